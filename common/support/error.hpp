@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <stdexcept>
+#include <string>
 
 namespace course {
 
@@ -14,7 +15,13 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Runs the body of a main(), turning an exception into a line on stderr and an exit status.
+std::string out_of_memory();  // The message, which names the limit.
+
+// From now on, a std::bad_alloc that nothing can catch, as in a kernel, ends with that message.
+void explain_fatal_lack_of_memory();
+
+// Runs the body of a main(), turning an exception, or a failed write to stdout, into a line on
+// stderr and an exit status.
 int report_errors(const std::function<int()>& body);
 
 }  // namespace course

@@ -6,11 +6,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 
 #include "common/support/error.hpp"
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
@@ -63,12 +63,36 @@ std::string read_file(const fs::path& path) {
   return content;
 }
 
+std::string read_text(const fs::path& path) {
+  std::string text = read_file(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError(fmt::format("'{}' is in UTF-16; save it as UTF-8", path.string()));
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
 void require_writable(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) fail("write", path, EISDIR);
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
   const fs::path& changed = fs::exists(path, ignored) ? path : folder;
   if (access(changed.c_str(), W_OK) != 0) fail("write", path, errno);
+}
+
+void require_output(const fs::path& path, std::string_view extension,
+                    const std::vector<std::string>& inputs) {
+  constexpr std::string_view kKinds =
+      ".cu .cuh .cpp .cc .c .hpp .h .py .ini .md .csv .xlsx .npy .npz .gz .zip .html .svg .pdf "
+      ".png .jpg .jpeg .gif .bmp .tga .ppm .pgm .pnm .tif .tiff .webp .heic .avif";
+  const std::string named = lower_case(path.extension().string());
+  if (named != extension && contains(split(kKinds, ' '), named)) {
+    throw InputError(fmt::format("'{}' is named as a {} file, but would be a {} file; end it in {}",
+                                 path.string(), named, extension, extension));
+  }
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; fs::equivalent(path, input, absent))
+      throw InputError(fmt::format("'{}' is also an input; choose another name", path.string()));
+  }
+  require_writable(path);
 }
 
 void require_folder(const fs::path& path) {
@@ -95,17 +119,6 @@ void write_file(const fs::path& path, std::string_view content) {
     fs::remove(draft, ignored);
     fail("write", path, error);
   }
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "kernel-course-XXXXXX";
-  if (!mkdtemp(name.data())) fail("create", name, errno);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace course

@@ -1,5 +1,6 @@
 #include "common/support/host.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,11 +25,22 @@ int cpu_threads() {
   return threads;
 }
 
+std::optional<std::uint64_t> address_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur == RLIM_INFINITY ? std::nullopt : std::optional(limit.rlim_cur);
+}
+
 std::uint64_t host_memory_bytes() {
-  const auto machine = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::uint64_t container = 0;
-  if (std::ifstream("/sys/fs/cgroup/memory.max") >> container) return std::min(machine, container);
-  return machine;
+  auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (std::uint64_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+    bytes = std::min(bytes, container);
+  return std::min(bytes, address_limit().value_or(bytes));
+}
+
+std::string describe_host_memory() {
+  return (address_limit() == host_memory_bytes() ? "`ulimit -v` allows " : "this machine has ") +
+         as_bytes(static_cast<double>(host_memory_bytes()));
 }
 
 }  // namespace course

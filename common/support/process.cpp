@@ -1,8 +1,9 @@
 #include "common/support/process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,37 +13,90 @@
 
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
+#include "common/support/host.hpp"
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
 
-Finished spawn_and_wait(Command command, const char* output_file) {
+// It has no name, and needs no disk.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view content = {}) {
+    if (descriptor_ < 0 || pwrite(descriptor_, content.data(), content.size(), 0) < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
+  }
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+  std::string content() const { return read_file(fmt::format("/proc/self/fd/{}", descriptor_)); }
+
+ private:
+  int descriptor_ = memfd_create("kernel-course", MFD_CLOEXEC);
+};
+
+// `streams` take the place of stdin, stdout and stderr, as far as they go.
+pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (output_file) {
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_file, O_WRONLY | O_CREAT,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  }
+  int place = STDIN_FILENO;
+  for (const int stream : streams) posix_spawn_file_actions_adddup2(&actions, stream, place++);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, flags);
   std::fflush(stdout);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error) {
     throw InputError(fmt::format("cannot start '{}': {}; check that it is built or installed",
                                  command[0], std::strerror(error)));
   }
+  return child;
+}
 
+Finished wait_for(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status), ""};
   return {WEXITSTATUS(status), 0, ""};
+}
+
+Finished capture(const Command& command, void (*once_started)(pid_t)) {
+  const MemoryFile nothing, log;
+  const pid_t child = spawn(command, {nothing.descriptor(), log.descriptor(), log.descriptor()});
+  once_started(child);
+  Finished finished = wait_for(child);
+  finished.output = log.content();
+  return finished;
+}
+
+void limit_compiler(pid_t compiler) {
+  constexpr rlimit kBytes = {8'000'000'000, 8'000'000'000}, kSeconds = {600, 600};
+  if (!address_limit()) prlimit(compiler, RLIMIT_AS, &kBytes, nullptr);
+  prlimit(compiler, RLIMIT_CPU, &kSeconds, nullptr);
+}
+
+// Empty if there is none.
+std::string line_about_the_machine(const std::string& output) {
+  for (const std::string& line : split(output, '\n')) {
+    if (line.starts_with(' ')) continue;  // It quotes the code.
+    for (const char* sign :
+         {"no space left", "quota exceeded", "file too large", "limit exceeded", "out of memory",
+          "memory exhausted", "allocate memory", "allocation failure", "failed to map", "bad_alloc",
+          "signal terminated", "died due to signal", "temporarily unavailable"}) {
+      if (lower_case(line).find(sign) != std::string::npos) return line;
+    }
+  }
+  return "";
 }
 
 }  // namespace
@@ -51,14 +105,32 @@ std::filesystem::path own_folder() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
-Finished run_program(const Command& command) { return spawn_and_wait(command, nullptr); }
+Finished run_program(const Command& command) { return wait_for(spawn(command, {})); }
 
 Finished capture_program(const Command& command) {
-  const TemporaryFolder folder;
-  const std::filesystem::path log = folder / "output";
-  Finished finished = spawn_and_wait(command, log.c_str());
-  finished.output = read_file(log);
+  return capture(command, [](pid_t) {});
+}
+
+Finished capture_compiler(const Command& command) {
+  Finished compiler = capture(command, limit_compiler);
+  if (compiler.status == 0) return compiler;
+  const std::string cause =
+      compiler.signal ? strsignal(compiler.signal) : line_about_the_machine(compiler.output);
+  if (cause.empty()) return compiler;
+  throw InputError(fmt::format("{} could not finish ({}); give it more disk or memory, of which {}",
+                               command[0], cause, describe_host_memory()));
+}
+
+Finished filter_through(const Command& command, std::string_view input) {
+  const MemoryFile in(input), out, errors;
+  Finished finished =
+      wait_for(spawn(command, {in.descriptor(), out.descriptor(), errors.descriptor()}));
+  finished.output = (finished.status == 0 ? out : errors).content();
   return finished;
+}
+
+pid_t start_apart(const Command& command, int input) {
+  return spawn(command, {input}, POSIX_SPAWN_SETSID);
 }
 
 }  // namespace course

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace course {
@@ -22,5 +25,15 @@ Finished run_program(const Command& command);
 
 // Runs a program and collects its stdout and stderr, in the order in which it wrote them.
 Finished capture_program(const Command& command);
+
+// The same, with limits on its memory and time. If it fails for those, or for a full disk, that
+// says nothing about the code, and is an InputError.
+Finished capture_compiler(const Command& command);
+
+// Runs a program on `input`. The output is its stdout if it succeeds, and else its stderr.
+Finished filter_through(const Command& command, std::string_view input);
+
+// Starts a program that reads from `input`, and that Ctrl-C does not reach.
+pid_t start_apart(const Command& command, int input);
 
 }  // namespace course

@@ -3,45 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <bit>
+
+#include "common/support/markup.hpp"
 
 namespace course {
-namespace {
-
-// The length of the character that starts `text`, or 0 if it is not UTF-8 that XML allows.
-std::size_t character_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  const std::size_t length = std::countl_one(first);
-  if (length == 0) return first >= ' ' ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = first & 0x7F >> length;
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3F);
-  }
-  const bool allowed = length == 2 ? code >= 0x80
-                       : length == 3
-                           ? (code >= 0x800 && code < 0xD800) || (code >= 0xE000 && code < 0xFFFE)
-                           : code >= 0x10000 && code < 0x110000;
-  return allowed ? length : 0;
-}
-
-// A file's name can be any bytes.
-std::string escape(std::string_view text) {
-  std::string escaped;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (text[0] == '&' || text[0] == '<' || text[0] == '>') {
-      escaped += fmt::format("&#{};", static_cast<int>(text[0]));
-    } else {
-      escaped += length > 0 ? text.substr(0, length) : "?";
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return escaped;
-}
-
-}  // namespace
 
 void Svg::rectangle(double x, double y, double width, double height, std::string_view colour) {
   body_ += fmt::format(R"(<rect x="{:.5g}" y="{:.5g}" width="{:.5g}" height="{:.5g}" fill="{}"/>)",
@@ -73,7 +38,7 @@ void Svg::text(double x, double y, std::string_view content, const Font& font) {
       y, font.size, kAnchors.at(static_cast<std::size_t>(font.anchor)), font.colour,
       font.bold ? R"( font-weight="bold")" : "",
       font.upwards ? fmt::format(" transform=\"rotate(-90 {:.5g} {:.5g})\"", x, y) : "",
-      escape(content));
+      escape_markup(content));
   body_ += '\n';
 }
 

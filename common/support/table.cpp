@@ -62,6 +62,10 @@ std::string csv_line(Table::Row row) {
 
 }  // namespace
 
+const std::string& Table::cell(std::size_t row, std::string_view column) const {
+  return rows.at(row).at(std::find(header.begin(), header.end(), column) - header.begin());
+}
+
 std::string Table::to_text() const {
   const std::vector<Column> columns = filled_columns(*this);
   const auto line = [&](const Row& row) {
@@ -111,7 +115,7 @@ Table Table::from_csv(std::string_view csv) {
     } else if (!quoted && c == ',') {
       row.emplace_back();
     } else if (!quoted && c == '\n') {
-      rows.push_back(row);
+      if (row != Row(1)) rows.push_back(row);
       row.assign(1, "");
     } else if (quoted || c != '\r') {
       row.back() += c;

@@ -13,6 +13,9 @@ struct Table {
   Row header;
   std::vector<Row> rows = {};
 
+  const std::string& cell(std::size_t row,
+                          std::string_view column) const;  // Throws if there is none.
+
   // For people. Columns of numbers are set to the right, and empty columns are left out.
   std::string to_text() const;
   std::string to_markdown() const;

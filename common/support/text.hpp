@@ -11,8 +11,12 @@ namespace course {
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool contains(const std::vector<std::string>& words, const std::string& word);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
+
+// Sixteen digits that almost surely differ for another text.
+std::string fingerprint(std::string_view text);
 
 // Breaks a line at spaces so that it fits a terminal. Later lines start with `indent`.
 std::string wrap(std::string_view line, std::string_view indent = "");
