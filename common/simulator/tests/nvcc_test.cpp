@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "common/simulator/tool/nvcc.hpp"
+#include "common/simulator/compiler/nvcc.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;

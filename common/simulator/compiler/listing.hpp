@@ -1,0 +1,56 @@
+#pragma once
+
+// What nvcc made of a file. PTX is the portable assembly language that it first compiles to, and
+// SASS the machine code that one kind of GPU runs.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/report/report.hpp"
+
+namespace course::sim {
+
+struct Parameter {
+  std::size_t bytes, alignment;
+  enum Type { kInteger, kFloat, kStruct } type;
+};
+
+struct CompiledKernel {
+  std::string symbol, name;
+  Resources resources = {};
+  std::vector<Parameter> parameters = {};
+  std::map<std::size_t, std::string> shared_arrays = {};  // By their offsets.
+  std::vector<CodeLine> ptx = {};
+  std::shared_ptr<std::vector<CodeLine>> sass =
+      std::make_shared<std::vector<CodeLine>>();   // None without nvdisasm.
+  std::map<std::string, std::size_t> labels = {};  // Indices into `sass`.
+};
+
+// Constants, or the first values of variables.
+struct DataSection {
+  std::vector<std::uint8_t> bytes;
+  std::map<std::string, std::size_t> symbols;   // Their offsets.
+  std::map<std::size_t, std::string> pointers;  // Where the address of a symbol belongs.
+};
+
+struct Listing {
+  int architecture = 0;
+  std::vector<CompiledKernel> kernels;
+  std::map<std::string, DataSection> data;  // ".nv.constant3"
+
+  // From the linker's name for a kernel in the simulated program. Null if there is none such.
+  const CompiledKernel* find(const std::string& symbol, const SourceLine& launch) const;
+};
+
+// Reads what ptxas printed, the PTX and nvdisasm's listing, with a form feed between them.
+Listing parse_listing(std::string_view text);
+
+// "ns::tiled<16>(float const*, int)", and "ns::tiled<16>", from a linker's name.
+std::string full_name(const std::string& symbol);
+std::string kernel_name(const std::string& symbol);
+
+}  // namespace course::sim

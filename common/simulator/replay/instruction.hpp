@@ -1,0 +1,112 @@
+#pragma once
+
+// A line of SASS, decoded. NVIDIA documents only the instructions' names, so what they do here is
+// held to the source: a test replays kernels and compares their results.
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "common/simulator/compiler/listing.hpp"
+#include "common/simulator/estimate/sample.hpp"
+
+namespace course::sim {
+
+// The replay has met something that it cannot follow.
+struct CannotReplay : std::runtime_error {
+  using std::runtime_error::runtime_error;
+  std::string as_reason() const {
+    return std::string("its compiled code cannot be followed: ") + what();
+  }
+};
+
+// It was an access to global memory that lies in no array.
+struct StrayAccess : CannotReplay {
+  explicit StrayAccess(Code code)
+      : CannotReplay("an address lies outside its array, with this data"), code(code) {}
+  Code code;
+};
+
+// The words after an instruction's name that change what it does. Others only advise the hardware.
+inline constexpr std::string_view kModifiers[] = {
+    "U8",   "S8",    "U16",    "S16",    "U32",  "S32",    "U64",    "S64",   "F16",    "F32",
+    "F64",  "2",     "4",      "32",     "64",   "128",    "HI",     "X",     "EX",     "WIDE",
+    "SX32", "L",     "W",      "SH",     "LT",   "LE",     "GT",     "GE",    "EQ",     "NE",
+    "LTU",  "LEU",   "GTU",    "GEU",    "EQU",  "NEU",    "NAN",    "NUM",   "MIN",    "MAX",
+    "AND",  "OR",    "XOR",    "RZ",     "RM",   "RP",     "TRUNC",  "FLOOR", "CEIL",   "SAT",
+    "D2",   "D4",    "D8",     "M2",     "M4",   "M8",     "BF",     "RELU",  "RCP",    "RSQ",
+    "SQRT", "EX2",   "LG2",    "SIN",    "COS",  "RCP64H", "RSQ64H", "INC",   "DEC",    "EXCH",
+    "CAS",  "CAST",  "POPC",   "ALL",    "UP",   "DOWN",   "BFLY",   "DIV",   "CONV",   "ABS",
+    "RED",  "ZFILL", "BYPASS", "STRONG", "1688", "884",    "TF32",   "F16x2", "BF16x2", "SUM"};
+
+struct Modifier {
+  consteval Modifier(const char* word) {  // A word that is not in the list does not compile.
+    while (kModifiers[index] != word) ++index;
+  }
+  std::size_t index = 0;
+};
+
+struct Operand {
+  enum Kind : std::uint8_t { kValue, kRegister, kUniform, kPredicate, kSpecial, kAddress };
+  static constexpr int kNone = -1, kTrue = 7, kFirstUniformPredicate = 8;
+
+  Kind kind = kValue;
+  bool negated = false, absolute = false, inverted = false;
+  int index = kNone;        // Of its register.
+  int byte = 0;             // The one at which a narrow part of that starts.
+  std::uint64_t value = 0;  // A number, a constant, an address's offset, or a label's index.
+
+  // An address is its register times `scale`, plus a uniform register and the offset.
+  int uniform = kNone, scale = 1, bank = kNone;
+  bool wide = false;
+};
+
+// The registers that say where a thread is, in this order. Any other reads as 0.
+inline constexpr std::string_view kSpecialRegisters[] = {
+    "SR_TID.X",  "SR_TID.Y",  "SR_TID.Z",  "SR_CTAID.X", "SR_CTAID.Y", "SR_CTAID.Z", "SR_LANEID",
+    "SR_EQMASK", "SR_LTMASK", "SR_LEMASK", "SR_GTMASK",  "SR_GEMASK",  "SR_SWINHI",  "SR_CLOCKLO"};
+
+class Execution;
+
+struct Opcode {
+  // What the scheduler has to do about it.
+  enum Flow { kPlain, kBranch, kCall, kJump, kExit, kPart, kLeave, kRejoin, kMeet, kBarrier };
+
+  std::string_view name;
+  Unit unit = kIssue;
+  int registers = 1, predicates = 0;  // How many it can write. They come before what it reads.
+  void (*run)(Execution&) = nullptr;  // Null if there is nothing to work out.
+  Flow flow = kPlain;
+  int flops = 0;
+};
+
+struct Instruction {
+  const Opcode* opcode = nullptr;  // Null if it is not known.
+  std::bitset<std::size(kModifiers)> modifiers;
+  bool widens = false;  // F2F.F64.F32, and not F2F.F32.F64.
+  Operand guard = {.kind = Operand::kPredicate, .index = Operand::kTrue};
+  Operand out;
+  std::vector<Operand> flags, in;  // The predicates that it writes, and all that it reads.
+
+  // The compiler's own schedule: the cycles until the warp's next instruction, and the counters
+  // ("scoreboards") by which one instruction waits for a slow one.
+  int pause = 0, signals = Operand::kNone;
+  unsigned awaits = 0;
+
+  bool has(Modifier modifier) const { return modifiers[modifier.index]; }
+};
+
+using ReadConstant = std::function<std::uint64_t(int bank, std::uint64_t offset)>;
+std::vector<Instruction> decode(const CompiledKernel& kernel, const ReadConstant& read_constant);
+
+// The opcodes that the replay knows.
+const std::vector<Opcode>& integer_opcodes();
+const std::vector<Opcode>& float_opcodes();
+const std::vector<Opcode>& memory_opcodes();
+const std::vector<Opcode>& warp_opcodes();
+
+}  // namespace course::sim
