@@ -1,26 +1,23 @@
 #include "common/simulator/report/cost.hpp"
 
-#include <algorithm>
+#include <bit>
 
 namespace course::sim {
 namespace {
 
+// An access is aligned to its width, so it lies in one sector and overlaps only its equals.
 Cost global_cost(const Request& request) {
-  std::array<std::uint64_t, kLanes> addresses;
-  int count = 0;
-  for (int lane = 0; lane < kLanes; ++lane) {
-    if (request.has(lane)) addresses[count++] = request.addresses[lane];
-  }
-  const auto end = addresses.begin() + count;
-  if (!std::is_sorted(addresses.begin(), end)) std::sort(addresses.begin(), end);
-
-  // An access is aligned to its width, so it lies in one sector and overlaps only its equals.
   Cost cost{.requests = 1};
-  for (int i = 0; i < count; ++i) {
-    if (i == 0 || addresses[i] != addresses[i - 1]) cost.needed += request.width;
-    if (i == 0 || addresses[i] / kSectorBytes != addresses[i - 1] / kSectorBytes) {
-      ++cost.transactions;
-    }
+  if (is_atomic(request.operation)) {
+    for_each_sector(request, [&](std::uint64_t /*sector*/, int turns) {
+      cost.transactions += turns;
+      ++cost.needed;
+    });
+  } else {
+    for_each_line(request, [&](std::uint64_t /*line*/, unsigned sectors, int bytes) {
+      cost.transactions += std::popcount(sectors);
+      cost.needed += bytes;
+    });
   }
   return cost;
 }
@@ -36,7 +33,9 @@ int deepest_bank(const Request& request, int first, int last) {
     const std::uint64_t word = request.addresses[lane] / kBankBytes;
     const std::uint64_t bank = word % kBanks;
     const auto end = words[bank].begin() + depth[bank];
-    if (std::find(words[bank].begin(), end, word) != end) continue;  // A broadcast is free.
+    const bool is_broadcast = request.operation != Operation::kSharedAtomic &&
+                              std::find(words[bank].begin(), end, word) != end;
+    if (is_broadcast) continue;
     *end = word;
     deepest = std::max(deepest, ++depth[bank]);
   }
@@ -44,7 +43,8 @@ int deepest_bank(const Request& request, int first, int last) {
 }
 
 Cost shared_cost(const Request& request) {
-  Cost cost{.requests = 1};
+  Cost cost{.requests = 1,
+            .words = static_cast<std::uint64_t>(std::max(1, request.width / kBankBytes))};
   const int group = lanes_per_wavefront(request);
   for (int first = 0; first < kLanes; first += group) {
     const int wavefronts = deepest_bank(request, first, first + group);
@@ -71,9 +71,20 @@ int lanes_per_wavefront(const Request& request) {
   if (request.width <= kBankBytes) return kLanes;
   const int lanes = kBanks * kBankBytes / request.width;
   // When lanes read in pairs, one fetch feeds both, and twice as many lanes fit.
-  const bool in_pairs = request.operation == Operation::kSharedLoad &&
-                        (every_lane_agrees_with(request, 1) || every_lane_agrees_with(request, 2));
+  const bool loads =
+      request.operation == Operation::kSharedLoad || request.operation == Operation::kGlobalLoad;
+  const bool in_pairs =
+      loads && (every_lane_agrees_with(request, 1) || every_lane_agrees_with(request, 2));
   return in_pairs ? 2 * lanes : lanes;
+}
+
+std::uint64_t wavefronts_of(const Request& request) { return shared_cost(request).transactions; }
+
+SortedAddresses::SortedAddresses(const Request& request) {
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (request.has(lane)) addresses_[count_++] = request.addresses[lane];
+  }
+  if (!std::is_sorted(begin(), end())) std::sort(addresses_.begin(), addresses_.begin() + count_);
 }
 
 Cost cost_of(const Request& request) {

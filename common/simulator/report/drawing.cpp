@@ -98,6 +98,8 @@ std::string caption(const Request& request) {
   const std::string_view plural = cost.transactions == 1 ? "" : "s";
   const std::string lanes =
       fmt::format("{} lanes, {} bytes each", std::popcount(request.lanes), request.width);
+  if (request.operation == Operation::kGlobalAtomic)
+    return fmt::format("{}: {} turn{}", lanes, cost.transactions, plural);
   if (is_global(request.operation)) {
     return fmt::format("{}: {} sector{} moved, {} used", lanes, cost.transactions, plural,
                        describe_efficiency(cost));

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
+#include "common/simulator/report/estimate_text.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
@@ -15,7 +17,8 @@ std::string to_string(const SourceLine& where) {
 }
 
 std::string_view to_string(Operation operation) {
-  constexpr std::array kNames = {"global load", "global store", "shared load", "shared store"};
+  constexpr std::array kNames = {"global load",  "global store",  "shared load",
+                                 "shared store", "global atomic", "shared atomic"};
   return kNames.at(static_cast<std::size_t>(operation));
 }
 
@@ -34,6 +37,18 @@ std::string describe(const Finding& finding, std::string_view subject) {
   return fmt::format("{}\n{}\n", text, wrap("  Hint: " + finding.hint, "        "));
 }
 
+std::string describe_no_findings(const Report& report) {
+  std::uint64_t traced = 0, blocks = 0;
+  for (const LaunchCounters& launch : report.launches) {
+    traced += launch.traced_blocks.value_or(launch.blocks);
+    blocks += launch.blocks;
+  }
+  if (traced == blocks) return "no findings";
+  return fmt::format("no findings in the {} of {} blocks that were traced{}", with_commas(traced),
+                     with_commas(blocks),
+                     report.estimated_ms() > 0 ? ". A small size checks them all" : "");
+}
+
 std::string describe_efficiency(const Cost& cost) {
   return cost.requests ? three_digits(100 * cost.efficiency()) + "%" : "";
 }
@@ -44,51 +59,88 @@ std::string describe_conflicts(const Cost& cost) {
                                           : fmt::format("{:.3g}-way", cost.conflict_degree());
 }
 
-std::string profile(const LaunchCounters& launch) {
+const LineSteps* most_divergent(const LaunchCounters& launch) {
+  if (all_steps(launch).divergence() < 0.005) return nullptr;
+  return &*std::ranges::max_element(
+      launch.steps, {}, [](const LineSteps& line) { return kLanes * line.steps - line.lanes; });
+}
+
+std::string describe_lanes(const LineSteps& line) {
+  return fmt::format("{:.3g} of {} lanes are active", kLanes * (1 - line.divergence()), kLanes);
+}
+
+Table access_table(const std::vector<LineCounters>& lines) {
   Table table{
       {"line", "access", "array", "requests", "sectors", "efficiency", "wavefronts", "conflicts"}};
   const auto add = [&](const std::string& line, Operation operation, const std::string& array,
                        const Cost& cost) {
-    const bool global = is_global(operation);
+    const bool global = is_global(operation), moves = global && !is_atomic(operation);
     const std::string transactions = with_commas(cost.transactions);
     table.rows.push_back({line, std::string(to_string(operation)), array,
                           with_commas(cost.requests), global ? transactions : "",
-                          global ? describe_efficiency(cost) : "", global ? "" : transactions,
-                          global ? "" : describe_conflicts(cost)});
+                          moves ? describe_efficiency(cost) : "", global ? "" : transactions,
+                          moves ? "" : describe_conflicts(cost)});
   };
-  for (const LineCounters& line : launch.lines) {
+  std::map<Operation, std::pair<int, Cost>> totals;
+  for (const LineCounters& line : lines) {
     add(to_string(line.where), line.example.operation, line.array, line.cost);
+    ++totals[line.example.operation].first;
+    totals[line.example.operation].second += line.cost;
   }
-  for (const Operation operation : {Operation::kGlobalLoad, Operation::kGlobalStore,
-                                    Operation::kSharedLoad, Operation::kSharedStore}) {
-    const auto on_line = [&](const LineCounters& l) { return l.example.operation == operation; };
-    if (std::count_if(launch.lines.begin(), launch.lines.end(), on_line) > 1) {
-      add("all lines", operation, "", total(launch, operation));
-    }
+  for (const auto& [operation, sum] : totals) {
+    if (sum.first > 1) add("all lines", operation, "", sum.second);
   }
+  return table;
+}
 
+std::string profile(const LaunchCounters& launch) {
   std::string text = fmt::format("{}: {} moved", launch.kernel, as_bytes(bytes_moved(launch)));
   if (launch.outputs) {
     text += fmt::format(", {} bytes for each of {} outputs",
                         three_digits(bytes_moved(launch) / launch.outputs),
                         with_commas(launch.outputs));
   }
-  return text + '\n' + (table.rows.empty() ? "" : table.to_text());
+  if (const std::uint64_t turns = total(launch, Operation::kGlobalAtomic).transactions)
+    text += fmt::format(", and {} turns of atomics", with_commas(turns));
+  text += launch.is_sampled ? " (scaled up from a sample)\n" : "\n";
+  if (!launch.lines.empty()) text += access_table(launch.lines).to_text();
+  if (launch.atomics_in_a_row > 1)
+    text += fmt::format("  atomics: {} wait for one another at one address\n",
+                        with_commas(launch.atomics_in_a_row));
+  if (const LineSteps* line = most_divergent(launch)) {
+    text += fmt::format("  divergence: {}; at {}, {}\n", describe_lanes(all_steps(launch)),
+                        to_string(line->where), describe_lanes(*line));
+  }
+  if (launch.resources.registers > 0 && !launch.estimate)
+    text += wrap("  " + describe_occupancy(launch), "    ") + '\n';
+  if (!launch.not_compiled.empty() && !launch.steps.empty())
+    text += wrap("  counted as written, because " + launch.not_compiled, "    ") + '\n';
+  return text;
 }
 
 Table counter_table(const std::vector<LaunchCounters>& launches) {
   Table table{{"kernel", "gld_requests", "gld_sectors", "gst_requests", "gst_sectors",
-               "shared_ld_wavefronts", "shared_st_wavefronts"}};
+               "shared_ld_wavefronts", "shared_st_wavefronts", "estimated_ms", "limiter",
+               "registers", "occupancy", "instructions", "divergence", "atomic_turns",
+               "shared_atomic_wavefronts", "unsure"}};
   for (const LaunchCounters& launch : launches) {
-    const Cost loads = total(launch, Operation::kGlobalLoad);
-    const Cost stores = total(launch, Operation::kGlobalStore);
-    Table::Row& row = table.rows.emplace_back(1, launch.kernel);
-    for (const std::uint64_t count :
-         {loads.requests, loads.transactions, stores.requests, stores.transactions,
-          total(launch, Operation::kSharedLoad).transactions,
-          total(launch, Operation::kSharedStore).transactions}) {
-      row.push_back(std::to_string(count));
-    }
+    const auto count = [&](Operation operation, std::uint64_t Cost::*which = &Cost::transactions) {
+      return std::to_string(total(launch, operation).*which);
+    };
+    const std::optional<Estimate>& estimate = launch.estimate;
+    const int registers = launch.resources.registers;
+    const LineSteps steps = all_steps(launch);
+    table.rows.push_back(
+        {launch.kernel, count(Operation::kGlobalLoad, &Cost::requests),
+         count(Operation::kGlobalLoad), count(Operation::kGlobalStore, &Cost::requests),
+         count(Operation::kGlobalStore), count(Operation::kSharedLoad),
+         count(Operation::kSharedStore), estimate ? two_digits(estimate->ms) : "",
+         std::string(estimate ? to_string(estimate->floors.front().limiter) : ""),
+         registers ? std::to_string(registers) : "",
+         registers ? fmt::format("{:.4g}", launch.occupancy.percent) : "",
+         launch.not_compiled.empty() ? std::to_string(steps.steps) : "",
+         fmt::format("{:.1f}", 100 * steps.divergence()), count(Operation::kGlobalAtomic),
+         count(Operation::kSharedAtomic), estimate ? join(estimate->doubts, "; ") : ""});
   }
   return table;
 }

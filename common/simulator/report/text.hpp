@@ -17,14 +17,21 @@ std::string_view to_string(Operation operation);
 // A finding as the learner reads it. `subject` says whose it is; by default, the kernel's.
 std::string describe(const Finding& finding, std::string_view subject = {});
 
+std::string describe_no_findings(const Report& report);  // It says if not every block was traced.
+
 // "12.5%" and "32-way" or "none", and nothing where there was no request.
 std::string describe_efficiency(const Cost& cost);
 std::string describe_conflicts(const Cost& cost);
 
+// The line at which most lanes stand idle. Null if hardly any do.
+const LineSteps* most_divergent(const LaunchCounters& launch);
+std::string describe_lanes(const LineSteps& line);  // "4 of 32 lanes are active"
+
 // The counters of one launch, line by line.
 std::string profile(const LaunchCounters& launch);
+Table access_table(const std::vector<LineCounters>& lines);
 
-// A row for each launch, with the six counters that Nsight Compute also has.
+// A row for each launch, for programs to read.
 Table counter_table(const std::vector<LaunchCounters>& launches);
 
 }  // namespace course::sim

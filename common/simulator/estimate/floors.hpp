@@ -1,0 +1,22 @@
+#pragma once
+
+// From what a sample of blocks asked of the GPU to the time of the whole launch. docs/estimate.md
+// walks through it.
+
+#include "common/simulator/estimate/sample.hpp"
+#include "common/simulator/trace/tally.hpp"
+
+namespace course::sim {
+
+struct Evidence {
+  Sample spread;  // Whole blocks, from all over the grid.
+  Sample wave;    // The beginnings of blocks that run at the same time. It may be empty.
+  Names names;
+  double of_a_block = 1;  // The share of each block's warps that were run.
+};
+
+// `launch` has its counters, resources and occupancy.
+Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, unsigned threads,
+                  const Evidence& evidence);
+
+}  // namespace course::sim

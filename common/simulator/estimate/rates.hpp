@@ -1,0 +1,39 @@
+#pragma once
+
+// The estimate's fitted numbers, from an H100. docs/estimate.md says how they are used.
+
+namespace course::sim {
+
+// Cycles until a result arrives.
+inline constexpr double kSlowInstruction = 18, kSharedLatency = 23, kL1Latency = 33;
+inline constexpr double kL2Latency = 280, kDramLatency = 740, kBarrierLatency = 12;
+
+// Cycles that a launch takes, a block to start and end, and each of its warps on top.
+inline constexpr double kLaunchCycles = 4200, kBlockCycles = 150, kWarpCycles = 25;
+inline constexpr double kCyclesBetweenBlocks = 1.19;  // For the whole GPU.
+
+// The share of the data sheet's rate that can be had.
+inline constexpr double kDramShare = 0.92, kIssueShare = 0.92, kL1Share = 0.96, kTensorShare = 0.55;
+
+// In a cycle, for each SM.
+inline constexpr double kL1Lines = 4, kL1MissedSectors = 2;
+inline constexpr double kL2Reads = 0.5, kL2ReadSectors = 0.95, kL2Writes = 0.25,
+                        kL2WriteSectors = 0.55;
+
+// Cycles for each turn that a sector takes, in one slice of L2; and for a float at one address.
+inline constexpr double kAtomicCycles = 1.45, kFloatAtomicCycles = 3.5;
+inline constexpr int kL2SliceBytes = 512, kDramBurstBytes = 64;
+
+// What one try at a float's atomic in shared memory costs, with the other warps' tries that it
+// spoils.
+inline constexpr double kSwapCycles = 6;
+
+// The time is the floors' norm of this order: a little more than the highest.
+inline constexpr double kOverlap = 3;
+
+// Without the compiler: instructions for each step of the source and each access, and how many of
+// a thread's loads are under way together.
+inline constexpr double kGuessForStep = 0.5, kGuessForGlobal = 3, kGuessForShared = 1;
+inline constexpr double kGuessForWarp = 12, kGuessOfLoadsAtOnce = 3;
+
+}  // namespace course::sim

@@ -1,0 +1,127 @@
+#include "common/simulator/report/estimate_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/simulator/report/text.hpp"
+#include "common/support/text.hpp"
+
+namespace course::sim {
+
+std::string_view to_string(Limiter limiter) {
+  constexpr std::array kNames = {"DRAM",         "L2 cache",        "L1 cache",     "shared memory",
+                                 "instructions", "slow maths",      "tensor cores", "atomics",
+                                 "latency",      "starting blocks", "the launch"};
+  return kNames.at(static_cast<std::size_t>(limiter));
+}
+
+std::string two_digits(double ms) {
+  const double rounded = std::stod(fmt::format("{:.1e}", ms));
+  return fmt::format(
+      "{:.{}f}", rounded,
+      ms > 0 ? std::max(0, 1 - static_cast<int>(std::floor(std::log10(rounded)))) : 0);
+}
+
+std::string about(double ms, bool is_least) {
+  return fmt::format("{} {} ms", is_least ? "more than" : "about", two_digits(ms));
+}
+
+std::string on_gpu(const Gpu& gpu) {
+  return fmt::format("on {}{}", gpu.title, gpu.validated ? "" : " (not validated)");
+}
+
+std::string describe(const Resources& resources) {
+  const std::string shared =
+      (resources.shared_bytes ? as_bytes(static_cast<double>(resources.shared_bytes)) : "nothing") +
+      " shared";
+  if (resources.registers == 0) return "registers unknown, " + shared;
+  return fmt::format(
+      "{} registers, {}, {}", resources.registers,
+      resources.spill_bytes   ? fmt::format("{} bytes of spills", resources.spill_bytes)
+      : resources.stack_bytes ? fmt::format("no spills, {} bytes local", resources.stack_bytes)
+                              : "no spills",
+      shared);
+}
+
+std::string describe_occupancy(const LaunchCounters& launch) {
+  const Occupancy& fit = launch.occupancy;
+  return fmt::format("{}: {}{} block{} an SM, occupancy {:.3g}%{}", describe(launch.resources),
+                     launch.resources.registers ? "" : "at most ", fit.blocks,
+                     fit.blocks == 1 ? "" : "s", fit.percent,
+                     fit.percent == 100 ? "" : fmt::format(", limited by {}", fit.limit));
+}
+
+std::string occupancy_cell(const LaunchCounters& launch) {
+  return launch.resources.registers ? fmt::format("{:.3g}%", launch.occupancy.percent) : "";
+}
+
+std::string describe_estimate(const LaunchCounters& launch) {
+  constexpr int kLabel = 17, kLongestBar = 24;
+  const Estimate& estimate = launch.estimate.value();
+  const auto labelled = [&](std::string_view label, const std::string& words) {
+    return wrap(fmt::format("  {:{}}{}", label, kLabel, words), std::string(kLabel + 2, ' ')) +
+           '\n';
+  };
+  const Floor& highest = estimate.floors.front();
+  std::string text = fmt::format("{}{}: {} {}, estimated\n", launch.kernel, launch.shape,
+                                 about(estimate.ms, estimate.is_least), on_gpu(*estimate.gpu));
+  text +=
+      labelled("held back by", fmt::format("{}: {}", to_string(highest.limiter), estimate.reason));
+  text += labelled("what to try", estimate.advice);
+  for (const Floor& floor : estimate.floors) {
+    const auto length = static_cast<int>(std::lround(kLongestBar * floor.ms / highest.ms));
+    if (length == 0 && floor.limiter != Limiter::kDram && floor.limiter != Limiter::kInstructions)
+      continue;
+    const std::string row = fmt::format(
+        "  {:{}}{:█<{}}{:{}} {:>7} ms  {}", to_string(floor.limiter), kLabel, "", length, "",
+        kLongestBar - length, two_digits(floor.ms), floor.where.line ? to_string(floor.where) : "");
+    text += "  " + trim(row) + '\n';
+  }
+  text += wrap("  " + describe_occupancy(launch), "    ") + '\n';
+  for (const std::string& doubt : estimate.doubts) text += labelled("unsure", doubt);
+  return text;
+}
+
+bool are_alike(const LaunchCounters& a, const LaunchCounters& b) {
+  return a.kernel == b.kernel && a.shape == b.shape && a.code == b.code &&
+         a.estimate.has_value() == b.estimate.has_value() &&
+         (!a.estimate || std::abs(std::log(a.estimate->ms / b.estimate->ms)) < 0.2);
+}
+
+std::vector<LaunchGroup> group_launches(const std::vector<LaunchCounters>& launches) {
+  std::vector<LaunchGroup> groups;
+  for (const LaunchCounters& launch : launches) {
+    auto group = std::ranges::find_if(
+        groups, [&](const LaunchGroup& g) { return are_alike(*g.first, launch); });
+    if (group == groups.end()) group = groups.insert(group, {&launch, 0, 0});
+    ++group->count;
+    group->ms += launch.estimate ? launch.estimate->ms : 0;
+  }
+  return groups;
+}
+
+const LaunchCounters* slowest(const Report& report) {
+  const std::vector<LaunchGroup> groups = group_launches(report.launches);
+  const auto group = std::ranges::max_element(groups, {}, &LaunchGroup::ms);
+  return group == groups.end() || !group->first->estimate ? nullptr : group->first;
+}
+
+Table estimate_table(const std::vector<LaunchCounters>& launches) {
+  Table table{{"first", "kernel", "launches", "estimated ms, each", "in all", "held back by",
+               "occupancy", "note"}};
+  for (const auto& [first, count, ms] : group_launches(launches)) {
+    if (!first->estimate) continue;
+    const Estimate& estimate = *first->estimate;
+    table.rows.push_back(
+        {std::to_string(first - launches.data() + 1), first->kernel + first->shape,
+         with_commas(count),
+         (estimate.is_least ? ">" : "") + two_digits(ms / static_cast<double>(count)),
+         count > 1 ? two_digits(ms) : "", std::string(to_string(estimate.floors.front().limiter)),
+         occupancy_cell(*first), estimate.doubts.empty() ? "" : "unsure"});
+  }
+  return table;
+}
+
+}  // namespace course::sim

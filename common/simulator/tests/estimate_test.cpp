@@ -1,0 +1,205 @@
+#include "common/simulator/report/estimate_text.hpp"
+#include "common/support/table.hpp"
+#include "common/support/text.hpp"
+#include "common/testing/testing.hpp"
+
+using namespace course;
+using namespace course::testing;
+
+namespace {
+
+struct Run : Finished {
+  Table rows = {};
+
+  double ms(std::size_t row) const { return std::stod(rows.cell(row, "estimated_ms")); }
+  Contains says(const std::string& part) const {  // Wherever its lines break.
+    std::vector<std::string> words = split(replace_all(output, "\n", " "), ' ');
+    std::erase(words, "");
+    return contains(join(words, " "), part);
+  }
+};
+
+// `a` and `b` are arrays of n = 2^24 zeros. The kernels start on line 2.
+Run simulate(const std::string& kernels, const std::string& host, Command options = {"--estimate"},
+             const std::string& setting = "NO_COLOR=1") {
+  const TemporaryFolder folder;
+  write_file(folder / "k.cu", "#define I (blockIdx.x * blockDim.x + threadIdx.x)\n" + kernels + R"(
+#include <cassert>
+#include <cstdio>
+int main() {
+  const int n = 1 << 24;
+  float *a, *b;
+  cudaMalloc(&a, 4 * n), cudaMalloc(&b, 4 * n), cudaMemset(a, 0, 4 * n), cudaMemset(b, 0, 4 * n);
+)" + host + "\n  cudaDeviceSynchronize();\n}");
+  options.insert(options.begin(), {"env", setting, program("course-sim"), folder / "k.cu", "--csv",
+                                   folder / "k.csv"});
+  Run run{capture_program(options)};
+  if (exists(folder / "k.csv")) run.rows = Table::from_csv(read_file(folder / "k.csv"));
+  return run;
+}
+
+const std::string kCopy =
+    "__global__ void copy(const float* a, float* b, int n) { if (I < n) b[I] = a[I] + 1; }";
+
+}  // namespace
+
+TEST_CASE("an estimate has two digits") {
+  CHECK(sim::two_digits(0.33349) == "0.33");
+  CHECK(sim::two_digits(0.0999) == "0.10");
+  CHECK(sim::two_digits(2) == "2.0");
+  CHECK(sim::two_digits(1260) == "1300");
+}
+
+TEST_CASE("occupancy follows NVIDIA's rules") {
+  const auto fit = [](const char* gpu, int registers, std::size_t shared, unsigned threads) {
+    const sim::Occupancy result =
+        occupancy(sim::gpu_named(gpu), {.registers = registers, .shared_bytes = shared}, threads);
+    return std::to_string(result.blocks) + " " + std::string(result.limit);
+  };
+  CHECK(fit("h100", 32, 0, 256) == "8 threads");
+  CHECK(fit("h100", 33, 0, 256) == "6 registers");
+  CHECK(fit("h100", 96, 0, 96) == "6 registers");
+  CHECK(fit("h100", 16, 0, 32) == "32 blocks");
+  CHECK(fit("h100", 16, 46080, 128) == "4 shared memory");
+  CHECK(fit("t4", 16, 32768, 128) == "2 shared memory");
+  CHECK(fit("rtx3060", 16, 0, 1024) == "1 threads");
+}
+
+TEST_CASE("each kind of slowness is named, with its line") {
+  if (!has_compiled_code()) return;
+  const Run run = simulate(kCopy + R"(
+__global__ void scatter(const float* a, float* b) { b[I % 4096 * 4096 + I / 4096] = a[I]; }
+__global__ void conflict(float* b) { __shared__ float s[32][32]; for (int i = 0; i < 32; ++i) s[threadIdx.x][i] = i;
+  __syncwarp(); float t = 0; for (int i = 0; i < 320; ++i) t += ((volatile float*)s[threadIdx.x])[i % 32]; b[I] = t; }
+__global__ void sum(const float* a, float* b) { atomicAdd(b, a[I]); }
+__global__ void lonely(const float* a, float* b) { for (int i = I; i < 1 << 20; i += 64) b[i] = a[i]; }
+__global__ void rare(float* b) { float x = I; if (I % 32 == 0) for (int i = 0; i < 999; ++i) x = x * x + i; b[I] = x; }
+__global__ void slow(float* b) { float x = I; for (int i = 0; i < 99; ++i) x = __expf(x); b[I] = x; })",
+                           R"(
+  copy<<<n / 256, 256>>>(a, b, n);
+  copy<<<n / 32, 32>>>(a, b, n);
+  copy<<<1, 32>>>(a, b, n);
+  scatter<<<n / 256, 256>>>(a, b);
+  conflict<<<9999, 32>>>(b);
+  sum<<<n / 256, 256>>>(a, b);
+  lonely<<<1, 64>>>(a, b);
+  rare<<<9999, 256>>>(b);
+  slow<<<9999, 256>>>(b);)");
+  REQUIRE_MESSAGE(run.status == 0, run.output);
+  const std::vector<std::string> limiters = {"DRAM",     "starting blocks", "the launch",
+                                             "L2 cache", "shared memory",   "atomics",
+                                             "latency",  "instructions",    "slow maths"};
+  for (std::size_t i = 0; i < limiters.size(); ++i)
+    CHECK(run.rows.cell(i, "limiter") == limiters[i]);
+  for (const char* reason :
+       {"ms on an H100, estimated", "of `b` at k.cu:3 uses 12.5% of the sectors",
+        "k.cu:5 has a 32-way bank conflict in `s`", "atomics at k.cu:6 wait for one another",
+        "the grid has 1 block for 132 SMs", "warps diverge: at k.cu:8"}) {
+    CHECK(run.says(reason));
+  }
+  CHECK(run.rows.cell(1, "occupancy") == "50");
+  CHECK(run.rows.cell(0, "gld_sectors") == "2097152");
+}
+
+TEST_CASE("a sampled program's own check does not count, but a bug at the grid's end does") {
+  for (const std::string check : {"return 3;", "assert(false);"}) {
+    const Run run =
+        simulate(kCopy, "copy<<<n / 256, 256>>>(a, b, n); cudaDeviceSynchronize();" + check);
+    CHECK(run.status == 0);
+    CHECK(run.says("mean nothing"));
+    CHECK(run.ms(0) > 0);
+  }
+  const Run small =
+      simulate(kCopy, "copy<<<4, 256>>>(a, b, n); cudaDeviceSynchronize(); return 3;");
+  CHECK(small.status == 3);
+  const Run stray = simulate(kCopy, "copy<<<n / 256 + 1, 256>>>(a, b, n + 1);");
+  CHECK(stray.status == 1);
+  CHECK(stray.says("out-of-bounds"));
+}
+
+TEST_CASE("it says when it is unsure, and data that a kernel makes up is really made") {
+  if (!has_compiled_code()) return;
+  const std::string kernels = R"(__global__ void make(int* at) { at[I] = I * 2654435761U >> 8; }
+__global__ void gather(const int* at, float* a) { a[I] = a[at[I] | 1 << 23]; })";
+  const std::string gather = "gather<<<8192, 256>>>((int*)b, a);";
+  const Run run = simulate(
+      kernels, gather + "make<<<8192, 256>>>((int*)b); gather<<<8191, 256>>>((int*)b, a);");
+  CHECK(run.rows.cell(0, "unsure") == "what k.cu:3 does depends on the data");
+  CHECK(run.rows.cell(1, "unsure").empty());
+  CHECK(run.ms(2) > 2 * run.ms(0));
+
+  const Run rough =
+      simulate(kCopy, "copy<<<n / 256, 256>>>(a, b, n);", {"--gpu", "t4"}, "COURSE_NVCC=");
+  CHECK(rough.says("on a T4 (not validated), estimated"));
+  CHECK(rough.says("source alone, because there is no nvcc"));
+  CHECK(rough.ms(0) == doctest::Approx(0.45).epsilon(0.2));  // 134 MB at 300 GB/s.
+  CHECK(rough.rows.cell(0, "registers").empty());
+  check_refusal(simulate(kCopy, "", {"--gpu", "gtx480"}), "choose from h100");
+}
+
+TEST_CASE("events add up the estimates of repeated launches") {
+  const Run run =
+      simulate(kCopy, R"(cudaEvent_t start, stop; cudaEventCreate(&start); cudaEventCreate(&stop);
+  cudaEventRecord(start); for (int i = 0; i < 1000; ++i) copy<<<n / 256, 256>>>(a, b, n);
+  cudaEventRecord(stop); cudaEventSynchronize(stop);
+  float ms; cudaEventElapsedTime(&ms, start, stop); printf("took=%f\n", ms);)");
+  REQUIRE(run.rows.rows.size() == 1000);
+  CHECK(std::stod(run.output.substr(run.output.find("took=") + 5)) ==
+        doctest::Approx(1000 * run.ms(0)).epsilon(0.05));
+  CHECK(run.says("events are the estimates"));
+}
+
+TEST_CASE("atomics and divergence are counted, with or without the compiler") {
+  for (const std::string setting : {"NO_COLOR=1", "COURSE_NVCC="}) {
+    const Run run =
+        simulate(R"(__global__ void sum(const float* a, float* b) { atomicAdd(b, a[I]); }
+__global__ void half(float* b) {
+  if (I % 2) for (int i = 0; i < 99; ++i) b[I] = b[I] * b[I] + i; })",
+                 "sum<<<1, 256>>>(a, b); half<<<1, 256>>>(b);", {"--profile"}, setting);
+    CHECK(run.rows.cell(0, "atomic_turns") == "256");
+    CHECK(run.says("atomics: 256 wait for one another at one address"));
+    CHECK(run.rows.cell(0, "divergence") == "0.0");
+    CHECK(std::stod(run.rows.cell(1, "divergence")) == doctest::Approx(48).epsilon(0.08));
+    CHECK(run.says("lanes are active; at k.cu:4,"));
+    CHECK(run.rows.cell(1, "estimated_ms").empty());
+  }
+}
+
+TEST_CASE("--sass and --ptx show code under its source, and need no main") {
+  const std::string step = in_source("03_tiled_shared/steps/1_tiled.cu");
+  check_refusal(capture_program({"env", "COURSE_NVCC=", program("course-sim"), step, "--sass"}),
+                "there is no nvcc");
+  if (!has_compiled_code()) return;
+  for (const auto& [flag, instruction] :
+       {std::pair("--sass", "LDS.128"), {"--ptx", "ld.shared.f32"}}) {
+    const std::string output = run("course-sim", {step, flag}).output;
+    CHECK(contains(output, "tiled: 32 registers, no spills, 8.19 kB shared"));
+    const std::size_t place = output.rfind("1_tiled.cu:", output.find(instruction));
+    CHECK(contains(split(output.substr(place), '\n').front(), "sum +="));
+  }
+}
+
+TEST_CASE(
+    "what is too long to trace still shows a stray store, and a loop that cannot end is stopped") {
+  if (!has_compiled_code()) return;
+  const Run stray = simulate(R"(__global__ void sum(const float* a, float* b, int n) {
+  float s = 0; for (int i = 0; i < 30000; ++i) s += a[i];
+  b[n - 999 * 1024 + I + 1] = s; })",
+                             "sum<<<999, 1024>>>(a, b, n);");
+  CHECK(stray.status == 1);
+  CHECK(stray.says("k.cu:4 a thread touches global memory outside its array"));
+  const Run waiting = simulate(kCopy, "while (true) copy<<<n / 256, 256>>>(a, b, n);");
+  CHECK(waiting.status == 0);
+  CHECK(waiting.says("stopped after 3,000 launches"));
+}
+
+TEST_CASE("lambdas and recursion are followed in their compiled code") {
+  if (!has_compiled_code()) return;
+  const Run run = simulate(R"(template <class F> __global__ void each(F f) { f(I); }
+__device__ int fibonacci(int i) { return i < 2 ? i : fibonacci(i - 1) + fibonacci(i - 2); })",
+                           R"(
+  each<<<999, 256>>>([=] __device__(int i) { b[i] = fibonacci(i % 2 + 9); });
+  each<<<999, 256>>>([=] __device__(int i) { b[i] = 1; });)");
+  CHECK_FALSE(run.says("source alone"));
+  CHECK(run.ms(0) > 5 * run.ms(1));
+}

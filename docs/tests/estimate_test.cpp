@@ -1,0 +1,43 @@
+// The estimate against an H100, on kernels that it was not fitted to.
+
+#include "common/testing/testing.hpp"
+#include "docs/generator/accuracy.hpp"
+
+using namespace course;
+using namespace course::docs;
+using namespace course::testing;
+
+static void check_accuracy(const std::vector<Trial>& trials) {
+  const Accuracy accuracy = accuracy_of(trials);
+  CHECK(accuracy.median_error <= 0.25);
+  CHECK(accuracy.within_two >= 0.85);
+  CHECK(accuracy.pairs >= 5);
+  CHECK(accuracy.pairs_in_order >= 0.9 * accuracy.pairs);
+}
+
+TEST_CASE("the measure of accuracy counts misses and wrong orders") {
+  const Accuracy accuracy = accuracy_of({{"a", 1, 3}, {"a", 2, 2.2}, {"a", 4, 4}, {"b", 9, 10.8}});
+  CHECK(accuracy.median_error == doctest::Approx(0.15));
+  CHECK(accuracy.within_two == 0.75);
+  CHECK(accuracy.pairs == 3);
+  CHECK(accuracy.pairs_in_order == 2);
+}
+
+TEST_CASE("held-out kernels get the H100's times, instructions, registers and occupancy") {
+  if (!has_compiled_code()) return;
+  const Calibration held_out("held_out", "h100");
+  check_accuracy(held_out.trials());
+  for (std::size_t i = 0; i < held_out.measured.rows.size(); ++i) {
+    CAPTURE(held_out.measured.cell(i, "kernel"));
+    for (const char* column : {"registers", "occupancy"})
+      CHECK(held_out.estimated.cell(i, column) == held_out.measured.cell(i, column));
+    for (const char* column : {"instructions", "gld_sectors"}) {
+      CHECK(std::stod(held_out.estimated.cell(i, column)) ==
+            doctest::Approx(std::stod(held_out.measured.cell(i, column))).epsilon(0.03));
+    }
+  }
+}
+
+TEST_CASE("so do chapter 03's steps") {
+  if (has_compiled_code()) check_accuracy(trials_of_chapter("03_tiled_shared"));
+}
