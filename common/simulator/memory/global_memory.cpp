@@ -27,9 +27,8 @@ GlobalMemory& GlobalMemory::instance() {
 }
 
 GlobalMemory::GlobalMemory()
-    : capacity_(std::min<std::size_t>(cudaDeviceProp{}.totalGlobalMem, host_memory_bytes() / 2)),
-      mapping_(kReachOfInt + 4 * capacity_) {
-  arena_ = mapping_;
+    : capacity_(std::min<std::size_t>(cudaDeviceProp{}.totalGlobalMem, host_memory_bytes() / 2)) {
+  arena_ = Arena(kReachOfInt + 4 * capacity_);
 }
 
 Address GlobalMemory::allocate(std::size_t bytes, MemoryKind kind, Code code) {
@@ -41,7 +40,7 @@ Address GlobalMemory::allocate(std::size_t bytes, MemoryKind kind, Code code) {
     if (taken.start - gap >= needed) break;
     gap = taken.end();
   }
-  if (arena_.end() - gap < needed) {
+  if (arena_.end() - gap < needed || !Arena::open({gap, needed})) {
     if (freed_.empty()) return 0;
     forget_oldest();
     return allocate(bytes, kind, code);
@@ -62,11 +61,15 @@ void GlobalMemory::release(Address start, Code freed_at) {
   const Range pages = footprint(start, region.bytes);
   madvise(reinterpret_cast<void*>(pages.start), pages.bytes, MADV_DONTNEED);
   freed_.push_back(start);
-  if (freed_.size() > kRememberedFrees) forget_oldest();
+  freed_bytes_ += region.bytes;
+  while (freed_.size() > kRememberedFrees || (freed_bytes_ > capacity_ / 8 && address_limit()))
+    forget_oldest();
 }
 
 void GlobalMemory::forget_oldest() {
-  allocations_.erase(freed_.front());
+  const Range oldest = allocations_.extract(freed_.front()).mapped();
+  Arena::close(footprint(oldest.start, oldest.bytes));
+  freed_bytes_ -= oldest.bytes;
   freed_.pop_front();
 }
 
@@ -82,7 +85,10 @@ void GlobalMemory::withdraw(Address start) {
 }
 
 void GlobalMemory::take_all_as_set() {
-  for (auto& [start, region] : allocations_) region.set = nullptr;
+  for (auto& [start, region] : allocations_) {
+    if (region.set) region.set->add(0, region.bytes);  // For a tracer that still holds it.
+    region.set = nullptr;
+  }
 }
 
 Region* GlobalMemory::find(Address address) {

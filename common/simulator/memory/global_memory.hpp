@@ -34,6 +34,7 @@ class GlobalMemory {
   // The allocation that holds the address or has it in a red zone, or the variable that holds it.
   Region* find(Address address);
   const std::vector<Region>& variables() const { return variables_; }
+  const std::map<Address, Region>& allocations() const { return allocations_; }
 
  private:
   GlobalMemory();
@@ -41,8 +42,7 @@ class GlobalMemory {
 
   static inline constinit Range arena_, around_variables_;
   std::size_t capacity_;
-  std::size_t in_use_ = 0;
-  Mapping mapping_;
+  std::size_t in_use_ = 0, freed_bytes_ = 0;
   std::map<Address, Region> allocations_;
   std::deque<Address> freed_;
   std::vector<Region> variables_;  // __device__, __constant__, __managed__, and registered

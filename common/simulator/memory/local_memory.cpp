@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/support/host.hpp"
+
 namespace course::sim {
 namespace {
 
@@ -34,10 +36,11 @@ bool LocalMemory::Variable::is_partly_written() const {
 }
 
 void LocalMemory::start(unsigned thread) {
-  static const Mapping mapping(1024 * kForOneThread);
+  static const std::size_t for_one_thread = address_limit() ? 128 << 10 : 1 << 20;
+  static const Mapping mapping(1024 * for_one_thread);
   arena_ = mapping;
   const std::size_t stagger = thread % 64 * 64;  // As for the stacks: to spread over the cache.
-  free_ = {arena_.start + thread * kForOneThread + stagger, kForOneThread - stagger};
+  free_ = {arena_.start + thread * for_one_thread + stagger, for_one_thread - stagger};
   variables_.clear();
 }
 

@@ -39,7 +39,7 @@ class LocalMemory {
   }
 
  private:
-  static constexpr std::size_t kRedZone = 512, kForOneThread = 1 << 20, kMostVariables = 64;
+  static constexpr std::size_t kRedZone = 512, kMostVariables = 64;
 
   static inline constinit Range arena_;
   std::vector<Variable> variables_;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <utility>
 
 namespace course::sim {
 
@@ -32,6 +33,24 @@ class Mapping : public Range {
   ~Mapping() { munmap(reinterpret_cast<void*>(start), bytes); }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
+};
+
+// Addresses far from all that the system hands out. Only the parts that are opened count against
+// `ulimit -v`. Each part must be a whole number of pages.
+class Arena : public Range {
+ public:
+  explicit Arena(std::size_t size) {
+    static Address next = Mapping(1).start / 4 >> 32 << 32;
+    start = std::exchange(next, next + ((size >> 32) + 1) * (Address{1} << 32));
+    bytes = size;
+  }
+
+  static bool open(const Range& part) {
+    void* const wanted = reinterpret_cast<void*>(part.start);
+    return wanted == mmap(wanted, part.bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  }
+  static void close(const Range& part) { munmap(reinterpret_cast<void*>(part.start), part.bytes); }
 };
 
 }  // namespace course::sim

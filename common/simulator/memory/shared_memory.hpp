@@ -27,7 +27,7 @@ class SharedMemory {
   SharedMemory();
   void add_variable(const char* name, const Layout& layout);
 
-  Mapping arena_{kWindow * kWindows};
+  Arena arena_{kWindow * kWindows};
   std::vector<Region> variables_;
 };
 

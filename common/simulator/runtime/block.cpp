@@ -9,15 +9,22 @@
 namespace course::sim {
 
 // The storage behind threadIdx, blockIdx, blockDim and gridDim.
-uint3 thread_index asm("course_sim_thread_index");
-uint3 block_index asm("course_sim_block_index");
-uint3 block_size asm("course_sim_block_size");
-uint3 grid_size asm("course_sim_grid_size");
+__thread uint3 thread_index asm("course_sim_thread_index");
+__thread uint3 block_index asm("course_sim_block_index");
+__thread uint3 block_size asm("course_sim_block_size");
+__thread uint3 grid_size asm("course_sim_grid_size");
 
 using State = Thread::State;
 
+Range built_in_variables() {
+  const auto [first, last] = std::minmax({&thread_index, &block_index, &block_size, &grid_size});
+  return {reinterpret_cast<Address>(first),
+          reinterpret_cast<Address>(last + 1) - reinterpret_cast<Address>(first)};
+}
+
 Block::Block(const LaunchShape& shape, const KernelCall& call, Tracer* tracer)
-    : call_(call),
+    : shape_(shape),
+      call_(call),
       tracer_(tracer),
       threads_(std::size_t{shape.block.x} * shape.block.y * shape.block.z),
       meetings_(threads_.size()),
@@ -36,14 +43,15 @@ Block::~Block() {
   if (error_) FiberPool::abandon_all();
 }
 
-cudaError_t Block::run(uint3 index) {
-  block_index = index;
-  ++blocks_started_;
-  for (Thread& thread : threads_) {
-    thread.state = State::kReady;
+cudaError_t Block::run(std::uint64_t number, unsigned threads) {
+  block_index = block_at(shape_, number);
+  number_ = static_cast<unsigned>(number);
+  seconds = 0;
+  for (unsigned i = 0; Thread & thread : threads_) {
+    thread.state = i++ < threads ? State::kReady : State::kFinished;
     thread.copies.clear();
   }
-  if (tracer_) tracer_->start_block();
+  if (tracer_) tracer_->start_block(number_);
 
   bool more = true;
   while (more && !error_) {
@@ -77,34 +85,41 @@ bool Block::run_warp(unsigned warp) {
   return paused != 0;
 }
 
-void Block::resume(unsigned thread) {
+inline void Block::resume(unsigned thread) {
   current_ = thread;
   Thread& self = threads_[thread];
   thread_index = self.index;
   if (!self.fiber) self.fiber = FiberPool::take(fiber_body);
-  if (tracer_) tracer_->switch_to(thread);
-  listener = tracer_;
+  if (tracer_) {
+    tracer_->switch_to(thread);
+    listener = tracer_;
+  }
+  is_in_thread = true;
   self.fiber->resume();
-  listener = nullptr;
-  if (self.state == State::kFinished) FiberPool::give_back(std::exchange(self.fiber, nullptr));
+  is_in_thread = false;
+  if (tracer_) listener = nullptr;
+  Thread& last = threads_[current_];
+  if (last.state == State::kFinished) FiberPool::give_back(std::exchange(last.fiber, nullptr));
 }
 
 // A fiber serves one thread after another, of whichever launch is running.
 void Block::fiber_body() {
   while (true) {
     running_->call_.run(running_->call_.closure);
-    running_->wait(State::kFinished, 0);
+    if (!running_->pass_fiber_on()) running_->wait(State::kFinished, 0);
   }
 }
 
-void Block::wait(State state, Code code) {
-  if (tracer_ && tracer_->checks().has_doubts()) {
-    const Deafness deaf;
-    tracer_->checks().settle_doubts();
-  }
-  thread().state = state;
-  thread().waits_at = code;
-  thread().fiber->suspend();
+// If the next lane is yet to start, it does so here, which spares two switches.
+bool Block::pass_fiber_on() {
+  const unsigned next = current_ + 1;
+  if (tracer_ || next % kLanes == 0 || next == threads_.size() ||
+      threads_[next].state != State::kReady || threads_[next].fiber)
+    return false;
+  thread().state = State::kFinished;
+  threads_[next].fiber = std::exchange(thread().fiber, nullptr);
+  thread_index = threads_[current_ = next].index;
+  return true;
 }
 
 void Block::stop(cudaError_t error) {
@@ -114,15 +129,9 @@ void Block::stop(cudaError_t error) {
 }
 
 void Block::crash(Code code, const char* deed) {
-  listener = nullptr;
+  if (tracer_) listener = nullptr;
   flag({Fault::kCrash, code}, [&] { return explain_crash(culprit(code), deed); });
   stop(cudaErrorLaunchFailure);
-}
-
-int Block::meet_block(bool predicate, Code code) {
-  thread().value = predicate;
-  wait(State::kAtBarrier, code);
-  return votes_;
 }
 
 // As on a GPU, a barrier opens when every thread that has not finished is at one.
@@ -147,16 +156,9 @@ bool Block::release_barrier() {
   return any;
 }
 
-Block::Met Block::meet_warp(Meeting meeting, unsigned mask, std::uint64_t value, Code code) {
-  if (meeting != Meeting::kWhoIsHere && !(mask >> lane() & 1)) {
-    const Deafness deaf;
-    flag({Fault::kBadShuffle, code}, [&] { return explain_wrong_mask(culprit(code), mask); });
-  }
-  meetings_[current_] = meeting;
-  thread().mask = mask;
-  thread().value = value;
-  wait(State::kAtWarpMeeting, code);
-  return {thread().mask, met_values_};
+void Block::report_wrong_mask(unsigned mask, Code code) const {
+  const Deafness deaf;
+  flag({Fault::kBadShuffle, code}, [&] { return explain_wrong_mask(culprit(code), mask); });
 }
 
 // Releases each group of lanes that is complete. Returns true if there was one.

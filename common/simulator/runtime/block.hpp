@@ -1,9 +1,10 @@
 #pragma once
 
-// The scheduler. Blocks run one after another. Within a block, each lane of a warp runs until it
-// finishes or has to wait; then the next warp has its turn.
+// The scheduler. A worker runs one block after another. Within a block, each lane of a warp runs
+// until it finishes or has to wait; then the next warp has its turn.
 
 #include <array>
+#include <climits>
 #include <sim/launch.hpp>
 #include <vector>
 
@@ -51,22 +52,40 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  cudaError_t run(uint3 index);
+  static constexpr cudaError_t kCutShort = cudaErrorNotReady;  // No fault of the kernel's.
+
+  // After an error, no other block can be run. Threads from `threads` on stay out of it.
+  cudaError_t run(std::uint64_t number, unsigned threads = UINT_MAX);
 
   // The rest is for the running thread to call.
   static Block* running() { return running_; }
   Thread& thread() { return threads_[current_]; }
   int lane() const { return static_cast<int>(current_ % kLanes); }
-  Culprit culprit(Code code) const { return {blocks_started_ - 1, current_, code}; }
+  Culprit culprit(Code code) const { return {number_, current_, code}; }
   Tracer* tracer() const { return tracer_; }
 
-  int meet_block(bool predicate, Code code);
-  Met meet_warp(Meeting meeting, unsigned mask, std::uint64_t value, Code code);
+  [[gnu::always_inline]] int meet_block(bool predicate, Code code) {
+    thread().value = predicate;
+    wait(Thread::State::kAtBarrier, code);
+    return votes_;
+  }
+  [[gnu::always_inline]] Met meet_warp(Meeting meeting, unsigned mask, std::uint64_t value,
+                                       Code code) {
+    if (meeting != Meeting::kWhoIsHere && !(mask >> lane() & 1)) report_wrong_mask(mask, code);
+    meetings_[current_] = meeting;
+    thread().mask = mask;
+    thread().value = value;
+    wait(Thread::State::kAtWarpMeeting, code);
+    return {thread().mask, met_values_};
+  }
   void pause() { wait(Thread::State::kPaused, 0); }
   [[noreturn]] void stop(cudaError_t error);
   [[noreturn]] void crash(Code code, const char* deed);  // Reports what the thread did, and stops.
 
-  bool has_printed = false;
+  bool has_printed = false, has_read_clock = false;
+  bool is_quiet = false;  // If so, a crash ends it with no finding.
+  volatile bool is_in_thread = false;
+  int seconds = 0;  // For which the present block has run, if a Watchdog counts them.
 
   // The tracer, while the kernel's own code runs, and null while the simulator's does.
   static inline constinit Tracer* listener = nullptr;
@@ -75,19 +94,34 @@ class Block {
   // tracer must not hear about that.
   struct Deafness {
     Tracer* const tracer = listener;
-    Deafness() { listener = nullptr; }
-    ~Deafness() { listener = tracer; }
+    Deafness() {
+      if (tracer) listener = nullptr;
+    }
+    ~Deafness() {
+      if (tracer) listener = tracer;
+    }
   };
 
  private:
   static void fiber_body();
-  void wait(Thread::State state, Code code);
-  void resume(unsigned thread);
+  bool pass_fiber_on();
+  [[gnu::always_inline]] void wait(Thread::State state, Code code) {
+    if (tracer_ && tracer_->checks().has_doubts()) {
+      const Deafness deaf;
+      tracer_->checks().settle_doubts();
+    }
+    thread().state = state;
+    thread().waits_at = code;
+    thread().fiber->suspend();
+  }
+  [[gnu::always_inline]] inline void resume(unsigned thread);
+  void report_wrong_mask(unsigned mask, Code code) const;
   bool run_warp(unsigned warp);
   bool release_meetings(unsigned warp);
   bool release_barrier();
 
-  static inline constinit Block* running_ = nullptr;
+  static inline constinit thread_local Block* running_ = nullptr;
+  const LaunchShape& shape_;
   const KernelCall& call_;
   Tracer* tracer_;
   std::vector<Thread> threads_;
@@ -95,7 +129,7 @@ class Block {
   std::vector<Code> barriers_;
   std::array<std::uint64_t, kLanes> met_values_{};
   unsigned current_ = 0;
-  unsigned blocks_started_ = 0;
+  unsigned number_ = 0;
   int votes_ = 0;
   cudaError_t error_ = cudaSuccess;
 };

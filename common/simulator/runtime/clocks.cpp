@@ -6,11 +6,18 @@
 #include <ctime>
 
 #include "common/simulator/runtime/block.hpp"
+#include "common/simulator/runtime/events.hpp"
 #include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
+static bool has_read = false;
+
+bool course::sim::has_read_a_clock() { return has_read; }
+
 static void note(course::sim::Code code) {
-  if (!course::sim::Block::running()) course::sim::Timeline::instance().host_reads_clock(code);
+  if (course::sim::Block::running()) return;
+  has_read = true;
+  course::sim::Timeline::instance().host_reads_clock(code);
 }
 
 extern "C" {

@@ -1,12 +1,19 @@
-// The one device, and its streams.
+// The one device.
 
+#include <array>
 #include <sim/runtime_api.hpp>
 
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/recording.hpp"
 #include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/graph.hpp"
+#include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 using namespace course::sim;
+
+static std::array<std::size_t, 7> limits = {1024, 1 << 20, 8 << 20, 0,
+                                            0,    64,      0};  // They bind nothing.
 
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = 1;
@@ -19,39 +26,44 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaSetDevice(int device) {
   return device == 0 ? cudaSuccess : fail(cudaErrorInvalidDevice);
 }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
+  return cudaGetDevice(device);
+}
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {};
   properties->totalGlobalMem = GlobalMemory::instance().capacity();
+  // So that a grid which is sized to fill the GPU fills the one that is estimated for.
+  properties->multiProcessorCount =
+      (Recording::current() ? *Recording::current()->options.gpu : gpu_named()).sms;
   return cudaSetDevice(device);
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  constexpr cudaDeviceProp kDevice;
-  const auto give = [&](auto answer) {
-    *value = static_cast<int>(answer);
-    return cudaSetDevice(device);
-  };
-  switch (attribute) {
-    case cudaDevAttrMaxThreadsPerBlock:
-      return give(kDevice.maxThreadsPerBlock);
-    case cudaDevAttrMaxSharedMemoryPerBlock:
-      return give(kDevice.sharedMemPerBlock);
-    case cudaDevAttrWarpSize:
-      return give(kDevice.warpSize);
-    case cudaDevAttrMultiProcessorCount:
-      return give(kDevice.multiProcessorCount);
-    case cudaDevAttrL2CacheSize:
-      return give(kDevice.l2CacheSize);
-    case cudaDevAttrMaxThreadsPerMultiProcessor:
-      return give(kDevice.maxThreadsPerMultiProcessor);
-    case cudaDevAttrComputeCapabilityMajor:
-      return give(kDevice.major);
-    case cudaDevAttrComputeCapabilityMinor:
-      return give(kDevice.minor);
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-      return give(kDevice.sharedMemPerBlockOptin);
-  }
+  cudaDeviceProp properties;
+  const cudaError_t error = cudaGetDeviceProperties(&properties, device);
+#define COURSE_ANSWER(name, number, property)       \
+  case name:                                        \
+    *value = static_cast<int>(properties.property); \
+    return error;
+  switch (attribute) { COURSE_SIM_ATTRIBUTES(COURSE_ANSWER) }
   return fail(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  *can = 0;
+  return cudaSetDevice(device | peer);
+}
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
+  return fail(cudaErrorInvalidDevice);
+}
+cudaError_t cudaDeviceDisablePeerAccess(int /*peer*/) { return fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+  limits.at(limit) = value;
+  return cudaSuccess;
+}
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
+  *value = limits.at(limit);
+  return cudaSuccess;
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
@@ -60,6 +72,7 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 cudaError_t cudaDeviceSynchronize() {
+  if (const cudaError_t error = check_wait_for_device(COURSE_CALLER)) return error;
   Timeline::instance().host_waits_for_all();
   return wait_for_device();
 }
@@ -67,24 +80,4 @@ cudaError_t cudaDeviceReset() {
   Timeline::instance().host_waits_for_all();
   mend_device();
   return cudaSuccess;
-}
-
-cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
-}
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  *stream = Timeline::instance().create_stream(!(flags & cudaStreamNonBlocking));
-  return known_fault();
-}
-cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) {
-  return known_fault();
-}  // Its work goes on.
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  Timeline::instance().host_waits_for(Timeline::instance().next_in(stream));
-  return wait_for_device();
-}
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  if (!is_broken()) Timeline::instance().call_back(stream, function, data);
-  return known_fault();
 }

@@ -15,33 +15,14 @@ struct ErrorText {
   const char* description;
 };
 
-#define COURSE_ERROR(error, description) \
-  ErrorText { error, #error, description }
+#define COURSE_ERROR(error, value, description) ErrorText{error, #error, description},
 
 const ErrorText& text_of(cudaError_t error) {
-  static constexpr std::array kTexts = {
-      COURSE_ERROR(cudaSuccess, "no error"),
-      COURSE_ERROR(cudaErrorInvalidValue, "invalid argument"),
-      COURSE_ERROR(cudaErrorMemoryAllocation, "out of memory"),
-      COURSE_ERROR(cudaErrorInvalidConfiguration, "invalid configuration argument"),
-      COURSE_ERROR(cudaErrorInvalidDevice, "invalid device ordinal"),
-      COURSE_ERROR(cudaErrorInvalidResourceHandle, "invalid resource handle"),
-      COURSE_ERROR(cudaErrorInvalidSymbol, "invalid device symbol"),
-      COURSE_ERROR(cudaErrorNotReady, "device not ready"),
-      COURSE_ERROR(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
-      COURSE_ERROR(cudaErrorHostMemoryAlreadyRegistered,
-                   "part or all of the requested memory range is already mapped"),
-      COURSE_ERROR(cudaErrorHostMemoryNotRegistered,
-                   "pointer does not correspond to a registered memory region"),
-      COURSE_ERROR(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
-      COURSE_ERROR(cudaErrorLaunchTimeout, "the launch timed out and was terminated"),
-      COURSE_ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
-  };
-  static constexpr ErrorText kUnknown{cudaSuccess, "cudaErrorUnknown", "unknown error"};
+  static constexpr std::array kTexts = {COURSE_SIM_ERRORS(COURSE_ERROR)};
   for (const ErrorText& text : kTexts) {
     if (text.error == error) return text;
   }
-  return kUnknown;
+  return kTexts.back();
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include <optional>
 #include <sim/runtime_api.hpp>
 
+#include "common/simulator/recording.hpp"
 #include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
@@ -15,11 +17,22 @@ static bool timed_with_events = false;
 
 bool course::sim::has_timed_with_events() { return timed_with_events; }
 
-// An event holds the host's time, so an interval is how long the simulation took.
+// The sum of the estimates so far, if launches get any. Otherwise the host's time, so that an
+// interval is how long the simulation took.
+static double milliseconds_now() {
+  const Recording* recording = Recording::current();
+  if (recording && recording->options.mode == Recording::kEstimate)
+    return recording->report.estimated_ms();
+  return std::chrono::duration<double, std::milli>(
+             std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
 struct CUevent_st {
   bool timed;
-  std::optional<std::chrono::steady_clock::time_point> time;
+  std::optional<double> time;
   Milestone progress = {};
+  CapturePoint in_graph = {};
 };
 
 cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
@@ -35,18 +48,26 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (!event) return fail(cudaErrorInvalidResourceHandle);
-  if (event->timed) event->time = std::chrono::steady_clock::now();
+  event->in_graph = capture_point(stream);
+  if (is_capturing(stream)) return cudaSuccess;
+  if (event->timed) event->time = milliseconds_now();
   event->progress = Timeline::instance().next_in(stream);
   return known_fault();
 }
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
+  return cudaEventRecord(event, stream);
+}
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   if (!event) return fail(cudaErrorInvalidResourceHandle);
+  if (!event->in_graph.capture.expired()) return fail(cudaErrorCapturedEvent);
   Timeline::instance().host_waits_for(event->progress);
   return wait_for_device();
 }
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   if (!event) return fail(cudaErrorInvalidResourceHandle);
+  if (is_capturing(stream) || !event->in_graph.capture.expired())
+    return join_capture(stream, event->in_graph, COURSE_CALLER);
   Timeline::instance().next_in(stream).include(event->progress);
   return known_fault();
 }
@@ -61,6 +82,6 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     return fail(cudaErrorNotReady);
   }
   timed_with_events = true;
-  *milliseconds = std::chrono::duration<float, std::milli>(*stop->time - *start->time).count();
+  *milliseconds = static_cast<float>(*stop->time - *start->time);
   return cudaSuccess;
 }

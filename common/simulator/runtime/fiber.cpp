@@ -4,6 +4,9 @@
 #include <memory>
 #include <utility>
 
+#include "common/simulator/memory/worker.hpp"
+#include "common/support/host.hpp"
+
 namespace course::sim {
 
 #ifdef COURSE_HAS_BOOST_CONTEXT
@@ -26,9 +29,6 @@ Fiber::Fiber(Range stack, void (*endless_body)()) {
              }};
 }
 
-void Fiber::resume() { inside_ = std::move(inside_).resume(); }
-void Fiber::suspend() { outside_ = std::move(outside_).resume(); }
-
 #else
 
 Fiber::Fiber(Range stack, void (*endless_body)()) {
@@ -37,40 +37,44 @@ Fiber::Fiber(Range stack, void (*endless_body)()) {
   makecontext(&inside_, endless_body, 0);
 }
 
-void Fiber::resume() { swapcontext(&outside_, &inside_); }
-void Fiber::suspend() { swapcontext(&inside_, &outside_); }
-
 #endif
 
 namespace {
 
 constexpr std::size_t kMostFibers = 1024;
-constexpr std::size_t kStackBytes = 768 << 10;  // A GPU allows a thread 512 KB.
 constexpr std::size_t kGuardBytes = 64 << 10;
 
-std::size_t made = 0;
-std::size_t idle_count = 0;
-std::array<Fiber*, kMostFibers> idle;
+struct alignas(64) Pool {
+  Range stacks;
+  std::size_t made = 0, idle_count = 0;
+  std::array<Fiber*, kMostFibers> idle{};
+};
+constinit std::array<Pool, kMostWorkers> pools;
 
 }  // namespace
 
+std::size_t FiberPool::stack_bytes() {
+  static const std::size_t bytes = address_limit() ? 128 << 10 : 704 << 10;  // A GPU has 512 KB.
+  return bytes;
+}
+
 Fiber* FiberPool::take(void (*endless_body)()) {
-  if (idle_count > 0) return idle[--idle_count];  // The latest one, whose stack is still cached.
-  if (stacks_.bytes == 0) {
-    static const Mapping mapping(kMostFibers * kStackBytes);
-    stacks_ = mapping;
-  }
-  const Address bottom = stacks_.start + made * kStackBytes;
+  Pool& pool = pools[worker];
+  if (pool.idle_count > 0) return pool.idle[--pool.idle_count];  // Its stack is still cached.
+  const std::size_t room = kGuardBytes + stack_bytes();
+  if (pool.stacks.bytes == 0) pool.stacks = *new Mapping(kMostFibers * room);
+  if (worker == 0) stacks_ = pool.stacks;
+  const Address bottom = pool.stacks.start + pool.made * room;
   mprotect(reinterpret_cast<void*>(bottom), kGuardBytes, PROT_NONE);
   // Stacks that all ended at the same offset in a page would fight over a few cache sets.
-  const Address stagger = made++ % 128 * 448;
-  const Address place = (bottom + kStackBytes - stagger - sizeof(Fiber)) / 64 * 64;
+  const Address stagger = pool.made++ % 128 * 448;
+  const Address place = (bottom + room - stagger - sizeof(Fiber)) / 64 * 64;
   const Range stack{bottom + kGuardBytes, place - bottom - kGuardBytes};
   return new (reinterpret_cast<void*>(place)) Fiber(stack, endless_body);
 }
 
-void FiberPool::give_back(Fiber* fiber) { idle[idle_count++] = fiber; }
+void FiberPool::give_back(Fiber* fiber) { pools[worker].idle[pools[worker].idle_count++] = fiber; }
 
-void FiberPool::abandon_all() { made = idle_count = 0; }
+void FiberPool::abandon_all() { pools[worker].made = pools[worker].idle_count = 0; }
 
 }  // namespace course::sim

@@ -22,21 +22,28 @@ class Fiber {
   Fiber(Range stack, void (*endless_body)());
   ~Fiber() = delete;
 
-  void resume();   // From outside: runs the fiber until it suspends.
-  void suspend();  // From inside.
+  // The first runs the fiber until it calls the second. After a switch the CPU guesses every return
+  // wrongly, so they and their callers are inlined.
+#ifdef COURSE_HAS_BOOST_CONTEXT
+  [[gnu::always_inline]] void resume() { inside_ = std::move(inside_).resume(); }
+  [[gnu::always_inline]] void suspend() { outside_ = std::move(outside_).resume(); }
 
  private:
-#ifdef COURSE_HAS_BOOST_CONTEXT
   boost::context::fiber inside_, outside_;
 #else
+  void resume() { swapcontext(&outside_, &inside_); }
+  void suspend() { swapcontext(&inside_, &outside_); }
+
+ private:
   ucontext_t inside_, outside_;  // Always there, but each switch costs a system call.
 #endif
 };
 
-// The fibers and their stacks, which outlive launches.
+// The running worker's fibers and their stacks, which outlive launches.
 class FiberPool {
  public:
-  static bool is_stack(Address address) { return stacks_.contains(address); }
+  static bool is_stack(Address address) { return stacks_.contains(address); }  // Of worker 0.
+  static std::size_t stack_bytes();
 
   static Fiber* take(void (*endless_body)());
   static void give_back(Fiber* fiber);

@@ -25,16 +25,25 @@ template <class Message>
   message(*deaf.tracer);
 }
 
+bool models_host_cache() {
+  return Recording::current() && Recording::current()->options.models_host_cache;
+}
+
+[[gnu::always_inline]] inline bool needs_host_check(Address address) {
+  return GlobalMemory::may_hold(address) &&
+         std::ranges::none_of(harmless_to_host,
+                              [=](const Range& range) { return range.contains(address); });
+}
+
 void observe_host(const Access& access) {
   if (GlobalMemory::may_hold(access.address)) check_host_access(access);
   static constinit HostCache cache;
-  Recording* recording = Recording::current();
-  if (recording && recording->options.models_host_cache)
-    recording->report.host_cache_misses += cache.misses(access.address);
+  if (models_host_cache())
+    Recording::current()->report.host_cache_misses += cache.misses(access.address);
 }
 
 [[gnu::noinline]] void observe_access(const Access& access) {
-  if (!Block::running()) observe_host(access);
+  if (!Block::listener && !Block::running()) observe_host(access);
   tell([&](Tracer& tracer) {
     if (tracer.access(access) == Tracer::Next::kStop)
       Block::running()->stop(cudaErrorIllegalAddress);
@@ -44,8 +53,10 @@ void observe_host(const Access& access) {
 [[gnu::always_inline]] inline void observe_inline(const void* pointer, int width, Action action,
                                                   Code code, bool is_volatile = false) {
   const auto address = reinterpret_cast<Address>(pointer);
-  // A local variable that nobody watches: on a GPU, a register.
-  if (!FiberPool::is_stack(address)) observe_access({address, code, width, action, is_volatile});
+  // On a kernel's stack is a local variable that nobody watches: on a GPU, a register.
+  if (Block::listener ? !FiberPool::is_stack(address)
+                      : needs_host_check(address) || models_host_cache())
+    observe_access({address, code, width, action, is_volatile});
 }
 
 void observe_pieces(const void* address, std::size_t bytes, std::size_t width, Action action,
@@ -96,8 +107,12 @@ void atomic_read(const void* address, void* value, std::size_t size, Update upda
 void atomic_write(void* address, const void* value, std::size_t size) {
   const bool in_vain = std::memcmp(address, value, size) == 0;
   std::memcpy(address, value, size);
-  // The thread may be spinning on a flag. When traced, its loop's hook would pause it anyway.
-  if (in_vain && !Block::running()->tracer()) Block::running()->pause();
+  if (in_vain) give_way();
+}
+
+// When traced, its loop's hook would pause it anyway.
+void give_way() {
+  if (!Block::running()->tracer()) Block::running()->pause();
 }
 
 #define COURSE_HOOKS(prefix, width, is_volatile)                                \
@@ -147,6 +162,7 @@ void* __tsan_memset(void* to, int byte, std::size_t bytes) {
 }
 
 void __tsan_func_entry(void* caller) {
+  has_run_traced_code = true;
   tell([=](Tracer& tracer) { tracer.call(reinterpret_cast<Code>(caller)); });
 }
 void __tsan_func_exit() {
@@ -182,6 +198,7 @@ void __sanitizer_cov_trace_pc() {
     const Tracer::Next next = tracer.enter(code);
     if (next == Tracer::Next::kPause) Block::running()->pause();
     if (next == Tracer::Next::kStop) Block::running()->stop(cudaErrorLaunchTimeout);
+    if (next == Tracer::Next::kCutShort) Block::running()->stop(Block::kCutShort);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sim/runtime_shorthands.hpp>
 #include <utility>
 
@@ -53,6 +54,10 @@ void check_host_access(const Access& access) {
   } else if (region->is_for_host_too()) {
     Timeline::instance().host_touches({access.address, static_cast<std::size_t>(access.width)},
                                       action, code);
+    if (Timeline::instance().is_idle()) {
+      std::shift_right(harmless_to_host.begin(), harmless_to_host.end(), 1);
+      harmless_to_host.front() = *region;
+    }
   } else if (region->name && !region->is_const) {
     refuse(Fault::kDevicePointer, code, "device variable used on the host",
            fmt::format("{} the {} directly", deed, describe_symbol(*region)),
@@ -78,15 +83,19 @@ bool check_is_no_symbol(Address address, Code code) {
       "cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get its address from cudaGetSymbolAddress.");
 }
 
-char* address_of_symbol(const volatile void* symbol, bool to_keep) {
-  const auto address = reinterpret_cast<Address>(symbol);
-  Region* region = GlobalMemory::instance().find(address);
-  // The rewriter does not see a variable that a template or a macro declares.
-  if (const std::optional<Range> variable = region ? std::nullopt : variable_at(address)) {
+Region* adopt_variable(Address address) {
+  GlobalMemory& memory = GlobalMemory::instance();
+  if (const std::optional<Range> variable =
+          memory.find(address) ? std::nullopt : variable_at(address)) {
     declare_variable("symbol", reinterpret_cast<void*>(variable->start), {variable->bytes, 1, {1}},
                      Storage::kConstant, true);
-    region = GlobalMemory::instance().find(address);
   }
+  return memory.find(address);
+}
+
+char* address_of_symbol(const volatile void* symbol, bool to_keep) {
+  const auto address = reinterpret_cast<Address>(symbol);
+  Region* region = adopt_variable(address);
   if (!region || !region->name) {
     refuse(Fault::kBadCall, COURSE_CALLER, "a call for symbols is given something else",
            "this is no __device__ or __constant__ variable",
@@ -115,30 +124,34 @@ int byte_to_set(double value, bool is_real, std::size_t element_bytes) {
 }
 
 bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::string_view role,
-                    Code code) {
+                    Code code, const char* library_call) {
   const auto address = reinterpret_cast<Address>(pointer);
+  const std::string call = library_call ? library_call : "copy or fill";
   if (!address) {
-    return refuse(Fault::kBadCall, code, "null pointer in a copy or fill",
+    return refuse(Fault::kBadCall, code, "null pointer in a " + call,
                   fmt::format("the {} is null", role), "allocate the memory first.");
   }
   const Region* region = GlobalMemory::instance().find(address);
   const bool on_device = region && !region->is_for_host_too();
   if ((expected == Side::kDevice && !region) || (expected == Side::kHost && on_device)) {
-    return refuse(Fault::kBadCall, code, "copy or fill on the wrong side",
+    return refuse(Fault::kBadCall, code, call + " on the wrong side",
                   fmt::format("the {} is {} memory, but the call needs {} memory there", role,
                               on_device ? "device" : "host", on_device ? "host" : "device"),
-                  "cudaMemcpy takes the destination first, and the direction must match: "
-                  "cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice).");
+                  library_call
+                      ? "copy it to the device first."
+                      : "cudaMemcpy takes the destination first, and the direction must match: "
+                        "cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice).");
   }
   if (!region) return true;
   if (!check_is_no_symbol(address, code)) return false;
   if (region->freed_at) return refuse_freed(*region, code, fmt::format("it is the {} here", role));
   if (!region->contains(address) || bytes > region->end() - address) {
     return refuse(
-        Fault::kOutOfBounds, code, "out-of-bounds copy or fill",
+        Fault::kOutOfBounds, code, "out-of-bounds " + call,
         fmt::format("{} bytes from byte {} of the {}, which has {}", bytes,
                     static_cast<std::ptrdiff_t>(address - region->start), role, region->bytes),
-        "cudaMalloc and cudaMemcpy both count bytes: count * sizeof(float).");
+        library_call ? "check the sizes and the leading dimensions: cuBLAS is column-major."
+                     : "cudaMalloc and cudaMemcpy both count bytes: count * sizeof(float).");
   }
   return true;
 }

@@ -1,8 +1,11 @@
 // The device functions that need the scheduler.
 
+#include <cooperative_groups.h>
 #include <cuda_pipeline.h>
 
+#include <bit>
 #include <cstring>
+#include <sim/maths.hpp>
 #include <sim/synchronisation.hpp>
 #include <vector>
 
@@ -30,7 +33,7 @@ std::uint64_t shuffle(unsigned mask, std::uint64_t value, int source, Number num
 
 void fence(bool device_wide) {
   const Block::Deafness deaf;
-  if (deaf.tracer) deaf.tracer->fence(device_wide);
+  deaf.tracer ? deaf.tracer->fence(device_wide) : __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 void* declare_local(const char* name, const volatile void* address, const Layout& layout,
@@ -48,6 +51,45 @@ unsigned match(unsigned mask, std::uint64_t value, std::uint64_t wanted) {
   unsigned lanes = 0;
   for (int lane = 0; lane < kLanes; ++lane) lanes |= unsigned{met.values[lane] == wanted} << lane;
   return lanes & met.lanes;
+}
+
+int lane_of_rank(unsigned group, int rank) {
+  const int first = std::countr_zero(group);
+  if (rank < std::countr_one(group >> first)) return first + rank;
+  for (; rank > 0; --rank) group &= group - 1;
+  return std::countr_zero(group);
+}
+
+unsigned lanes_of_ranks(unsigned group, int first, int count) {
+  const auto from = [=](int rank) { return ~std::uint64_t{0} << lane_of_rank(group, rank); };
+  return group & from(first) & ~from(first + count);
+}
+
+unsigned ranks_of_lanes(unsigned group, unsigned lanes) {
+  unsigned ranks = 0;
+  for (int rank = 0; group; ++rank, group &= group - 1)
+    ranks |= (lanes >> std::countr_zero(group) & 1) << rank;
+  return ranks;
+}
+
+unsigned dot4(unsigned a, unsigned b, unsigned sum, bool is_signed) {
+  int zeros = 0;
+  for (int bit = 0; bit < 32; bit += 8) {
+    const int product =
+        is_signed ? static_cast<std::int8_t>(a >> bit) * static_cast<std::int8_t>(b >> bit)
+                  : static_cast<std::uint8_t>(a >> bit) * static_cast<std::uint8_t>(b >> bit);
+    sum += product;
+    zeros += product == 0;
+  }
+  if (Block::listener) Recording::current()->report.full_dp4as += zeros <= 1;
+  return sum;
+}
+
+// There are no cycles to count. Each look moves the clock far on, so that a wait for it ends soon.
+long long device_clock() {
+  static constinit thread_local long long cycles = 0;
+  if (Block::running()) Block::running()->has_read_clock = true;
+  return cycles += 10'000;
 }
 
 void note_return() {

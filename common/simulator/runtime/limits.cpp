@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <sstream>
 
-#include "common/simulator/diagnosis/symbols.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/report/report.hpp"
 #include "common/simulator/runtime/errors.hpp"
 
 namespace course::sim {
@@ -15,11 +12,6 @@ namespace {
 
 constexpr cudaDeviceProp kDevice;
 std::size_t shared_bytes_asked_for = 0;  // The most that cudaFuncSetAttribute gave any kernel.
-
-std::map<std::string, unsigned>& registers_of_kernels() {
-  static auto& registers = *new std::map<std::string, unsigned>;
-  return registers;
-}
 
 bool exceeds(dim3 size, const int (&limits)[3]) {
   const auto over = [](unsigned value, int limit) { return value > static_cast<unsigned>(limit); };
@@ -65,7 +57,7 @@ std::optional<Violation> check_shared(std::size_t static_bytes, std::size_t dyna
                    "cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize."};
 }
 
-std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, Code code) {
+std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, unsigned registers) {
   const unsigned threads = block.x * block.y * block.z;
   if (most_threads > 0 && threads > most_threads) {
     return Violation{
@@ -76,26 +68,15 @@ std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, Code co
   }
   // Registers are handed out in eights, and to warps in fours.
   const unsigned most_registers = kDevice.regsPerBlock / ((threads + 127) / 128 * 128) / 8 * 8;
-  if (most_registers >= 255 || registers_of_kernels().empty()) return std::nullopt;
-  const auto known = registers_of_kernels().find(kernel_name(function_at(code)));
-  if (known == registers_of_kernels().end() || known->second <= most_registers) return std::nullopt;
+  if (registers <= most_registers) return std::nullopt;
   return Violation{
       fmt::format("{} threads of {} registers each are too many resources for one block", threads,
-                  known->second),
+                  registers),
       fmt::format(
           "a block has 65536 registers, which is {1} for each of these threads. Launch smaller "
           "blocks, or add __launch_bounds__({0}), which holds the compiler to that.",
           threads, most_registers),
       cudaErrorLaunchOutOfResources};
-}
-
-void learn_registers(std::string_view lines) {
-  std::istringstream words{std::string(lines)};
-  std::string mangled;
-  for (unsigned count = 0; words >> mangled >> count;) {  // Of overloads, the most frugal counts.
-    unsigned& known = registers_of_kernels().try_emplace(kernel_name(mangled), count).first->second;
-    known = std::min(known, count);
-  }
 }
 
 }  // namespace course::sim

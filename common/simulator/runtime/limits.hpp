@@ -6,8 +6,6 @@
 #include <sim/launch.hpp>
 #include <string>
 
-#include "common/simulator/memory/region.hpp"
-
 namespace course::sim {
 
 struct Violation {
@@ -19,7 +17,8 @@ struct Violation {
 std::optional<Violation> check_shape(dim3 grid, dim3 block);
 std::optional<Violation> check_shared(std::size_t static_bytes, std::size_t dynamic_bytes);
 
-// `most_threads` is from the kernel's __launch_bounds__, or 0. `code` lies in the kernel.
-std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, Code code);
+// `most_threads` is from the kernel's __launch_bounds__, and `registers` from nvcc. Each is 0 if
+// unknown.
+std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, unsigned registers);
 
 }  // namespace course::sim

@@ -10,7 +10,7 @@ namespace course::sim {
 
 Recording::Recording() : Recording(Options{}) {}
 
-Recording::Recording(const Options& options) : options(options) {
+Recording::Recording(Options options) : options(std::move(options)) {
   if (current_) throw std::logic_error("a Recording was started inside another");
   forget_findings();
   current_ = this;

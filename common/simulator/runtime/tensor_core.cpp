@@ -37,6 +37,10 @@ void together(const Share& share, Code code, Work work) {
   for (int lane = 0; lane < kLanes; ++lane) brought(lane)->done = true;
 }
 
+void count_multiply_adds(int count) {
+  if (Block::running()->tracer()) Recording::current()->report.tensor_multiply_adds += count;
+}
+
 float towards_zero(double x) {
   const auto nearest = static_cast<float>(x);
   return std::isfinite(nearest) && std::abs(nearest) > std::abs(x) ? std::nextafter(nearest, 0.0F)
@@ -45,12 +49,14 @@ float towards_zero(double x) {
 
 // `dot(x, y)` multiplies one register of A by one of B, and `round` makes a Sum of the total.
 template <class Sum, class Word, class Dot, class Round>
-void multiply(Sum* c, const Word* a, const Word* b, Code code, Dot dot, Round round) {
+void multiply(Sum* c, const Word* a, const Word* b, Code code, int in_a_word, Dot dot,
+              Round round) {
   struct Fragments {
     Sum* c;
     const Word *a, *b;
   };
   together(Fragments{c, a, b}, code, [&](auto of) {
+    count_multiply_adds(16 * 8 * 8 * in_a_word);
     for (int row = 0; row < 16; ++row) {
       for (int col = 0; col < 8; ++col) {
         Sum& entry = of(row % 8 * 4 + col / 2).c[row / 8 * 2 + col % 2];
@@ -70,7 +76,7 @@ double from_bits(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
   const auto cut = [](float x) { return from_bits(std::bit_cast<std::uint32_t>(x) & 0xFFFFE000); };
   multiply(
-      c, a, b, COURSE_CALLER, [&](float x, float y) { return cut(x) * cut(y); }, towards_zero);
+      c, a, b, COURSE_CALLER, 1, [&](float x, float y) { return cut(x) * cut(y); }, towards_zero);
 }
 
 void mma_bf16(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {
@@ -79,7 +85,7 @@ void mma_bf16(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {
            from_bits(x & 0xFFFF0000) * from_bits(y & 0xFFFF0000);
   };
   const unsigned b[] = {b0, b1};
-  multiply(c, a, b, COURSE_CALLER, dot, towards_zero);
+  multiply(c, a, b, COURSE_CALLER, 2, dot, towards_zero);
 }
 
 void mma_u8(unsigned (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {
@@ -89,7 +95,7 @@ void mma_u8(unsigned (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) 
     return sum;
   };
   const unsigned b[] = {b0, b1};
-  multiply(c, a, b, COURSE_CALLER, dot,
+  multiply(c, a, b, COURSE_CALLER, 4, dot,
            [](double sum) { return static_cast<unsigned>(static_cast<std::uint64_t>(sum)); });
 }
 
@@ -118,6 +124,7 @@ void multiply_fragments(const Dealt& c, const Dealt& a, const Dealt& b) {
       return of(along / piece * x.lines + line)[matrix].mine[along % piece];
     };
     const int depth = a.by_rows ? a.length : a.lines;
+    count_multiply_adds(c.lines * c.length * depth);
     for (int row = 0; row < c.lines; ++row) {
       for (int col = 0; col < c.length; ++col) {
         for (int i = 0; i < depth; ++i) entry(0, row, col) += entry(1, row, i) * entry(2, i, col);

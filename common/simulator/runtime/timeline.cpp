@@ -10,6 +10,7 @@
 #include "common/simulator/diagnosis/symbols.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
 
 namespace course::sim {
 namespace {
@@ -39,22 +40,28 @@ std::optional<Meeting> meeting(const Work& earlier, const Range& range, Action a
   return std::nullopt;
 }
 
-void check_streams(const Work& earlier, const Work& later) {
+Finding explain_unordered(const Work& earlier, const Work& later, const Meeting& met,
+                          bool in_graph) {
+  return {Fault::kMissingWait,
+          (in_graph ? "race: no edge of the graph orders two nodes that use "
+                    : "missing wait: nothing orders two streams that use ") +
+              met.place(),
+          {{line_of(later.code), fmt::format("{} {} it", later.name, verb(met.later))},
+           {line_of(earlier.code),
+            fmt::format("{} {} it in another {}, and may not have finished", earlier.name,
+                        verb(met.earlier), in_graph ? "branch" : "stream")}},
+          fmt::format(
+              "{} call cudaEventRecord after the first, and cudaStreamWaitEvent before the second.",
+              in_graph ? "make one node depend on the other. In a capture,"
+                       : "put both in one stream. Or")};
+}
+
+void check_streams(const Work& earlier, const Work& later, bool in_graph) {
   for (const Footprint& footprint : later.footprints) {
     for (const Range& range : footprint.ranges) {
-      const std::optional<Meeting> met = meeting(earlier, range, footprint.action);
-      if (!met) continue;
-      return flag({Fault::kMissingWait, later.code, earlier.code}, [&] {
-        return Finding{
-            Fault::kMissingWait,
-            "missing wait: nothing orders two streams that use " + met->place(),
-            {{line_of(later.code), fmt::format("{} {} it", later.name, verb(met->later))},
-             {line_of(earlier.code),
-              fmt::format("{} {} it in another stream, and may not have finished", earlier.name,
-                          verb(met->earlier))}},
-            "put both in one stream. Or call cudaEventRecord after the first, and "
-            "cudaStreamWaitEvent before the second."};
-      });
+      if (const std::optional<Meeting> met = meeting(earlier, range, footprint.action))
+        return flag({Fault::kMissingWait, later.code, earlier.code},
+                    [&] { return explain_unordered(earlier, later, *met, in_graph); });
     }
   }
 }
@@ -80,22 +87,31 @@ cudaStream_t Timeline::create_stream(bool is_blocking) {
   return streams_.emplace_back(new CUstream_st{streams_.size(), is_blocking}).get();
 }
 
-Milestone& Timeline::next_in(cudaStream_t stream) {
-  Milestone& progress = (stream ? *stream : *streams_[0]).progress;
-  progress.include(host_);
-  if (stream && stream->is_blocking) progress.include(streams_[0]->progress);
-  for (const auto& other : streams_) {
-    if (!stream && other->is_blocking) progress.include(other->progress);
-  }
-  return progress;
+CUstream_st& Timeline::stream(cudaStream_t handle) const {
+  if (!handle || handle == cudaStreamLegacy) return *streams_[0];
+  return handle == cudaStreamPerThread ? *streams_[1] : *handle;
 }
 
-void Timeline::submit(cudaStream_t stream, Work work) {
+Milestone& Timeline::next_in(cudaStream_t handle) {
+  CUstream_st& own = stream(handle);
+  own.progress.include(host_);
+  if (own.is_blocking) own.progress.include(streams_[0]->progress);
+  if (own.number > 0) return own.progress;
+  for (const auto& other : streams_) {
+    if (other->is_blocking) own.progress.include(other->progress);
+  }
+  return own.progress;
+}
+
+void Timeline::submit(cudaStream_t handle, Work work) {
   if (!Recording::current()) return;
-  Milestone& progress = next_in(stream);
-  const std::size_t number = stream ? stream->number : 0;
+  harmless_to_host = {};
+  Milestone& progress = next_in(handle);
+  const std::size_t number = stream(handle).number;
   for (const Pending& earlier : pending_) {
-    if (progress.of(earlier.stream) < earlier.turn) check_streams(earlier, work);
+    if (progress.of(earlier.stream) < earlier.turn)
+      check_streams(earlier, work,
+                    streams_[number]->is_of_graph && streams_[earlier.stream]->is_of_graph);
   }
   // A loop submits the same work again and again, and the latest stands for all.
   std::erase_if(pending_, [&](const Pending& earlier) {
@@ -122,10 +138,11 @@ bool Timeline::host_knows(const Milestone& progress) const {
 }
 
 // The function sees what its stream has done, but the rest of the host's code does not.
-void Timeline::call_back(cudaStream_t stream, cudaHostFn_t function, void* data) {
+void Timeline::call_back(cudaStream_t stream, const std::function<void()>& function) {
   const std::pair before(pending_, host_);
   host_waits_for(next_in(stream));
-  function(data);
+  function();
+  harmless_to_host = {};
   std::tie(pending_, host_) = before;
 }
 

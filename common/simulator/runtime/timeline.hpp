@@ -4,6 +4,7 @@
 // at once, but keeps it on the books until the host has waited for it. Work that nothing puts in
 // order must not meet in memory.
 
+#include <functional>
 #include <memory>
 #include <sim/runtime_api.hpp>
 #include <string>
@@ -39,6 +40,8 @@ struct CUstream_st {
   std::size_t number;
   bool is_blocking;  // Whether it and the default stream wait for each other.
   course::sim::Milestone progress = {};
+  int priority = 0;
+  bool is_of_graph = false;
 };
 
 namespace course::sim {
@@ -48,6 +51,7 @@ class Timeline {
   static Timeline& instance();
 
   cudaStream_t create_stream(bool is_blocking);
+  CUstream_st& stream(cudaStream_t handle) const;
 
   // What will have finished when the stream gets to the work that it is given next.
   Milestone& next_in(cudaStream_t stream);
@@ -56,7 +60,8 @@ class Timeline {
   void host_waits_for(const Milestone& progress);
   void host_waits_for_all();
   bool host_knows(const Milestone& progress) const;
-  void call_back(cudaStream_t stream, cudaHostFn_t function, void* data);
+  void call_back(cudaStream_t stream, const std::function<void()>& function);
+  bool is_idle() const { return pending_.empty(); }
 
   // Each reports the work that the host should have waited for.
   void host_touches(const Range& range, Action action, Code code) const;
@@ -70,9 +75,13 @@ class Timeline {
     bool is_being_timed;  // It came after the host's latest look at the clock.
   };
 
-  Timeline() { create_stream(false); }
+  Timeline() {
+    create_stream(false);
+    create_stream(true);
+  }
 
-  std::vector<std::unique_ptr<CUstream_st>> streams_;  // The first is the default one.
+  std::vector<std::unique_ptr<CUstream_st>>
+      streams_;  // The default one, cudaStreamPerThread, and so on.
   std::vector<Pending> pending_;
   Milestone host_;
   bool has_read_clock_ = false;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Atomic functions. A thread loses its turn only where it waits or loops, so a read and a write
-// with neither in between are atomic as they stand.
+// Atomic functions. A traced thread loses its turn only where it waits or loops, so a read and a
+// write with neither in between are atomic as they stand. Optimised ones run on several cores.
 
 #include <concepts>
 #include <cstddef>
@@ -20,13 +20,28 @@ enum class Update {
 // The two halves of an atomic access. The first is traced as the whole, and the second not at all.
 void atomic_read(const void* address, void* value, std::size_t size, Update update);
 void atomic_write(void* address, const void* value, std::size_t size);
+void give_way();  // The thread changed nothing, so it may be spinning on a flag.
 
 template <class T, class Result>
-COURSE_SIM_INLINE T atomically(T* address, Update update, Result result) {
-  T before;
+COURSE_SIM_INLINE T atomically(T* address, [[maybe_unused]] Update update, Result result) {
+  T before, after;
+#ifdef COURSE_SIM_TRACED
   atomic_read(address, &before, sizeof(T), update);
-  const T after = result(before);
+  after = result(before);
   atomic_write(address, &after, sizeof(T));
+#else
+  using Word =
+      std::conditional_t<sizeof(T) == 2, short, std::conditional_t<sizeof(T) == 4, int, long long>>;
+  Word old, updated;
+  do {
+    old = __atomic_load_n(reinterpret_cast<Word*>(address), __ATOMIC_SEQ_CST);
+    before = __builtin_bit_cast(T, old);
+    after = result(before);
+    updated = __builtin_bit_cast(Word, after);
+  } while (updated != old &&
+           !__sync_bool_compare_and_swap(reinterpret_cast<Word*>(address), old, updated));
+  if (updated == old) give_way();
+#endif
   return before;
 }
 

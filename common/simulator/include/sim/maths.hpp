@@ -2,13 +2,15 @@
 
 // The device functions that the C library lacks. The fast approximations are exact here.
 
+#include <cmath>
+#define lerp abs  // So that math.h leaves this name free, as CUDA's does.
 #include <math.h>
+#undef lerp
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -31,6 +33,8 @@ COURSE_SIM_INTEGER_MIN_MAX(long long)
 #undef COURSE_SIM_INTEGER_MIN_MAX
 #undef COURSE_SIM_MIN_MAX
 
+inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 inline float min(float a, float b) { return fminf(a, b); }
 inline float max(float a, float b) { return fmaxf(a, b); }
 inline double min(double a, double b) { return fmin(a, b); }
@@ -71,6 +75,9 @@ inline float __fsub_rn(float x, float y) { return x - y; }
 inline float __fmul_rn(float x, float y) { return x * y; }
 inline float __fdiv_rn(float x, float y) { return x / y; }
 inline float __fmaf_rn(float x, float y, float z) { return fmaf(x, y, z); }
+inline double __dadd_rn(double x, double y) { return x + y; }
+inline double __dmul_rn(double x, double y) { return x * y; }
+inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
 inline float __frcp_rn(float x) { return 1 / x; }
 inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
@@ -84,12 +91,8 @@ Integer saturate(double x) {
   return std::isnan(x) ? 0 : static_cast<Integer>(fmin(fmax(x, Limits::min()), Limits::max()));
 }
 
-template <class Byte, class Word>
-Word dot4(Word a, Word b, Word sum) {
-  auto total = static_cast<unsigned>(sum);  // Unsigned, so that it wraps around as on a GPU.
-  for (int bit = 0; bit < 32; bit += 8) total += Byte(a >> bit) * Byte(b >> bit);
-  return static_cast<Word>(total);
-}
+unsigned dot4(unsigned a, unsigned b, unsigned sum, bool is_signed);
+long long device_clock();
 
 }  // namespace course::sim
 
@@ -119,6 +122,9 @@ inline int __mul24(int a, int b) { return static_cast<int>(1LL * (a << 8 >> 8) *
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xFFFFFF) * (b & 0xFFFFFF); }
 inline int __mulhi(int a, int b) { return static_cast<int>(std::int64_t{a} * b >> 32); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return static_cast<__uint128_t>(a) * b >> 64;
+}
 inline unsigned __sad(int a, int b, unsigned sum) { return sum + llabs(1LL * a - b); }
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
   return (std::uint64_t{high} << 32 | low) << (by & 31) >> 32;
@@ -138,29 +144,38 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   return result;
 }
 
-inline int __dp4a(int a, int b, int sum) { return course::sim::dot4<std::int8_t>(a, b, sum); }
+inline int __dp4a(int a, int b, int sum) { return course::sim::dot4(a, b, sum, true); }
 inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
-  return course::sim::dot4<std::uint8_t>(a, b, sum);
+  return course::sim::dot4(a, b, sum, false);
 }
 inline int __dp4a(char4 a, char4 b, int sum) {
-  return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+  return __dp4a(*reinterpret_cast<int*>(&a), *reinterpret_cast<int*>(&b), sum);
 }
 inline unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum) {
-  return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+  return __dp4a(*reinterpret_cast<unsigned*>(&a), *reinterpret_cast<unsigned*>(&b), sum);
 }
 
-inline long long clock64() { return clock(); }
+inline long long clock64() { return course::sim::device_clock(); }
 
 // Loads and stores with a hint for the caches, of which the simulator has none.
-template <class T>
-COURSE_SIM_INLINE T __ldg(const T* address) {
-  return *address;
-}
-template <class T>
-COURSE_SIM_INLINE T __ldcs(const T* address) {
-  return *address;
-}
-template <class T>
-COURSE_SIM_INLINE void __stcs(T* address, std::type_identity_t<T> value) {
-  *address = value;
-}
+#define COURSE_SIM_LOAD(name)                  \
+  template <class T>                           \
+  COURSE_SIM_INLINE T name(const T* address) { \
+    return *address;                           \
+  }
+#define COURSE_SIM_STORE(name)                                             \
+  template <class T>                                                       \
+  COURSE_SIM_INLINE void name(T* address, std::type_identity_t<T> value) { \
+    *address = value;                                                      \
+  }
+COURSE_SIM_LOAD(__ldg)
+COURSE_SIM_LOAD(__ldca)
+COURSE_SIM_LOAD(__ldcg)
+COURSE_SIM_LOAD(__ldcs)
+COURSE_SIM_LOAD(__ldlu)
+COURSE_SIM_STORE(__stcg)
+COURSE_SIM_STORE(__stcs)
+COURSE_SIM_STORE(__stwb)
+COURSE_SIM_STORE(__stwt)
+#undef COURSE_SIM_STORE
+#undef COURSE_SIM_LOAD

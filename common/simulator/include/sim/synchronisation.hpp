@@ -106,6 +106,21 @@ COURSE_SIM_INLINE unsigned __match_any_sync(unsigned mask, T value) {
   return course::sim::match(mask, course::sim::to_bits(value), course::sim::to_bits(value));
 }
 
+template <course::sim::Shuffled T>
+COURSE_SIM_INLINE unsigned __match_all_sync(unsigned mask, T value, int* all) {
+  *all = __match_any_sync(mask, value) == mask;
+  return *all ? mask : 0;
+}
+
+COURSE_SIM_INLINE unsigned __reduce_and_sync(unsigned mask, unsigned value) {
+  return course::sim::reduce(mask, value, [](unsigned a, unsigned b) { return a & b; });
+}
+COURSE_SIM_INLINE unsigned __reduce_or_sync(unsigned mask, unsigned value) {
+  return course::sim::reduce(mask, value, [](unsigned a, unsigned b) { return a | b; });
+}
+COURSE_SIM_INLINE unsigned __reduce_xor_sync(unsigned mask, unsigned value) {
+  return course::sim::reduce(mask, value, [](unsigned a, unsigned b) { return a ^ b; });
+}
 template <std::integral T>
 COURSE_SIM_INLINE T __reduce_add_sync(unsigned mask, T value) {
   return course::sim::reduce(mask, value, [](T a, T b) { return a + b; });

@@ -53,7 +53,7 @@ template <class T>
   return variable;
 }
 
-// Blocks run one at a time, so one copy of each shared variable serves them all.
+// A worker runs one block at a time, so one copy of each shared variable serves all of its blocks.
 template <class T>
 [[gnu::always_inline]] inline T& shared(const char* name) {
   static constexpr Layout kLayout = layout_of<T>();
