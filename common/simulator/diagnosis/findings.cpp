@@ -17,6 +17,7 @@ struct Ledger {
   Code kernel_code = 0;
   std::map<Signature, std::size_t> seen;  // An index into the findings.
   Report unrecorded;
+  bool ignores = false;
 };
 
 Ledger& ledger() {
@@ -50,7 +51,11 @@ void add_parameter_name(Finding& finding) {
 
 void forget_findings() { ledger() = {}; }
 
+void ignore_findings(bool ignores) { ledger().ignores = ignores; }
+bool ignores_findings() { return ledger().ignores; }
+
 bool count_if_repeated(const Signature& signature) {
+  if (ledger().ignores) return true;
   const auto entry = ledger().seen.find(signature);
   if (entry == ledger().seen.end()) return false;
   ++report().findings[entry->second].count;

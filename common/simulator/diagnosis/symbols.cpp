@@ -1,11 +1,11 @@
 #include "common/simulator/diagnosis/symbols.hpp"
 
-#include <cxxabi.h>
+#include <link.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <regex>
 #include <string_view>
+#include <utility>
 
 #include COURSE_BACKTRACE_HEADER  // It is in GCC's own folder, where clang++ does not look.
 
@@ -14,8 +14,17 @@ namespace {
 
 void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
 
+// libbacktrace knows only the libraries that were there when it started.
 backtrace_state* debug_information() {
-  static backtrace_state* const state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+  static backtrace_state* state = nullptr;
+  static std::uint64_t libraries = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* image, std::size_t, void*) {
+        if (std::exchange(libraries, image->dlpi_adds) != image->dlpi_adds)
+          state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+        return 1;
+      },
+      nullptr);
   return state;
 }
 
@@ -36,23 +45,13 @@ SourceLine line_of(Code code) {
   return where;
 }
 
-std::string function_at(Code code) {
-  const auto visit = [](void* result, Address, const char* name, Address, std::size_t) {
-    if (name) *static_cast<std::string*>(result) = name;
+Symbol symbol_at(Address address) {
+  const auto visit = [](void* result, Address, const char* name, Address start, std::size_t bytes) {
+    if (name) *static_cast<Symbol*>(result) = {{start, bytes}, name};
   };
-  std::string name;
-  backtrace_syminfo(debug_information(), code - 1, visit, ignore_error, &name);
-  return name;
-}
-
-std::string kernel_name(const std::string& mangled) {
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  std::string name = plain ? plain.get() : mangled;
-  for (const std::string_view noise : {"void ", "(anonymous namespace)::"}) {
-    if (name.starts_with(noise)) name.erase(0, noise.size());
-  }
-  return name.substr(0, name.find('('));
+  Symbol symbol;
+  backtrace_syminfo(debug_information(), address, visit, ignore_error, &symbol);
+  return symbol;
 }
 
 std::string describe_allocation(const Region& region) {
@@ -69,12 +68,8 @@ std::string describe_allocation(const Region& region) {
 }
 
 std::optional<Range> variable_at(Address address) {
-  const auto visit = [](void* result, Address, const char* name, Address start, std::size_t bytes) {
-    if (name) *static_cast<std::optional<Range>*>(result) = Range{start, bytes};
-  };
-  std::optional<Range> variable;
-  backtrace_syminfo(debug_information(), address, visit, ignore_error, &variable);
-  return variable;
+  const Symbol symbol = symbol_at(address);
+  return symbol.name.empty() ? std::nullopt : std::optional<Range>(symbol);
 }
 
 }  // namespace course::sim

@@ -12,11 +12,11 @@ namespace course::sim {
 // The line of the user's code, even where one of the simulator's helpers was inlined into it.
 SourceLine line_of(Code code);
 
-// The linker's name of the function that holds the code. Empty if it is not known.
-std::string function_at(Code code);
-
-// A kernel's name with its template arguments, from its linker's name: "tiled<16>".
-std::string kernel_name(const std::string& mangled);
+// The function or the variable that holds an address, with the linker's name. Empty if none does.
+struct Symbol : Range {
+  std::string name;
+};
+Symbol symbol_at(Address address);
 
 // "array `a`", from the source of the call that allocated it, or else "memory".
 std::string describe_allocation(const Region& region);

@@ -30,8 +30,7 @@ int start_of_declaration(const TokenView& tokens, int keyword) {
     const int attribute = tokens[i - 1] == ")" ? tokens.partner(i - 1) - 1 : -1;
     if (is_attribute(tokens, attribute)) {
       i = attribute;
-    } else if (tokens.is(i - 1,
-                         {"extern", "static", "volatile", "const", "constexpr", "__device__"})) {
+    } else if (is_identifier(tokens[i - 1])) {
       --i;
     } else {
       return i;
@@ -90,7 +89,8 @@ void rewrite_shared(const TokenView& tokens, int keyword, Editor& editor) {
     const std::string call =
         fmt::format("::course::sim::shared<sim_type_{0}>(\"{0}\")", tokens[name]);
     // Static, so that a lambda uses the variable itself and does not capture a copy.
-    references += fmt::format("; [[maybe_unused]] static auto& {} = {}", tokens[name], call);
+    references +=
+        fmt::format("; [[maybe_unused]] COURSE_SIM_STATIC auto& {} = {}", tokens[name], call);
     // All dynamic arrays share one place, which goes by the name that the running kernel gives it.
     if (declaration->has(tokens, "extern")) {
       references +=

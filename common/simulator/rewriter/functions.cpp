@@ -10,7 +10,9 @@ namespace {
 struct Head {
   int body = -1;  // Its opening brace.
   bool is_kernel = false, is_constexpr = false;
-  std::string bounds = {}, parameters = {};
+  bool is_for_device = false, is_for_host = false;  // Neither, if a macro says which.
+  int parameters = -1;                              // Their opening parenthesis.
+  std::string bounds = {};
 };
 
 // "(const float* a, int n[2] = {})" gives "a,n".
@@ -24,6 +26,18 @@ std::string parameter_names(const TokenView& tokens, int open) {
   return names + name;
 }
 
+std::vector<bool> references_among(const TokenView& tokens, int open) {
+  std::vector<bool> references(1);
+  bool in_default = false;
+  for (int i = open + 1; i < std::min(tokens.partner(open), tokens.size()); ++i) {
+    in_default = tokens[i] == "=" || (in_default && tokens[i] != ",");
+    if (tokens[i] == "&" && !in_default) references.back() = true;
+    if (tokens[i] == ",") references.push_back(false);
+    if (tokens.is(i, {"(", "[", "{", "<"})) i = tokens.partner(i);
+  }
+  return references;
+}
+
 Head parse_head(const TokenView& tokens, int keyword) {
   int first = keyword;
   while (first > 0 && !tokens.is(first - 1, {";", "{", "}"})) --first;
@@ -31,6 +45,8 @@ Head parse_head(const TokenView& tokens, int keyword) {
   bool has_parameters = false;
   for (int i = first; i < tokens.size() && !tokens.is(i, {";", "}"}); ++i) {
     head.is_kernel = head.is_kernel || tokens[i] == "__global__";
+    head.is_for_device |= tokens.is(i, {"__global__", "__device__"});
+    head.is_for_host |= tokens[i] == "__host__";
     head.is_constexpr = head.is_constexpr || tokens.is(i, {"constexpr", "consteval"});
     if (tokens[i] == "__launch_bounds__" && tokens[i + 1] == "(")
       head.bounds = tokens.text(i + 2, std::min(tokens.partner(i + 1), tokens.size()));
@@ -41,7 +57,7 @@ Head parse_head(const TokenView& tokens, int keyword) {
     if (tokens[i] == "(") {
       has_parameters =
           has_parameters || !tokens.is(i - 1, {"__align__", "alignas", "__attribute__"});
-      if (head.is_kernel) head.parameters = parameter_names(tokens, i);
+      if (head.is_kernel) head.parameters = i;
       i = tokens.partner(i);
     } else if (tokens[i] == "{") {
       const bool initialises_member = tokens.is(i - 2, {":", ","}) && is_identifier(tokens[i - 1]);
@@ -95,17 +111,30 @@ void rewrite_printf(const TokenView& tokens, int name, Editor& editor) {
 
 }  // namespace
 
-int rewrite_function(const TokenView& tokens, int keyword, bool watch_locals, Editor& editor) {
+int rewrite_function(const TokenView& tokens, int keyword, bool watch_locals, Kernels& kernels,
+                     Tokens& device_only, Editor& editor) {
   const Head head = parse_head(tokens, keyword);
+  if (is_identifier(tokens[head.parameters - 1])) {
+    const std::vector<bool> references = references_among(tokens, head.parameters);
+    std::vector<bool>& known =
+        kernels.try_emplace(std::string(tokens[head.parameters - 1]), references).first->second;
+    if (known != references) known.clear();  // Overloads disagree.
+  }
   const int close = head.body < 0 ? tokens.size() : tokens.partner(head.body);
   if (close >= tokens.size()) return keyword;
 
   if (head.is_kernel)
-    editor.insert_after(tokens[head.body],
-                        fmt::format(" ::course::sim::enter_kernel(\"{}\"{}{});", head.parameters,
-                                    head.bounds.empty() ? "" : ", ", head.bounds));
+    editor.insert_after(
+        tokens[head.body],
+        fmt::format(" ::course::sim::enter_kernel(\"{}\"{}{});",
+                    head.parameters < 0 ? "" : parameter_names(tokens, head.parameters),
+                    head.bounds.empty() ? "" : ", ", head.bounds));
   for (int i = head.body; i < close; ++i) {
     if (tokens[i] == "printf" && tokens[i + 1] == "(") rewrite_printf(tokens, i, editor);
+  }
+  if (head.is_for_device && !head.is_for_host) {
+    rewrite_device_only(tokens, head.body, close, editor);
+    device_only.emplace_back(tokens[head.body].data(), tokens[close].data());
   }
   if (watch_locals && !head.is_constexpr && !holds(tokens, head.body, close, "goto"))
     watch_block(tokens, head.body, true, editor);

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     const auto for_make = [](const std::string& path) { return join(split(path, ' '), "\\ "); };
     const std::string output = argv[2];
     std::string rule = for_make(output) + ":";
-    for (const auto& file : sim::translate(argv[1], output, {argv + 3, argv + argc})) {
+    for (const auto& file : sim::translate({argv[1], {argv + 3, argv + argc}}, output)) {
       rule += " " + for_make(file);
     }
     write_file(output + ".d", rule + "\n");

@@ -1,60 +1,9 @@
 #include "common/simulator/rewriter/rewrite.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-
 #include "common/simulator/rewriter/rules.hpp"
 
 namespace course::sim {
 namespace {
-
-struct Library {
-  std::string_view header_prefix;
-  std::string_view name;
-};
-
-constexpr std::array<Library, 13> kMissingLibraries = {{
-    {"cublas", "cuBLAS"},
-    {"cudnn", "cuDNN"},
-    {"curand", "cuRAND"},
-    {"cufft", "cuFFT"},
-    {"cusparse", "cuSPARSE"},
-    {"cusolver", "cuSOLVER"},
-    {"nccl.h", "NCCL"},
-    {"nvrtc.h", "NVRTC"},
-    {"thrust/", "Thrust"},
-    {"cub/", "CUB"},
-    {"cuda/", "libcu++"},
-    {"cutlass/", "CUTLASS"},
-    {"cooperative_groups", "cooperative groups"},
-}};
-
-// What cannot be run becomes an error for the compiler to raise, which respects any #if around it.
-void rewrite_include(const TokenView& tokens, const Redirect& redirect, Editor& editor) {
-  const std::string header = tokens.text(2, tokens.size());
-  if (header.size() < 3) return;
-  const std::string name = header.substr(1, header.size() - 2);
-  if (header[0] == '"' && redirect) {
-    if (const std::string other = redirect(name); other != name) {
-      return editor.replace(tokens[2], '"' + other + '"');
-    }
-  }
-  for (const Library& library : kMissingLibraries) {
-    if (!name.starts_with(library.header_prefix)) continue;
-    editor.replace(tokens[1],
-                   fmt::format("error {}{}; use a GPU, or do without", kCannotRun, library.name));
-  }
-}
-
-void refuse_assembly(const TokenView& tokens, int keyword, Editor& editor) {
-  const int open = keyword + (tokens.is(keyword + 1, {"volatile", "__volatile__"}) ? 2 : 1);
-  if (tokens[open] != "(" || tokens[open + 1] == "\"\"") return;  // Empty: only a hint.
-  editor.insert_before(
-      tokens[keyword],
-      fmt::format("static_assert(false, \"{}inline PTX; use a GPU, or write it in C++\"); ",
-                  kCannotRun));
-}
 
 // __global__, __device__, and the file's own macros that hold one of them.
 Tokens device_words(const Lexed& lexed) {
@@ -67,23 +16,27 @@ Tokens device_words(const Lexed& lexed) {
   return words;
 }
 
-void rewrite_functions(const Lexed& lexed, bool watch_locals, Editor& editor) {
+void rewrite_functions(const Lexed& lexed, bool watch_locals, Kernels& kernels, Editor& editor) {
   const Tokens words = device_words(lexed);
   const TokenView tokens(lexed.code);
+  Tokens device_only;
   for (int i = 0; i < tokens.size(); ++i) {
     if (std::ranges::find(words, tokens[i]) != words.end())
-      i = rewrite_function(tokens, i, watch_locals, editor);
+      i = rewrite_function(tokens, i, watch_locals, kernels, device_only, editor);
   }
+  rewrite_architecture(lexed, device_only, editor);
 }
 
-void rewrite_code(const Tokens& code, Editor& editor) {
+void rewrite_code(const Tokens& code, const Kernels& kernels, Editor& editor) {
   const TokenView tokens(code);
   const bool has_barriers = std::any_of(code.begin(), code.end(), [](Token token) {
     return token.starts_with("__syncthreads") || token == "__global__" || token == "__device__";
   });
   for (int i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == "<" && tokens[i + 1] == "<" && tokens[i + 2] == "<") {
-      if (tokens[i - 1] != "operator") rewrite_launch(tokens, i, editor);
+      if (tokens[i - 1] != "operator") rewrite_launch(tokens, i, kernels, editor);
+    } else if (kernels.contains(tokens[i])) {
+      rewrite_untyped_kernel(tokens, i, editor);
     } else if (tokens[i] == "__shared__") {
       rewrite_shared(tokens, i, editor);
     } else if (tokens.is(i, {"__device__", "__constant__", "__managed__"})) {
@@ -98,17 +51,21 @@ void rewrite_code(const Tokens& code, Editor& editor) {
 
 }  // namespace
 
-std::string rewrite(std::string_view source, const Redirect& redirect, bool watch_locals) {
+std::string rewrite(std::string_view source, const Redirect& redirect, bool watch_locals,
+                    Kernels* kernels) {
   const Lexed lexed = lex(source);
   Editor editor(source);
-  rewrite_functions(lexed, watch_locals, editor);
-  rewrite_code(lexed.code, editor);
+  Kernels own;
+  if (!kernels) kernels = &own;
   for (const Tokens& directive : lexed.directives) {
-    const TokenView tokens(directive);
-    if (tokens[1] == "include") rewrite_include(tokens, redirect, editor);
-    if (tokens[1] == "define" && tokens.size() > 3) {
-      rewrite_code({directive.begin() + 3, directive.end()}, editor);
-    }
+    if (TokenView(directive)[1] == "include")
+      rewrite_include(TokenView(directive), redirect, editor);
+  }
+  rewrite_functions(lexed, watch_locals, *kernels, editor);
+  rewrite_code(lexed.code, *kernels, editor);
+  for (const Tokens& directive : lexed.directives) {
+    if (directive.size() > 3 && directive[1] == "define")
+      rewrite_code({directive.begin() + 3, directive.end()}, *kernels, editor);
   }
   return editor.result();
 }

@@ -5,11 +5,17 @@
 
 namespace course::testing {
 
-inline Table counters_of(const std::filesystem::path& program) {
+// The six that Nsight Compute has too.
+inline Table counters_of(const std::filesystem::path& source,
+                         const std::string& setting = "NO_COLOR=1") {
   const TemporaryFolder folder;
-  const Finished finished = run("course-sim", {program, "--csv", folder / "counters.csv"});
+  const Finished finished = capture_program(
+      {"env", setting, program("course-sim"), source, "--csv", folder / "counters.csv"});
   REQUIRE_MESSAGE(finished.status == 0, finished.output);
-  return Table::from_csv(read_file(folder / "counters.csv"));
+  Table table = Table::from_csv(read_file(folder / "counters.csv"));
+  table.header.resize(7);
+  for (Table::Row& row : table.rows) row.resize(7);
+  return table;
 }
 
 }  // namespace course::testing

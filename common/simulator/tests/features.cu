@@ -8,11 +8,9 @@
 #include <memory>
 #include <vector>
 
+#include "expect.cuh"
 #include "features.cuh"
 
-static int failures = 0;
-#define EXPECT(condition) \
-  if (!(condition)) failures += std::printf("line %d: %s\n", __LINE__, #condition) > 0
 #define LAUNCH(kernel, ...) kernel<<<1, 64>>>(__VA_ARGS__)
 
 constexpr unsigned kAll = ~0U;

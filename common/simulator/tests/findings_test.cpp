@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/simulator/recording.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/simulator/tool/toolchain.hpp"
 #include "common/testing/testing.hpp"
@@ -30,6 +31,8 @@ void check_planted(const std::string& file, const std::vector<Planted>& bugs) {
   const Finished compiler = sim::compile_program({{source}, folder / "planted"});
   REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
   setenv(sim::session::kLoopLimit, "200000", 1);
+  setenv(sim::session::kMode, std::to_string(sim::Recording::kCheck).c_str(), 1);
+  setenv(sim::session::kGpu, "h100", 1);
   for (const Planted& bug : bugs) {
     INFO(bug.name);
     const Finished broken = capture_program({folder / "planted", bug.name});
@@ -122,6 +125,7 @@ TEST_CASE("host code that does not wait, or misuses a call") {
       {"managed_early", "the host uses managed array `managed` too early"},
       {"pinned_reused", "the host uses pinned array `pinned` too early"},
       {"two_streams", "nothing orders two streams that use global array `device`"},
+      {"missing_edge", "race: no edge of the graph orders"},
       {"event_early", "an event's time is read too early"},
       {"clock_early", "warning: the clock is read before a kernel has been waited for"},
       {"exit_early", "warning: the program ends without waiting"},

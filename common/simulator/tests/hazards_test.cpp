@@ -7,7 +7,7 @@ using namespace course::sim;
 namespace {
 
 struct OneCell {
-  OneCell() { clock.start_block(); }
+  OneCell() { clock.start_block(0); }
   Hazard::Kind touch(unsigned thread, Action action) {
     return touch_cell<Scope::kBlock>(cell, clock.stamp(thread, 1, action), clock).kind;
   }
@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(OneCell, "a write races with a read even if its own thread rea
 
 TEST_CASE_FIXTURE(OneCell, "a new block finds nothing written") {
   touch(0, Action::kWrite);
-  clock.start_block();
+  clock.start_block(1);
   CHECK(touch(0, Action::kRead) == Hazard::kUnwritten);
 }
 

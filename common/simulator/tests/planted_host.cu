@@ -54,6 +54,21 @@ int main(int argc, char** argv) {
     if (!bug) cudaStreamWaitEvent(second, stop);
     twice<<<1, 32, 0, second>>>(device);  // <- two_streams
   }
+  if (name == "missing_edge") {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
+    if (bug) cudaEventRecord(start, first);
+    fill<<<1, 32, 0, first>>>(device);
+    if (!bug) cudaEventRecord(start, first);
+    cudaStreamWaitEvent(second, start);
+    twice<<<1, 32, 0, second>>>(device);  // <- missing_edge
+    cudaEventRecord(stop, second);
+    cudaStreamWaitEvent(first, stop);
+    cudaStreamEndCapture(first, &graph);
+    cudaGraphInstantiate(&runnable, graph);
+    cudaGraphLaunch(runnable, first);
+  }
   if (name == "event_early") {
     cudaEventRecord(start);
     fill<<<1, 32>>>(device);

@@ -14,7 +14,8 @@ static auto lines(const std::string& text) { return std::count(text.begin(), tex
 
 TEST_CASE("a launch becomes a call around a lambda") {
   CHECK(rewrite("add<<<g, b>>>(x, n);") ==
-        "::course::sim::launch({COURSE_SIM_TEXT(add), COURSE_SIM_TEXT(x, n), __FILE__, __LINE__}, "
+        "::course::sim::launch({COURSE_SIM_TEXT(add), COURSE_SIM_TEXT(x, n), __FILE__, __LINE__, "
+        "COURSE_SIM_UNIT}, "
         "[=](const auto&... sim_arguments) { add(sim_arguments...); }, g, b)(x, n);");
 }
 
@@ -99,7 +100,7 @@ TEST_CASE("only headers with CUDA in them, or under them, are copied") {
   write_file(folder / "outer.cuh", "#include \"inner.cuh\"\n");
   write_file(folder / "inner.cuh", "#include \"outer.cuh\"\n__shared__ int x;\n");
   write_file(folder / "plain.h", "int f();\n");
-  CHECK(sim::translate(folder / "main.cu", folder / "out.cpp").size() == 4);
+  CHECK(sim::translate({folder / "main.cu"}, folder / "out.cpp").size() == 4);
 
   const std::string result = read_file(folder / "out.cpp");
   CHECK(contains(result, "/out.cpp.1.hpp\""));

@@ -29,8 +29,10 @@ TEST_CASE("an ordinary program runs unchanged, traced or not") {
   CHECK(contains(run("course-sim", {kHere / "features.cu", "--no-trace"}).output, "\n0 failures"));
 }
 
-TEST_CASE("the counters equal an H100's on 38 access patterns") {
-  CHECK(counters_of(kHere / "patterns.cu").to_csv() == read_file(kHere / "patterns_h100.csv"));
+TEST_CASE("the counters equal an H100's on 38 access patterns, compiled and as written") {
+  for (const char* setting : {"NO_COLOR=1", "COURSE_NVCC="})
+    CHECK(counters_of(kHere / "patterns.cu", setting).to_csv() ==
+          read_file(kHere / "patterns_h100.csv"));
 }
 
 TEST_CASE("it profiles and draws by line, and keeps the program's exit status") {
@@ -59,16 +61,7 @@ TEST_CASE("memory does not grow with the number of blocks") {
   CHECK(simulate(source).status == 0);
 }
 
-TEST_CASE("what it cannot run is named") {
-  const Finished ptx =
-      simulate("\n__global__ void k() { asm volatile(\"exit;\"); }\nint main() {}");
-  CHECK(ptx.status == 2);
-  CHECK(contains(ptx.output, "my program.cu:2:"));
-  CHECK(contains(ptx.output, "the simulator cannot run inline PTX"));
-  const Finished cublas = simulate("#include <cublas_v2.h>\ncublasHandle_t h;\nint main() {}");
-  CHECK(contains(cublas.output, "the simulator cannot run cuBLAS"));
-  CHECK_FALSE(contains(cublas.output, "cublasHandle_t"));
-  CHECK(simulate("#if 0\n#include <cublas_v2.h>\n#endif\nint main() {}").status == 0);
+TEST_CASE("a file that is no program is refused") {
   check_refusal(simulate("__global__ void k() {}"), "has no main()");
   check_refusal(run("course-sim", {"absent.cu"}), "absent.cu");
 }

@@ -6,26 +6,27 @@
 #include <string>
 #include <vector>
 
+#include "common/simulator/compiler/nvcc.hpp"
 #include "common/support/process.hpp"
 
 namespace course::sim {
-
-struct Source {
-  std::filesystem::path file;
-  std::vector<std::filesystem::path> include_folders = {};
-  std::vector<std::string> defines = {};  // NAME or NAME=VALUE
-};
 
 struct Compilation {
   Source source;
   std::filesystem::path output;
   bool traced = true;
   Command extra_flags = {};
+  Command libraries = {};
+  bool has_fast_host = false;  // Its counters would then be wrong, so it is only for findings.
 };
 
 // Both return what the compiler said. The first makes a program with the simulator inside it,
 // the second a library that takes the simulator from the program that loads it.
 Finished compile_program(const Compilation& compilation);
 Finished compile_plugin(const Compilation& compilation);
+
+// For a program that has been compiled: builds it again as a library, optimised, into the file that
+// its last word names.
+Command command_for_twin(const Compilation& compilation);
 
 }  // namespace course::sim

@@ -46,7 +46,8 @@ std::vector<std::string> split_arguments(std::string_view text) {
 }
 
 Arrays::Arrays(const LaunchSite& site, const KernelCall& call)
-    : program_{{reinterpret_cast<Address>(call.closure), call.closure_bytes}} {
+    : program_{{reinterpret_cast<Address>(call.closure), call.closure_bytes},
+               built_in_variables()} {
   add_program_images(program_);
   GlobalMemory& memory = GlobalMemory::instance();
   for (const Region& variable : memory.variables()) {

@@ -86,6 +86,8 @@ class Arrays {
   std::size_t static_shared_bytes_ = 0;
 };
 
+Range built_in_variables();  // threadIdx and the like.
+
 // "a, f(b, c), d" gives "a", "f(b, c)" and "d".
 std::vector<std::string> split_arguments(std::string_view text);
 

@@ -35,9 +35,9 @@ struct Touch {
 // at a word that was changed after a fence.
 class Clock {
  public:
-  void start_block() {
+  void start_block(unsigned number) {
     if (for_device_.any) earlier_blocks_[block_] = for_device_;
-    ++block_;
+    block_ = number + 1;
     now_ = block_met_ = 0;
     warp_met_.fill(0);
     for_block_ = for_device_ = {};

@@ -25,7 +25,11 @@ struct Footprint {
     std::vector<Range> all = std::move(ranges);
     std::ranges::sort(all, {}, &Range::start);
     ranges.clear();
-    for (const Range& range : all) add(range);
+    for (const Range& range : all) {
+      const Address from =
+          ranges.empty() ? range.start : std::max(range.start, ranges.back().end());
+      if (from < range.end()) add({from, range.end() - from});
+    }
   }
 
   bool overlaps(const Range& range) const {  // Once it is tidy.

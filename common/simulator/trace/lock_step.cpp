@@ -46,7 +46,7 @@ void Trail::walk(std::span<Trail> lanes, std::uint32_t unfinished,
     }
     const std::uint64_t kind = order % (1 << kKindBits);
     if (kind >= kCall) continue;
-    request.operation = static_cast<Operation>(kind);
+    if (kind != kStep) request.operation = static_cast<Operation>(kind);
     on_request((order >> kKindBits) % (Code{1} << kCodeBits), request);
   }
 

@@ -72,15 +72,20 @@ class Trail {
     return true;
   }
 
+  void step(Code code) {
+    add(code, kStep, 0);
+  }  // So that the walk sees who enters this block together.
+
   // Walks up to 32 trails, passes on each request that they make, and drops what has been walked.
-  // Lanes in `unfinished` have more to come, so the walk stops when one of them runs out.
+  // A step is passed on as a request of no width. Lanes in `unfinished` have more to come, so the
+  // walk stops when one of them runs out.
   static void walk(std::span<Trail> lanes, std::uint32_t unfinished,
                    const std::function<void(Code, const Request&)>& on_request);
 
  private:
-  enum Kind : std::uint64_t { kCall = 4, kLoop = 5 };  // 0 to 3 are the Operations.
-  static constexpr Code kOneCall = 16;                 // More bytes than a call instruction has.
-  static constexpr int kKindBits = 3, kCodeBits = 48;
+  enum Kind : std::uint64_t { kStep = 6, kCall, kLoop };  // The Operations come first.
+  static constexpr Code kOneCall = 16;                    // More bytes than a call instruction has.
+  static constexpr int kKindBits = 4, kCodeBits = 48;
   static constexpr std::uint64_t kDeepest = (1 << (64 - kCodeBits - kKindBits)) - 1;
 
   struct Event {

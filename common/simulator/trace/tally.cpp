@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
-#include "common/simulator/diagnosis/symbols.hpp"
 #include "common/simulator/report/cost.hpp"
 
 namespace course::sim {
@@ -20,34 +20,53 @@ void Tally::add(Code code, const Request& request) {
   Sum& sum = sums_[{code, request.operation, first_address >> Array::kOffsetBits}];
   sum.cost += cost_of(request);
   if (request.lanes != sum.example.lanes) keep_fuller(sum.example, request);
+  for (int lane = 0; lane < kLanes && request.operation == Operation::kGlobalAtomic; ++lane) {
+    if (request.has(lane)) ++atomics_[request.addresses[lane]];
+  }
 }
 
-LaunchCounters Tally::finish(const std::string& kernel, const Arrays& arrays) const {
-  std::map<std::tuple<std::string, int, Operation, std::string>, LineCounters> lines;
+void Tally::add_steps(Code code, std::uint64_t steps, std::uint64_t lanes) {
+  steps_[code].first += steps;
+  steps_[code].second += lanes;
+}
+
+void Tally::finish(const Names& names, LaunchCounters& launch, double scale) const {
+  const auto scaled = [=](std::uint64_t count) -> std::uint64_t {
+    return std::llround(scale * static_cast<double>(count));
+  };
+  std::map<std::tuple<SourceLine, Operation, std::string>, LineCounters> lines;
   for (const auto& [site, sum] : sums_) {
     const auto& [code, operation, number] = site;
-    const SourceLine where = line_of(code);
-    const std::string& array = arrays.all()[number].name;
-    LineCounters& line = lines[{where.file, where.line, operation, array}];
+    const SourceLine where = names.line(code);
+    const std::string array = names.array(number);
+    LineCounters& line = lines[{where, operation, array}];
     line.where = where;
     line.array = array;
-    line.cost += sum.cost;
+    line.cost += {scaled(sum.cost.requests), scaled(sum.cost.transactions), scaled(sum.cost.needed),
+                  scaled(sum.cost.words)};
     keep_fuller(line.example, sum.example);
   }
-
-  LaunchCounters launch{kernel, {}};
+  launch.lines.clear();
   for (auto& [key, line] : lines) {
     for (std::uint64_t& address : line.example.addresses) address %= 1ULL << Array::kOffsetBits;
     launch.lines.push_back(line);
   }
-  for (const Array& array : arrays.all()) {
-    if (array.bytes_written > 0 && !array.has_type) {
-      launch.outputs = 0;
-      break;
-    }
-    launch.outputs += array.bytes_written / array.region.layout.element_bytes;
+
+  std::map<SourceLine, LineSteps> steps;
+  for (const auto& [code, count] : steps_) {
+    const SourceLine where = names.line(code);
+    LineSteps& line = steps.try_emplace(where, LineSteps{where}).first->second;
+    line.steps += scaled(count.first);
+    line.lanes += scaled(count.second);
   }
-  return launch;
+  launch.steps.clear();
+  for (const auto& [where, line] : steps) launch.steps.push_back(line);
+
+  launch.is_sampled = scale != 1;
+  launch.atomics_in_a_row = 0;
+  for (const auto& [address, count] : atomics_) {
+    if (!launch.is_sampled) launch.atomics_in_a_row = std::max(launch.atomics_in_a_row, count);
+  }
 }
 
 }  // namespace course::sim

@@ -1,8 +1,10 @@
 #include "common/simulator/trace/tracer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "common/simulator/diagnosis/findings.hpp"
+#include "common/simulator/diagnosis/symbols.hpp"
 
 namespace course::sim {
 
@@ -32,19 +34,25 @@ Tracer::Next Tracer::check_and_count(Array* array, const Access& access) {
   const bool shared = region.kind == MemoryKind::kShared;
   if (shared) {
     races_.check_shared(*array, access, index_);
+    const bool reads = access.action == Action::kRead;
+    shared_reads_ += reads;
+    shared_reads_beside_copies_ += reads && thread().copies_under_way > 0;
+    thread().copies_under_way += access.action == Action::kCopy;
   } else {
     ++thread().global_accesses;
     if (region.set) check_if_set(*array, access);
     races_.check_global(*array, access, index_);
   }
 
-  // Like the hardware's, these counters leave out atomics and the shared half of a copy.
-  if (access.action == Action::kRead || access.action == Action::kWrite) {
-    const Operation load = shared ? Operation::kSharedLoad : Operation::kGlobalLoad;
-    const Operation store = shared ? Operation::kSharedStore : Operation::kGlobalStore;
-    trail_->access(access.code, access.action == Action::kRead ? load : store,
-                   array->traced_start + offset, access.width);
-  }
+  if (access.action == Action::kCopy) return Next::kGoOn;  // The hardware does not count it either.
+  const Operation load = shared ? Operation::kSharedLoad : Operation::kGlobalLoad;
+  const Operation store = shared ? Operation::kSharedStore : Operation::kGlobalStore;
+  const Operation atomic = shared ? Operation::kSharedAtomic : Operation::kGlobalAtomic;
+  trail_->access(access.code,
+                 access.action == Action::kRead    ? load
+                 : access.action == Action::kWrite ? store
+                                                   : atomic,
+                 array->traced_start + offset, access.width);
   return Next::kGoOn;
 }
 
@@ -85,8 +93,19 @@ Tracer::Next Tracer::reject(const Array* array, const Access& access) {
   return Next::kGoOn;
 }
 
+void Tracer::note_write_in_program(const Access& access) {
+  written_in_program_[access.code] = access.address;
+}
+
+std::vector<Address> Tracer::written_in_program() const {
+  std::vector<Address> addresses;
+  for (const auto& [code, address] : written_in_program_) addresses.push_back(address);
+  return addresses;
+}
+
 // From here on the copy is an ordinary write, which other threads need a barrier to see.
 void Tracer::copy_arrives(Address address, int width) {
+  --thread().copies_under_way;
   Array* array = arrays_.find(address);
   if (!array || !array->cells || address % width != 0) return;
   if (!array->region.contains(address) || !array->region.contains(address + width - 1)) return;
@@ -102,17 +121,18 @@ Tracer::Next Tracer::give_up(Code code) const {
   return Next::kStop;
 }
 
-void Tracer::start_block() {
-  clock_.start_block();
+void Tracer::start_block(unsigned number) {
+  clock_.start_block(number);
   for (Trail& trail : trails_) trail.start();
   for (unsigned i = 0; i < threads_.size(); ++i) {
-    threads_[i].returned_at = threads_[i].global_accesses = 0;
+    threads_[i].returned_at = threads_[i].global_accesses = threads_[i].copies_under_way = 0;
     threads_[i].checks.start(i);
   }
   trips_ = block_accesses_ = 0;
 }
 
 void Tracer::finish_block() {
+  if (guess) guess->end_block();
   races_.report_unwritten_reads();
   for (const Thread& thread : threads_) {
     global_accesses_ += thread.global_accesses;
@@ -120,12 +140,22 @@ void Tracer::finish_block() {
   }
 }
 
-LaunchCounters Tracer::finish(const std::string& kernel) {
+Names Tracer::names() const {
+  return {line_of, [this](std::uint64_t number) { return arrays_.all()[number].name; }};
+}
+
+void Tracer::finish(LaunchCounters& launch, double scale) {
   races_.report_peeks();
-  LaunchCounters counters = tally_.finish(kernel, arrays_);
-  counters.accesses = global_accesses_;
-  counters.most_accesses = most_accesses_;
-  return counters;
+  tally_.finish(names(), launch, scale);
+  if (launch.is_sampled) return;
+  launch.accesses = global_accesses_;
+  launch.most_accesses = most_accesses_;
+  launch.shared_reads = shared_reads_;
+  launch.shared_reads_beside_copies = shared_reads_beside_copies_;
+  for (const Array& array : arrays_.all()) {
+    if (array.bytes_written > 0 && !array.has_type) return void(launch.outputs = 0);
+    launch.outputs += array.bytes_written / array.region.layout.element_bytes;
+  }
 }
 
 std::vector<Footprint> Tracer::footprints() {
@@ -142,7 +172,15 @@ std::vector<Footprint> Tracer::footprints() {
 void Tracer::warp_rests(unsigned warp, std::uint32_t paused_lanes) {
   const std::span<Trail> from_warp = std::span(trails_).subspan(std::size_t{warp} * kLanes);
   Trail::walk(from_warp.first(std::min<std::size_t>(kLanes, from_warp.size())), paused_lanes,
-              [&](Code code, const Request& request) { tally_.add(code, request); });
+              [&](Code code, const Request& request) {
+                if (request.width == 0) {
+                  tally_.add_steps(code, 1, std::popcount(request.lanes));
+                  if (guess) guess->step(warp, code);
+                } else {
+                  tally_.add(code, request);
+                  if (guess) guess->access(warp, code, request);
+                }
+              });
 }
 
 void Tracer::block_meets(const std::vector<Code>& barrier_of_thread) {
@@ -168,6 +206,7 @@ void Tracer::block_meets(const std::vector<Code>& barrier_of_thread) {
   }
   races_.report_unwritten_reads();
   clock_.block_meets();
+  if (guess) guess->barrier();
 }
 
 }  // namespace course::sim

@@ -1,0 +1,115 @@
+// The programs that people bring: what runs, how much of it is traced, and what is refused.
+
+#include <algorithm>
+
+#include "common/testing/testing.hpp"
+
+using namespace course;
+using namespace course::testing;
+
+namespace {
+
+Finished run_source(const std::string& source, Command arguments = {}, const Command& before = {}) {
+  const TemporaryFolder folder;
+  write_file(folder / "brought.cu", source);
+  arguments.insert(arguments.begin(), {program("course-sim"), folder / "brought.cu"});
+  arguments.insert(arguments.begin(), before.begin(), before.end());
+  return capture_program(arguments);
+}
+
+const Command kWithoutNvcc = {"env", "COURSE_NVCC="};
+
+// BLOCK reads one element too far.
+const std::string kLarge = R"(#include <cstdio>
+#include <vector>
+__device__ unsigned blocks;
+__global__ void smooth(const int* in, int* out, int n) {
+  __shared__ int row[256];
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  row[threadIdx.x] = in[blockIdx.x == BLOCK ? n : i];
+  __syncthreads();
+  out[i] += row[255 - threadIdx.x];
+  if (threadIdx.x == 0) atomicAdd(&blocks, 1);
+}
+int main() {
+  const int n = 1 << 22;
+  std::vector<int> host(n);
+  for (int i = 0; i < n; ++i) host[i] = i;
+  int *in, *out, wrong = 0;
+  cudaMalloc(&in, 4 * n), cudaMalloc(&out, 4 * n), cudaMemset(out, 0, 4 * n);
+  cudaMemcpy(in, host.data(), 4 * n, cudaMemcpyDefault);
+  for (int round = 0; round < 3; ++round) smooth<<<n / 256, 256>>>(in, out, n);
+  cudaMemcpy(host.data(), out, 4 * n, cudaMemcpyDefault);
+  for (int i = 0; i < n; ++i) wrong += host[i] != 3 * (i ^ 255);
+  cudaMemcpyFromSymbol(&host[0], blocks, 4);
+  printf("%d wrong in %d blocks\n", wrong, host[0]);
+})";
+
+}  // namespace
+
+TEST_CASE("groups, graphs, pools and cuBLAS give what they should") {
+  const std::filesystem::path here = in_source("common/simulator/tests");
+  const Finished groups = run("course-sim", {here / "groups_and_graphs.cu"});
+  CHECK(groups.output.starts_with("0 failures"));
+  CHECK(contains(groups.output, "no findings"));
+  const Finished blas = run("course-sim", {here / "blas_calls.cu"});
+  CHECK(blas.status == 0);
+  CHECK(contains(blas.output, "\n0 failures"));
+  CHECK(contains(blas.output, "cuBLAS is computed on the CPU"));
+}
+
+TEST_CASE("a large program is right, in 4 GB of addresses, and says what was traced") {
+  const Finished large = run_source(kLarge, {"-D", "BLOCK=~0U"}, {"prlimit", "--as=4000000000"});
+  CHECK(large.status == 0);
+  CHECK(contains(large.output, "0 wrong in 49152 blocks"));
+  CHECK(contains(large.output, "of 49,152 blocks, in 2 of 3 launches"));
+  CHECK(contains(large.output, "--trace-all"));
+}
+
+TEST_CASE("a bug in the last block of a large launch is found at its line") {
+  const Finished large = run_source(kLarge, {"-DBLOCK=16383"}, kWithoutNvcc);
+  CHECK(large.status == 1);
+  CHECK(contains(large.output, "brought.cu:7  thread 0 of block 16383 reads in[4194304]"));
+}
+
+TEST_CASE("a limit on memory is named") {
+  const Finished finished =
+      run_source("int main() { void* p; return cudaMalloc(&p, 5'000'000'000) != cudaSuccess; }", {},
+                 {"env", "COURSE_NVCC=", "prlimit", "--as=4000000000"});
+  CHECK(finished.status == 1);
+  CHECK(contains(finished.output, "ulimit -v"));
+}
+
+TEST_CASE("what it cannot run is named, with its line and nothing else") {
+  const Finished refused = run_source(R"(#include <thrust/device_vector.h>
+#include <curand_kernel.h>
+#include <cudnn.h>
+__global__ void a() { asm volatile("exit;"); }
+__global__ void b(cudaTextureObject_t texture) {}
+int main() { thrust::device_vector<int> v(3); curandState state; cudnnHandle_t handle; })",
+                                      {}, kWithoutNvcc);
+  CHECK(refused.status == 2);
+  for (const char* cause :
+       {":1: the simulator cannot run Thrust", ":2: the simulator cannot run cuRAND",
+        ":3: the simulator cannot run cuDNN", ":5: the simulator cannot run textures"})
+    CHECK(contains(refused.output, cause));
+  CHECK(std::ranges::count(refused.output, '\n') <= 6);
+
+  const Finished nested = run_source(R"(__global__ void a() { asm volatile("exit;"); }
+__global__ void b() { a<<<1, 1>>>(); }
+int main() { b<<<1, 1>>>(); })",
+                                     {}, kWithoutNvcc);
+  CHECK(contains(nested.output, ":1: the simulator cannot run inline PTX"));
+  CHECK(contains(nested.output, ":2: the simulator cannot run launches from kernels"));
+}
+
+TEST_CASE("the user's macros, and libraries that are included in vain, do no harm") {
+  const Finished finished = run_source(R"(#include <curand.h>
+#ifndef __DRIVER_TYPES_H__
+#error "helper_cuda.h needs the toolkit's guards"
+#endif
+__global__ void k() {}
+int main() { k<<<1, N>>>(); cudaDeviceSynchronize(); return N - T; })",
+                                       {"-D", "N=128", "-DT=125"}, kWithoutNvcc);
+  CHECK_MESSAGE(finished.status == 3, finished.output);
+}
