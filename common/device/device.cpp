@@ -70,4 +70,12 @@ std::size_t free_device_bytes() {
   return free;
 }
 
+std::string cuda_versions() {
+  int runtime = 0, driver = 0;
+  check(cudaRuntimeGetVersion(&runtime), "asking for CUDA's version");
+  check(cudaDriverGetVersion(&driver), "asking for the driver's version");
+  return fmt::format("CUDA {}.{}; driver for {}.{}", runtime / 1000, runtime % 1000 / 10,
+                     driver / 1000, driver % 1000 / 10);
+}
+
 }  // namespace course

@@ -14,4 +14,6 @@ bool has_gpu();
 
 std::size_t free_device_bytes();
 
+std::string cuda_versions();  // "CUDA 13.0; driver for 13.2"
+
 }  // namespace course

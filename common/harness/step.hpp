@@ -62,6 +62,8 @@ struct Step {
   Call timed = {};  // For a baseline that is spared a part of `call`, such as changing the layout.
   // For a step that keeps its state from `call`, and times itself for about so many milliseconds.
   std::function<Timing(double)> own_timing = {};
+  std::function<std::string(const Operands&)> method = {};  // For a baseline that chooses one.
+  std::string file = {};  // In steps/, without its number, if that is not named after the step.
 
   bool uses_gpu() const { return where == kGpu || where == kGpuFromHost; }
   bool is_baseline() const { return role == kBaseline || role == kCeiling; }

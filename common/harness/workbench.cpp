@@ -156,6 +156,7 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
   Scratch scratch(operands.workspace_bytes, step.where == kGpu);
   operands.workspace = scratch.data();
   if (step.workspace) outcome.workspace_bytes = operands.workspace_bytes;
+  if (step.method) outcome.method = step.method(operands);
   const auto start = std::chrono::steady_clock::now();
   run_once(step, operands, how, outcome);
   const std::chrono::duration<double, std::milli> first = std::chrono::steady_clock::now() - start;

@@ -29,6 +29,7 @@ struct Outcome {
   std::optional<std::string> skipped = {};  // The reason, if the step did not run.
   bool extrapolated = false;
   std::optional<std::size_t> workspace_bytes = {};  // If the step is one that asks for any.
+  std::string method = {};
 
   bool failed() const { return !verdict.correct() || report.has_errors(); }
 };
@@ -41,6 +42,7 @@ class Workbench {
   Outcome run(const Step& step, const RunOptions& how);
 
   std::span<const std::byte> output() const;  // Of the latest run.
+  double work() const { return problem_.work(shape_); }
 
  private:
   Operands on_host();

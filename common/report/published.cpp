@@ -1,17 +1,27 @@
 #include "common/report/published.hpp"
 
+#include <algorithm>
+
 namespace course {
 
-Records published_figures(std::string_view chapter, std::string_view problem) {
+const Records& published_figures() {
   // CMake quotes each file of docs/benchmarks, so that a program needs none at run time.
   const std::vector<std::string_view> files = {
 #include "published.inc"
   };
-  for (const std::string_view csv : files) {
-    const Records records = records_from_csv(csv);
-    if (!records.empty() && records.front().chapter == chapter) return of_problem(records, problem);
-  }
-  return {};
+  static const Records all = [&] {
+    Records records;
+    for (const std::string_view csv : files)
+      std::ranges::move(records_from_csv(csv), std::back_inserter(records));
+    return records;
+  }();
+  return all;
+}
+
+Records published_figures(std::string_view chapter, std::string_view problem) {
+  Records figures = of_problem(published_figures(), problem);
+  std::erase_if(figures, [&](const Record& figure) { return figure.chapter != chapter; });
+  return figures;
 }
 
 }  // namespace course

@@ -4,7 +4,8 @@
 
 namespace course {
 
-// A chapter's rows for one problem, from docs/benchmarks. They are shown where there is no GPU.
+// The rows of docs/benchmarks. They are shown where there is no GPU.
+const Records& published_figures();
 Records published_figures(std::string_view chapter, std::string_view problem);
 
 }  // namespace course

@@ -21,13 +21,15 @@ std::string to_csv(const Records& records) {
     return value ? fmt::format("{:.6g}", *value) : "";
   };
   Table table{{"chapter", "step", "problem", "device", "ms", "rate", "unit", "baseline", "ratio",
-               "error", "status", "workspace"}};
+               "error", "status", "workspace", "code", "spread", "method", "versions",
+               "estimated_ms", "estimated_for", "limiter"}};
   for (const Record& r : records) {
     table.rows.push_back(
         {r.chapter, r.step, r.problem, r.device, cell(r.ms), cell(r.rate), r.unit, r.baseline,
          cell(r.ratio), cell(r.error),
          std::string(kStatuses.at(static_cast<std::size_t>(r.status))) + r.why_skipped,
-         r.workspace ? std::to_string(*r.workspace) : ""});
+         r.workspace ? std::to_string(*r.workspace) : "", r.code, cell(r.spread), r.method,
+         r.versions, r.estimated_ms, r.estimated_for, r.limiter});
   }
   return table.to_csv();
 }
@@ -45,6 +47,7 @@ Records records_from_csv(std::string_view csv) {
                        row.at(7), number(8), number(9), static_cast<Status>(status)});
     records.back().why_skipped = row[10].substr(kStatuses.at(status).size());
     if (row.size() > 11 && !row[11].empty()) records.back().workspace = std::stoull(row[11]);
+    if (row.size() > 12) records.back().code = row[12];
   }
   return records;
 }

@@ -28,8 +28,12 @@ struct Record {
   std::optional<double> error = {};
   Status status = Status::kCorrect;
   std::optional<std::size_t> workspace = {};  // In bytes.
-  std::optional<double> spread = {};          // Shown, but not stored.
+  std::optional<double> spread = {};          // Lessons do not show it, so it is not read back.
   std::string why_skipped = {};
+  std::string code = {};    // The fingerprint of the step's source.
+  std::string method = {};  // That a baseline chose.
+  std::string versions = {};
+  std::string estimated_ms = {}, estimated_for = {}, limiter = {};  // On the simulator.
 };
 
 using Records = std::vector<Record>;

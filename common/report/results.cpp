@@ -30,32 +30,23 @@ Table::Row counter_cells(const sim::Report& report, std::uint64_t outputs) {
           describe_conflicts(worse)};
 }
 
-void print_counters(const Comparison& comparison, const std::vector<Result>& results,
-                    const Records& published) {
+void print_counters(const Comparison& comparison, const std::vector<Result>& results) {
   Table table{{"step", "correct", "requests", "sectors", "load", "store", "bytes/out", "wavefronts",
-               "conflicts", "error", "workspace", "published"}};
+               "conflicts", "error", "workspace"}};
   for (const auto& [step, outcome, record] : results) {
     Table::Row row = {record.step, describe_correctness(record)};
     const std::uint64_t outputs = comparison.problem.extents(outcome.shape).output.count;
     for (const std::string& cell : counter_cells(outcome.report, outputs)) row.push_back(cell);
     row.push_back(comparison.shows_error ? describe_error(record) : "");
     row.push_back(describe_workspace(record));
-    row.emplace_back();
-    for (const Record& figure : published) {
-      if (figure.step == record.step) row.back() = describe_rate(figure);
-    }
     table.rows.push_back(row);
   }
   fmt::print("{}", table.to_text());
-  if (published.empty()) return;
-  fmt::print("{}\n", paint(fmt::format("  published: not from this run, but {} on {}",
-                                       published.front().problem, devices_of(published)),
-                           Colour::kFaint));
 }
 
 }  // namespace
 
-void print_results(const Comparison& comparison, const Records& published) {
+void print_results(const Comparison& comparison) {
   const std::vector<Result>& results = comparison.results;
   Records timed;
   std::vector<Result> simulated;
@@ -74,7 +65,7 @@ void print_results(const Comparison& comparison, const Records& published) {
   }
   if (!simulated.empty()) {
     print_heading(comparison.title, size + " on the simulator");
-    print_counters(comparison, simulated, published);
+    print_counters(comparison, simulated);
   }
   for (const auto& [step, outcome, record] : results) {
     if (!outcome.skipped) continue;

@@ -24,7 +24,7 @@ struct Comparison {
   bool shows_error;
 };
 
-// For steps that were simulated it shows counters, and beside them the `published` rates.
-void print_results(const Comparison& comparison, const Records& published);
+// For steps that were simulated it shows counters.
+void print_results(const Comparison& comparison);
 
 }  // namespace course

@@ -56,17 +56,23 @@ void validate(const Chapter& chapter, const Options& options) {
       if (!contains(steps, step.name)) steps.push_back(step.name);
     }
   }
+  sim::gpu_named(options.gpu);
   require_known(options.tables, tables, "table");
   require_known(options.steps, steps, "step");
 
-  if (!kSimulated && (options.profile || !options.draw.empty() || !options.counters.empty())) {
-    throw InputError(
-        fmt::format("counters come from the simulator, and this is the gpu build; use "
-                    "./course run {} with the same options, or see docs/profiling.md",
-                    chapter.name.substr(0, 2)));
+  if (!kSimulated &&
+      (options.asks_for_counters() || !options.report.empty() || options.gpu != Options{}.gpu)) {
+    throw InputError(fmt::format(
+        "counters and estimates come from the simulator, and this is the gpu build; use "
+        "./course run {} with the same options, or see docs/profiling.md",
+        chapter.name.substr(0, 2)));
   }
-  for (const std::string& path : {options.csv, options.plot, options.counters, options.draw}) {
-    if (!path.empty()) require_writable(path);
+  for (const auto& [path, extension] : {std::pair{options.csv, ".csv"},
+                                        {options.counters, ".csv"},
+                                        {options.plot, ".svg"},
+                                        {options.draw, ".svg"},
+                                        {options.report, ".html"}}) {
+    if (!path.empty()) require_output(path, extension);
   }
 }
 
@@ -105,12 +111,20 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
   auto* draw = app.add_option("--draw", options.draw, "Draw each line's sectors or banks")
                    ->type_name("F.svg");
   auto* line = app.add_option("--line", options.line, "Draw this line only")->needs(draw);
+  auto* gpu =
+      app.add_option("--gpu", options.gpu, "Estimate for this GPU: " + join(sim::gpu_names(), ", "))
+          ->type_name("NAME");
+  auto* report = app.add_option("--report", options.report,
+                                "Write estimates, counters and findings as one web page")
+                     ->type_name("F.html");
   options.loop_limit = sim::Recording::kDefaultLoopLimit;
   auto* limit =
       app.add_option("--loop-limit", options.loop_limit, "Loop trips after which a block is stuck")
           ->check(whole_number());
-  for (auto* option : {profile, counters, draw}) option->excludes(untraced, ragged, bench);
-  for (auto* option : {untraced, profile, counters, draw, line, limit})
+  for (auto* option : {profile, counters, draw, gpu, report})
+    option->excludes(untraced, ragged, bench);
+  once->excludes(gpu, report);
+  for (auto* option : {untraced, profile, counters, draw, line, gpu, report, limit})
     option->group("On the simulator");
 
   for (const Mode& mode : chapter.modes) {
@@ -119,7 +133,7 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
                          ? app.add_flag(argument.name, argument.help)
                          : app.add_option(argument.name, argument.help)->type_name(argument.value);
       option->group(mode.heading)
-          ->excludes(size, bench, ragged, csv, plot, profile, counters, draw);
+          ->excludes(size, bench, ragged, csv, plot, profile, counters, draw, gpu, report);
     }
   }
 

@@ -25,9 +25,12 @@ struct Options {
   // For the simulator.
   bool profile = false, untraced = false;
   std::uint64_t loop_limit = 0;
-  std::string counters, draw;
+  std::string counters, draw, report;
+  std::string gpu = "h100";
   int line = 0;
 
+  bool estimates() const { return !once && !ragged && !untraced; }
+  bool asks_for_counters() const { return profile || !counters.empty() || !draw.empty(); }
   bool allows_table(const std::string& name) const {
     return tables.empty() || contains(tables, name);
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/device/check.hpp"
+#include "common/simulator/runtime/progress.hpp"
 #include "common/support/terminal.hpp"
 
 namespace course {
@@ -39,6 +41,11 @@ bool can_be_checked(std::span<const float> a, std::span<const float> b, int term
 
 bool run_on_own_data(Workbench& workbench, const Step& step, const std::string& subject,
                      bool check) {
+  constexpr double kMuchWork = 1e9;
+  if (kSimulated && step.uses_gpu() && workbench.work() > kMuchWork) {
+    print_warning("this is large for the simulator, and may take minutes; Ctrl-C stops it");
+    sim::LaunchProgress::is_wanted = true;
+  }
   const Outcome outcome = [&] {
     const Progress progress(fmt::format("running {} on {}", step.name, device_of(step)));
     return workbench.run(step, {.trace = false, .check = check});

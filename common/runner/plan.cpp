@@ -60,6 +60,17 @@ std::vector<Shape> choose_sizes(const Experiment& experiment, const Options& opt
 
 }  // namespace
 
+Shape size_to_run(const Task& task, const Shape& size, const Options& options) {
+  const Experiment& experiment = *task.experiment;
+  const bool can_estimate = kSimulated && options.estimates() && !options.asks_for_counters() &&
+                            std::ranges::any_of(task.steps, [](const Step* step) {
+                              return step->uses_gpu() && !step->own_timing;
+                            });
+  if (!can_estimate || experiment.problem->work(size) <= kWorkThatIsSlowToSimulate) return size;
+  return experiment.sizes.simulated.empty() ? experiment.problem->ragged_shapes().back()
+                                            : experiment.sizes.simulated;
+}
+
 std::vector<Task> make_plan(const Chapter& chapter, const Options& options) {
   std::vector<Task> plan;
   for (const Experiment& experiment : chapter.experiments) {
@@ -81,8 +92,8 @@ std::vector<Task> make_plan(const Chapter& chapter, const Options& options) {
       require_memory(problem, size, uses_gpu(task.steps));
       for (const Step* step : task.steps)
         require_workspace(problem, size, *step, task.experiment->steps);
-      slow = slow ||
-             (kSimulated && uses_gpu(task.steps) && problem.work(size) > kWorkThatIsSlowToSimulate);
+      slow = slow || (kSimulated && uses_gpu(task.steps) &&
+                      problem.work(size_to_run(task, size, options)) > kWorkThatIsSlowToSimulate);
     }
   }
   if (slow)

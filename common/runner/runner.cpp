@@ -6,11 +6,17 @@
 #include <array>
 #include <optional>
 
+#include "common/device/device.hpp"
+#include "common/harness/rehearsal.hpp"
+#include "common/report/estimates.hpp"
 #include "common/report/plots.hpp"
 #include "common/report/published.hpp"
 #include "common/report/results.hpp"
+#include "common/runner/code.hpp"
 #include "common/runner/plan.hpp"
 #include "common/simulator/report/drawing.hpp"
+#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/report/page.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
@@ -46,7 +52,11 @@ class Run {
                                                                 : kUsualBudgetMs,
              .hurry = !options.bench,
              .trace = !options.untraced,
-             .simulation = {.loop_limit = options.loop_limit}} {}
+             .simulation = options.ragged ? sim::Recording::Options{}
+                                          : with_compiler(sim::Recording::kProfile,
+                                                          sim::gpu_named(options.gpu))} {
+    how_.simulation.loop_limit = options.loop_limit;
+  }
 
   void perform(const Task& task) {
     if (options_.ragged) return check_ragged(task);
@@ -64,6 +74,7 @@ class Run {
     if (!options_.plot.empty()) write_file(options_.plot, plot(plotted_));
     if (!options_.counters.empty())
       write_file(options_.counters, counter_table(launches_).to_csv());
+    if (!options_.report.empty()) write_file(options_.report, to_page(chapter_.name, page_));
     if (!options_.draw.empty()) write_file(options_.draw, draw(launches_, options_.line));
     return failed_ ? kWrongResult : kSuccess;
   }
@@ -74,6 +85,7 @@ class Run {
     Record record{chapter_.name, step.name, experiment.name + " " + problem.name_of(outcome.shape),
                   device_of(step)};
     record.unit = problem.rate_unit();
+    record.code = code_of(chapter_, step);
     if (outcome.skipped) {
       record.status = Status::kSkipped;
       record.why_skipped = *outcome.skipped;
@@ -84,6 +96,8 @@ class Run {
                                            : Status::kCorrect;
     record.error = outcome.verdict.error;
     record.workspace = outcome.workspace_bytes;
+    record.method = outcome.method;
+    record.versions = kSimulated || !step.uses_gpu() ? "C++ " __VERSION__ : cuda_versions();
     if (outcome.timing) {
       record.ms = outcome.timing->milliseconds;
       if (outcome.timing->samples > 1) record.spread = outcome.timing->spread;
@@ -126,7 +140,8 @@ class Run {
     }
   }
 
-  void compare_steps(const Task& task, const Shape& size) {
+  void compare_steps(const Task& task, const Shape& asked) {
+    const Shape size = size_to_run(task, asked, options_);
     const Experiment& experiment = *task.experiment;
     const Problem& problem = *experiment.problem;
     Workbench workbench(problem, size, options_.seed);
@@ -148,14 +163,47 @@ class Run {
       if (record.ms && baseline->record.ms) record.ratio = *baseline->record.ms / *record.ms;
     }
 
-    const Records published =
-        kSimulated ? published_for(experiment, experiment.sizes.usual) : Records{};
-    print_results({experiment.title, problem, results, experiment.shows_error}, published);
+    print_results({experiment.title, problem, results, experiment.shows_error});
+    const std::size_t first = records_.size();
     for (const Result& result : results) take_in(result);
-    const bool simulated = std::any_of(results.begin(), results.end(), [](const Result& result) {
-      return kSimulated && result.step->uses_gpu();
-    });
-    if (simulated) plot_published(published);
+    if (size != asked)
+      fmt::print("  {} is slow to simulate, so it is only estimated; --once runs it\n",
+                 problem.name_of(asked));
+    if (kSimulated && options_.estimates())
+      estimate(experiment, results, options_.sizes.empty() ? experiment.sizes.usual : asked,
+               std::span(records_).subspan(first));
+  }
+
+  void estimate(const Experiment& experiment, const std::vector<Result>& results, const Shape& size,
+                std::span<Record> records) {
+    const Problem& problem = *experiment.problem;
+    const sim::Gpu& gpu = sim::gpu_named(options_.gpu);
+    std::vector<Estimated> steps;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const auto& [step, outcome, record] = results[i];
+      steps.push_back({step, outcome.failed() || outcome.skipped
+                                 ? sim::Report{}
+                                 : estimate_step(*step, problem, size, gpu)});
+      const sim::LaunchCounters* launch = slowest(steps.back().report);
+      if (!launch) continue;
+      records[i].estimated_ms = sim::two_digits(steps.back().report.estimated_ms());
+      records[i].estimated_for = fmt::format("{} {}", problem.name_of(size), on_gpu(gpu));
+      records[i].limiter = to_string(launch->estimate->floors.front().limiter);
+    }
+    if (std::ranges::none_of(results, [](const Result& result) { return result.step->uses_gpu(); }))
+      return;
+
+    const Records published = published_for(experiment, size);
+    print_estimates(experiment.title, problem, size, gpu, steps, published);
+    plot_published(published);
+    for (auto& [step, report] : steps) {
+      for (sim::LaunchCounters& launch : report.launches) {
+        if (launch.kernel != step->name) launch.kernel = step->name + ", " + launch.kernel;
+        page_.launches.push_back(launch);
+      }
+      if (options_.profile && slowest(report))
+        fmt::print("\n{}", describe_estimate(*slowest(report)));
+    }
   }
 
   void check_ragged(const Task& task) {
@@ -193,9 +241,16 @@ class Run {
     plot_published(published);
   }
 
+  // Only those of steps whose code has not changed since.
   Records published_for(const Experiment& experiment, const Shape& size) const {
-    return published_figures(chapter_.name,
-                             experiment.name + " " + experiment.problem->name_of(size));
+    Records figures =
+        published_figures(chapter_.name, experiment.name + " " + experiment.problem->name_of(size));
+    std::erase_if(figures, [&](const Record& figure) {
+      const auto step = std::ranges::find(experiment.steps, figure.step, &Step::name);
+      return step == experiment.steps.end() ||
+             !contains({"", figure.code}, code_of(chapter_, *step));
+    });
+    return figures;
   }
 
   void plot_published(const Records& published) {
@@ -217,6 +272,8 @@ class Run {
         fmt::print("\n{}{}", launch.kernel == step->name ? "" : step->name + ", ", profile(launch));
       launches_.push_back(launch);
     }
+    page_.findings.insert(page_.findings.end(), outcome.report.findings.begin(),
+                          outcome.report.findings.end());
     const std::string trouble = describe_trouble(outcome, chapter_.name + "/" + step->name);
     std::fflush(stdout);
     if (!trouble.empty()) fmt::print(stderr, "\n{}", trouble);
@@ -225,9 +282,10 @@ class Run {
 
   const Chapter& chapter_;
   const Options& options_;
-  const RunOptions how_;
+  RunOptions how_;
   Records records_, plotted_;
   std::vector<sim::LaunchCounters> launches_;
+  sim::Report page_;
   bool failed_ = false;
 };
 

@@ -74,7 +74,7 @@ Tensor read_tensor(const std::string& path, std::size_t rank, std::string_view a
 
 int convolve_files(const Convolver& convolver, const Options& options) {
   const std::string& out = options.given.at("--out");
-  require_writable(out);
+  require_output(out, ".npy");
   const auto [stride_h, stride_w] = for_each_axis(options, "--stride", "1");
   const auto [pad_h, pad_w] = for_each_axis(options, "--pad", "0");
   Tensor in = read_tensor(options.given.at("--input"), 4, "(N, C, H, W)");

@@ -45,7 +45,7 @@ int multiply_files(const Chapter& chapter, const Options& options, const std::st
                     step.name, experiment.name));
   }
   const std::string& out = options.given.at("--out");
-  require_writable(out);
+  require_output(out, ".npy");
   const Tensor a = read_matrix(options.given.at("--a")), b = read_matrix(options.given.at("--b"));
   if (a.shape[1] != b.shape[0]) {
     throw InputError(fmt::format("A is {}x{} and B is {}x{}; B needs as many rows as A has columns",

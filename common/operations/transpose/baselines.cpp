@@ -1,4 +1,4 @@
-#include "05_transpose/baselines.hpp"
+#include "common/operations/transpose/baselines.hpp"
 
 #include <algorithm>
 #include <cstring>

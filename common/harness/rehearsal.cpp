@@ -1,0 +1,61 @@
+#include "common/harness/rehearsal.hpp"
+
+#include "common/device/resources.hpp"
+#include "common/harness/obstacles.hpp"
+#include "common/harness/project.hpp"
+#include "common/simulator/compiler/cache.hpp"
+#include "common/support/terminal.hpp"
+
+namespace course {
+
+sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shape,
+                     const sim::Recording::Options& options) {
+  if constexpr (kSimulated) {
+    std::vector<DeviceBuffer<std::byte>> on_device;
+    std::vector<Bytes> on_host;
+    const auto room = [&](std::size_t bytes) {
+      return step.where == kGpu ? on_device.emplace_back(bytes).data()
+                                : on_host.emplace_back(bytes).data();
+    };
+    const Extents extents = problem.extents(shape);
+    Operands x{shape, {}, room(extents.output.bytes()), &problem};
+    for (const Extent& input : extents.inputs) x.inputs.push_back(room(input.bytes()));
+    x.workspace_bytes = workspace_bytes(problem, shape, step);
+    x.workspace = room(x.workspace_bytes);
+
+    sim::Recording recording(options);
+    step.call(x);
+    cudaGetLastError();
+    std::erase_if(recording.report.findings, [](const sim::Finding& finding) {
+      return finding.fault != sim::Fault::kIllegalLaunch;
+    });
+    for (sim::LaunchCounters& launch : recording.report.launches) launch.traced_blocks.reset();
+    return recording.report;
+  }
+  return {};
+}
+
+sim::Recording::Options with_compiler(sim::Recording::Mode mode, const sim::Gpu& gpu) {
+  sim::Recording::Options options{.mode = mode, .gpu = &gpu};
+  if constexpr (kSimulated) {
+    options.listing_of = [&gpu](const char* unit) {
+      return sim::cached_listing({unit, include_folders()}, gpu);
+    };
+  }
+  return options;
+}
+
+sim::Report estimate_step(const Step& step, const Problem& problem, const Shape& shape,
+                          const sim::Gpu& gpu) {
+  if (step.where != kGpu || step.own_timing || obstacle(problem, shape, step)) return {};
+  const Progress progress("estimating " + step.name);
+  try {
+    sim::Report report =
+        rehearse(step, problem, shape, with_compiler(sim::Recording::kOnlyEstimate, gpu));
+    if (!report.has_errors()) return report;
+  } catch (const CudaError&) {  // This machine has no room for the arrays.
+  }
+  return {};
+}
+
+}  // namespace course
