@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t kMostBytes = 1 << 30;
 constexpr std::size_t kLongestHeader = 4 + 4 * 255;
+constexpr std::string_view kGzip = "\x1F\x8B";
 
 // Stops as soon as it has more than `enough`, so that a small file cannot fill the memory.
 std::string gunzip(std::string_view packed, std::uint64_t enough) {
@@ -32,6 +33,8 @@ std::string gunzip(std::string_view packed, std::uint64_t enough) {
     if (status == Z_BUF_ERROR) throw InputError("is truncated; download it again");
     if (status != Z_OK && status != Z_STREAM_END) throw InputError("is damaged; download it again");
     plain.append(chunk.data(), chunk.size() - stream.avail_out);
+    if (status == Z_STREAM_END && packed.substr(packed.size() - stream.avail_in).starts_with(kGzip))
+      status = inflateReset(&stream);  // Another member follows, as `cat` and bgzip make them.
   }
   return plain;
 }
@@ -63,7 +66,7 @@ struct Header {
 }  // namespace
 
 Idx decode_idx(std::string_view content) {
-  const bool packed = content.starts_with("\x1F\x8B");
+  const bool packed = content.starts_with(kGzip);
   const Header header(packed ? gunzip(content, kLongestHeader) : content);
   std::string bytes =
       packed ? gunzip(content, header.length + header.values) : std::string(content);

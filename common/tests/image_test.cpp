@@ -54,7 +54,7 @@ TEST_CASE("lossless formats keep every pixel") {
   }
 }
 
-TEST_CASE("a JPEG's bands join up") {
+TEST_CASE("a JPEG is close to its picture") {
   const Image card = test_card(), again = written_and_read(card, "card.jpg");
   REQUIRE(again.pixels.size() == card.pixels.size());
   double off = 0;
@@ -117,6 +117,22 @@ TEST_CASE("truncated, huge and foreign files are refused by name") {
   CHECK_THROWS_WITH(decode_image("P6 30000 20000 255\n"), doctest::Contains("500 megapixels"));
   CHECK_THROWS_WITH(decode_image(formats::write_png(noise(1)).replace(16, 8, "\0\1\0\0\0\1\0\0"s)),
                     doctest::Contains("500 megapixels"));
-  CHECK_THROWS_WITH(decode_image("RIFF1234WEBPVP8 "), doctest::Contains("it is WebP; convert"));
+  CHECK_THROWS_WITH(decode_image("RIFF1234WEBPVP8 "), doctest::Contains("it is WebP"));
   CHECK_THROWS_WITH(decode_image("#?RADIANCE\n"), doctest::Contains("HDR"));
+}
+
+TEST_CASE("a JPEG that was cut is refused, even with its end marker") {
+  const std::string whole = formats::write_jpeg(test_card());
+  for (const std::size_t kept : {whole.size() / 4, whole.size() / 2, whole.size() - 20})
+    CHECK_THROWS_AS(decode_image(whole.substr(0, kept) + "\xFF\xD9"), InputError);
+  CHECK(decode_image(whole + "a phone's notes").width == test_card().width);
+}
+
+TEST_CASE("a JPEG's tables are checked before stb gets them") {
+  const std::string whole = formats::write_jpeg(noise(3));
+  const std::size_t tables = whole.find("\xFF\xC4");
+  CHECK_THROWS_WITH(decode_image(std::string(whole).replace(tables + 19, 2, "\xFF\xFF")),
+                    doctest::Contains("too many codes"));
+  CHECK_THROWS_WITH(decode_image(std::string(whole).replace(tables, 2, "\xFF\xFE")),
+                    doctest::Contains("without its tables"));
 }

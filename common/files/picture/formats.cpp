@@ -12,17 +12,15 @@
 
 namespace course::formats {
 
-constexpr std::string_view kConvert =
-    "convert it first, with ImageMagick's `convert FILE picture.png`";
-
 void refuse_as_truncated() { throw InputError("it is truncated; check that it was copied whole"); }
 
 void refuse_as_damaged(std::string_view reason) {
-  throw InputError(fmt::format("it is damaged or of a rare kind ({}); {}", reason, kConvert));
+  refuse_kind(fmt::format("damaged or of a rare kind ({})", reason));
 }
 
 void refuse_kind(std::string_view kind) {
-  throw InputError(fmt::format("it is {}; {}", kind, kConvert));
+  throw NotForStb(fmt::format(
+      "it is {}; to read it, install ImageMagick: sudo apt-get install imagemagick", kind));
 }
 
 void require_size(std::size_t width, std::size_t height) {

@@ -7,8 +7,15 @@
 #include <string_view>
 
 #include "common/files/picture/image.hpp"
+#include "common/support/error.hpp"
 
 namespace course::formats {
+
+// ImageMagick may be able to read it.
+class NotForStb : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // These throw InputError, with a message that can follow "cannot use FILE: ".
 Image read_png(std::string_view file);
@@ -17,6 +24,9 @@ Image read_bmp(std::string_view file);
 Image read_gif(std::string_view file);
 Image read_tga(std::string_view file);
 Image read_pnm(std::string_view file);
+
+// `coder` is ImageMagick's name for the format. Without ImageMagick, it throws `why`.
+Image read_with_imagemagick(std::string_view file, std::string_view coder, const NotForStb& why);
 
 bool looks_like_tga(std::string_view file);  // It has no signature.
 

@@ -1,15 +1,18 @@
 // A GIF is a header, a palette, and a list of frames and notes, each in pieces of up to 255 bytes.
-// It is decoded here, because stb refuses some that viewers show.
+// stb decodes the first frame. It is laid on the canvas here, as stb gets the background wrong.
+
+#include <fmt/format.h>
 
 #include <cstring>
 #include <optional>
-#include <vector>
 
 #include "common/files/picture/fields.hpp"
 #include "common/files/picture/formats.hpp"
 
 namespace course::formats {
 namespace {
+
+using namespace std::string_view_literals;
 
 class Reader {
  public:
@@ -23,10 +26,10 @@ class Reader {
   }
   std::size_t number(int bytes = 1) { return little_endian(take(bytes), 0, bytes); }
   std::string_view palette(std::size_t flags) { return take(flags & 0x80 ? 6 << (flags & 7) : 0); }
-  std::string pieces() {
-    std::string joined;
-    while (const std::size_t size = number()) joined += take(size);
-    return joined;
+  std::string_view pieces() {  // With their sizes.
+    const std::string_view before = rest_;
+    while (const std::size_t size = number()) take(size);
+    return before.substr(0, before.size() - rest_.size());
   }
 
  private:
@@ -37,76 +40,40 @@ struct Frame {
   explicit Frame(Reader& in)
       : left(in.number(2)),
         top(in.number(2)),
-        width(in.number(2)),
-        height(in.number(2)),
+        size(in.take(4)),
         flags(in.number()),
         palette(in.palette(flags)),
-        index_bits(in.number()),
+        index_bits(in.take(1)),
         codes(in.pieces()) {}
 
-  std::size_t left, top, width, height, flags;
-  std::string_view palette;
-  std::size_t index_bits;
-  std::string codes;
+  std::size_t width() const { return little_endian(size, 0, 2); }
+  std::size_t height() const { return little_endian(size, 2, 2); }
+
+  std::size_t left, top;
+  std::string_view size;
+  std::size_t flags;
+  std::string_view palette, index_bits, codes;
 };
 
-// LZW. A code is a palette index, or stands for an earlier code's output and the index after that.
-std::string indices_of(const Frame& frame) {
-  constexpr std::size_t kMostBits = 12;
-  if (frame.index_bits < 1 || frame.index_bits > 8)
-    refuse_as_damaged("its codes have a wrong size");
-  const std::size_t clear = std::size_t{1} << frame.index_bits, first_string = clear + 2;
-  std::string out;
-  std::vector<std::size_t> starts;  // Of the output of each code since the last `clear`.
-  for (std::size_t at = 0, bits = frame.index_bits + 1; out.size() < frame.width * frame.height;) {
-    if (at + bits > 8 * frame.codes.size()) refuse_as_truncated();
-    const std::size_t code =
-        little_endian(frame.codes, at / 8, static_cast<int>((at % 8 + bits + 7) / 8)) >> at % 8 &
-        ((1U << bits) - 1);
-    at += bits;
-    if (code == clear) {
-      starts.clear();
-      bits = frame.index_bits + 1;
-      continue;
-    }
-    starts.push_back(out.size());
-    if (code < clear) {
-      out += static_cast<char>(code);
-    } else {
-      const std::size_t earlier = code - first_string;
-      if (code < first_string || earlier + 1 >= starts.size())
-        refuse_as_damaged("a code has no meaning");
-      for (std::size_t i = starts[earlier]; i <= starts[earlier + 1]; ++i) out += out[i];
-    }
-    if (bits < kMostBits && first_string + starts.size() > std::size_t{1} << bits) ++bits;
-  }
-  return out;
-}
-
-// An interlaced frame has every eighth row first, and then those halfway between, and so on.
-std::vector<std::size_t> order_of_rows(const Frame& frame) {
-  std::vector<std::size_t> rows;
-  const auto add = [&](std::size_t first, std::size_t step) {
-    for (std::size_t row = first; row < frame.height; row += step) rows.push_back(row);
-  };
-  if (frame.flags & 0x40) {  // Interlaced.
-    add(0, 8);
-    for (const std::size_t step : {8, 4, 2}) add(step / 2, step);
-  } else {
-    add(0, 1);
-  }
-  return rows;
+// A GIF of this frame alone, with a palette of greys. So each pixel's red is its index.
+std::string in_greys(const Frame& frame) {
+  constexpr std::size_t kInterlaced = 0x40;
+  std::string greys;
+  for (int index = 0; index < 256; ++index) greys.append(3, static_cast<char>(index));
+  return fmt::format("GIF89a{0}{1}{2},{3}{0}{4}{5}{6};", frame.size, "\x87\0\0"sv, greys,
+                     "\0\0\0\0"sv, static_cast<char>(frame.flags & kInterlaced), frame.index_bits,
+                     frame.codes);
 }
 
 void draw(const Frame& frame, std::optional<std::size_t> transparent, Image& canvas) {
-  const std::string indices = indices_of(frame);
+  const Image indices = decode_with_stb(in_greys(frame));
   std::memset(canvas.pixels.data(), 0, canvas.pixels.size());
-  std::size_t next = 0;
-  for (const std::size_t row : order_of_rows(frame)) {
-    for (std::size_t col = 0; col < frame.width; ++col) {
-      const std::size_t index = little_endian(indices, next++, 1);
-      std::byte* pixel = canvas.pixels.data() +
-                         ((frame.top + row) * canvas.width + frame.left + col) * canvas.channels;
+  const std::byte* next = indices.pixels.data();
+  for (std::size_t row = frame.top; row < frame.top + frame.height(); ++row) {
+    for (std::size_t col = frame.left; col < frame.left + frame.width(); ++col, next += 4) {
+      if (next[3] == std::byte{0}) refuse_as_truncated();  // The codes ended before this pixel.
+      const auto index = static_cast<std::size_t>(next[0]);
+      std::byte* pixel = canvas.pixels.data() + (row * canvas.width + col) * canvas.channels;
       piece(frame.palette, 3 * index, 3).copy(reinterpret_cast<char*>(pixel), 3);
       if (canvas.has_alpha() && index != transparent) pixel[3] = std::byte{255};
     }
@@ -124,13 +91,13 @@ Image read_gif(std::string_view file) {
   int frames = 0;
   for (std::size_t kind = in.number(); kind != ';'; kind = in.number()) {
     if (kind == ',') {
-      Frame frame(in);
-      if (++frames == 1) first = std::move(frame);
+      const Frame frame(in);
+      if (++frames == 1) first = frame;
     } else if (kind == '!') {
       const std::size_t label = in.number();
-      const std::string note = in.pieces();
-      if (!first && label == kControlNote && little_endian(note, 0, 1) & 1)
-        transparent = little_endian(note, 3, 1);
+      const std::string_view note = in.pieces();
+      if (!first && label == kControlNote && little_endian(note, 1, 1) & 1)
+        transparent = little_endian(note, 4, 1);
     } else if (kind != 0) {
       refuse_as_damaged("it has a block of an unknown kind");
     }
@@ -139,10 +106,11 @@ Image read_gif(std::string_view file) {
   if (first->palette.empty()) first->palette = palette;
   if (first->palette.empty()) refuse_as_damaged("it has no palette");
 
-  const std::size_t width = std::max(little_endian(header, 6, 2), first->left + first->width);
-  const std::size_t height = std::max(little_endian(header, 8, 2), first->top + first->height);
+  const std::size_t width = std::max(little_endian(header, 6, 2), first->left + first->width());
+  const std::size_t height = std::max(little_endian(header, 8, 2), first->top + first->height());
   require_size(width, height);
-  const bool opaque = !transparent && first->width == width && first->height == height;
+  require_size(first->width(), first->height());
+  const bool opaque = !transparent && first->width() == width && first->height() == height;
   Image canvas(static_cast<int>(width), static_cast<int>(height), opaque ? 3 : 4);
   draw(*first, transparent, canvas);
   if (frames > 1) warn_of_animation();

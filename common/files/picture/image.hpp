@@ -38,10 +38,10 @@ struct Image {
   Colours colours;
 };
 
-// Reads a PNG, JPEG, BMP, GIF, TGA or PNM, and turns it upright as a viewer would. Warns of
-// anything that is left out. Throws InputError.
+// Reads a picture, and turns it upright as a viewer would. Warns of anything that is left out.
+// Throws InputError.
 Image read_image(const std::filesystem::path& path);
-Image decode_image(std::string_view file);
+Image decode_image(std::string_view file);  // Only PNG, JPEG, BMP, GIF, TGA or PNM: no ImageMagick.
 
 // The extension chooses the format. Warns of anything that the format cannot hold.
 void write_image(const std::filesystem::path& path, const Image& image);

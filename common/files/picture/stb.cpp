@@ -4,8 +4,13 @@
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_BMP
+#define STBI_ONLY_GIF
 #define STBI_ONLY_TGA
 #define STBI_NO_LINEAR
+// On a damaged file, stb reads tables that it has not filled.
+#define STBI_MALLOC(bytes) calloc(1, bytes)
+#define STBI_REALLOC realloc
+#define STBI_FREE free
 #define STBI_FAILURE_USERMSG
 #include <stb_image.h>
 
