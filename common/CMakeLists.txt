@@ -17,7 +17,8 @@ course_folder(course_files files files/picture LINK course_support PNG::PNG ZLIB
 target_include_directories(course_files SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 set_source_files_properties(files/picture/stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 
-course_folder(course_harness harness LINK course_device course_reports)
+course_folder(course_harness harness LINK course_device course_reports course_rewriter $<TARGET_NAME_IF_EXISTS:course_toolchain>)
+target_compile_definitions(course_harness PRIVATE COURSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 course_folder(course_results report LINK course_harness)
 course_glob(benchmarks "${PROJECT_SOURCE_DIR}/docs/benchmarks/*.csv")

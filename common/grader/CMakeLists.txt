@@ -19,30 +19,32 @@ if(NOT IS_ABSOLUTE "${sanitizer}")
   set(sanitizer "")
 endif()
 
-course_library(course_grader budget.cpp exercise.cpp grade.cpp marks.cpp LINK course_harness)
-target_compile_definitions(course_grader PRIVATE COURSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                 COURSE_SANITIZER_LIBRARY="${sanitizer}")
+course_library(course_grader blame.cpp budget.cpp catalogue.cpp exercise.cpp grade.cpp ladder.cpp marks.cpp my_work.cpp
+               plugin.cpp settings.cpp LINK course_harness ${CMAKE_DL_LIBS})
+target_compile_definitions(course_grader PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}" COURSE_CXX="${CMAKE_CXX_COMPILER}")
 
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
 # to this process, and not to the one that gives the grade. Chapters add their kinds to it.
-course_program(course-examiner examiner.cpp examination.cpp placement.cpp plugin.cpp
-               LINK course_grader ${CMAKE_DL_LIBS})
-set_target_properties(course-examiner PROPERTIES ENABLE_EXPORTS ON)
-target_compile_definitions(course-examiner PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}"
-                                                   COURSE_HEADERS="${PROJECT_SOURCE_DIR}/common/include")
+course_program(course-examiner examiner.cpp estimates.cpp examination.cpp limits.cpp placement.cpp trials.cpp
+               LINK course_grader course_results)
 course_lend(course_support course_harness)
 if(COURSE_BACKEND STREQUAL "sim")
   target_sources(course-examiner PRIVATE sanitizer.cpp)
-  target_compile_definitions(course-examiner PRIVATE COURSE_CPU_FLAGS="${cpu_flags}")
-  target_link_libraries(course-examiner PRIVATE course_toolchain)
+  target_compile_definitions(course_grader PRIVATE COURSE_CPU_FLAGS="${cpu_flags}")
   course_lend(course_simulator)
 else()
-  target_compile_definitions(course-examiner PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}")
+  set(architecture native)
+  if(ptx_architecture)
+    set(architecture compute_${ptx_architecture})
+  endif()
+  target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
+                             COURSE_CUDA_ARCHITECTURE="${architecture}")
 endif()
 
-course_program(course-exercises main.cpp catalogue.cpp check.cpp help.cpp my_work.cpp LINK course_grader CLI11::CLI11)
+course_program(course-exercises main.cpp check.cpp hand_ins.cpp help.cpp mark.cpp mark_book.cpp tries.cpp
+               LINK course_grader CLI11::CLI11)
 add_dependencies(course-exercises course-examiner)
 
 if(COURSE_BACKEND STREQUAL "sim")
-  course_tests(grader RUNS course-exercises)
+  course_tests(grader RUNS course-exercises course-sim 03_tiled_shared)
 endif()

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <functional>
 #include <sstream>
 
 #include "common/support/error.hpp"
@@ -12,48 +14,113 @@
 namespace course {
 namespace {
 
-struct Totals {
-  sim::Cost loads, stores, shared_loads, shared_stores;
-  double bytes, outputs, parallelism, cache_misses;
+using sim::LaunchCounters, sim::Operation;
+
+// A run, as the counters see it.
+struct Counted {
+  const sim::Report& report;
+  double outputs;
+
+  sim::Cost of(Operation operation) const { return total(report, operation); }
+  double sum(auto value) const {
+    double total = 0;
+    for (const LaunchCounters& launch : report.launches) total += std::invoke(value, launch);
+    return total;
+  }
+  double most(auto value) const {
+    double most = 0;
+    for (const LaunchCounters& launch : report.launches)
+      most = std::max<double>(most, std::invoke(value, launch));
+    return most;
+  }
 };
+
+// All the accesses to global memory, over those of each launch's busiest thread.
+double parallelism(const Counted& run) {
+  return run.sum(&LaunchCounters::accesses) /
+         std::max(1.0, run.sum(&LaunchCounters::most_accesses));
+}
+
+// The compiler gets credit for the loads that it drops, and not for those that it merges.
+double unmerged_shared_loads(const Counted& run) {
+  const sim::Cost loads = run.of(Operation::kSharedLoad);
+  const bool is_compiled =
+      run.most([](const auto& launch) { return launch.as_written.has_value(); }) > 0;
+  return static_cast<double>(is_compiled ? loads.words : loads.requests);
+}
+
+double lowest_occupancy(const Counted& run) {
+  return 100 - run.most([](const LaunchCounters& launch) {
+    return 100 - occupancy(sim::gpu_named(), launch.resources, launch.block_threads).percent;
+  });
+}
+
+// Only the compiler can tell.
+double local_bytes(const Counted& run) {
+  if (run.most([](const auto& launch) { return launch.resources.registers; }) == 0) return NAN;
+  return run.most([](const auto& launch) { return launch.resources.stack_bytes; });
+}
 
 struct Counter {
   std::string_view name, description;
-  double (*value)(const Totals&);
+  double (*value)(const Counted&);
   std::string_view any = {};  // What a budget of at least 1 asks, if it reads better as yes or no.
 };
 
-constexpr std::array<Counter, 9> kCounters = {{
+constexpr std::array<Counter, 21> kCounters = {{
     {"load_efficiency", "load efficiency in %",
-     [](const Totals& t) { return 100 * t.loads.efficiency(); }},
+     [](const Counted& run) { return 100 * run.of(Operation::kGlobalLoad).efficiency(); }},
     {"store_efficiency", "store efficiency in %",
-     [](const Totals& t) { return 100 * t.stores.efficiency(); }},
+     [](const Counted& run) { return 100 * run.of(Operation::kGlobalStore).efficiency(); }},
     {"bytes_per_output", "bytes moved per output",
-     [](const Totals& t) { return t.bytes / t.outputs; }},
+     [](const Counted& run) { return bytes_moved(run.report) / run.outputs; }},
     {"bytes_per_load", "bytes per global load request",
-     [](const Totals& t) { return 1.0 * t.loads.needed / std::max<double>(1, t.loads.requests); }},
-    {"shared_loads", "shared load requests",
-     [](const Totals& t) { return 1.0 * t.shared_loads.requests; }, "reads from shared memory"},
-    {"shared_loads_per_output", "shared load requests per output",
-     [](const Totals& t) { return t.shared_loads.requests / t.outputs; }},
-    {"conflict_degree", "degree of bank conflicts",
-     [](const Totals& t) {
-       return std::max(t.shared_loads.conflict_degree(), t.shared_stores.conflict_degree());
+     [](const Counted& run) {
+       const sim::Cost loads = run.of(Operation::kGlobalLoad);
+       return 1.0 * loads.needed / std::max<double>(1, loads.requests);
      }},
-    {"parallelism", "threads that share the work", [](const Totals& t) { return t.parallelism; }},
+    {"shared_loads", "shared load requests",
+     [](const Counted& run) { return 1.0 * run.of(Operation::kSharedLoad).requests; },
+     "reads from shared memory"},
+    {"shared_loads_per_output", "shared load requests per output",
+     [](const Counted& run) { return unmerged_shared_loads(run) / run.outputs; }},
+    {"conflict_degree", "degree of bank conflicts",
+     [](const Counted& run) {
+       return std::max(run.of(Operation::kSharedLoad).conflict_degree(),
+                       run.of(Operation::kSharedStore).conflict_degree());
+     }},
+    {"parallelism", "threads that share the work", parallelism},
     {"cache_lines_per_output", "cache lines fetched per output",
-     [](const Totals& t) { return t.cache_misses / t.outputs; }},
+     [](const Counted& run) { return run.report.host_cache_misses / run.outputs; }},
+    {"tensor_work_per_output", "multiply-adds on tensor cores per output",
+     [](const Counted& run) { return run.report.tensor_multiply_adds / run.outputs; }},
+    {"launches", "launches", [](const Counted& run) { return 1.0 * run.report.launches.size(); }},
+    {"threads", "threads launched",
+     [](const Counted& run) {
+       return run.sum([](const auto& launch) { return launch.blocks * launch.block_threads; });
+     }},
+    {"occupancy", "occupancy of an H100 in %", lowest_occupancy},
+    {"idle_lanes", "idle lanes in %",
+     [](const Counted& run) {
+       return 100 * run.most([](const auto& launch) { return all_steps(launch).divergence(); });
+     }},
+    {"local_bytes", "bytes of local memory for each thread", local_bytes},
+    {"load_conflict_degree", "degree of bank conflicts in loads",
+     [](const Counted& run) { return run.of(Operation::kSharedLoad).conflict_degree(); }},
+    {"overlap", "shared loads made while a copy is under way, in %",
+     [](const Counted& run) {
+       return 100 * run.sum(&LaunchCounters::shared_reads_beside_copies) /
+              std::max(1.0, run.sum(&LaunchCounters::shared_reads));
+     }},
+    {"dp4as_per_output", "full __dp4a calls per output",
+     [](const Counted& run) { return run.report.full_dp4as / run.outputs; }},
+    {"stored_per_output", "bytes stored per output",
+     [](const Counted& run) { return run.of(Operation::kGlobalStore).needed / run.outputs; }},
+    {"atomics_in_a_row", "atomics on the busiest address",
+     [](const Counted& run) { return run.most(&LaunchCounters::atomics_in_a_row); }},
+    {"shared_atomics", "turns taken by atomics in shared memory",
+     [](const Counted& run) { return 1.0 * run.of(Operation::kSharedAtomic).transactions; }},
 }};
-
-// All the accesses to global memory, over those of each launch's busiest thread.
-double parallelism(const sim::Report& report) {
-  double all = 0, busiest = 0;
-  for (const sim::LaunchCounters& launch : report.launches) {
-    all += static_cast<double>(launch.accesses);
-    busiest += static_cast<double>(launch.most_accesses);
-  }
-  return all / std::max(1.0, busiest);
-}
 
 }  // namespace
 
@@ -68,15 +135,22 @@ Budget::Budget(std::string_view text) {
   at_most_ = relation == "<=";
   std::getline(words >> std::ws, advice_);
 
-  std::vector<std::string> names;
-  names.reserve(kCounters.size());
-  for (const Counter& counter : kCounters) names.emplace_back(counter.name);
+  const std::vector<std::string> names = all_counters();
   counter_ = std::find(names.begin(), names.end(), name) - names.begin();
   if (counter_ == names.size()) {
     throw InputError(
         fmt::format("there is no counter '{}'; choose from {}", name, join(names, ", ")));
   }
 }
+
+std::vector<std::string> Budget::all_counters() {
+  std::vector<std::string> names;
+  names.reserve(kCounters.size());
+  for (const Counter& counter : kCounters) names.emplace_back(counter.name);
+  return names;
+}
+
+std::string Budget::counter() const { return std::string(kCounters.at(counter_).name); }
 
 bool Budget::asks_for_parallelism() const {
   return kCounters.at(counter_).name == "parallelism" && !at_most_;
@@ -85,19 +159,27 @@ bool Budget::asks_for_parallelism() const {
 bool Budget::is_for_cpu() const { return kCounters.at(counter_).name == "cache_lines_per_output"; }
 
 Budget::Reading Budget::read(const sim::Report& report, std::uint64_t outputs) const {
-  using sim::Operation;
+  const Reading compiled = read_one(report, outputs),
+                written = read_one(as_written(report), outputs);
+  return written.met && !compiled.met ? written : compiled;
+}
+
+Budget::Reading Budget::read_one(const sim::Report& report, std::uint64_t outputs) const {
   const Counter& counter = kCounters.at(counter_);
-  const double value =
-      counter.value({total(report, Operation::kGlobalLoad), total(report, Operation::kGlobalStore),
-                     total(report, Operation::kSharedLoad), total(report, Operation::kSharedStore),
-                     bytes_moved(report), static_cast<double>(outputs), parallelism(report),
-                     static_cast<double>(report.host_cache_misses)});
+  const double value = counter.value({report, static_cast<double>(outputs)});
+  if (std::isnan(value))
+    return {
+        false,
+        fmt::format("{}: unknown without nvcc (./course nvcc installs it)", counter.description),
+        value};
   const bool met = at_most_ ? value <= limit_ : value >= limit_;
   if (!counter.any.empty() && !at_most_ && limit_ == 1) {
-    return {met, fmt::format("{}: {}", counter.any, met ? "yes" : "no")};
+    return {met, fmt::format("{}: {}", counter.any, met ? "yes" : "no"), value};
   }
-  return {met, fmt::format("{}: {} (budget: at {} {:g})", counter.description, three_digits(value),
-                           at_most_ ? "most" : "least", limit_)};
+  return {met,
+          fmt::format("{}: {} (budget: at {} {:g})", counter.description, three_digits(value),
+                      at_most_ ? "most" : "least", limit_),
+          value};
 }
 
 }  // namespace course

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/simulator/report/report.hpp"
 
@@ -18,14 +19,20 @@ class Budget {
   struct Reading {
     bool met;
     std::string text;  // "bytes moved per output: 36.0 (budget: at most 11)"
+    double value = 0;
   };
+  // It is met if the compiled code meets it, or the source as it is written.
   Reading read(const sim::Report& report, std::uint64_t outputs) const;
 
   bool asks_for_parallelism() const;
   bool is_for_cpu() const;
+  std::string counter() const;
+  static std::vector<std::string> all_counters();
   const std::string& advice() const { return advice_; }
 
  private:
+  Reading read_one(const sim::Report& report, std::uint64_t outputs) const;
+
   std::size_t counter_ = 0;
   bool at_most_ = true;
   double limit_ = 0;

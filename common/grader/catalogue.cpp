@@ -26,15 +26,17 @@ std::vector<std::string> chapter_names() {
 
 ChapterExercises load(const std::string& name, const ExerciseOptions& options) {
   const fs::path my = options.my.empty() ? course_folder() / "my" : fs::absolute(options.my);
-  ChapterExercises chapter{name, my / name, read_exercises(course_folder() / name / "exercises")};
+  ChapterExercises chapter{name, my / name, exercises_of(name)};
   if (options.own_exercises.empty()) return chapter;
+  // An instructor's exercises keep their names and numbers, whatever the course has added since.
+  std::vector<Exercise>& all = chapter.exercises;
   for (const Exercise& own : read_exercises(fs::path(options.own_exercises) / name)) {
-    const auto same_name = [&](const Exercise& exercise) { return exercise.name == own.name; };
-    if (std::any_of(chapter.exercises.begin(), chapter.exercises.end(), same_name)) {
+    std::erase_if(all, [&](const Exercise& ours) { return ours.is_new && ours.name == own.name; });
+    if (std::ranges::count(all, own.name, &Exercise::name) > 0) {
       throw InputError(fmt::format("{} has an exercise '{}' already; rename {}", name, own.name,
                                    own.description.string()));
     }
-    chapter.exercises.push_back(own);
+    all.insert(std::ranges::find_if(all, &Exercise::is_new), own);
   }
   return chapter;
 }

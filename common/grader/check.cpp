@@ -2,16 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <thread>
 
 #include "common/grader/catalogue.hpp"
 #include "common/grader/grade.hpp"
+#include "common/grader/ladder.hpp"
+#include "common/grader/tries.hpp"
+#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/report/page.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/table.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/terminal.hpp"
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
@@ -52,6 +59,9 @@ std::vector<Submission> choose(const ChapterExercises& chapter, const ExerciseOp
 Request request_for(const Submission& submission, const ExerciseOptions& options) {
   Request request{submission.exercise.description, submission.file, options.seed, options.picture,
                   options.out};
+  request.size = options.size;
+  request.gpu = options.gpu;
+  request.profile = options.profile;
   if (request.picture_out.empty() &&
       (!options.picture.empty() || (submission.is_mine && !options.all))) {
     const std::string stem =
@@ -66,7 +76,7 @@ void advise(const ChapterExercises& chapter, const Submission& submission, bool 
   fmt::print("{}", passed ? paint("Passed.", Colour::kGreen) : paint("Not yet.", Colour::kRed));
   if (!passed) {
     if (!exercise.lesson.empty())
-      fmt::print(" See \"{}\" in {}/README.md.", exercise.lesson, chapter.name);
+      fmt::print(" See \"{}\" in {}.", exercise.lesson, page_of(chapter.name, exercise).string());
     if (!exercise.hints.empty())
       fmt::print(" For a hint: ./course hint {} {}", chapter.number(), exercise.name);
   } else if (submission.is_mine) {
@@ -77,6 +87,58 @@ void advise(const ChapterExercises& chapter, const Submission& submission, bool 
   fmt::print("\n");
 }
 
+void compare_with_last_try(const MyWork& work, const std::string& text, Grade& grade) {
+  if (!grade.figures.contains(kEstimatedMs)) return;
+  const Try latest{fingerprint(text), grade.figures[kEstimatedFor],
+                   std::stod(grade.figures[kEstimatedMs])};
+  const std::vector<Try> earlier = record_try(work.tries_file(), latest);
+  if (earlier.empty()) return;
+  const Try& last = earlier.back();
+  constexpr double kClearDifference = 1.2;
+  const double gain = last.ms / latest.ms;
+  const std::string verdict =
+      std::max(gain, 1 / gain) < kClearDifference
+          ? "too close for an estimate to tell"
+          : fmt::format("this one is about {} times as {}",
+                        sim::two_digits(std::max(gain, 1 / gain)), gain > 1 ? "fast" : "slow");
+  const auto is_estimate = [](const Mark& mark) { return mark.topic == Topic::kEstimate; };
+  const bool has_parts = std::ranges::count_if(grade.marks, is_estimate) > 1;
+  std::string& detail = std::ranges::find_if(grade.marks, is_estimate)->detail;
+  detail.insert(detail.find('\n') + 1,
+                fmt::format("Your last try{}: {}; {}.\n", has_parts ? ", all parts together" : "",
+                            sim::about(last.ms), verdict));
+}
+
+// The best of them, and the latest few.
+void add_tries_to_ladder(const Exercise& exercise, MyWork work, const std::string& text,
+                         Grade& grade) {
+  constexpr std::size_t kLatestShown = 8;
+  const std::optional<Ladder> ladder = Ladder::in(grade.figures);
+  if (!ladder || !grade.passed()) return;
+  auto copies = work.keep_copy(text);
+  const std::vector<Try> tries =
+      record_try(work.tries_file(), {fingerprint(text), ladder->condition, ladder->ms});
+  std::vector<Ladder::Rung> rungs;
+  for (auto each = tries.begin(); each != tries.end(); ++each) {
+    if (tries.end() - each <= std::ptrdiff_t{kLatestShown} ||
+        each == std::ranges::min_element(tries, {}, &Try::ms))
+      rungs.push_back({"your try", each->ms,
+                       copies[each->answer].lexically_relative(work.file().parent_path())});
+  }
+  grade.marks.back().detail = ladder->to_text(exercise, rungs);
+}
+
+// The grade is worth showing even if it cannot be kept.
+void record(const Exercise& exercise, MyWork work, const std::string& text, Grade& grade) {
+  try {
+    work.record_grade(grade.passed(), text);
+    exercise.is_challenge() ? add_tries_to_ladder(exercise, work, text, grade)
+                            : compare_with_last_try(work, text, grade);
+  } catch (const InputError& error) {
+    print_warning(fmt::format("your progress is not saved: {}", error.what()));
+  }
+}
+
 Grade check_one(const ChapterExercises& chapter, const Submission& submission,
                 const ExerciseOptions& options) {
   const Exercise& exercise = submission.exercise;
@@ -84,13 +146,24 @@ Grade check_one(const ChapterExercises& chapter, const Submission& submission,
   Grade result;
   // In a batch, a missing file is one failed grade, and no reason to stop grading the rest.
   if ((options.all || options.files.size() > 1) && !fs::is_regular_file(submission.file)) {
-    result.marks.push_back(
-        {Topic::kBuilds, Mark::kNo, "there is no file " + shown(submission.file)});
+    result = Grade::of_missing(shown(submission.file));
   } else {
     const std::string text = read_file(submission.file);
     fmt::print("Grading {}\n", shown(submission.file));
-    result = grade(exercise, request_for(submission, options));
-    if (submission.is_mine) chapter.work_on(exercise).record_grade(result.passed(), text);
+    const TemporaryFolder folder;
+    Request request = request_for(submission, options);
+    if (!options.report.empty()) request.report = folder / "report.html";
+    {
+      const Progress progress("building and running it");
+      result = grade(exercise, request);
+    }
+    if (submission.is_mine) record(exercise, chapter.work_on(exercise), text, result);
+    if (!options.report.empty()) {  // The examiner writes none for code that did not run.
+      write_file(options.report, fs::exists(request.report)
+                                     ? read_file(request.report)
+                                     : sim::to_page(submission.file.filename().string(), {},
+                                                    result.to_text(false)));
+    }
   }
   fmt::print("{}", result.to_text());
   advise(chapter, submission, result.passed());
@@ -126,10 +199,16 @@ std::optional<std::string> content_of(const fs::path& file) {
 
 int check_exercises(const ExerciseOptions& options) {
   const ChapterExercises chapter = find_chapters(options).front();
-  if (!options.csv.empty()) require_writable(options.csv);
+  if (!options.csv.empty()) require_output(options.csv, ".csv", options.files);
+  if (!options.report.empty()) require_output(options.report, ".html", options.files);
+  if (options.all && !options.my.empty() && !fs::is_directory(options.my))
+    throw InputError(fmt::format("there is no folder '{}'; check --my", options.my));
+  if (!options.report.empty() && options.files.size() > 1)
+    throw InputError("--report is for one file; give --file only one");
+  sim::gpu_named(options.gpu);
   if (options.files.size() == 1) read_file(options.files[0]);  // So that a typo is refused at once.
   if (options.watch && options.files.size() > 1)
-    throw InputError("--watch follows one file; give --file once");
+    throw InputError("--watch follows one file; give --file only one");
   const std::vector<Submission> submissions = choose(chapter, options);
   if (submissions.empty() && !options.picture.empty()) {
     throw InputError(
@@ -140,21 +219,25 @@ int check_exercises(const ExerciseOptions& options) {
     fmt::print("You have solved every exercise of {}. Name one to grade it again.\n", chapter.name);
   if (options.watch && !submissions.empty()) watch(chapter, submissions.front(), options);
 
-  Table marks{{"chapter", "exercise", "file", "seed", "right", "safe", "efficient", "gpu", "passed",
-               "reason"}};
-  bool all_passed = true;
+  Table marks{mark_columns()};
+  ExitStatus status = kSuccess;
   for (const Submission& submission : submissions) {
     if (!marks.rows.empty()) fmt::print("\n");
-    const Grade grade = check_one(chapter, submission, options);
-    marks.rows.push_back({chapter.name, submission.exercise.name, shown(submission.file),
-                          std::to_string(options.seed), grade.result(Topic::kRight),
-                          grade.result(Topic::kSafe), grade.result(Topic::kEfficient),
-                          grade.result(Topic::kGpu), grade.passed() ? "yes" : "no",
-                          grade.reason()});
-    all_passed = all_passed && grade.passed();
+    Grade grade;
+    try {
+      grade = check_one(chapter, submission, options);
+    } catch (const InputError& error) {
+      if (submissions.size() == 1) throw;
+      print_error(grade.trouble = error.what());
+    }
+    status = std::max(status, grade.status());
+    marks.rows.push_back(
+        mark_row(chapter.name, submission.exercise, shown(submission.file), options.seed, grade));
+    if (fs::is_regular_file(options.csv) || (!options.csv.empty() && !fs::exists(options.csv)))
+      write_file(options.csv, marks.to_csv());  // In case it is stopped.
   }
   if (!options.csv.empty()) write_file(options.csv, marks.to_csv());
-  return all_passed ? kSuccess : kWrongResult;
+  return status;
 }
 
 }  // namespace course

@@ -1,6 +1,6 @@
 #pragma once
 
-// ./course check, list, hint, solution and reset. Each returns the exit status.
+// ./course check, mark, list, hint, solution and reset. Each returns the exit status.
 
 #include <cstdint>
 #include <string>
@@ -13,14 +13,20 @@ struct ExerciseOptions {
   std::string my;             // The learner's folder.
   std::string own_exercises;  // An instructor's folder.
 
-  // For check.
+  // For mark.
+  std::string hand_ins;
+  std::size_t jobs = 0;
+
+  // For check, and mark takes the CSV and the seed.
   std::vector<std::string> files;
-  std::string csv, picture, out;
+  std::string csv, picture, out, size, report;
+  std::string gpu = "h100";
   std::uint64_t seed = 1;
-  bool all = false, watch = false;
+  bool all = false, watch = false, profile = false;
 };
 
 int check_exercises(const ExerciseOptions& options);
+int mark_class(const ExerciseOptions& options);
 int list_exercises(const ExerciseOptions& options);
 int give_hint(const ExerciseOptions& options);
 int show_solution(const ExerciseOptions& options);

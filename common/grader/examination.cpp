@@ -1,25 +1,28 @@
 #include "common/grader/examination.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "common/device/device.hpp"
-#include "common/grader/placement.hpp"
+#include "common/grader/estimates.hpp"
+#include "common/grader/ladder.hpp"
+#include "common/grader/limits.hpp"
+#include "common/harness/rehearsal.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
 namespace {
 
-constexpr unsigned kSecondsForOneSize = 10;
-constexpr unsigned kSecondsForTiming = 120;       // By then the answer is right, and may be slow.
+constexpr int kSecondsForOneSize = 10;
+constexpr int kSecondsForTiming = 120;            // By then the answer is right, and may be slow.
 constexpr std::uint64_t kLoopLimit = 20'000'000;  // The largest tiles need about a quarter of it.
 // A block that makes more accesses than this is stuck. One with large tiles makes many for each k.
 constexpr std::uint64_t kAccessLimit = 9'000'000, kAccessesPerSide = 50'000;
-constexpr double kTimingBudgetMs = 100, kLittleWork = 10'000;
+constexpr double kTimingBudgetMs = 100;
+constexpr double kMostWorkToCheck = 4e7;
 
 // The first thing that went wrong on one topic, and where.
 struct Trouble {
@@ -87,8 +90,6 @@ bool is_stuck(const sim::Report& report) {
 
 }  // namespace
 
-void allow_seconds(unsigned seconds) { alarm(seconds); }
-
 std::string Examination::place(const Trial& trial) const {
   std::string text = "at size " + trial.problem.name_of(trial.shape);
   if (!trial.problem.variant().empty()) text += " " + trial.problem.variant();
@@ -99,17 +100,18 @@ std::string Examination::place(const Trial& trial) const {
 Outcome Examination::run(const Trial& trial, double timing_budget_ms) {
   const Step& step = trial.step;
   sheet_.enter(MarkSheet::State::kBusy, place(trial));
-  allow_seconds(timing_budget_ms > 0 ? kSecondsForTiming : kSecondsForOneSize);
+  const RunLimits limits(timing_budget_ms > 0 ? kSecondsForTiming : kSecondsForOneSize,
+                         trial.problem.extents(trial.shape).bytes());
   const bool watch_memory = kSimulated && step.where == kGpuFromHost;
   const std::size_t free_before = watch_memory ? free_device_bytes() : 0;
-  const std::uint64_t access_limit =
-      kAccessLimit + kAccessesPerSide * std::ranges::max(trial.shape);
-  Outcome outcome = Workbench(trial.problem, trial.shape, seed_)
-                        .run(step, {.timing_budget_ms = timing_budget_ms,
-                                    .simulation = {.loop_limit = kLoopLimit,
-                                                   .access_limit = access_limit,
-                                                   .models_host_cache = trial.counts_cache_lines}});
-  allow_seconds(0);
+  sim::Recording::Options simulation =
+      following(listing_, trial.is_counted ? sim::Recording::kProfile : sim::Recording::kCheck);
+  simulation.loop_limit = kLoopLimit;
+  simulation.access_limit = kAccessLimit + kAccessesPerSide * std::ranges::max(trial.shape);
+  simulation.models_host_cache = trial.is_counted && exercise_.where == kCpu;
+  Outcome outcome =
+      Workbench(trial.problem, trial.shape, request_.seed)
+          .run(step, {.timing_budget_ms = timing_budget_ms, .simulation = simulation});
 
   if (watch_memory && free_device_bytes() < free_before) {
     outcome.report.findings.push_back(
@@ -121,51 +123,18 @@ Outcome Examination::run(const Trial& trial, double timing_budget_ms) {
   if (kSimulated && step.uses_gpu() && !outcome.failed() && outcome.report.launches.empty()) {
     outcome.verdict.complaint = "the result is right, but no kernel was launched";
   }
+  for (const sim::LaunchCounters& launch : outcome.report.launches)
+    kernels_run_.insert(launch.kernel);
   if (outcome.failed()) sheet_.keep_printed();
+  const bool tells_more = outcome.report.has_errors() ? !shown.has_errors()
+                          : outcome.report.findings.empty()
+                              ? outcome.failed() && shown.launches.empty()
+                              : shown.findings.empty();
+  if (tells_more) shown = outcome.report;
   return outcome;
 }
 
-std::vector<Examination::Trial> Examination::ragged_trials() const {
-  const auto& problems = kind_.problems;
-  std::vector<Shape> shapes = problems.front()->ragged_shapes();
-  if (exercise_.where == kCpu) {  // So that large blocks have edges too.
-    const std::vector<Shape> large = problems.front()->large_ragged_shapes();
-    shapes.insert(shapes.end(), large.begin(), large.end());
-  }
-  std::vector<Trial> trials;
-  for (std::size_t i = 0; i < shapes.size(); ++i) {
-    for (const Step& step : steps_) {
-      for (const auto& problem : problems) {
-        if (!kind_.take_turns || problem == problems[i % problems.size()] ||
-            problem->work(shapes[i]) <= kLittleWork)
-          trials.push_back({*problem, shapes[i], step});
-      }
-    }
-  }
-  if (!exercise_.starts_anywhere || exercise_.where != kGpu) return trials;
-
-  // Only where every side suits wide accesses does it show whether the start is looked at.
-  std::erase_if(shapes, [](const Shape& shape) {
-    return std::ranges::any_of(shape, [](int side) { return side % 4 != 0; });
-  });
-  shapes.resize(std::min<std::size_t>(shapes.size(), 1));
-  shapes.push_back(kind_.sizes.budget);
-  const Problem& problem = *problems.front();
-  for (const Shape& shape : shapes) {
-    const std::size_t inputs = problem.extents(shape).inputs.size();
-    for (const Step& step : steps_) {
-      for (std::size_t i = 0; i <= inputs; ++i) {
-        const std::string operand = i < inputs ? fmt::format("input {}", i + 1) : "the output";
-        trials.push_back(
-            {problem, shape, with_operand_shifted(step, i),
-             fmt::format(", when {} starts one element into its allocation", operand)});
-      }
-    }
-  }
-  return trials;
-}
-
-Examination::Trial Examination::at_full_size(const Step& step) const {
+Trial Examination::at_full_size(const Step& step) const {
   return {*kind_.problems.front(),
           step.uses_gpu() ? kind_.sizes.timed_on_gpu : kind_.sizes.timed_on_cpu, step};
 }
@@ -173,11 +142,12 @@ Examination::Trial Examination::at_full_size(const Step& step) const {
 sim::Report Examination::rehearse_at_full_size(const Step& step) {
   const Trial trial = at_full_size(step);
   sheet_.enter(MarkSheet::State::kBusy, place(trial));
-  allow_seconds(kSecondsForOneSize);
-  sim::Report report = rehearse(step, trial.problem, trial.shape);
-  allow_seconds(0);
+  const RunLimits limits(kSecondsForOneSize, trial.problem.extents(trial.shape).bytes());
+  sim::Report report =
+      rehearse(step, trial.problem, trial.shape, {.mode = sim::Recording::kRehearse});
   rehearsals_.push_back(report);
   if (report.has_errors()) sheet_.keep_printed();
+  if (report.has_errors()) shown = report;
   return report;
 }
 
@@ -185,7 +155,10 @@ void Examination::check_ragged_shapes() {
   Trouble wrong, unsafe;
   bool pattern_named = false;
   std::set<Shape> shapes;
-  for (const Trial& trial : ragged_trials()) {
+  const std::vector<Trial> trials = ragged_trials(exercise_, kind_, steps_);
+  for (const Trial& trial : trials) {
+    if (&trial == &trials[trials.size() / 2] && !wrong.is_error && !unsafe.is_error)
+      when_promising();
     const bool is_new_size = shapes.insert(trial.shape).second;
     if (is_new_size && pattern_named && (unsafe.is_error || exercise_.where == kCpu))
       break;  // Nothing more to learn.
@@ -219,15 +192,15 @@ void Examination::check_ragged_shapes() {
 }
 
 void Examination::run_for_the_sanitizer() {
-  for (const Trial& trial : ragged_trials()) run(trial);
+  for (const Trial& trial : ragged_trials(exercise_, kind_, steps_)) run(trial);
   sheet_.add({Topic::kSafe, Mark::kYes, "no findings by AddressSanitizer"});
 }
 
 void Examination::check_budgets(const std::vector<Step>& traced) {
   for (std::size_t i = 0; i < steps_.size(); ++i) {
-    if (exercise_.parts[i].budgets.empty()) continue;
-    const Trial trial{*kind_.problems.front(), kind_.sizes.budget, traced[i], "",
-                      exercise_.where == kCpu};
+    if (exercise_.parts[i].budgets.empty() && (!request_.profile || exercise_.where == kCpu))
+      continue;
+    const Trial trial{*kind_.problems.front(), kind_.sizes.budget, traced[i], "", true};
     const Outcome outcome = run(trial);
     if (outcome.failed()) {
       sheet_.add({outcome.report.has_errors() ? Topic::kSafe : Topic::kRight, Mark::kNo,
@@ -239,6 +212,7 @@ void Examination::check_budgets(const std::vector<Step>& traced) {
     for (const Budget& budget : exercise_.parts[i].budgets) {
       Budget::Reading reading =
           budget.read(outcome.report, trial.problem.extents(trial.shape).output.count);
+      sheet_.add_figure(budget.counter(), fmt::format("{:.6g}", reading.value));
       if (reading.met && budget.asks_for_parallelism() &&
           keeps_to_one_block(outcome.report, rehearsals_.at(i)))
         reading = {false, "more than one block " + place(at_full_size(steps_[i])) + ": no"};
@@ -247,15 +221,60 @@ void Examination::check_budgets(const std::vector<Step>& traced) {
       if (!reading.met) mark.value = Mark::kNo;
       shows_profile = shows_profile || !(reading.met || budget.asks_for_parallelism());
     }
-    if (shows_profile && !outcome.report.launches.empty())
-      mark.detail += profile(outcome.report.launches.front());
+    std::set<std::string> kernels;
+    for (const sim::LaunchCounters& launch : outcome.report.launches) {
+      if ((request_.profile || (shows_profile && kernels.empty())) &&
+          kernels.insert(launch.kernel).second)
+        mark.detail += profile(launch);
+    }
+    if (exercise_.parts[i].budgets.empty()) mark.value = Mark::kAdvice;
     sheet_.add(mark);
   }
 }
 
+void Examination::check_kernels_for_large_sizes() {
+  for (const sim::LaunchCounters& launch : rehearsals_.front().launches) {
+    if (kernels_run_.contains(launch.kernel)) continue;
+    const Trial trial = smallest_that_launches(launch.kernel, at_full_size(steps_.front()));
+    if (trial.problem.work(trial.shape) > kMostWorkToCheck) {
+      return sheet_.add_figure(kWhyNoMedal,
+                               fmt::format("`{}` is launched only at sizes that are too large to "
+                                           "check here. Let it run at small ones too.",
+                                           launch.kernel));
+    }
+    const Outcome outcome = run(trial, kTimingBudgetMs);
+    if (outcome.failed()) {
+      return sheet_.add({outcome.report.has_errors() ? Topic::kSafe : Topic::kRight, Mark::kNo,
+                         place(trial), describe_trouble(outcome, steps_.front().name)});
+    }
+  }
+}
+
+void Examination::time_ladder(std::vector<Step> worked) {
+  const Problem& problem = *kind_.problems.front();
+  const Shape size = full_size(kind_, exercise_.where, request_);
+  if (kind_.library) worked.push_back(*kind_.library);
+  worked.push_back(steps_.front());
+  Ladder ladder{
+      .condition = fmt::format("at size {} on {}", problem.name_of(size), require_device()),
+      .is_measured = true};
+  for (const Step& step : worked) {
+    const Trial trial{problem, size, step};
+    const Outcome outcome = run(trial, kTimingBudgetMs);
+    if (&step == &worked.back() && outcome.failed())
+      return sheet_.add(
+          {Topic::kGpu, Mark::kNo, place(trial), as_lines(outcome.verdict.complaint)});
+    if (outcome.timing) ladder.rungs.push_back({step.name, outcome.timing->milliseconds});
+  }
+  ladder.ms = ladder.rungs.back().ms;
+  ladder.rungs.pop_back();
+  sheet_.add_figure(kMeasuredLadder, ladder.to_csv());
+}
+
 void Examination::time_beside(const std::vector<Step>& worked) {
   for (std::size_t i = 0; i < steps_.size(); ++i) {
-    const Trial trial = at_full_size(steps_[i]);
+    const Trial trial{*kind_.problems.front(), full_size(kind_, exercise_.where, request_),
+                      steps_[i]};
     const Outcome mine = run(trial, kTimingBudgetMs);
     const std::string here = place(trial);
     if (mine.failed()) {
@@ -263,7 +282,7 @@ void Examination::time_beside(const std::vector<Step>& worked) {
                   as_lines(mine.verdict.complaint)});
       continue;
     }
-    const Outcome theirs = run(at_full_size(worked[i]), kTimingBudgetMs);
+    const Outcome theirs = run({trial.problem, trial.shape, worked[i]}, kTimingBudgetMs);
     if (theirs.failed()) continue;
     const double ms = mine.timing->milliseconds, worked_ms = theirs.timing->milliseconds;
     sheet_.add({Topic::kTime, Mark::kAdvice,

@@ -3,10 +3,10 @@
 // The tests that a learner's steps are put to.
 
 #include <filesystem>
+#include <set>
 
-#include "common/grader/exercise.hpp"
-#include "common/grader/kind.hpp"
 #include "common/grader/marks.hpp"
+#include "common/grader/trials.hpp"
 #include "common/harness/workbench.hpp"
 
 namespace course {
@@ -14,26 +14,27 @@ namespace course {
 class Examination {
  public:
   Examination(const Exercise& exercise, const Kind& kind, std::vector<Step> steps,
-              std::uint64_t seed, MarkSheet& sheet)
-      : exercise_(exercise), kind_(kind), steps_(std::move(steps)), seed_(seed), sheet_(sheet) {}
+              const Request& request, const sim::Listing& listing, MarkSheet& sheet)
+      : exercise_(exercise),
+        kind_(kind),
+        steps_(std::move(steps)),
+        request_(request),
+        listing_(listing),
+        sheet_(sheet) {}
 
   void check_ragged_shapes();                           // Right and safe.
   void run_for_the_sanitizer();                         // Safe, for CPU code.
   void check_budgets(const std::vector<Step>& traced);  // Efficient.
+  void check_kernels_for_large_sizes();                 // For a challenge, whose medal they earn.
   void time_beside(const std::vector<Step>& worked);
+  void time_ladder(std::vector<Step> worked);
   void transpose_picture(const std::filesystem::path& in, const std::filesystem::path& out);
 
- private:
-  // One run.
-  struct Trial {
-    const Problem& problem;
-    Shape shape;
-    Step step;
-    std::string circumstance = {};  // ", with `a` starting one element into its allocation"
-    bool counts_cache_lines = false;
-  };
+  std::function<void()> when_promising = [] {
+  };                  // Called once half of the ragged trials have passed.
+  sim::Report shown;  // The run that a page should show: the first that had findings, or was wrong.
 
-  std::vector<Trial> ragged_trials() const;
+ private:
   Trial at_full_size(const Step& step) const;
   sim::Report rehearse_at_full_size(const Step& step);
   std::string place(const Trial& trial) const;
@@ -42,12 +43,11 @@ class Examination {
   const Exercise& exercise_;
   const Kind& kind_;
   std::vector<Step> steps_;
-  std::uint64_t seed_;
+  const Request& request_;
+  const sim::Listing& listing_;
   MarkSheet& sheet_;
   std::vector<sim::Report> rehearsals_;  // Of each step.
+  std::set<std::string> kernels_run_;
 };
-
-// From now on, the process is ended by SIGALRM after this long. 0 lifts the limit.
-void allow_seconds(unsigned seconds);
 
 }  // namespace course

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 #include <set>
 
+#include "common/grader/settings.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -14,34 +16,6 @@ namespace course {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Setting {
-  int line;
-  std::string key, value;
-};
-
-// Lines of "key = value". An indented line continues the value, and # starts a comment line.
-std::vector<Setting> read_settings(const fs::path& path) {
-  std::string text = read_file(path);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::vector<Setting> settings;
-  int number = 0;
-  for (const std::string& line : split(text, '\n')) {
-    ++number;
-    const std::string content = trim(line);
-    if (content.empty() || line[0] == '#') continue;
-    if (line[0] != content[0] && !settings.empty()) {
-      settings.back().value = trim(settings.back().value + " " + content);
-    } else if (const std::size_t equals = content.find('='); equals != std::string::npos) {
-      settings.push_back(
-          {number, trim(content.substr(0, equals)), trim(content.substr(equals + 1))});
-    } else {
-      throw InputError(
-          fmt::format("{}:{}: the line has no '='; write KEY = VALUE", path.string(), number));
-    }
-  }
-  return settings;
-}
 
 template <class Value>
 Value one_of(const std::string& word, const std::map<std::string, Value>& choices) {
@@ -60,19 +34,35 @@ KindFiles kinds_under(const fs::path& chapters, const fs::path& kinds) {
   std::error_code absent;
   for (const auto& chapter : fs::directory_iterator(chapters)) {
     for (const fs::path& file : fs::directory_iterator(chapter.path() / kinds, absent)) {
-      if (file.extension() == ".cpp") files.emplace(file.stem(), file);
+      if (file.extension() == ".cpp" && !is_hidden(file)) files.emplace(file.stem(), file);
     }
   }
   return files;
 }
 
+// "silver: tiled, padded"
+Exercise::Medal read_medal(const std::string& text, const std::vector<fs::path>& steps) {
+  std::smatch match;
+  if (!std::regex_match(text, match, std::regex(R"((\w+) *: *(\w+) *, *(\w+))")))
+    throw InputError("the medal is malformed; write NAME: SLOWER STEP, FASTER STEP");
+  for (const std::string& name : {match.str(2), match.str(3)}) {
+    if (std::ranges::count(steps, name, name_of_file) == 0)
+      throw InputError(
+          fmt::format("there is no step '{}'; name its file first, with step =", name));
+  }
+  return {match[1], match[2], match[3]};
+}
+
 void apply(const std::string& key, const std::string& value, Exercise& exercise) {
+  const auto as_path = [&] {
+    return (exercise.description.parent_path() / value).lexically_normal();
+  };
   if (key == "title") {
     exercise.title = value;
   } else if (key == "lesson") {
     exercise.lesson = value;
   } else if (key == "solution") {
-    exercise.solution = (exercise.description.parent_path() / value).lexically_normal();
+    exercise.solution = as_path();
   } else if (key == "problem") {
     const KindFiles ours = kinds_under(course_folder(), "exercises/kinds");
     KindFiles kinds = kinds_under(exercise.description.parent_path().parent_path(), "kinds");
@@ -84,6 +74,8 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
   } else if (key == "alignment") {
     exercise.starts_anywhere = one_of<bool>(value, {{"allocation", false}, {"element", true}});
   } else if (key == "function") {
+    if (!std::regex_match(value, std::regex(R"([A-Za-z_]\w*)")))
+      throw InputError(fmt::format("'{}' is no function's name; give the name alone", value));
     exercise.parts.push_back({value});
   } else if (key == "budget") {
     if (exercise.parts.empty())
@@ -91,26 +83,33 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
     exercise.parts.back().budgets.emplace_back(value);
   } else if (key == "hint") {
     exercise.hints.push_back(value);
+  } else if (key == "since") {
+    exercise.is_new = true;
+  } else if (key == "size") {
+    exercise.size = value;
+  } else if (key == "also") {
+    exercise.more_sizes.push_back(value);
+  } else if (key == "step") {
+    if (!fs::exists(as_path()))
+      throw InputError(as_path().string() + " does not exist; check the path");
+    exercise.worked_steps.push_back(as_path());
+  } else if (key == "medal") {
+    exercise.medals.push_back(read_medal(value, exercise.worked_steps));
   } else {
     throw InputError(fmt::format("there is no key '{}'; see docs/instructors.md", key));
   }
 }
 
-// "3_tiled" gives "tiled".
-std::string without_number(const std::string& stem) {
-  const std::size_t digits = stem.find_first_not_of("0123456789");
-  return digits != std::string::npos && digits > 0 && stem[digits] == '_' ? stem.substr(digits + 1)
-                                                                          : stem;
-}
-
 }  // namespace
 
-fs::path course_folder() { return COURSE_SOURCE_DIR; }
+std::string name_of_file(const fs::path& file) {
+  return std::regex_replace(file.stem().string(), std::regex(R"(^\d+_)"), "");
+}
 
 Exercise read_exercise(const fs::path& description) {
   Exercise exercise;
   exercise.description = fs::absolute(description);
-  exercise.name = without_number(description.stem());
+  exercise.name = name_of_file(description);
   std::set<std::string> keys;
   for (const Setting& setting : read_settings(description)) {
     try {
@@ -127,7 +126,7 @@ Exercise read_exercise(const fs::path& description) {
   };
   for (const std::string key : {"title", "problem", "function", "solution"})
     require(keys.contains(key), "it has no " + key);
-  require(fs::exists(exercise.solution),
+  require(fs::is_regular_file(exercise.solution),
           "its solution, " + exercise.solution.string() + ", does not exist");
 
   exercise.starter = fs::path(exercise.description).replace_extension(".cu");
@@ -136,6 +135,8 @@ Exercise read_exercise(const fs::path& description) {
     exercise.where = kCpu;
     require(fs::exists(exercise.starter), "there is no starter of the same name, in .cu or .cpp");
   }
+  require(!exercise.is_challenge() || (exercise.where == kGpu && exercise.parts.size() == 1),
+          "medals are for one function that takes device pointers");
   for (const Exercise::Part& part : exercise.parts) {
     for (const Budget& budget : part.budgets) {
       require(budget.is_for_cpu() == (exercise.where == kCpu),
@@ -151,12 +152,32 @@ std::vector<Exercise> read_exercises(const fs::path& folder) {
   std::set<fs::path> descriptions;
   if (fs::is_directory(folder)) {
     for (const auto& entry : fs::directory_iterator(folder)) {
-      if (entry.path().extension() == ".ini") descriptions.insert(entry.path());
+      if (entry.path().extension() == ".ini" && !is_hidden(entry))
+        descriptions.insert(entry.path());
     }
   }
   std::vector<Exercise> exercises(descriptions.size());
   std::transform(descriptions.begin(), descriptions.end(), exercises.begin(), read_exercise);
   return exercises;
+}
+
+std::vector<Exercise> exercises_of(const std::string& chapter) {
+  std::vector<Exercise> exercises = read_exercises(course_folder() / chapter / "exercises");
+  for (const fs::path& part :
+       std::set<fs::path>(fs::directory_iterator(course_folder() / chapter), {}))
+    std::ranges::move(read_exercises(part / "exercises"), std::back_inserter(exercises));
+  return exercises;
+}
+
+fs::path page_of(const std::string& chapter, const Exercise& exercise) {
+  for (const fs::path& page : fs::recursive_directory_iterator(course_folder() / chapter)) {
+    if (page.extension() == ".md" &&
+        page.parent_path() == exercise.description.parent_path().parent_path() &&
+        read_file(page).find("# " + exercise.lesson + '\n') != std::string::npos) {
+      return page.lexically_relative(course_folder());
+    }
+  }
+  return fs::path(chapter) / "README.md";
 }
 
 }  // namespace course

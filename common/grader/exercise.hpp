@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/grader/budget.hpp"
+#include "common/harness/project.hpp"
 #include "common/harness/step.hpp"
 
 namespace course {
@@ -18,6 +19,12 @@ struct Exercise {
     std::vector<Budget> budgets = {};
   };
 
+  // It is for a time between those of two worked steps.
+  struct Medal {
+    std::string name;
+    std::string slower, faster;
+  };
+
   std::string name, title;
   std::string lesson;  // The heading of the lesson to read again.
   std::filesystem::path description, starter, solution;
@@ -27,12 +34,25 @@ struct Exercise {
   bool starts_anywhere = false;  // Whether an array may start at any element of an allocation.
   std::vector<Part> parts;
   std::vector<std::string> hints;
+  bool is_new = false;  // Since the first release. It gives way to an instructor's own.
+
+  std::string size;                     // At which it is timed, if not at its kind's.
+  std::vector<std::string> more_sizes;  // At which it must be right.
+  std::vector<std::filesystem::path> worked_steps;
+  std::vector<Medal> medals;  // The lowest first.
+
+  bool is_challenge() const { return !medals.empty(); }
 };
 
-std::filesystem::path course_folder();
+std::string name_of_file(const std::filesystem::path& file);  // "3_tiled.cu" gives "tiled".
 
-// Both throw InputError, with the file and the line.
+// The page of a chapter that has the exercise's heading, from the top of the project.
+std::filesystem::path page_of(const std::string& chapter, const Exercise& exercise);
+
+// These throw InputError, with the file and the line.
 Exercise read_exercise(const std::filesystem::path& description);
+std::vector<Exercise> exercises_of(
+    const std::string& chapter);  // The course's own, of all its parts.
 std::vector<Exercise> read_exercises(
     const std::filesystem::path& folder);  // In order of file name.
 

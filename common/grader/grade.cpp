@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
-#include <cstring>
+#include <mutex>
 
+#include "common/grader/blame.hpp"
+#include "common/grader/ladder.hpp"
 #include "common/support/error.hpp"
-#include "common/support/files.hpp"
 #include "common/support/process.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 
@@ -28,25 +29,22 @@ std::string indent(const std::string& text, std::size_t most_lines) {
   return indented;
 }
 
-Mark explain_sudden_end(const Finished& examiner, Topic topic, const std::string& activity) {
-  const auto failure = [&](const std::string& what, const std::string& advice) {
-    return Mark{topic, Mark::kNo, what + " " + activity, advice};
-  };
-  switch (examiner.signal) {
-    case 0:
-      return failure(
-          fmt::format("the program was ended, with status {},", examiner.status),
-          "Your function has to return: it may not call exit() or let an exception out.");
-    case SIGALRM:
-      return failure("it did not finish in time", "Look for an endless loop.");
-    case SIGXFSZ:
-      return failure("it printed megabytes",
-                     "Print from one thread only, and look for an endless loop.");
-    default:
-      return failure(
-          fmt::format("it crashed ({})", strsignal(examiner.signal)),
-          "Look for an index outside its array, or a division by zero, in the CPU's code.");
-  }
+// A compiler's first line often says only which function or header it was in.
+std::string gist_of(const Mark& mark) {
+  const std::vector<std::string> lines = split(trim(mark.detail), '\n');
+  if (mark.topic != Topic::kBuilds) return lines.front();
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("error: ") != std::string::npos; });
+  return error != lines.end()           ? *error
+         : lines.front().ends_with(':') ? join(lines, " ")
+                                        : lines.front();
+}
+
+Grade examine_fairly(const std::filesystem::path& examiner, Topic topic, const Exercise& exercise,
+                     const Request& request, Grade grade) {
+  examine(examiner, topic, request, grade);
+  require_fair_failure(examiner, topic, exercise, request, grade);
+  return grade;
 }
 
 }  // namespace
@@ -66,18 +64,19 @@ void examine(const std::filesystem::path& examiner, Topic topic, const Request& 
   sheet.load();
   if (sheet.state() == MarkSheet::State::kRefused) throw InputError(sheet.remark());
   grade.marks.insert(grade.marks.end(), sheet.marks().begin(), sheet.marks().end());
-  if (sheet.state() == MarkSheet::State::kBusy)
-    grade.marks.push_back(explain_sudden_end(finished, topic, sheet.remark()));
+  if (sheet.state() != MarkSheet::State::kFinished)
+    explain_sudden_end(finished, sheet, topic, grade);
+  grade.figures.insert(sheet.figures().begin(), sheet.figures().end());
   if (grade.printed.empty()) grade.printed = sheet.printed(finished.output);
 }
 
 std::string Grade::reason() const {
+  if (!trouble.empty()) return "not marked: " + trouble;
   for (const Mark& mark : marks) {
     if (mark.value == Mark::kNo)
-      return fmt::format("{} = no: {}: {}", to_string(mark.topic), mark.summary,
-                         split(mark.detail, '\n').front());
+      return fmt::format("{} = no: {}: {}", to_string(mark.topic), mark.summary, gist_of(mark));
   }
-  return {};
+  return result(Topic::kRight).empty() ? "it was not judged" : "";
 }
 
 std::string Grade::result(Topic topic) const {
@@ -89,13 +88,12 @@ std::string Grade::result(Topic topic) const {
   return result;
 }
 
-std::string Grade::to_text() const {
-  constexpr std::size_t kMostDetail = 40, kMostPrinted = 12;
+std::string Grade::to_text(bool in_colour) const {
+  constexpr std::size_t kMostDetail = 60, kMostPrinted = 12;
   std::string text;
   for (const Mark& mark : marks) {
-    const std::string value = mark.value == Mark::kYes  ? paint("yes", Colour::kGreen)
-                              : mark.value == Mark::kNo ? paint("NO ", Colour::kRed)
-                                                        : "   ";
+    std::string value = mark.value == Mark::kYes ? "yes" : mark.value == Mark::kNo ? "NO " : "   ";
+    if (in_colour) value = paint(value, mark.value == Mark::kYes ? Colour::kGreen : Colour::kRed);
     text += fmt::format("  {:9}  {}  {}\n{}", to_string(mark.topic), value, mark.summary,
                         indent(mark.detail, kMostDetail));
   }
@@ -103,13 +101,39 @@ std::string Grade::to_text() const {
   return text;
 }
 
+static std::vector<std::string> figure_columns() {
+  std::vector<std::string> names = Budget::all_counters();
+  names.insert(names.begin(), kEstimatedMs);
+  names.emplace_back(kMedal);
+  return names;
+}
+
+Table::Row mark_columns() {
+  Table::Row row = {"chapter", "exercise",  "file", "seed",   "right",
+                    "safe",    "efficient", "gpu",  "passed", "reason"};
+  for (const std::string& name : figure_columns()) row.push_back(name);
+  return row;
+}
+
+Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const std::string& file,
+                    std::uint64_t seed, const Grade& grade) {
+  Table::Row row = {chapter, exercise.name, file, std::to_string(seed)};
+  for (const Topic topic : {Topic::kRight, Topic::kSafe, Topic::kEfficient, Topic::kGpu})
+    row.push_back(grade.result(topic));
+  row.emplace_back(!grade.trouble.empty() ? "" : grade.passed() ? "yes" : "no");
+  row.push_back(grade.reason());
+  for (const std::string& name : figure_columns())
+    row.push_back(grade.figures.contains(name) ? grade.figures.at(name) : "");
+  return row;
+}
+
 // Its mark follows the one for being right. What is not safe gets no time and no picture.
 static void add_sanitizers_mark(Request request, Grade& grade) {
   if (grade.result(Topic::kBuilds) == "no" ||
-      grade.reason().find("did not finish") != std::string::npos)
+      (grade.sudden_end && grade.sudden_end->was_at_a_limit))
     return;
   request.sanitized = true;
-  request.picture_in = request.picture_out = "";
+  request.picture_in = request.picture_out = request.report = "";
   Grade sanitized;
   if (*COURSE_SANITIZER_LIBRARY)
     examine(own_folder() / "course-examiner", Topic::kRight, request, sanitized);
@@ -123,19 +147,40 @@ static void add_sanitizers_mark(Request request, Grade& grade) {
                      mark);
 }
 
+static void add_medal(const Exercise& exercise, const Request& request, Grade& grade) {
+  const std::optional<Ladder> ladder = Ladder::in(grade.figures);
+  if (!ladder)
+    return grade.marks.push_back({Topic::kMedal, Mark::kAdvice, "none, since it has no time",
+                                  wrap(grade.figures[kWhyNoMedal])});
+  const std::string& medal = grade.figures[kMedal] =
+      request.size.empty() ? ladder->medal(exercise) : "";
+  grade.marks.push_back(
+      {Topic::kMedal, Mark::kAdvice,
+       fmt::format("{}, {}, {}",
+                   !request.size.empty() ? "none with --size"
+                   : medal.empty()       ? "none yet"
+                                         : medal,
+                   ladder->is_measured ? "as measured" : "by estimate", ladder->condition),
+       ladder->to_text(exercise, {})});
+}
+
 Grade grade(const Exercise& exercise, const Request& request) {
-  const Progress progress("building and running it");
   const char* gpu_examiner = std::getenv("COURSE_GPU_EXAMINER");
   const bool on_gpu_too = gpu_examiner && exercise.where != kCpu;
   Request simulated = request;
   if (on_gpu_too) simulated.picture_out.clear();
 
-  Grade grade;
-  examine(own_folder() / "course-examiner", Topic::kRight, simulated, grade);
+  Grade grade =
+      examine_fairly(own_folder() / "course-examiner", Topic::kRight, exercise, simulated, {});
   if (exercise.where == kCpu) add_sanitizers_mark(request, grade);
   // Only what is right and safe goes to the GPU, where an endless loop can hang the screen.
   const bool harmless = grade.result(Topic::kRight) == "yes" && grade.result(Topic::kSafe) == "yes";
-  if (on_gpu_too && harmless) examine(gpu_examiner, Topic::kGpu, request, grade);
+  if (on_gpu_too && harmless) {
+    static std::mutex gpu;  // Two at once would spoil each other's times.
+    const std::lock_guard lock(gpu);
+    grade = examine_fairly(gpu_examiner, Topic::kGpu, exercise, request, grade);
+  }
+  if (exercise.is_challenge() && grade.passed()) add_medal(exercise, request, grade);
   return grade;
 }
 

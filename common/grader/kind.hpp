@@ -34,6 +34,9 @@ struct Kind {
   WorkspaceSize workspace = {};     // What the learner is given.
   OnPicture* on_picture = nullptr;  // For --picture.
   bool moves_pixels = false;        // Whole ones. A right answer is then shown the test card.
+  Arithmetic arithmetic = Arithmetic::kFp32;
+  std::vector<Requirement> needs = {};  // Of a GPU. On another, the simulator's grade stands alone.
+  std::optional<Step> library = {};     // The vendor's, for a challenge's ladder.
 };
 
 // A problem for each of several forms.

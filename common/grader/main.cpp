@@ -1,7 +1,10 @@
+#include <filesystem>
 #include <map>
 
 #include "common/grader/commands.hpp"
+#include "common/simulator/report/gpus.hpp"
 #include "common/support/command_line.hpp"
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
@@ -13,6 +16,7 @@ struct Subcommand {
 
 const std::map<std::string, Subcommand> kSubcommands = {
     {"check", {check_exercises, "Grades your answer: is it right, safe and efficient?"}},
+    {"mark", {mark_class, "Grades a whole class. Run it again to go on, or for late answers."}},
     {"list", {list_exercises, "Lists the exercises, with your progress."}},
     {"hint", {give_hint, "Gives one more hint."}},
     {"solution", {show_solution, "Shows the worked answer."}},
@@ -20,16 +24,22 @@ const std::map<std::string, Subcommand> kSubcommands = {
 };
 
 void add_check_options(CLI::App& app, ExerciseOptions& options, CLI::Option* exercise) {
-  auto* file =
-      app.add_option("--file", options.files, "Grade this file instead of yours (can be repeated)")
-          ->type_name("F")
-          ->allow_extra_args(false);
+  auto* file = app.add_option("--file", options.files, "Grade these files instead of yours")
+                   ->type_name("F...");
   auto* all = app.add_flag("--all", options.all, "Grade every exercise of the chapter")
                   ->excludes(file, exercise);
   auto* csv = app.add_option("--csv", options.csv, "Write the marks here")->type_name("F");
   app.add_flag("--watch", options.watch, "Grade again whenever the file is saved")
       ->excludes(all, csv);
   app.add_option("--seed", options.seed, "Seed of the random inputs")->check(whole_number());
+  app.add_flag("--profile", options.profile, "Show the counters line by line");
+  app.add_option("--size", options.size, "Estimate and time it at this size: N, or all the sides")
+      ->type_name("SIZE");
+  app.add_option("--gpu", options.gpu, "Estimate for this GPU: " + join(sim::gpu_names(), ", "))
+      ->type_name("NAME");
+  app.add_option("--report", options.report, "Write it all as one web page")
+      ->type_name("F.html")
+      ->excludes(all);
   auto* picture =
       app.add_option("--picture", options.picture, "Once it passes, transpose this picture with it")
           ->type_name("F")
@@ -39,14 +49,20 @@ void add_check_options(CLI::App& app, ExerciseOptions& options, CLI::Option* exe
       ->needs(picture);
 }
 
-int run(int argc, char** argv) {
-  const std::string name = argc > 1 ? argv[1] : "";
-  if (!kSubcommands.contains(name)) throw InputError("no command was given; see ./course help");
-  const Subcommand& subcommand = kSubcommands.at(name);
+void add_mark_options(CLI::App& app, ExerciseOptions& options) {
+  app.add_option("DIR", options.hand_ins, "Each of its sub-folders is a student")->required();
+  app.add_option("CHAPTER", options.chapter, "5, 05 or 05_transpose (default: all handed in)");
+  app.add_option("EXERCISE", options.exercise, "Its name (default: all)");
+  app.add_option("--csv", options.csv, "Keep the marks here")->type_name("F")->required();
+  app.add_option("--seed", options.seed, "Seed of the random inputs")->check(whole_number());
+  app.add_option("--jobs", options.jobs, "How many to mark at once (default: one for each core)")
+      ->type_name("N")
+      ->check(whole_number());
+}
 
-  ExerciseOptions options;
-  CLI::App app(subcommand.description, "./course " + name);
-  app.add_option("CHAPTER", options.chapter, "5, 05 or 05_transpose")->required(name != "list");
+void add_learners_options(const std::string& name, CLI::App& app, ExerciseOptions& options) {
+  app.add_option("CHAPTER", options.chapter, "5, 05 or 05_transpose")
+      ->required(name != "list" && name != "check");
   if (name != "list") {
     auto* exercise =
         app.add_option("EXERCISE", options.exercise,
@@ -57,11 +73,39 @@ int run(int argc, char** argv) {
   app.add_option("--my", options.my, "The folder of your work (default: my/; or set COURSE_MY)")
       ->type_name("DIR")
       ->envname("COURSE_MY");
+}
+
+// --file takes all the words after it. Those at its end that are no paths are the chapter and the
+// exercise, as in `check --file a.cu 05 tiled`.
+void take_names_from_files(ExerciseOptions& options) {
+  auto names = options.files.end();
+  while (names - options.files.begin() > 1 && names[-1].find('.') == std::string::npos &&
+         !std::filesystem::is_regular_file(names[-1]))
+    --names;
+  for (std::string* name : {&options.chapter, &options.exercise}) {
+    if (!name->empty() || names == options.files.end()) continue;
+    *name = *names;
+    names = options.files.erase(names);
+  }
+}
+
+int run(int argc, char** argv) {
+  const std::string name = argc > 1 ? argv[1] : "";
+  if (!kSubcommands.contains(name)) throw InputError("no command was given; see ./course help");
+  const Subcommand& subcommand = kSubcommands.at(name);
+
+  ExerciseOptions options;
+  CLI::App app(subcommand.description, "./course " + name);
+  name == "mark" ? add_mark_options(app, options) : add_learners_options(name, app, options);
   app.add_option("--exercises", options.own_exercises,
                  "A folder of more exercises (or set COURSE_EXERCISES)")
       ->type_name("DIR")
       ->envname("COURSE_EXERCISES");
-  return parse_command_line(app, argc - 1, argv + 1) ? subcommand.run(options) : kSuccess;
+  if (!parse_command_line(app, argc - 1, argv + 1)) return kSuccess;
+  take_names_from_files(options);
+  if (name == "check" && options.chapter.empty())
+    throw InputError("CHAPTER is required; see --help");
+  return subcommand.run(options);
 }
 
 }  // namespace

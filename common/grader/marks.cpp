@@ -15,19 +15,22 @@ namespace course {
 
 void Request::save(const std::filesystem::path& folder) const {
   std::ostringstream text;  // A stream puts paths in quotes.
-  text << description << source << seed << picture_in << picture_out << sanitized;
+  text << description << source << seed << picture_in << picture_out << sanitized
+       << std::quoted(size) << std::quoted(gpu) << profile << report;
   write_file(folder / "request", text.str());
 }
 
 Request Request::load(const std::filesystem::path& folder) {
   Request r;
   std::istringstream(read_file(folder / "request")) >> r.description >> r.source >> r.seed >>
-      r.picture_in >> r.picture_out >> r.sanitized;
+      r.picture_in >> r.picture_out >> r.sanitized >> std::quoted(r.size) >> std::quoted(r.gpu) >>
+      r.profile >> r.report;
   return r;
 }
 
 std::string_view to_string(Topic topic) {
-  constexpr std::array kNames = {"builds", "right", "safe", "efficient", "gpu", "time", "picture"};
+  constexpr std::array kNames = {"builds", "right", "safe",  "efficient", "estimate",
+                                 "gpu",    "time",  "medal", "picture"};
   return kNames.at(static_cast<std::size_t>(topic));
 }
 
@@ -41,6 +44,8 @@ void MarkSheet::save() const {
   std::ostringstream text;
   text << static_cast<int>(state_) << std::quoted(remark_) << printed_from_ << ' ' << printed_to_
        << ' ';
+  text << figures_.size() << ' ';
+  for (const auto& [name, value] : figures_) text << std::quoted(name) << std::quoted(value);
   for (const Mark& mark : marks_) {
     text << static_cast<int>(mark.topic) << ' ' << mark.value << std::quoted(mark.summary)
          << std::quoted(mark.detail);
@@ -54,6 +59,10 @@ void MarkSheet::load() {
   int state = 0, topic = 0, value = 0;
   text >> state >> std::quoted(remark_) >> printed_from_ >> printed_to_;
   state_ = static_cast<State>(state);
+  std::size_t figures = 0;
+  text >> figures;
+  for (std::string name; figures-- > 0 && text >> std::quoted(name);)
+    text >> std::quoted(figures_[name]);
   for (std::string summary, detail;
        text >> topic >> value >> std::quoted(summary) >> std::quoted(detail);) {
     marks_.push_back({static_cast<Topic>(topic), static_cast<Mark::Value>(value), summary, detail});
@@ -62,6 +71,11 @@ void MarkSheet::load() {
 
 void MarkSheet::add(Mark mark) {
   marks_.push_back(std::move(mark));
+  save();
+}
+
+void MarkSheet::add_figure(const std::string& name, const std::string& value) {
+  figures_[name] = trim(figures_[name] + " " + value);
   save();
 }
 
@@ -81,6 +95,10 @@ std::string MarkSheet::printed(const std::string& output) const {
 
 void MarkSheet::enter(State state, std::string remark) {
   if (state == State::kBusy && printed_to_ < 0) printed_from_ = printed_so_far();
+  if (state == State::kAdvising && printed_to_ < 0) {  // What it prints from now on means nothing.
+    printed_from_ = 0;
+    keep_printed();
+  }
   state_ = state;
   remark_ = std::move(remark);
   save();

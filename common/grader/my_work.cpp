@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/table.hpp"
+#include "common/support/terminal.hpp"
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
@@ -16,13 +19,6 @@ namespace fs = std::filesystem;
 
 const Table::Row kProgressHeader = {"format", "hints", "solved"};
 constexpr const char* kProgressFormat = "1";
-
-// FNV-1a. It is stored, so it must never change.
-std::string fingerprint(const std::string& text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return fmt::format("{:016x}", hash);
-}
 
 void make_folder_for(const fs::path& file) {
   std::error_code error;
@@ -44,7 +40,7 @@ MyWork::MyWork(const fs::path& chapter_folder, const Exercise& exercise)
 
 MyWork::Progress MyWork::load() const {
   if (!fs::exists(progress_file_)) return {};
-  const Table table = Table::from_csv(read_file(progress_file_));
+  const Table table = Table::from_csv(read_text(progress_file_));
   if (table.header != kProgressHeader || table.rows.size() != 1 || table.rows[0].size() != 3 ||
       table.rows[0][0] != kProgressFormat) {
     throw InputError(fmt::format(
@@ -52,7 +48,7 @@ MyWork::Progress MyWork::load() const {
         "the exercise again",
         progress_file_.string()));
   }
-  return {std::max(0, std::atoi(table.rows[0][1].c_str())), table.rows[0][2]};
+  return {std::max(0, std::atoi(table.rows[0][1].c_str())), trim(table.rows[0][2])};
 }
 
 void MyWork::save(const Progress& progress) const {
@@ -65,9 +61,15 @@ void MyWork::save(const Progress& progress) const {
 
 MyWork::State MyWork::state() const {
   if (!is_there(file_)) return State::kNotStarted;
-  const std::string solved = load().solved;
-  if (solved.empty()) return State::kStarted;
-  return solved == fingerprint(read_file(file_)) ? State::kSolved : State::kChangedSinceSolved;
+  try {
+    const std::string solved = load().solved;
+    if (solved.empty()) return State::kStarted;
+    return solved == fingerprint(read_file(file_)) ? State::kSolved : State::kChangedSinceSolved;
+  } catch (const InputError& error) {  // One bad file is no reason to hide the rest.
+    static std::set<fs::path> reported;
+    if (reported.insert(file_).second) print_warning(error.what());
+    return State::kStarted;
+  }
 }
 
 bool MyWork::start() {
@@ -93,6 +95,25 @@ fs::path MyWork::reset() {
 
 void MyWork::record_grade(bool passed, const std::string& graded_text) {
   save({load().hints, passed ? fingerprint(graded_text) : ""});
+}
+
+std::map<std::string, fs::path> MyWork::keep_copy(const std::string& text) {
+  const fs::path folder = file_.parent_path() / "tries";
+  require_folder(folder);
+  std::map<std::string, fs::path> copies;
+  int last = 0;
+  for (const fs::path& copy : fs::directory_iterator(folder)) {
+    if (copy.stem().stem() != file_.stem() || copy.extension() != file_.extension() ||
+        !is_regular_file(copy))
+      continue;
+    copies.emplace(fingerprint(read_file(copy)), copy);
+    if (copy.stem().has_extension())
+      last = std::max(last, std::atoi(copy.stem().extension().c_str() + 1));
+  }
+  const fs::path next =
+      folder / fmt::format("{}.{}{}", exercise_.name, last + 1, file_.extension().string());
+  if (copies.emplace(fingerprint(text), next).second) write_file(next, text);
+  return copies;
 }
 
 int MyWork::take_hint() {

@@ -3,6 +3,7 @@
 // The learner's folder, my/. Git ignores it, and nothing here ever overwrites an answer.
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "common/grader/exercise.hpp"
@@ -17,11 +18,16 @@ class MyWork {
   MyWork(const std::filesystem::path& chapter_folder, const Exercise& exercise);
 
   const std::filesystem::path& file() const { return file_; }
+  std::filesystem::path tries_file() const {
+    return std::filesystem::path(progress_file_).replace_extension(".tries.csv");
+  }
   State state() const;
 
   bool start();  // Copies the starter, unless there is a file. Returns whether it did.
   std::filesystem::path reset();  // Returns the backup, if there was anything to keep.
   void record_grade(bool passed, const std::string& graded_text);
+  // Adds a copy of the text to tries/, unless it is there. Returns all that are, by fingerprint.
+  std::map<std::string, std::filesystem::path> keep_copy(const std::string& text);
   int take_hint();  // Returns how many hints the learner has now had.
 
  private:

@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "common/device/resources.hpp"
-#include "common/harness/obstacles.hpp"
-#include "common/simulator/recording.hpp"
 
 namespace course {
 
@@ -41,31 +39,6 @@ Step with_bare_output(Step step) {
     std::memcpy(output, bare.data(), bare.size());
   };
   return step;
-}
-
-sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shape) {
-  if constexpr (kSimulated) {
-    std::vector<DeviceBuffer<std::byte>> on_device;
-    std::vector<Bytes> on_host;
-    const auto room = [&](std::size_t bytes) {
-      return step.where == kGpu ? on_device.emplace_back(bytes).data()
-                                : on_host.emplace_back(bytes).data();
-    };
-    const Extents extents = problem.extents(shape);
-    Operands x{shape, {}, room(extents.output.bytes()), &problem};
-    for (const Extent& input : extents.inputs) x.inputs.push_back(room(input.bytes()));
-    x.workspace_bytes = workspace_bytes(problem, shape, step);
-    x.workspace = room(x.workspace_bytes);
-
-    sim::Recording recording({.runs_kernels = false});
-    step.call(x);
-    cudaGetLastError();
-    std::erase_if(recording.report.findings, [](const sim::Finding& finding) {
-      return finding.fault != sim::Fault::kIllegalLaunch;
-    });
-    return recording.report;
-  }
-  return {};
 }
 
 }  // namespace course

@@ -3,7 +3,6 @@
 // Other places for a step's operands than the workbench gives them.
 
 #include "common/harness/step.hpp"
-#include "common/simulator/report/report.hpp"
 
 namespace course {
 
@@ -13,9 +12,5 @@ Step with_operand_shifted(Step step, std::size_t operand);
 
 // The same step on the host, with nothing around its output, so that a sanitizer sees the edges.
 Step with_bare_output(Step step);
-
-// Calls the host code on operands that are never filled, and runs no kernel. However large the
-// size, that soon shows whether the launches are legal.
-sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shape);
 
 }  // namespace course

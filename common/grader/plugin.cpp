@@ -33,9 +33,21 @@ std::string function_in(const std::string& source, const std::string& wanted) {
 
 Finished compile(const Exercise& /*exercise*/, const fs::path& source, const fs::path& library,
                  Build /*how*/) {
-  return capture_program({COURSE_CUDA_COMPILER, "-std=c++20", "-O3", "-arch=native",
-                          "--extended-lambda", "-shared", "-Xcompiler=-fPIC", "-w",
-                          "-I" COURSE_HEADERS, source, "-o", library});
+  Command command{COURSE_CUDA_COMPILER,
+                  "-std=c++20",
+                  "-O3",
+                  "-arch=" COURSE_CUDA_ARCHITECTURE,
+                  "--extended-lambda",
+                  "-shared",
+                  "-Xcompiler=-fPIC",
+                  "-w",
+                  source,
+                  "-o",
+                  library};
+  command.push_back("-I" + (library.parent_path() / "beside").string());
+  for (const fs::path& folder : include_folders()) command.push_back("-I" + folder.string());
+  command.insert(command.end(), {COURSE_OFFERED_LIBRARIES});
+  return capture_compiler(command);
 }
 
 #else
@@ -45,10 +57,11 @@ Finished compile(const Exercise& exercise, const fs::path& source, const fs::pat
   constexpr std::array kCpuFlags = {
       COURSE_CPU_FLAGS " -O3", COURSE_CPU_FLAGS " -O1 -gdwarf-4 -fno-inline -fsanitize=address",
       COURSE_CPU_FLAGS};
-  if (exercise.where != kCpu) return sim::compile_plugin({{source, {COURSE_HEADERS}}, library});
-  return sim::compile_plugin({{source, {COURSE_HEADERS}},
-                              library,
-                              how == Build::kTraced,
+  if (how == Build::kUntraced) return sim::compile_plugin({as_source(source), library, false});
+  if (exercise.where != kCpu)
+    return sim::compile_plugin(
+        {.source = as_source(source), .output = library, .libraries = {COURSE_OFFERED_LIBRARIES}});
+  return sim::compile_plugin({as_source(source), library, how == Build::kTraced,
                               split(kCpuFlags.at(static_cast<std::size_t>(how)), ' ')});
 }
 
@@ -56,15 +69,18 @@ Finished compile(const Exercise& exercise, const fs::path& source, const fs::pat
 
 }  // namespace
 
+sim::Source as_source(const fs::path& answer) { return {answer, include_folders()}; }
+
 Kind load_kind(const Exercise& exercise, const fs::path& folder) {
   const auto refusal = [&](const std::string& cause) {
     return InputError(fmt::format("{} {}; see docs/instructors.md", exercise.kind.string(), cause));
   };
   void* handle = RTLD_DEFAULT;  // The course's own kinds are in this program.
   if (exercise.has_own_kind) {
-    const Finished compiler = capture_program(
-        {COURSE_CXX, "-std=c++20", "-O2", "-fPIC", "-shared", "-Wl,-Bsymbolic", "-I",
-         course_folder(), "-I", COURSE_HEADERS, exercise.kind, "-o", folder / "kind.so"});
+    const Finished compiler =
+        capture_compiler({COURSE_CXX, "-std=c++20", "-O2", "-fPIC", "-shared", "-Wl,-Bsymbolic",
+                          "-I", course_folder(), "-I", course_folder() / "common/include",
+                          exercise.kind, "-o", folder / "kind.so"});
     if (compiler.status != 0) throw refusal("does not compile:\n" + trim(compiler.output));
     handle = dlopen((folder / "kind.so").c_str(), RTLD_NOW);
     if (!handle) throw refusal(fmt::format("cannot be loaded: {}", dlerror()));
@@ -75,13 +91,25 @@ Kind load_kind(const Exercise& exercise, const fs::path& folder) {
   Kind kind = (*make)();
   if (kind.problems.empty() || kind.problems.front()->ragged_shapes().empty())
     throw refusal("has no problem, or no ragged shape, to judge an answer by");
+  if (!exercise.size.empty())
+    kind.sizes.timed_on_gpu = kind.sizes.timed_on_cpu =
+        kind.problems.front()->parse_size(exercise.size);
   return kind;
 }
 
-std::string Plugin::build(const fs::path& source, Build how) const {
-  const std::string text = read_file(source);
-  std::string entry =
-      fmt::format("#include \"{}\"\n#line 1 \"the grader\"\n", fs::absolute(source).string());
+// An #include cannot hold every name, and nvcc hands its arguments to a shell. So both get links.
+Plugin::Plugin(const Exercise& exercise, const Kind& kind, fs::path source)
+    : exercise_(exercise), kind_(kind), source_(std::move(source)) {
+  fs::create_symlink(fs::absolute(source_), folder_ / "answer");
+  fs::create_directory_symlink(fs::absolute(source_).parent_path(), folder_ / "beside");
+}
+
+std::string Plugin::build(Build how) const {
+  const std::string text = read_file(source_);
+  if (exercise_.is_challenge() && text.find("course/gemm.hpp") != std::string::npos)
+    throw BuildError(
+        "A challenge is for kernels of your own, so it may not include course/gemm.hpp.");
+  std::string entry = "#include \"answer\"\n#line 1 \"the grader\"\n";
   std::string wanted;
   for (const Exercise::Part& part : exercise_.parts) {
     entry += fmt::format(
@@ -97,7 +125,8 @@ std::string Plugin::build(const fs::path& source, Build how) const {
   std::string message;
   for (const std::string& line : split(compiler.output, '\n')) {
     if (line.starts_with("the grader")) break;  // Our own lines fail only for want of the function.
-    if (line.find(library_.string()) == std::string::npos) message += line + '\n';
+    if (line.find(library_.string()) == std::string::npos)
+      message += replace_all(line, (folder_ / "answer").string(), source_.string()) + '\n';
   }
   if (compiler.status == 0) return message;
   throw BuildError(message.find("error") == std::string::npos &&
@@ -106,23 +135,29 @@ std::string Plugin::build(const fs::path& source, Build how) const {
                        : message);
 }
 
-std::vector<Step> Plugin::load() const {
+void* Plugin::entry(const Exercise::Part& part) const {
   void* handle = dlopen(library_.c_str(), RTLD_NOW);
   if (!handle) {
     const std::string reason = dlerror();
+    if (reason.find("undefined symbol") == std::string::npos)
+      throw InputError("the answer cannot be loaded (" + reason + "); check memory, and TMPDIR");
     throw BuildError("Something is declared but not defined: " +
                      reason.substr(reason.rfind(": ") + 2));
   }
+  void* address = dlsym(handle, ("entry_" + part.function).c_str());
+  if (!address) throw BuildError("The file ends in the middle of something, such as a namespace.");
+  return address;
+}
+
+std::vector<Step> Plugin::load() const {
   std::vector<Step> steps;
   for (const Exercise::Part& part : exercise_.parts) {
-    void* address = dlsym(handle, ("entry_" + part.function).c_str());
-    if (!address)
-      throw BuildError("The file ends in the middle of something, such as a namespace.");
     steps.push_back({.name = part.function,
                      .where = exercise_.where,
-                     .call = kind_.signature.bind(address),
+                     .call = kind_.signature.bind(entry(part)),
                      .limits = {.any_element = kind_.moves_pixels},
-                     .workspace = kind_.workspace});
+                     .workspace = kind_.workspace,
+                     .arithmetic = kind_.arithmetic});
   }
   return steps;
 }

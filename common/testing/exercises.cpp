@@ -2,6 +2,7 @@
 
 #include "common/device/check.hpp"
 #include "common/grader/grade.hpp"
+#include "common/grader/ladder.hpp"
 #include "common/support/text.hpp"
 
 namespace course::testing {
@@ -18,19 +19,21 @@ void check_on_gpu(const Exercise& exercise) {
   examine(program("course-examiner"), Topic::kGpu, {exercise.description, exercise.solution},
           grade);
   CHECK_MESSAGE(grade.result(Topic::kGpu) == "yes", grade.to_text());
-  CHECK(contains(grade.to_text(), "and the worked step"));
+  CHECK((exercise.is_challenge()
+             ? Ladder::in(grade.figures).has_value()
+             : grade.to_text().find("and the worked step") != std::string::npos));
 }
 
 }  // namespace
 
 void check_exercises(const std::string& chapter) {
-  const std::vector<Exercise> exercises = read_exercises(in_source(chapter) / "exercises");
+  const std::vector<Exercise> exercises = exercises_of(chapter);
   CHECK(exercises.size() >= 3);
-  const std::string lesson = read_file(in_source(chapter) / "README.md");
   for (const Exercise& exercise : exercises) {
     INFO(exercise.name);
     CHECK(exercise.hints.size() >= 2);
-    CHECK(lesson.find("# " + exercise.lesson + "\n") != std::string::npos);
+    CHECK(read_file(in_source(page_of(chapter, exercise))).find("# " + exercise.lesson + "\n") !=
+          std::string::npos);
     if (!kSimulated) {
       check_on_gpu(exercise);
       continue;

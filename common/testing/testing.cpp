@@ -7,8 +7,10 @@
 #include <cstdlib>
 #include <set>
 
+#include "common/device/check.hpp"
 #include "common/files/npy.hpp"
 #include "common/grader/exercise.hpp"
+#include "common/simulator/compiler/nvcc.hpp"
 #include "common/support/table.hpp"
 
 namespace course::testing {
@@ -61,6 +63,17 @@ std::filesystem::path outside_data(const std::filesystem::path& relative) {
   return {};
 }
 
+bool has_compiled_code() {
+  if constexpr (kSimulated) {
+    static const bool is_there =
+        !sim::find_nvcc().empty() && !sim::find_nvdisasm().empty() &&
+        contains(capture_program({sim::find_nvcc(), "--version"}).output, "release 13.0");
+    if (is_there) return true;
+  }
+  skip("it needs the simulator, nvcc 13.0 and nvdisasm");
+  return false;
+}
+
 doctest::String toString(const Contains& search) {
   return fmt::format("'{}' in:\n{}", search.part, search.text).c_str();
 }
@@ -73,8 +86,7 @@ void check_refusal(const Finished& finished, const std::string& cause) {
   CHECK(std::count(finished.output.begin(), finished.output.end(), '\n') == 1);
 }
 
-void check_ragged_shapes(const std::string& chapter, std::size_t least) {
-  const Table results = results_of(chapter, {"--ragged"});
+static void check_all_right(const Table& results, std::size_t least) {
   CHECK(results.rows.size() >= least);
   for (const Table::Row& row : results.rows) {
     const std::string& status = row[kStatusColumn];
@@ -84,6 +96,16 @@ void check_ragged_shapes(const std::string& chapter, std::size_t least) {
       CHECK_MESSAGE(status == "ok", row[kStepColumn]);
     }
   }
+}
+
+void check_ragged_shapes(const std::string& chapter, std::size_t least) {
+  check_all_right(results_of(chapter, {"--ragged"}), least);
+}
+
+void check_ragged_tables(const std::string& chapter, const std::vector<std::string>& tables) {
+  constexpr std::size_t kLeast = 10;
+  for (const std::string& table : tables)
+    check_all_right(results_of(chapter, {"--ragged", "--table", table}), kLeast);
 }
 
 void check_worked_product(const std::string& chapter, const std::set<std::string>& except) {

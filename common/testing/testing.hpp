@@ -11,6 +11,7 @@
 
 #include "common/support/files.hpp"
 #include "common/support/process.hpp"
+#include "common/support/temporary.hpp"
 
 namespace course::testing {
 
@@ -28,6 +29,9 @@ void skip(std::string_view reason);
 // it.
 std::filesystem::path outside_data(const std::filesystem::path& relative);
 
+// Whether the nvcc that the figures come from is here, with nvdisasm. If not, that is a skip.
+bool has_compiled_code();
+
 // CHECK(contains(text, part)) shows the text when it fails.
 struct Contains {
   std::string text, part;
@@ -43,6 +47,9 @@ void check_refusal(const Finished& finished, const std::string& cause);
 
 // Every step of a chapter is right, with no finding, on every ragged shape: `least` runs or more.
 void check_ragged_shapes(const std::string& chapter, std::size_t least = 50);
+
+// The same for tables that run only when they are named.
+void check_ragged_tables(const std::string& chapter, const std::vector<std::string>& tables);
 
 // Every step of a chapter multiplies the lessons' worked example, given as .npy files.
 void check_worked_product(const std::string& chapter, const std::set<std::string>& except = {});

@@ -1,7 +1,9 @@
 #include "common/device/timing.hpp"
 #include "common/operations/gemm/problem.hpp"
 #include "common/report/plots.hpp"
+#include "common/runner/code.hpp"
 #include "common/support/files.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 
@@ -35,7 +37,7 @@ TEST_CASE("records survive CSV, and give the table and the plot") {
       {"c", "copy", "p <1>", "a \"GPU\", big", 1, 8, "GB/s", "copy", 1, 0, Status::kCorrect}};
   const std::string csv = to_csv(records);
   CHECK(csv.starts_with(
-      "chapter,step,problem,device,ms,rate,unit,baseline,ratio,error,status,workspace\n"));
+      "chapter,step,problem,device,ms,rate,unit,baseline,ratio,error,status,workspace,"));
   CHECK(records_from_csv(csv)[1].device == records[1].device);
   CHECK(records_from_csv(csv)[0].workspace == 5'000'000'001);
   CHECK(to_csv(records_from_csv(csv)) == csv);
@@ -57,4 +59,18 @@ TEST_CASE("a write that fails says so") {
   CHECK_THROWS_WITH(write_file("/dev/full", "text"), doctest::Contains("No space left"));
   CHECK_THROWS_WITH(write_file("/no/such/folder/file", "text"),
                     doctest::Contains("check the path"));
+}
+
+TEST_CASE(
+    "a published figure's fingerprint follows the code and its headers, but not the comments") {
+  const TemporaryFolder folder;
+  const auto of = [&](const std::string& source, const std::string& header) {
+    write_file(folder / "step.cu", "#include \"tile.cuh\"\n" + source);
+    write_file(folder / "tile.cuh", header);
+    return fingerprint_of({folder / "step.cu"});
+  };
+  const std::string first = of("int x = kTile;", "#define kTile 32");
+  CHECK(of("// Mine.\r\nint x =\r\n    kTile;", "#define kTile 32") == first);
+  CHECK(of("int x = kTile + 1;", "#define kTile 32") != first);
+  CHECK(of("int x = kTile;", "#define kTile 16") != first);
 }

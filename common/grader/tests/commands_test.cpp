@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(Learner, "from the starter to the next exercise, and back, not
   write_file(file("cpu.cpp"), answer);
   CHECK(contains(type({"check", "05", "cpu"}).output, "Next: ./course check 05 naive"));
   CHECK(read_file(file("cpu.cpp")) == answer);
-  CHECK(contains(type({"list", "05"}).output, "1 of 5 solved"));
+  CHECK(contains(type({"list", "05"}).output, "1 of 6 solved"));
   CHECK(contains(type({"hint", "05"}).output, "05_transpose/naive"));
 
   write_file(file("cpu.cpp"), answer + "// more\n");
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Learner, "progress in format 1 is read, and a later format is 
   std::filesystem::create_directories(file(".progress"));
   write_file(file("cpu.cpp"), "a");
   write_file(file(".progress/cpu.csv"), "format,hints,solved\n1,1,af63dc4c8601ec8c\n");
-  CHECK(contains(type({"list", "05"}).output, "1 of 5 solved"));
+  CHECK(contains(type({"list", "05"}).output, "1 of 6 solved"));
   CHECK(contains(type({"hint", "05", "cpu"}).output, "Hint 2 of 3"));
   write_file(file(".progress/cpu.csv"), "format,hints,solved\n2,1,\n");
   check_refusal(type({"hint", "05", "cpu"}), "newer version");
@@ -106,15 +106,34 @@ TEST_CASE_FIXTURE(Learner,
   const Table marks = Table::from_csv(read_file(own / "marks.csv"));
   REQUIRE(marks.rows.size() == 3);
   const auto verdicts = [&](int row) {
-    return Table::Row(marks.rows[row].begin() + 3, marks.rows[row].end() - 1);
+    return Table::Row(marks.rows[row].begin() + 3, marks.rows[row].begin() + 9);
   };
   CHECK(verdicts(0) == Table::Row{"99", "yes", "yes", "yes", "", "yes"});
   CHECK(verdicts(1) == Table::Row{"99", "yes", "yes", "no", "", "no"});
-  CHECK(contains(marks.rows[2].back(), "there is no file"));
+  CHECK(contains(marks.cell(2, "reason"), "there is no file"));
 
   write_file(own / "05_transpose/mine.ini", description + "budget = speed >= 90: Go.\n");
   check_refusal(type({"list", "--exercises", own.path()}),
                 "mine.ini:5: there is no counter 'speed'");
+}
+
+TEST_CASE_FIXTURE(
+    Learner, "an instructor's exercises keep their names and numbers when the course adds some") {
+  const TemporaryFolder own;
+  std::filesystem::create_directories(own / "05_transpose");
+  const auto add = [&](const std::string& name) {
+    write_file(own / ("05_transpose/" + name + ".cu"), "// " + name + " of the instructor");
+    write_file(own / ("05_transpose/" + name + ".ini"),
+               "title = T\nproblem = transpose\nfunction = f\nsolution = " + name + ".cu\n");
+  };
+  add("extra");
+  CHECK(contains(type({"solution", "05", "6", "--exercises", own.path()}).output,
+                 "extra of the instructor"));
+  add("fastest");
+  CHECK(contains(type({"solution", "05", "fastest", "--exercises", own.path()}).output,
+                 "fastest of the instructor"));
+  add("tiled");
+  check_refusal(type({"list", "--exercises", own.path()}), "has an exercise 'tiled' already");
 }
 
 TEST_CASE_FIXTURE(Learner, "an instructor's folder brings a kind of its own") {

@@ -1,0 +1,208 @@
+#include "common/grader/estimates.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <future>
+#include <iterator>
+#include <sstream>
+
+#include "common/device/check.hpp"
+#include "common/grader/ladder.hpp"
+#include "common/grader/limits.hpp"
+#include "common/harness/obstacles.hpp"
+#include "common/harness/rehearsal.hpp"
+#include "common/report/published.hpp"
+#include "common/simulator/compiler/cache.hpp"
+#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/report/text.hpp"
+#include "common/support/files.hpp"
+#include "common/support/process.hpp"
+#include "common/support/text.hpp"
+
+namespace course {
+namespace {
+
+constexpr int kSecondsForOne = 240;
+
+bool is_library(const std::filesystem::path& unit) {
+  return unit.parent_path().filename() == "lib";
+}
+
+#ifdef COURSE_SIMULATED
+
+class Estimator {
+ public:
+  Estimator(const Exercise& exercise, const Kind& kind, const Request& request)
+      : exercise_(exercise),
+        kind_(kind),
+        problem_(*kind.problems.front()),
+        size_(full_size(kind, exercise.where, request)),
+        gpu_(sim::gpu_named(request.gpu)) {}
+
+  std::string place() const {
+    return fmt::format("at size {} {}", problem_.name_of(size_), on_gpu(gpu_));
+  }
+
+  sim::Report estimate(const Step& step, const sim::Listing& listing) const {
+    const RunLimits limits(kSecondsForOne, problem_.extents(size_).bytes());
+    sim::Recording::Options options{.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu_};
+    options.listing_of = [&](const char* unit) {
+      return is_library(unit)          ? sim::cached_listing(as_source(unit), gpu_)
+             : listing.kernels.empty() ? nullptr
+                                       : &listing;
+    };
+    return rehearse(step, problem_, size_, options);
+  }
+
+  // The time of each part of a worked answer. None if it does not build, which is no fault of the
+  // learner's.
+  std::vector<double> of_worked(const std::filesystem::path& file) const {
+    const auto make = [&] {
+      std::future<sim::Opinion> nvcc =
+          std::async(std::launch::async, sim::ask_nvcc, as_source(file), gpu_);
+      std::string times;
+      try {
+        const Plugin worked(exercise_, kind_, file);
+        worked.build();
+        const sim::Listing code = sim::parse_listing(nvcc.get().listing(sim::Detail::kSass));
+        for (const Step& step : worked.load())
+          times += fmt::format("{} ", estimate(step, code).estimated_ms());
+      } catch (const BuildError&) {
+      }
+      return times;
+    };
+    const auto built_at =
+        last_write_time(own_folder() / "course-examiner").time_since_epoch().count();
+    const std::string setting = fmt::format("{} {} {}", built_at, read_file(exercise_.description),
+                                            read_file(exercise_.kind));
+    std::istringstream times(
+        sim::cached(exercise_.description.string() + place(), as_source(file), setting, make));
+    return {std::istream_iterator<double>(times), {}};
+  }
+
+  Ladder ladder(double ms, const std::string& condition) const {
+    Ladder ladder{.condition = condition, .ms = ms};
+    for (const std::filesystem::path& file : exercise_.worked_steps) {
+      for (const double time : of_worked(file)) ladder.rungs.push_back({name_of_file(file), time});
+    }
+    for (const Record& figure : published_figures()) {
+      if (kind_.library && figure.step == kind_.library->name && figure.ms &&
+          figure.problem.ends_with(" " + problem_.name_of(size_)) &&
+          lower_case(figure.device).find(gpu_.name) != std::string::npos) {
+        ladder.rungs.push_back({figure.step, *figure.ms, "measured " + on_gpu(gpu_)});
+        break;
+      }
+    }
+    return ladder;
+  }
+
+  // The results at the full size are never seen. A kernel that skips its work there must not win by
+  // it.
+  std::optional<std::string> shortfall(const sim::Report& report) const {
+    constexpr double kLeastShareOfArithmetic =
+        0.4;  // Clever algorithms do less than the definition.
+    double flops = 0;
+    for (const sim::LaunchCounters& launch : report.launches) {
+      if (launch.estimate && launch.estimate->is_least) return "A block took too long to estimate.";
+      flops += launch.estimate && launch.not_compiled.empty() ? launch.estimate->flops : INFINITY;
+    }
+    const Extents extents = problem_.extents(size_);
+    const auto moved = [&](sim::Operation operation) {
+      return 1.1 * total(report, operation).needed;
+    };
+    const bool writes_all = moved(sim::Operation::kGlobalStore) >= extents.output.bytes() ||
+                            moved(sim::Operation::kGlobalAtomic) > 0;
+    const bool reads_all =
+        moved(sim::Operation::kGlobalLoad) >= extents.bytes() - extents.output.bytes();
+    if (!writes_all || !reads_all)
+      return "At the full size, it does not read all of its inputs and write all of its output.";
+    if (problem_.rate_unit() == "GFLOP/s" && flops < kLeastShareOfArithmetic * problem_.work(size_))
+      return "At the full size, where its inputs are zeros, it does only a part of the arithmetic.";
+    return std::nullopt;
+  }
+
+ private:
+  const Exercise& exercise_;
+  const Kind& kind_;
+  const Problem& problem_;
+  const Shape size_;
+  const sim::Gpu& gpu_;
+};
+
+#endif
+
+}  // namespace
+
+sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode) {
+  return {.mode = mode, .listing_of = [&](const char* unit) {
+            return listing.kernels.empty() || is_library(unit) ? nullptr : &listing;
+          }};
+}
+
+Shape full_size(const Kind& kind, Where where, const Request& request) {
+  if (request.size.empty())
+    return where == kCpu ? kind.sizes.timed_on_cpu : kind.sizes.timed_on_gpu;
+  const Problem& problem = *kind.problems.front();
+  Shape size = problem.parse_size(request.size);
+  if (const std::optional<std::string> cause = obstacle(problem, size, {}))
+    throw InputError(fmt::format("size {} is too large for an exercise: {}; choose a smaller size",
+                                 request.size, *cause));
+  require_memory(problem, size, where != kCpu);
+  return size;
+}
+
+#ifdef COURSE_SIMULATED
+
+sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Request& request,
+                          const std::vector<Step>& steps, const sim::Listing& listing,
+                          MarkSheet& sheet) {
+  const Estimator estimator(exercise, kind, request);
+  const std::string place = estimator.place();
+  const bool is_the_worked = read_file(request.source) == read_file(exercise.solution);
+  std::vector<double> worked;
+  if (!is_the_worked && !exercise.is_challenge()) worked = estimator.of_worked(exercise.solution);
+
+  sim::Report all;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const sim::Report report = estimator.estimate(steps[i], listing);
+    const sim::LaunchCounters* slowest = sim::slowest(report);
+    if (is_the_worked) worked.push_back(report.estimated_ms());
+    if (report.has_errors() || !slowest) {
+      sheet.add({Topic::kEstimate, Mark::kAdvice, "there is none " + place,
+                 report.findings.empty() ? "" : describe(report.findings.front())});
+      continue;
+    }
+    Mark mark{Topic::kEstimate, Mark::kAdvice,
+              fmt::format("{}{} {}{}", steps.size() > 1 ? steps[i].name + ": " : "",
+                          sim::about(report.estimated_ms(), slowest->estimate->is_least), place,
+                          exercise.where == kGpuFromHost ? ", without its copies" : "")};
+    if (!exercise.is_challenge())
+      mark.detail = i < worked.size() ? "The worked answer: " + sim::about(worked[i]) + ".\n"
+                                      : "The worked answer does not build for the simulator.\n";
+    if (report.launches.size() > 1)
+      mark.detail +=
+          fmt::format("Of its {} launches, most time goes to:\n", report.launches.size());
+    mark.detail += describe_estimate(*slowest);
+    if (request.profile && !request.size.empty()) mark.detail += profile(*slowest);
+    sheet.add(mark);
+    all.launches.insert(all.launches.end(), report.launches.begin(), report.launches.end());
+  }
+  if (all.launches.empty()) return all;
+  const std::string condition =
+      place + (sim::slowest(all)->not_compiled.empty() ? "" : ", from the source alone");
+  sheet.add_figure(kEstimatedMs, sim::two_digits(all.estimated_ms()));
+  sheet.add_figure(kEstimatedFor, condition);
+
+  if (!exercise.is_challenge() || sheet.figures().contains(kWhyNoMedal)) return all;
+  if (const std::optional<std::string> cause = estimator.shortfall(all)) {
+    sheet.add_figure(kWhyNoMedal, *cause);
+  } else {
+    sheet.add_figure(kEstimatedLadder, estimator.ladder(all.estimated_ms(), condition).to_csv());
+  }
+  return all;
+}
+
+#endif
+
+}  // namespace course

@@ -1,0 +1,21 @@
+#pragma once
+
+// How fast an answer would run, beside the worked ones.
+
+#include "common/grader/marks.hpp"
+#include "common/grader/plugin.hpp"
+#include "common/simulator/recording.hpp"
+
+namespace course {
+
+sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode);
+
+// Adds a mark for each of the steps and, for a challenge, its ladder. Returns their launches.
+sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Request& request,
+                          const std::vector<Step>& steps, const sim::Listing& listing,
+                          MarkSheet& sheet);
+
+// The size at which a step's speed is judged. Throws InputError if the request's will not do.
+Shape full_size(const Kind& kind, Where where, const Request& request);
+
+}  // namespace course

@@ -1,0 +1,81 @@
+#include "common/grader/trials.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/grader/placement.hpp"
+#include "common/harness/rehearsal.hpp"
+
+namespace course {
+
+constexpr double kLittleWork = 10'000;
+
+std::vector<Trial> ragged_trials(const Exercise& exercise, const Kind& kind,
+                                 const std::vector<Step>& steps) {
+  const auto& problems = kind.problems;
+  std::vector<Shape> shapes = problems.front()->ragged_shapes();
+  if (exercise.where == kCpu) {  // So that large blocks have edges too.
+    const std::vector<Shape> large = problems.front()->large_ragged_shapes();
+    shapes.insert(shapes.end(), large.begin(), large.end());
+  }
+  std::vector<Trial> trials;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    for (const Step& step : steps) {
+      for (const auto& problem : problems) {
+        if (!kind.take_turns || problem == problems[i % problems.size()] ||
+            problem->work(shapes[i]) <= kLittleWork)
+          trials.push_back({*problem, shapes[i], step});
+      }
+    }
+  }
+  for (const std::string& size : exercise.more_sizes) {
+    for (const Step& step : steps)
+      trials.push_back({*problems.front(), problems.front()->parse_size(size), step});
+  }
+  if (!exercise.starts_anywhere || exercise.where != kGpu) return trials;
+
+  // Only where every side suits wide accesses does it show whether the start is looked at.
+  std::erase_if(shapes, [](const Shape& shape) {
+    return std::ranges::any_of(shape, [](int side) { return side % 4 != 0; });
+  });
+  shapes.resize(std::min<std::size_t>(shapes.size(), 1));
+  shapes.push_back(kind.sizes.budget);
+  const Problem& problem = *problems.front();
+  for (const Shape& shape : shapes) {
+    const std::size_t inputs = problem.extents(shape).inputs.size();
+    for (const Step& step : steps) {
+      for (std::size_t i = 0; i <= inputs; ++i) {
+        const std::string operand = i < inputs ? fmt::format("input {}", i + 1) : "the output";
+        trials.push_back(
+            {problem, shape, with_operand_shifted(step, i),
+             fmt::format(", when {} starts one element into its allocation", operand)});
+      }
+    }
+  }
+  return trials;
+}
+
+Trial smallest_that_launches(const std::string& kernel, Trial trial) {
+  const auto launches_it = [&](const Shape& shape) {
+    try {
+      const sim::Report report =
+          rehearse(trial.step, trial.problem, trial.problem.parse_size(to_string(shape)),
+                   {.mode = sim::Recording::kRehearse});
+      return std::ranges::count(report.launches, kernel, &sim::LaunchCounters::kernel) > 0;
+    } catch (const InputError&) {  // The problem has no such size.
+      return false;
+    }
+  };
+  for (Shape before; before != trial.shape;) {
+    before = trial.shape;
+    for (int& side : trial.shape) {
+      const int whole = std::exchange(side, side / 2);
+      if (!launches_it(trial.shape)) side = whole;
+    }
+  }
+  return trial;
+}
+
+}  // namespace course
