@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 
 #include "01_cpu_gemm/shared/library_step.hpp"
+#include "02_naive_gpu/problems/vectors.hpp"
 #include "common/operations/gemm/baselines.hpp"
 #include "common/operations/gemm/own_matrices.hpp"
 #include "common/operations/gemm/problem.hpp"
@@ -8,6 +9,7 @@
 using namespace course;
 
 void gemm_block_shape(const float* a, const float* b, float* c, int m, int n, int k, dim3 block);
+void vector_warps(const float* a, const float* b, float* c, int n, int warps);
 
 // These kernels have 2-D grids, and a grid's y stops at 65535 blocks.
 static Limits rows_along_y(int per_block) { return {.grid_y_side = 0, .grid_y_step = per_block}; }
@@ -67,6 +69,38 @@ static std::vector<Step> against_the_cpu() {
   };
 }
 
+static std::vector<Step> vectors() {
+  return {
+      {.name = "add",
+       .call = COURSE_STEP(VectorSum, vector_add),
+       .idea = "one thread for each element"},
+      {.name = "grid_stride",
+       .call = COURSE_STEP(VectorSum, vector_grid_stride),
+       .idea = "a fixed grid, and a loop"},
+  };
+}
+
+static Step with_warps(int warps) {
+  const auto launch = [=](const float* a, const float* b, float* c, int n) {
+    vector_warps(a, b, c, n, warps);
+  };
+  return {.name = "warps_" + std::to_string(warps),
+          .call = VectorSum::bind(launch),
+          .idea = std::to_string(warps) + " warps on each multiprocessor",
+          .file = "warps"};
+}
+
+static std::vector<Step> divergence() {
+  return {
+      {.name = "divergent",
+       .call = COURSE_STEP(TwoRules, rules_divergent),
+       .idea = "a warp takes both sides of an if"},
+      {.name = "paired",
+       .call = COURSE_STEP(TwoRules, rules_paired),
+       .idea = "every lane does the same"},
+  };
+}
+
 int main(int argc, char** argv) {
   const auto gemm = std::make_shared<Gemm>();
   const std::vector<Experiment> tables = {
@@ -86,6 +120,24 @@ int main(int argc, char** argv) {
        .steps = against_the_cpu(),
        .sizes = {.usual = cube(2000),
                  .benchmark = {cube(1000), cube(2000), cube(4000), cube(8000)}}},
+      {.name = "vectors",
+       .title = "Adding vectors",
+       .problem = std::make_shared<VectorSum>(),
+       .steps = vectors(),
+       .sizes = {.usual = {1 << 25}, .simulated = {10'000}},
+       .on_request = true},
+      {.name = "warps",
+       .title = "Few warps and many",
+       .problem = std::make_shared<VectorSum>(),
+       .steps = {with_warps(2), with_warps(8), with_warps(32), with_warps(64)},
+       .sizes = {.usual = {1 << 25}, .simulated = {10'000}},
+       .on_request = true},
+      {.name = "divergence",
+       .title = "Lanes that disagree",
+       .problem = std::make_shared<TwoRules>(),
+       .steps = divergence(),
+       .sizes = {.usual = {1 << 22}, .simulated = {4096}},
+       .on_request = true},
   };
   const Chapter chapter = {.name = "02_naive_gpu",
                            .title = "one GPU thread for each output",

@@ -48,3 +48,17 @@ TEST_CASE("the grid must follow the sizes, with many threads in a block") {
               {"= sum;", "= sum; }"}})
             .status == 0);
 }
+
+TEST_CASE("lazy answers to the exercises on vectors fail") {
+  if (!kSimulated) return skip("the sim build grades");
+  const auto grade = [](const char* exercise, const char* file, const Edits& edits) {
+    return grade_edited("02_naive_gpu", exercise, file, edits);
+  };
+  check_mistake(grade("add", "steps/0_add.cu", {}), "let each thread loop");
+  check_mistake(grade("add", "steps/0_grid_stride.cu", {{"i += stride", "i += n + stride"}}),
+                "it was not written");
+  check_mistake(grade("warps", "exercises/6_warps.cu", {{"132, 32", "9000, 32"}}),
+                "small ones cannot fill it");
+  check_mistake(grade("divergence", "steps/6_divergent.cu", {{"(n + 255) / 256, 256", "n, 1"}}),
+                "the same side of each `if`");
+}
