@@ -2,6 +2,7 @@
 
 #include "common/device/check.hpp"
 #include "common/files/npy.hpp"
+#include "common/support/table.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
@@ -42,7 +43,25 @@ TEST_CASE("--list, --csv and --plot") {
   CHECK(contains(csv, "03_tiled_shared,tiled,gemm 40x30x20,"));
   CHECK_FALSE(contains(csv, "warp_tiles"));
   if (kSimulated) CHECK(contains(csv, "simulator,,,"));  // Simulated time is never shown.
-  CHECK(contains(read_file(folder / "a.svg"), kSimulated ? "published" : "gemm 40x30x20"));
+  CHECK(contains(read_file(folder / "a.svg"), kSimulated ? "No step was timed" : "gemm 40x30x20"));
+}
+
+TEST_CASE(
+    "without a GPU a table is estimated at its size, and has published figures only for theirs") {
+  if (!kSimulated) return check_refusal(chapter({"--gpu", "t4"}), "come from the simulator");
+  const TemporaryFolder folder;
+  const Finished finished =
+      chapter({"--step", "tiled", "--step", "cublas", "--size", "2000", "--size", "4096", "--csv",
+               folder / "a.csv", "--report", folder / "a.html", "--plot", folder / "a.svg"});
+  REQUIRE(finished.status == 0);
+  const Table rows = Table::from_csv(read_file(folder / "a.csv"));
+  CHECK(rows.cell(2, "estimated_for") == "4096x4096x4096 on an H100");
+  CHECK(std::stod(rows.cell(2, "estimated_ms")) / std::stod(rows.cell(0, "estimated_ms")) ==
+        doctest::Approx(8.6).epsilon(0.15));
+  CHECK(finished.output.find("published") > finished.output.find("4096x4096x4096, estimated"));
+  CHECK(contains(finished.output, "published"));
+  CHECK(contains(read_file(folder / "a.svg"), "published"));
+  CHECK(contains(read_file(folder / "a.html"), "Estimated: about"));
 }
 
 TEST_CASE("the gpu build says when it sees no GPU") {
