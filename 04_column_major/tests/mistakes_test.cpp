@@ -42,3 +42,34 @@ TEST_CASE("testing C for NaN does not pass for testing beta") {
       grade("find_the_bug", "4_blas.cu", {{"beta == 0 ?", "isnan(c[col * ldc + row]) ?"}}),
       "C must not be read");
 }
+
+TEST_CASE("lazy answers for the tensor cores fail") {
+  if (!kSimulated) return skip("the sim build grades");
+  const auto edited = [](const std::string& exercise, const std::string& solution,
+                         const Edits& edits) {
+    return grade_edited("04_column_major", exercise, "tensor_cores/exercises/solutions/" + solution,
+                        edits);
+  };
+  check_mistake(edited("fragments", "wmma.cu", {}), "straight into its registers");
+  check_mistake(edited("wmma", "wmma.cu", {{"wmma::col_major", "wmma::row_major"}}),
+                "right      NO");
+  check_mistake(grade_edited("04_column_major", "split", "../03_tiled_shared/steps/1_tiled.cu", {}),
+                "belong on the tensor cores");
+  check_mistake(edited("split", "split.cu", {{"mma(part, a_high, b_low);", ""}}), "right      NO");
+  check_mistake(
+      edited("split", "split.cu",
+             {{"float part[4] = {};", "float (&part)[4] = sums;"}, {"sums[i] += part[i]", "{}"}}),
+      "at size 16x16x4096");
+}
+
+TEST_CASE("the products must be made four at a time") {
+  if (!kSimulated) return skip("the sim build grades");
+  check_mistake(grade_edited("04_column_major", "dp4a", "steps/5_bytes.cu", {}),
+                "four bytes in each word");
+  check_mistake(grade_edited("04_column_major", "dp4a", "exercises/solutions/dp4a.cu",
+                             {{"start += 4 * kTile", "start += kTile"},
+                              {"byte < 4", "byte < 1"},
+                              {"4 * x +", "x +"},
+                              {"4 * y +", "y +"}}),
+                "four bytes in each word");
+}

@@ -21,7 +21,7 @@ constexpr int kRows = 128, kCols = 256, kThreads = 3 * 128, kStages = 4;
 struct Stage {
   uint4 a[kRows][8], b[kCols][8];
 };
-using Ring = hopper::Pipeline<Stage, kStages, true>;
+using Ring = hopper::Pipeline<Stage, kStages, true, /*kLanesRead=*/false>;
 
 template <class Epilogue>
 __global__ void __cluster_dims__(2, 1, 1) __launch_bounds__(kThreads, 1)

@@ -8,7 +8,7 @@
 
 namespace course::hopper {
 
-template <class Stage, int kStages, bool kPaired = false>
+template <class Stage, int kStages, bool kPaired = false, bool kLanesRead = true>
 class Pipeline {
  public:
   // So much shared memory has to be asked for, before the kernel is launched with it.
@@ -26,7 +26,7 @@ class Pipeline {
     if (threadIdx.x == 0) {
       for (ptx::Barrier& barrier : pipeline.filled_) barrier.start(1);
       for (ptx::Barrier& barrier : pipeline.emptied_)
-        barrier.start(using_warps * (kPaired ? 2 : 32));
+        barrier.start(using_warps * (kLanesRead ? 32 : 1) * (kPaired ? 2 : 1));
     }
     // Nobody may use a barrier before it has been started.
     kPaired ? ptx::sync_cluster() : __syncthreads();
@@ -52,7 +52,11 @@ class Pipeline {
 
   __device__ void release(unsigned turn) {
     if (!kPaired) return emptied_[turn % kStages].arrive();
-    __syncwarp();  // Arriving in another block is slow, so one lane speaks for all.
+    if (kLanesRead) {
+      for (unsigned rank = 0; rank < 2; ++rank) emptied_[turn % kStages].arrive_in_block(rank);
+      return;
+    }
+    __syncwarp();  // Only wgmma has read the stage, so one lane can speak for all.
     if (threadIdx.x % 32 < 2) emptied_[turn % kStages].arrive_in_block(threadIdx.x % 32);
   }
 

@@ -1,0 +1,39 @@
+// C = A·Bᵀ in BF16, with each lane fetching its own entries of the fragments.
+
+#include <cuda_bf16.h>
+
+#include "04_column_major/lib/ptx.cuh"
+
+using bf16 = __nv_bfloat16;
+
+// Entries i and i + 1 of a row, in one register. Beyond an edge they are zeros.
+__device__ unsigned two_of(const bf16* matrix, int rows, int k, int row, int i) {
+  const auto bits = [&](int at) -> unsigned {
+    return row < rows && at < k ? __bfloat16_as_ushort(matrix[row * k + at]) : 0;
+  };
+  return bits(i) | bits(i + 1) << 16;
+}
+
+__global__ void by_hand(const bf16* a, const bf16* b, bf16* c, int m, int n, int k) {
+  const int top = blockIdx.y * 16, left = blockIdx.x * 8;
+  const int g = threadIdx.x / 4, t = threadIdx.x % 4;
+
+  float sums[4] = {};
+  for (int start = 0; start < k; start += 16) {
+    const int i = start + 2 * t;
+    const unsigned of_a[4] = {two_of(a, m, k, top + g, i), two_of(a, m, k, top + g + 8, i),
+                              two_of(a, m, k, top + g, i + 8), two_of(a, m, k, top + g + 8, i + 8)};
+    const unsigned of_b[2] = {two_of(b, n, k, left + g, i), two_of(b, n, k, left + g, i + 8)};
+    course::ptx::mma_bf16(sums, of_a, of_b[0], of_b[1]);
+  }
+
+  for (int entry = 0; entry < 4; ++entry) {
+    const int row = top + g + entry / 2 * 8, col = left + 2 * t + entry % 2;
+    if (row < m && col < n) c[row * n + col] = __float2bfloat16(sums[entry]);
+  }
+}
+
+void gemm_fragments(const bf16* a, const bf16* b, bf16* c, int m, int n, int k,
+                    void* /*workspace*/) {
+  by_hand<<<dim3((n + 7) / 8, (m + 15) / 16), 32>>>(a, b, c, m, n, k);
+}
