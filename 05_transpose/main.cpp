@@ -1,7 +1,7 @@
 #include <course/transpose.hpp>
 
-#include "05_transpose/baselines.hpp"
 #include "05_transpose/pictures.hpp"
+#include "common/operations/transpose/baselines.hpp"
 #include "common/operations/transpose/problem.hpp"
 
 using namespace course;

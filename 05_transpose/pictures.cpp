@@ -45,7 +45,8 @@ int transpose_test_card(const Chapter& chapter) {
 
 Mode own_pictures() {
   return {"Your own picture",
-          {{"IN", "FILE", "A picture: PNG, JPEG, BMP, GIF, TGA or PNM"},
+          {{"IN", "FILE",
+            "A picture: PNG, JPEG, BMP, GIF, TGA or PNM; with ImageMagick, HEIC and more"},
            {"OUT", "FILE", "Where to write its transpose: .png, .jpg, .bmp, .tga, .ppm or .pgm"}},
           transpose_file};
 }

@@ -72,3 +72,10 @@ TEST_CASE("no value can serve as a marker") {
                                 : "only elements whose value is -1 are wrong");
   }
 }
+
+TEST_CASE("a fast transpose must still be right at the edges") {
+  if (!kSimulated) return skip("the sim build grades");
+  check_mistake(grade_edited("05_transpose", "fastest", "steps/9_wide.cu",
+                             {{"fits_float4(first, cols - col)", "fits_float4(first, 4)"}}),
+                "out-of-bounds");
+}

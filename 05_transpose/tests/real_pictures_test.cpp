@@ -23,7 +23,7 @@ TEST_CASE("a picture from anywhere comes back whole after two transposes, or is 
     INFO(entry.path().string());
     const Finished first = run("05_transpose", {entry.path(), out, "--step", "cpu_tuned"});
     if (first.status != 0) {
-      check_refusal(first, "convert it first");
+      check_refusal(first, "ImageMagick");
       continue;
     }
     REQUIRE(run("05_transpose", {out, out, "--step", "cpu_tuned"}).status == 0);

@@ -2,6 +2,7 @@
 
 #include "05_transpose/problems/transposed_picture.hpp"
 #include "common/grader/kind.hpp"
+#include "common/operations/transpose/baselines.hpp"
 #include "common/operations/transpose/problem.hpp"
 
 using namespace course;
@@ -25,5 +26,6 @@ COURSE_KIND(transpose) {
           COURSE_SIGNATURE(Transpose::bind, const float* in, float* out, int rows, int cols),
       .problems = {std::make_shared<OfAnyValues>()},
       .sizes = {.budget = {256, 256}, .timed_on_cpu = {2048, 2048}, .timed_on_gpu = {8192, 8192}},
-      .on_picture = transposed};
+      .on_picture = transposed,
+      .library = cublas_transpose()};
 }
