@@ -3,7 +3,7 @@
 #include <course/convolution.hpp>
 
 #include "04_column_major/shared/requirements.hpp"
-#include "06_im2col_conv/cudnn.hpp"
+#include "06_im2col_conv/cudnn/baseline.hpp"
 #include "06_im2col_conv/shared/baselines.hpp"
 #include "common/operations/convolution/problem.hpp"
 

@@ -19,6 +19,8 @@ inline Kind convolution_kind(Layout layout, Convolution::WorkspaceBytes* workspa
           .workspace = Convolution::bind_workspace(workspace)};
 }
 
+inline std::size_t no_workspace(ConvShape /*z*/) { return 0; }
+
 inline std::size_t lowered_matrix_bytes(ConvShape z) {
   return sizeof(float) * z.patches() * z.taps();
 }

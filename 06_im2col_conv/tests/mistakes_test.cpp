@@ -30,3 +30,14 @@ TEST_CASE("common mistakes fail with their own advice") {
                         "s = tap % z.s, r = tap / z.s % z.r, c = tap / (z.r * z.s)"}}),
                 "that entry is tap (r = 0, s = 0, c = 1)");
 }
+
+TEST_CASE("lazy answers to the further exercises fail") {
+  if (!kSimulated) return skip("the sim build grades");
+  const auto grade = [](const char* exercise, const std::string& solution, const Edits& edits) {
+    return grade_edited("06_im2col_conv", exercise, "exercises/solutions/" + solution, edits);
+  };
+  check_mistake(grade("im2col", "lower.cu", {}), "Leave the product to sgemm");
+  check_mistake(grade("implicit", "nhwc.cu", {}), "belong in shared memory");
+  check_mistake(grade("fastest", "no_division.cu", {{"corner.y + r >= 0 &&", ""}}),
+                "out-of-bounds");
+}

@@ -7,6 +7,8 @@
 
 #include <course/conv_shape.hpp>  // In common/include.
 
+#include "07_mec/exercises/given/multiply.cuh"  // The rest of the convolution.
+
 using course::ConvShape;
 
 // The workspace has room for lowered[n][q][y][s·c], with y over the padded height, and no more.
@@ -15,21 +17,6 @@ __global__ void lower(ConvShape z, const float* in, float* lowered) {
   const int index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= z.n * z.q() * height * z.s * z.c) return;
   // TODO: take `index` apart into n, q, y, s and c, and copy that value, or 0 in the padding.
-}
-
-// One thread for each output: the dot product of a window with a filter.
-__global__ void multiply(ConvShape z, const float* lowered, const float* filters, const float* bias,
-                         float* out) {
-  const int index = blockIdx.x * blockDim.x + threadIdx.x, patch = index / z.k, k = index % z.k;
-  if (patch >= z.patches()) return;
-  const int q = patch % z.q(), p = patch / z.q() % z.p(), n = patch / (z.p() * z.q());
-  const int strip = (z.h + 2 * z.pad_h) * z.s * z.c;
-  const float* window = lowered + (n * z.q() + q) * strip + p * z.stride_h * z.s * z.c;
-
-  const int taps = z.taps();
-  float sum = bias ? bias[k] : 0;
-  for (int tap = 0; tap < taps; ++tap) sum += window[tap] * filters[k * taps + tap];
-  out[index] = sum;
 }
 
 void conv_strips(ConvShape z, const float* in, const float* filters, const float* bias, float* out,

@@ -28,3 +28,15 @@ TEST_CASE("the strips themselves are checked") {
   check_mistake(windows({{"lowered[index] = ", "lowered[index] = 7; const float unused = "}}),
                 "of strip (n = 0, q = 0)");
 }
+
+TEST_CASE("lazy answers to the further exercises fail") {
+  if (!kSimulated) return skip("the sim build grades");
+  check_mistake(grade_edited("07_mec", "gemms", "exercises/solutions/mec.cu", {}),
+                "Leave the products to sgemm");
+  check_mistake(
+      grade_edited(
+          "07_mec", "fused", "exercises/solutions/fused.cu",
+          {{"  out[index] =",
+            "for (const float sum : sums) *(volatile float*)&out[index] = sum; out[index] ="}}),
+      "Store nothing but the pooled output");
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+// Every way that cuDNN has of doing a convolution in strict FP32. It has two interfaces, and each
+// offers some that the other does not.
+
+#include <cudnn.h>
+
+#include <course/conv_shape.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace course::cudnn {
+
+void check(cudnnStatus_t status);
+cudnnHandle_t handle();
+std::shared_ptr<cudnnTensorStruct> describe(Layout layout, int n, int c, int h, int w);
+
+inline constexpr float kOne = 1, kZero = 0;
+
+struct Plan {
+  using Run = std::function<bool()>;  // False if cuDNN refuses after all.
+
+  Layout layout;
+  std::string name;
+  std::size_t workspace_bytes;
+  std::function<Run(const float* in, const float* filters, float* out, void* workspace)> bind;
+};
+
+std::vector<Plan> algorithms(const ConvShape& z, Layout layout);  // Of the older interface.
+std::vector<Plan> engines(const ConvShape& z, Layout layout);     // Of the graph interface.
+
+}  // namespace course::cudnn
