@@ -2,6 +2,7 @@
 #include "08_backprop/framework/training/training.hpp"
 #include "08_backprop/step_lists.hpp"
 #include "08_backprop/steps/1_two_layer.hpp"
+#include "08_backprop/sums/tables.hpp"
 #include "common/device/device.hpp"
 
 using namespace course;
@@ -40,6 +41,8 @@ int main(int argc, char** argv) {
        .steps = backprop::against_pytorch(),
        .sizes = {.usual = usual},
        .on_request = true},
+      backprop::sum_table(),
+      backprop::softmax_table(),
   };
   const Chapter chapter = {.name = "08_backprop",
                            .title = "training is GEMMs in a graph",

@@ -68,10 +68,7 @@ Step pytorch_step() {
 
 Step launches() { return by(Method::kLaunches, {.name = "launches", .idea = "task after task"}); }
 
-Step graph() {
-  return by(Method::kGraph,
-            {.name = "graph", .idea = "the same as one CUDA graph", .needs = {real_gpu()}});
-}
+Step graph() { return by(Method::kGraph, {.name = "graph", .idea = "the same as one CUDA graph"}); }
 
 }  // namespace
 

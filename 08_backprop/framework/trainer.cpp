@@ -1,6 +1,7 @@
 #include "08_backprop/framework/trainer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -84,6 +85,10 @@ std::vector<int> Trainer::classify(Dataset& dataset) {
   }
   classes.resize(dataset.count);
   return classes;
+}
+
+bool Trainer::scores_are_finite() const {
+  return std::ranges::all_of(read(graph_.scores), [](float x) { return std::isfinite(x); });
 }
 
 double Trainer::loss() const {

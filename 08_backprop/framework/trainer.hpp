@@ -61,6 +61,7 @@ class Trainer {
   std::vector<int> classify(Dataset& dataset);
 
   double loss() const;  // The mean of the latest step's batch.
+  bool scores_are_finite() const;
   Parameters parameters() const { return read_all(graph_.parameters); }
   Parameters velocities() const {
     return read_all(graph_.velocities);

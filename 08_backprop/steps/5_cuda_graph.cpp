@@ -12,8 +12,6 @@
 
 namespace course::backprop {
 
-#ifndef COURSE_SIMULATED
-
 std::function<void(cudaStream_t)> capture(const std::vector<Task>& tasks,
                                           const Addresses& addresses) {
   const Dependencies dependencies(tasks);
@@ -43,13 +41,5 @@ std::function<void(cudaStream_t)> capture(const std::vector<Task>& tasks,
     check(cudaGraphLaunch(runnable.get(), stream), "launching a graph");
   };
 }
-
-#else
-
-std::function<void(cudaStream_t)> capture(const std::vector<Task>&, const Addresses&) {
-  throw std::runtime_error("the simulator has no CUDA graphs");
-}
-
-#endif
 
 }  // namespace course::backprop

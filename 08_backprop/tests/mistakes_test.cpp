@@ -33,3 +33,29 @@ TEST_CASE("only the row's own largest score keeps the softmax in range") {
   check_mistake(grade({{"largest = scores[first]", "largest = 0"}}), "with scores near -1000");
   CHECK(grade({{"largest) / total", "(largest + logf(total)))"}}).status == 0);
 }
+
+TEST_CASE("lazy sums and softmaxes fail") {
+  if (!kSimulated) return skip("the sim build grades");
+  const auto grade = [](const char* exercise, const std::string& file, const Edits& edits) {
+    return grade_edited("08_backprop", exercise, "sums/" + file, edits);
+  };
+  check_mistake(grade("sum", "steps/2_tree.cu",
+                      {{"half = kBlock / 2", "half = 0"},
+                       {"sums[t] = i < n ? in[i] : 0;",
+                        "if (t == 0) sums[0] = 0; __syncthreads(); if (i < n) atomicAdd(sums, "
+                        "in[i]); __syncthreads();"}}),
+                "take turns too");
+  check_mistake(grade("bias", "exercises/solutions/bias.cu",
+                      {{"kWarps = 8, kEach = 32", "kWarps = 1, kEach = 1"}}),
+                "many rows before it makes an atomic");
+  check_mistake(grade("softmax", "steps/4_thread_rows.cu", {}),
+                "Several threads should share each row");
+  check_mistake(grade("softmax", "steps/5_unfused.cu", {}), "in one kernel");
+  check_mistake(grade("softmax", "steps/6_fused.cu",
+                      {{"largest = warp_max(largest);",
+                        "largest = 0 * warp_max(largest) + scores[row * cols];"}}),
+                "with scores near 1000");
+  check_mistake(
+      grade("fastest", "steps/7_on_chip.cu", {{"rest = kEach * kBlock + t", "rest = cols"}}),
+      "at size 1x13001");
+}

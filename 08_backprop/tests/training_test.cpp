@@ -61,6 +61,28 @@ TEST_CASE_FIXTURE(SmallData, "it learns, draws, saves and loads") {
         std::vector<std::int64_t>{32, 16, 5, 5});
 }
 
+TEST_CASE_FIXTURE(SmallData, "good weights are not replaced by untrained or diverged ones") {
+  const fs::path weights = folder / "weights";
+  REQUIRE(train({"--limit", "128", "--save", weights}).status == 0);
+  const std::string before = read_file(weights / "conv1.weight.npy");
+  check_refusal(train({"--epochs", "0", "--save", weights}), "untrained");
+  for (const char* rate : {"1e20", "1e39"}) {
+    const Finished diverged = train({"--limit", "128", "--rate", rate, "--save", weights});
+    CHECK(diverged.status == 2);
+    CHECK(contains(diverged.output, "lower --rate"));
+  }
+  CHECK(read_file(weights / "conv1.weight.npy") == before);
+}
+
+TEST_CASE_FIXTURE(SmallData, "a gzip file may have several members") {
+  const fs::path labels = folder / "train-labels-idx1-ubyte";
+  const std::string script =
+      R"((head -c 5 "$0" | gzip; tail -c +6 "$0" | gzip) >"$0.gz" && rm "$0")";
+  const auto before = read_data(folder.path()).training.labels;
+  REQUIRE(capture_program({"sh", "-c", script, labels}).status == 0);
+  CHECK(read_data(folder.path()).training.labels == before);
+}
+
 TEST_CASE_FIXTURE(SmallData, "the same seed gives the same weights") {
   const auto weights = [&](const char* seed) {
     REQUIRE(train({"--limit", "256", "--seed", seed, "--save", folder / "weights"}).status == 0);

@@ -4,6 +4,7 @@
 #include "common/files/npy.hpp"
 #include "common/support/files.hpp"
 #include "common/support/process.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/text.hpp"
 
 namespace course::backprop {

@@ -10,6 +10,7 @@
 
 #include "08_backprop/framework/training/drawings.hpp"
 #include "08_backprop/framework/training/weights.hpp"
+#include "08_backprop/mine/training.hpp"
 #include "08_backprop/step_lists.hpp"
 #include "common/device/device.hpp"
 #include "common/harness/random.hpp"
@@ -47,6 +48,10 @@ Data choose_data(const Options& options) {
   return generate_data();
 }
 
+InputError diverged(int epoch) {
+  return InputError{fmt::format("the loss is no longer finite in epoch {}; lower --rate", epoch)};
+}
+
 class Training {
  public:
   Training(const Chapter& chapter, const Options& options)
@@ -68,6 +73,13 @@ class Training {
     const fs::path out = options_.given_or("--out", "training_report"),
                    save = options_.given_or("--save", "");
     if (options_.given.contains("--save")) require_folder(save);  // Better now than after an epoch.
+    if (!save.empty() && (epochs_ == 0 || first_rate_ == 0) && !options_.given.contains("--load") &&
+        has_weights(save, network_)) {
+      throw InputError(
+          fmt::format("this would replace the weights in '{0}' with untrained ones; to test them, "
+                      "use --load {0}",
+                      save.string()));
+    }
     require_folder(out);
     print_heading("The CNN",
                   fmt::format("{} training and {} test pictures of {},\n  on {}",
@@ -83,6 +95,8 @@ class Training {
       const std::string loss =
           epoch > 0 ? fmt::format("{:.3f}", train_epoch(trainer, training, epoch)) : "";
       predicted = trainer.classify(test);
+      if (epoch > 0 && !(are_finite(trainer.parameters()) && trainer.scores_are_finite()))
+        throw diverged(epoch);
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - begun;
       fmt::print("  {:5}  {:>5}  {:12.2f}%  {:>5} s\n", epoch, loss, 100 * accuracy(predicted),
                  three_digits(time.count()));
@@ -108,9 +122,7 @@ class Training {
       if ((steps - 1 - step) % every != 0) continue;
 
       const double loss = trainer.loss();
-      if (!std::isfinite(loss))
-        throw InputError(
-            fmt::format("the loss is no longer finite in epoch {}; lower --rate", epoch));
+      if (!std::isfinite(loss)) throw diverged(epoch);
       losses_.push_back({(epoch - 1) * steps + step + 1, loss});
       total += loss;
       ++looks;
@@ -146,6 +158,27 @@ class Training {
   std::vector<LossAt> losses_;
 };
 
+// The simulator gets through a few hundred steps in a minute.
+void train_with_my_kernels(const Options& options) {
+  for (const char* other : {"--save", "--load", "--out"}) {
+    if (options.given.contains(other))
+      throw InputError(fmt::format(
+          "{} is for the full CNN, and --mine trains a smaller one; leave one out", other));
+  }
+  if (!options.steps.empty())
+    throw InputError("--step is for the full CNN, and --mine trains a smaller one; leave one out");
+  const Schedule schedule = {number(options, "--epochs", 1, 0), number(options, "--rate", 0.1, 0.0),
+                             options.seed};
+  const int limit = number(options, "--limit", has_gpu() ? INT_MAX : 6400, 1);
+  const char* my = std::getenv("COURSE_MY");
+  require_device();
+  const Kernels kernels = build_kernels(options.given_or("--my", my ? my : ""));
+  Data data = choose_data(options);
+  keep_first(data.training, limit);
+  keep_first(data.test, has_gpu() ? limit : std::min(limit, 1000));
+  train_small_network(kernels, data, schedule);
+}
+
 }  // namespace
 
 Mode training_mode() {
@@ -156,9 +189,15 @@ Mode training_mode() {
            {"--limit", "N", "Use only the first N training and test pictures", false},
            {"--save", "DIR", "Keep the weights here after each epoch, as .npy files", false},
            {"--load", "DIR", "Start from these weights", false},
-           {"--out", "DIR", "Where the drawings go: training_report unless given", false}},
+           {"--out", "DIR", "Where the drawings go: training_report unless given", false},
+           {"--mine", "", "Train a small CNN with the kernels of your solved exercises", false},
+           {"--my", "DIR", "For --mine, the folder of your work (default: my/; or set COURSE_MY)",
+            false}},
           [](const Chapter& chapter, const Options& options) {
-            Training(chapter, options).run();
+            if (options.given.contains("--my") && !options.given.contains("--mine"))
+              throw InputError("--my is for --mine; give both");
+            options.given.contains("--mine") ? train_with_my_kernels(options)
+                                             : Training(chapter, options).run();
             return kSuccess;
           }};
 }

@@ -28,6 +28,10 @@ void move_finished_files(const fs::path& folder) {
   fs::remove(folder / kFinished);
 }
 
+bool all_finite(const std::vector<float>& values) {
+  return std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
+}
+
 Sides stored_shape(const Layer& layer) {
   const ConvShape& z = layer.shape;
   return layer.dense ? Sides{z.k, z.taps()} : Sides{z.k, z.c, z.r, z.s};
@@ -43,13 +47,22 @@ std::vector<float> read_values(const fs::path& folder, const std::string& name,
         "'{}' has the shape ({}), but this network needs ({}); load weights of the same network",
         path.string(), fmt::join(tensor.shape, ", "), fmt::join(shape, ", ")));
   }
-  if (!std::ranges::all_of(tensor.values, [](float x) { return std::isfinite(x); })) {
+  if (!all_finite(tensor.values)) {
     throw InputError(fmt::format("'{}' holds NaN or infinity; load other weights", path.string()));
   }
   return std::move(tensor.values);
 }
 
 }  // namespace
+
+bool are_finite(const Parameters& parameters) {
+  return std::ranges::all_of(parameters, all_finite);
+}
+
+bool has_weights(const fs::path& folder, const Network& network) {
+  return fs::exists(folder / kFinished) ||
+         fs::exists(folder / (network.layers.front().name + ".weight.npy"));
+}
 
 void save_weights(const fs::path& folder, const Network& network, const Parameters& parameters) {
   require_folder(folder);

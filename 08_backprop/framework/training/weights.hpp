@@ -15,4 +15,7 @@ void save_weights(const std::filesystem::path& folder, const Network& network,
                   const Parameters& parameters);
 Parameters load_weights(const std::filesystem::path& folder, const Network& network);
 
+bool has_weights(const std::filesystem::path& folder, const Network& network);
+bool are_finite(const Parameters& parameters);
+
 }  // namespace course::backprop
