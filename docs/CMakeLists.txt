@@ -3,10 +3,15 @@ if(NOT COURSE_TESTS)
 endif()
 
 course_glob(sources generator/*.cpp)
-course_program(course-docs ${sources} LINK course_results course_grader)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+course_library(docs_generator ${sources} LINK course_results course_grader)
+course_program(course-docs generator/main.cpp LINK docs_generator)
 add_test(NAME docs/up_to_date COMMAND course-docs --check WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-course_tests(docs RUNS course-exercises ${chapters})
+course_tests(docs LINK docs_generator RUNS course-exercises ${chapters})
+if(TARGET course-sim)
+  add_dependencies(docs_tests course-sim)
+endif()
 target_compile_definitions(docs_tests PRIVATE COURSE_CMAKE="${CMAKE_COMMAND}" COURSE_CXX="${CMAKE_CXX_COMPILER}"
                                               COURSE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 

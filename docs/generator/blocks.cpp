@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
+#include <regex>
 
 #include "common/grader/exercise.hpp"
 #include "common/report/plots.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/process.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/text.hpp"
+#include "docs/generator/accuracy.hpp"
 #include "docs/generator/scatter.hpp"
 
 namespace course::docs {
@@ -68,6 +72,8 @@ Finished run_as_launcher(const Words& words) {
   }
   Finished finished = capture_program(command);
   if (finished.status > kWrongResult) throw InputError(trim(finished.output));
+  finished.output =  // Only a slow or busy machine prints these.
+      std::regex_replace(finished.output, std::regex("simulator: in progress.*\n"), "");
   return finished;
 }
 
@@ -173,12 +179,15 @@ std::string scatter(Page& page, const Words& words) {
 }
 
 std::string exercises(Page& page, const Words& /*words*/) {
-  const std::string chapter = page.path.parent_path().filename().string().substr(0, 2);
+  const std::string chapter = *page.path.begin();
   Words entries;
-  for (const Exercise& exercise : read_exercises(page.path.parent_path() / "exercises")) {
-    std::string& text = entries.emplace_back(fmt::format("**{}. {}.** `./course check {} {}`\n\n",
-                                                         entries.size() + 1, exercise.title,
-                                                         chapter, exercise.name));
+  int number = 0;
+  for (const Exercise& exercise : exercises_of(chapter)) {
+    ++number;
+    if (page_of(chapter, exercise) != page.path) continue;
+    std::string& text =
+        entries.emplace_back(fmt::format("**{}. {}.** `./course check {} {}`\n\n", number,
+                                         exercise.title, chapter.substr(0, 2), exercise.name));
     for (std::size_t i = 0; i < exercise.hints.size(); ++i) {
       // On one line, the hint is HTML and not Markdown, so its * and _ stay as they are.
       const std::string hint =
@@ -195,6 +204,34 @@ std::string output(Page& /*page*/, const Words& words) {
   const bool has_title = words[0] == "run" && lines[0].starts_with(words[1] + "_");
   if (has_title) lines.erase(lines.begin(), lines.begin() + 2);
   return fmt::format("```console\n$ ./course {}\n{}\n```\n", join(words, " "), join(lines, "\n"));
+}
+
+std::string estimates(Page& page, const Words& words) {
+  const auto calibrate = [](const char* name, const char* gpu, bool with_compiler) {
+    return std::async(std::launch::async,
+                      [=] { return Calibration(name, gpu, with_compiler).trials(); });
+  };
+  Table table{{"kernels", "launches", "median error", "within 2×", "pairs in the right order"}};
+  const auto add = [&](const std::string& kernels, const std::vector<Trial>& trials) {
+    const Accuracy accuracy = accuracy_of(trials);
+    table.rows.push_back({kernels, std::to_string(trials.size()),
+                          fmt::format("{:.0f}%", 100 * accuracy.median_error),
+                          fmt::format("{:.0f}%", 100 * accuracy.within_two),
+                          fmt::format("{} of {}", accuracy.pairs_in_order, accuracy.pairs)});
+    return trials;
+  };
+  auto rough = calibrate("held_out", "h100", false);
+  const std::vector<Trial> held_out =
+      add("Held out, H100", calibrate("held_out", "h100", true).get());
+  add("Held out, H100, without the compiler", rough.get());
+  auto newer = calibrate("held_out", "h200", true);
+  std::vector<Trial> steps;
+  for (const char* chapter : {"02_naive_gpu", "03_tiled_shared", "05_transpose"})
+    std::ranges::copy(trials_of_chapter(chapter), std::back_inserter(steps));
+  add("Held out, H200", newer.get());
+  add("Steps of chapters 02, 03 and 05, H100", steps);
+  page.figures[page.path.parent_path() / words.at(0)] = plot_trials(held_out, steps);
+  return fmt::format("{}\n![Estimated against measured time]({})\n", table.to_markdown(), words[0]);
 }
 
 std::string drawing(Page& page, const Words& words) {

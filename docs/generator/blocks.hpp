@@ -30,6 +30,7 @@ std::string exercises(Page& page, const Words& words);
 
 // These run the programs of the sim build.
 std::string output(Page& page, const Words& words);
+std::string estimates(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
 
 }  // namespace course::docs

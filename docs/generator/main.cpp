@@ -35,7 +35,7 @@ const std::map<std::string, Directive> kDirectives = {
     {"listing", {listing}},     {"results", {results}},       {"by-size", {by_size}},
     {"plot", {plot}},           {"errors", {errors}},         {"layers", {layers}},
     {"scatter", {scatter}},     {"ladder", {ladder}},         {"exercises", {exercises}},
-    {"output", {output, true}}, {"drawing", {drawing, true}},
+    {"output", {output, true}}, {"drawing", {drawing, true}}, {"estimates", {estimates, true}},
 };
 
 Words words_of(const std::string& line) {
