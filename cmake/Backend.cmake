@@ -19,10 +19,12 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   if(NOT gpu_architectures)
     set(gpu_architectures 75-real 80-real 86-real 90) # The last also as PTX, for later GPUs.
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${gpu_architectures}" CACHE STRING "GPUs to compile for")
+  set(CMAKE_CUDA_ARCHITECTURES "${gpu_architectures}")
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
+# Only now is it known to work, and worth keeping.
+set(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "GPUs to compile for")
 
 if(CMAKE_VERSION VERSION_LESS 3.25.2) # Which does not know that nvcc has C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

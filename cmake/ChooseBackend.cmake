@@ -1,5 +1,7 @@
-# Decides where kernels run. Sets COURSE_BACKEND, `reason`, `nvcc` and `gpu_architectures`.
-# As a script (cmake -P), it prints the choice and the reason, for the launcher.
+# Decides where kernels run. Sets COURSE_BACKEND, `reason`, `nvcc`, `gpu_architectures` and
+# `ptx_architecture`. As a script (cmake -P), it prints the choice and the reason, for the launcher.
+
+cmake_policy(VERSION 3.22) # A script starts with the oldest rules.
 
 find_program(nvcc NAMES "$ENV{CUDACXX}" nvcc PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
              PATH_SUFFIXES bin NO_CACHE)
@@ -21,6 +23,38 @@ if(nvidia_smi)
   endif()
 endif()
 
+if(CMAKE_CUDA_COMPILER)
+  set(nvcc "${CMAKE_CUDA_COMPILER}")
+endif()
+set(toolkit "")
+set(known "")
+if(nvcc)
+  execute_process(COMMAND "${nvcc}" --version OUTPUT_VARIABLE about ERROR_QUIET)
+  if(about MATCHES "release ([0-9]+\\.[0-9]+)")
+    set(toolkit "${CMAKE_MATCH_1}")
+  endif()
+  execute_process(COMMAND "${nvcc}" --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+endif()
+set(too_old "")
+if(toolkit AND toolkit VERSION_LESS 12)
+  set(too_old "the CUDA Toolkit is ${toolkit}, and 12 or later is needed")
+endif()
+
+# For a GPU that the toolkit does not know, the driver compiles an earlier one's PTX.
+set(ptx_architecture "")
+foreach(gpu IN LISTS gpu_architectures)
+  if(known AND NOT gpu IN_LIST known)
+    foreach(architecture IN LISTS known)
+      if(architecture LESS gpu)
+        set(ptx_architecture ${architecture})
+      endif()
+    endforeach()
+    list(TRANSFORM gpu_architectures REPLACE "^${gpu}$" "${ptx_architecture}-virtual")
+  endif()
+endforeach()
+
 if(COURSE_BACKEND)
   set(reason "it was asked for")
 elseif(NOT "$ENV{COURSE_BACKEND}" STREQUAL "")
@@ -32,6 +66,12 @@ elseif(NOT gpu_architectures)
 elseif(NOT nvcc)
   set(COURSE_BACKEND sim)
   set(reason "there is a GPU, but no CUDA Toolkit (nvcc)")
+elseif(too_old)
+  set(COURSE_BACKEND sim)
+  set(reason "there is a GPU, but ${too_old}")
+elseif(ptx_architecture)
+  set(COURSE_BACKEND gpu)
+  set(reason "there is a GPU; CUDA ${toolkit} is older, so it builds PTX for compute_${ptx_architecture}")
 else()
   set(COURSE_BACKEND gpu)
   set(reason "there is a GPU and a CUDA Toolkit")
@@ -40,8 +80,10 @@ endif()
 set(problem "")
 if(NOT COURSE_BACKEND MATCHES "^(gpu|sim)$")
   set(problem "COURSE_BACKEND is '${COURSE_BACKEND}'; set it to gpu or sim")
-elseif(COURSE_BACKEND STREQUAL "gpu" AND NOT nvcc AND NOT CMAKE_CUDA_COMPILER)
+elseif(COURSE_BACKEND STREQUAL "gpu" AND NOT nvcc)
   set(problem "the gpu build needs nvcc; install CUDA Toolkit 12 or 13, or set COURSE_BACKEND=sim")
+elseif(COURSE_BACKEND STREQUAL "gpu" AND too_old)
+  set(problem "${too_old}; install a newer one, or set COURSE_BACKEND=sim")
 endif()
 
 if(CMAKE_SCRIPT_MODE_FILE AND problem)

@@ -3,7 +3,7 @@
 set(COURSE_PLAIN_FLAGS -O2 -fno-strict-aliasing -fno-threadsafe-statics -Wno-unknown-pragmas)
 
 # At -O0, each access in the source is one access in the program. docs/simulator.md has the rest.
-set(COURSE_TRACED_FLAGS ${COURSE_PLAIN_FLAGS} -O0 -gdwarf-4 -fsanitize=thread,bounds -DCOURSE_SIM_TRACED
+set(COURSE_TRACED_FLAGS ${COURSE_PLAIN_FLAGS} -O0 -gdwarf-4 -fno-sanitize=all -fsanitize=thread,bounds -DCOURSE_SIM_TRACED
                         -U_FORTIFY_SOURCE)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND COURSE_PLAIN_FLAGS -fmax-errors=3)

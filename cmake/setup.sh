@@ -73,22 +73,34 @@ wheels_offer="NVIDIA's compiler, nvcc, tells whether your code is valid CUDA, an
 Its wheels from PyPI take about 270 MB in build/nvcc, under NVIDIA's proprietary licence:
 https://docs.nvidia.com/cuda/eula"
 
+# install_nvcc [PATTERN]: of its wheels, only those that match.
 install_nvcc() {
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip || return 1
   rm -rf "$wheels.part"
-  python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --target "$wheels.part" \
-    -r "$root/cmake/nvcc_wheels.txt" >&2 && rm -rf "$wheels" && mv "$wheels.part" "$wheels"
+  python3 -m pip install --retries 1 --quiet --disable-pip-version-check --only-binary :all: --target "$wheels.part" \
+    -r <(grep -e "${1:-.}" "$root/cmake/nvcc_wheels.txt") >&2 && rm -rf "$wheels" && mv "$wheels.part" "$wheels"
 }
 
-# Exports COURSE_NVCC, unless the user has. It is empty if there is none.
+# Some toolkits leave out nvdisasm. It is small, and under their own licence, so it is fetched: once.
+complete_toolkit() {
+  [[ -z ${COURSE_NVDISASM+set} && ! -e $wheels.declined && ! -e $wheels.tried ]] || return 0
+  [[ ! -x $(dirname "$(readlink -f "$COURSE_NVCC")")/nvdisasm && ! -x $wheels/nvidia/cu13/bin/nvdisasm ]] || return 0
+  ! command -v nvdisasm >/dev/null && mkdir -p "$root/build" && touch "$wheels.tried" || return 0
+  echo "Your CUDA Toolkit has no nvdisasm. Fetching NVIDIA's wheel of it (5 MB) into build/nvcc ..." >&2
+  if [[ $COURSE_NVCC == "$wheels"/* ]]; then install_nvcc; else install_nvcc nvdisasm; fi ||
+    echo "Going on without it, so estimates are rougher. ./course nvcc tries again." >&2
+}
+
+# find_nvcc [quietly]: exports COURSE_NVCC, unless the user has. It is empty if there is none, and
+# then, unless quietly, the wheels are on offer.
 find_nvcc() {
   [[ -z ${COURSE_NVCC+set} ]] || return 0
   local candidate answer installed=$wheels/nvidia/cu13/bin/nvcc
   export COURSE_NVCC
   for candidate in "${CUDACXX:-}" nvcc {"${CUDA_HOME:-}","${CUDA_PATH:-}",/usr/local/cuda}/bin/nvcc "$installed"; do
-    COURSE_NVCC=$(command -v "$candidate") && return
+    COURSE_NVCC=$(command -v "$candidate") && complete_toolkit && return
   done
-  [[ ! -e $wheels.declined ]] || return 0
+  [[ ! -e $wheels.declined && -z ${1:-} ]] || return 0
   printf '%s\nThis installs them:  ./course nvcc\n' "$wheels_offer" >&2
   [[ -t 0 ]] && read -r -p "Run it now? [y/N] " answer || return 0
   if [[ $answer != [yY]* ]]; then
@@ -108,7 +120,8 @@ configure() {
     ((${#needed[@]} == 0)) || fail "${needed[*]} must be installed; $without_root"
     echo "Going on without them. cmake/packages.txt says what each is for." >&2
   fi
-  if command -v ninja >/dev/null && [[ ! -e $build_dir/CMakeCache.txt ]]; then generator=(-G Ninja); fi
+  rm -rf "$build_dir/CMakeCache.txt" "$build_dir/CMakeFiles" # Of an attempt that failed.
+  if command -v ninja >/dev/null; then generator=(-G Ninja); fi
   echo "Configuring $build_dir ..." >&2
   cmake -S "$root" --preset "$backend" "${generator[@]}" >"$build_dir/configure.log" ||
     fail "CMake could not configure; see above, and $build_dir/configure.log"
