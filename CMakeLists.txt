@@ -20,6 +20,8 @@ if(NOT DEFINED CMAKE_UNITY_BUILD) # Compiling a few files as one spares time for
   set(CMAKE_UNITY_BUILD ON)
 endif()
 
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # A static library does not wait for those that it uses.
+
 include(cmake/Backend.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)

@@ -61,9 +61,12 @@ int main(int argc, char** argv) {
        .sizes = sizes,
        .alternates = true},
   };
-  const Chapter chapter = {.name = "01_cpu_gemm",
-                           .title = "matrix multiplication on a CPU, and why locality matters",
-                           .experiments = tables,
-                           .modes = {own_matrices("tuned")}};
+  const Chapter chapter = {
+      .name = "01_cpu_gemm",
+      .title = "matrix multiplication on a CPU, and why locality matters",
+      .experiments = tables,
+      .modes = {own_matrices("tuned")},
+      .highlight = {
+          .table = "one_core", .steps = {"naive", "loop_order", "tuned_1"}, .sizes = {"1024"}}};
   return run_chapter(chapter, argc, argv);
 }

@@ -139,9 +139,11 @@ int main(int argc, char** argv) {
        .sizes = {.usual = {1 << 22}, .simulated = {4096}},
        .on_request = true},
   };
-  const Chapter chapter = {.name = "02_naive_gpu",
-                           .title = "one GPU thread for each output",
-                           .experiments = tables,
-                           .modes = {own_matrices("x_on_columns")}};
+  const Chapter chapter = {
+      .name = "02_naive_gpu",
+      .title = "one GPU thread for each output",
+      .experiments = tables,
+      .modes = {own_matrices("x_on_columns")},
+      .highlight = {.table = "coalescing", .steps = {"x_on_rows", "x_on_columns"}}};
   return run_chapter(chapter, argc, argv);
 }

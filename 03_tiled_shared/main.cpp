@@ -41,9 +41,11 @@ int main(int argc, char** argv) {
                  .simulated = cube(128),
                  .benchmark = {cube(4096), cube(8192)}}},
   };
-  const Chapter chapter = {.name = "03_tiled_shared",
-                           .title = "reuse, from the shared tile to the speed of cuBLAS",
-                           .experiments = tables,
-                           .modes = {own_matrices("double_buffer")}};
+  const Chapter chapter = {
+      .name = "03_tiled_shared",
+      .title = "reuse, from the shared tile to the speed of cuBLAS",
+      .experiments = tables,
+      .modes = {own_matrices("double_buffer")},
+      .highlight = {.table = "gemm", .steps = {"tiled", "register_tile", "double_buffer"}}};
   return run_chapter(chapter, argc, argv);
 }

@@ -95,10 +95,12 @@ int main(int argc, char** argv) {
       .heading = "A demonstration",
       .arguments = {{.name = "--mistakes", .help = "Show how three mistakes hide one another"}},
       .run = [](const Chapter&, const Options&) { return show_three_mistakes(); }};
-  const Chapter chapter = {.name = "04_column_major",
-                           .title = "layout is not mathematics",
-                           .experiments = tables,
-                           .modes = {own_matrices("tuned"), mistakes},
-                           .demonstrate = [](const Chapter&) { return show_three_mistakes(); }};
+  const Chapter chapter = {
+      .name = "04_column_major",
+      .title = "layout is not mathematics",
+      .experiments = tables,
+      .modes = {own_matrices("tuned"), mistakes},
+      .demonstrate = [](const Chapter&) { return show_three_mistakes(); },
+      .highlight = {.table = "columns", .steps = {"x_on_columns", "x_on_rows"}}};
   return run_chapter(chapter, argc, argv);
 }

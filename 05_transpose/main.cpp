@@ -122,6 +122,9 @@ int main(int argc, char** argv) {
                            .title = "coalescing and bank conflicts",
                            .experiments = tables,
                            .modes = {own_pictures()},
-                           .demonstrate = transpose_test_card};
+                           .demonstrate = transpose_test_card,
+                           .highlight = {.table = "matrix",
+                                         .steps = {"read_coalesced", "tiled", "padded"},
+                                         .then = transpose_test_card}};
   return run_chapter(chapter, argc, argv);
 }

@@ -28,8 +28,9 @@ int transpose_file(const Chapter& chapter, const Options& options) {
   if (!result) return kWrongResult;
 
   write_image(out, *result);
-  fmt::print("Wrote {}: {}x{} pixels turned into {}x{}, by step {} on {}.\n", out, result->height,
-             result->width, result->width, result->height, step.name, device_of(step));
+  print_wrapped(fmt::format("Wrote {}: {}x{} pixels turned into {}x{}, by step {} on {}.", out,
+                            result->height, result->width, result->width, result->height, step.name,
+                            device_of(step)));
   return kSuccess;
 }
 

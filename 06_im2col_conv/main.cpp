@@ -57,6 +57,7 @@ int main(int argc, char** argv) {
       .name = "06_im2col_conv",
       .title = "convolution is a GEMM",
       .experiments = tables,
-      .modes = {filtered_picture(usual), own_tensors(usual), explanation(explain_im2col)}};
+      .modes = {filtered_picture(usual), own_tensors(usual), explanation(explain_im2col)},
+      .highlight = {.table = "nchw", .steps = {"direct", "im2col"}}};
   return run_chapter(chapter, argc, argv);
 }

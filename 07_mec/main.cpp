@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
       .name = "07_mec",
       .title = "lower less",
       .experiments = tables,
-      .modes = {filtered_picture(usual), own_tensors(usual), explanation(explain_mec)}};
+      .modes = {filtered_picture(usual), own_tensors(usual), explanation(explain_mec)},
+      .highlight = {.table = "cpu", .steps = {"cpu_mec", "cpu_im2col"}}};
   return run_chapter(chapter, argc, argv);
 }

@@ -1,5 +1,5 @@
 add_chapter(FOLDERS framework framework/checking framework/training sums sums/steps
-            LINK course_convolution_traced course_files my_kernels)
+            LINK course_convolution_traced course_files course_pictures my_kernels)
 target_compile_definitions(08_backprop_steps PRIVATE COURSE_PYTORCH_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/in_pytorch.py")
 target_link_libraries(08_backprop_problems PRIVATE course_cudnn)
 

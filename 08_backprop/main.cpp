@@ -48,6 +48,7 @@ int main(int argc, char** argv) {
                            .title = "training is GEMMs in a graph",
                            .experiments = tables,
                            .modes = {backprop::training_mode(), two_layers},
-                           .demonstrate = demonstrate};
+                           .demonstrate = demonstrate,
+                           .highlight = {.then = backprop::train_briefly}};
   return run_chapter(chapter, argc, argv);
 }

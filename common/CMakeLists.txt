@@ -5,19 +5,27 @@ if(COURSE_BACKEND STREQUAL "gpu" AND NOT COURSE_PROGRAMS) # The libraries need o
 endif()
 
 course_folder(course_support support LINK fmt::fmt course_threads)
+course_cold(course_support BUT support/strided.cpp)
 add_subdirectory(simulator)
 if(NOT COURSE_PROGRAMS)
   return()
 endif()
 
-course_folder(course_device device LINK course_support course_cuda
-              $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cublasLt>)
+course_library(course_device device/device.cpp device/timing.cpp LINK course_support course_cuda
+               $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cublasLt>)
+if(COURSE_BACKEND STREQUAL "gpu")
+  course_add_sources(course_device device/probe.cu)
+endif()
 
-course_folder(course_files files files/picture LINK course_support PNG::PNG ZLIB::ZLIB)
-target_include_directories(course_files SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+course_folder(course_files files LINK course_support ZLIB::ZLIB)
+course_folder(course_pictures files/picture LINK course_support PNG::PNG ZLIB::ZLIB)
+target_include_directories(course_pictures SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 set_source_files_properties(files/picture/stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 
-course_folder(course_harness harness LINK course_device course_reports course_rewriter $<TARGET_NAME_IF_EXISTS:course_toolchain>)
+course_folder(course_harness harness LINK course_device course_reports course_lexer)
+if(TARGET course_toolchain)
+  target_link_libraries(course_harness PUBLIC "$<$<NOT:${has_no_kernels}>:course_toolchain>")
+endif()
 target_compile_definitions(course_harness PRIVATE COURSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 course_folder(course_results report LINK course_harness)
@@ -32,6 +40,8 @@ target_include_directories(course_results PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 course_folder(course_runner runner LINK course_results)
 target_link_libraries(course_runner PRIVATE CLI11::CLI11)
+course_cold(course_device course_files course_harness course_results course_runner
+            BUT harness/accuracy.cpp harness/random.cpp)
 
 add_subdirectory(grader) # First, because the examiner lends each operation to exercises' kinds.
 file(GLOB operations CONFIGURE_DEPENDS operations/*)
@@ -43,7 +53,8 @@ if(NOT COURSE_TESTS)
   return()
 endif()
 
-course_folder(course_testing testing LINK course_grader course_files doctest::doctest)
+course_folder(course_testing testing LINK course_grader course_files course_pictures doctest::doctest)
+course_cold(course_testing)
 set_target_properties(course_testing PROPERTIES UNITY_BUILD OFF) # One file holds doctest itself.
 target_compile_definitions(course_testing PRIVATE COURSE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 course_tests(common LINK operation::convolution operation::gemm operation::transpose course_rewriter)

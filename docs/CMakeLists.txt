@@ -5,6 +5,7 @@ endif()
 course_glob(sources generator/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 course_library(docs_generator ${sources} LINK course_results course_grader)
+course_cold(docs_generator)
 course_program(course-docs generator/main.cpp LINK docs_generator)
 add_test(NAME docs/up_to_date COMMAND course-docs --check WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 

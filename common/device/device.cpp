@@ -7,11 +7,15 @@
 
 namespace course {
 
+#ifdef COURSE_SIMULATED
+
+static std::string find_device() { return "simulator"; }
+
+#else
+
 cudaError_t launch_empty_kernel();  // In probe.cu.
 
-namespace {
-
-std::string find_device() {
+static std::string find_device() {
   constexpr const char* kOrSimulate = "or use the simulator with COURSE_BACKEND=sim ./course";
   int count = 0, driver = 0;
   cudaDriverGetVersion(&driver);
@@ -48,10 +52,10 @@ std::string find_device() {
   return device.name;
 }
 
-}  // namespace
+#endif
 
 const std::string& require_device() {
-  static const std::string name = kSimulated ? "simulator" : find_device();
+  static const std::string name = find_device();
   return name;
 }
 

@@ -20,13 +20,14 @@ if(NOT IS_ABSOLUTE "${sanitizer}")
 endif()
 
 course_library(course_grader blame.cpp budget.cpp catalogue.cpp exercise.cpp grade.cpp ladder.cpp marks.cpp my_work.cpp
-               plugin.cpp settings.cpp LINK course_harness ${CMAKE_DL_LIBS})
+               plugin.cpp settings.cpp LINK course_harness course_rewriter ${CMAKE_DL_LIBS})
+course_cold(course_grader)
 target_compile_definitions(course_grader PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}" COURSE_CXX="${CMAKE_CXX_COMPILER}")
 
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
 # to this process, and not to the one that gives the grade. Chapters add their kinds to it.
 course_program(course-examiner examiner.cpp estimates.cpp examination.cpp limits.cpp placement.cpp trials.cpp
-               LINK course_grader course_results)
+               LINK course_grader course_results course_pictures)
 course_lend(course_support course_harness)
 if(COURSE_BACKEND STREQUAL "sim")
   target_sources(course-examiner PRIVATE sanitizer.cpp)

@@ -46,12 +46,21 @@ struct Mode {
   std::function<int(const Chapter&, const Options&)> run;
 };
 
+// The one result that --brief shows: some steps of a table, and then whatever `then` prints.
+struct Highlight {
+  std::string table = {};
+  std::vector<std::string> steps = {};
+  std::vector<std::string> sizes = {};  // One at most. Without it, the table's usual size.
+  std::function<int(const Chapter&)> then = {};
+};
+
 struct Chapter {
   std::string name;  // "05_transpose"
   std::string title;
   std::vector<Experiment> experiments;
   std::vector<Mode> modes = {};
   std::function<int(const Chapter&)> demonstrate = {};  // After a run with no arguments.
+  Highlight highlight = {};
 };
 
 // The whole of a chapter's main().

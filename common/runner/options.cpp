@@ -137,8 +137,18 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
     }
   }
 
+  const std::vector<CLI::Option*> others =
+      app.get_options([&](const CLI::Option* option) { return option != app.get_help_ptr(); });
+  auto* brief = app.add_flag("--brief", options.brief, "Show only the short result of the tour");
+  for (auto* option : others) brief->excludes(option);
+
   if (!parse_command_line(app, argc, argv)) return std::nullopt;
   for (const Mode& mode : chapter.modes) take_arguments(app, mode, options);
+  if (options.brief && !chapter.highlight.table.empty()) {
+    options.tables = {chapter.highlight.table};
+    options.steps = chapter.highlight.steps;
+    options.sizes = chapter.highlight.sizes;
+  }
   validate(chapter, options);
   return options;
 }

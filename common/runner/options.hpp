@@ -19,7 +19,7 @@ struct Options {
   const Mode* mode = nullptr;
   std::map<std::string, std::string> given;  // The mode's arguments, by name.
   std::uint64_t seed = 1;
-  bool all = false, list = false, bench = false, ragged = false, once = false;
+  bool all = false, list = false, bench = false, ragged = false, once = false, brief = false;
   std::string csv, plot;
 
   // For the simulator.

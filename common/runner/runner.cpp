@@ -8,6 +8,7 @@
 
 #include "common/device/device.hpp"
 #include "common/harness/rehearsal.hpp"
+#include "common/report/brief.hpp"
 #include "common/report/estimates.hpp"
 #include "common/report/plots.hpp"
 #include "common/report/published.hpp"
@@ -70,6 +71,7 @@ class Run {
   }
 
   int finish() {
+    if (options_.brief && !records_.empty()) print_brief(records_);
     if (!options_.csv.empty()) write_file(options_.csv, to_csv(records_));
     if (!options_.plot.empty()) write_file(options_.plot, plot(plotted_));
     if (!options_.counters.empty())
@@ -163,7 +165,8 @@ class Run {
       if (record.ms && baseline->record.ms) record.ratio = *baseline->record.ms / *record.ms;
     }
 
-    print_results({experiment.title, problem, results, experiment.shows_error});
+    if (!options_.brief)
+      print_results({experiment.title, problem, results, experiment.shows_error});
     const std::size_t first = records_.size();
     for (const Result& result : results) take_in(result);
     if (size != asked)
@@ -190,8 +193,8 @@ class Run {
       records[i].estimated_for = fmt::format("{} {}", problem.name_of(size), on_gpu(gpu));
       records[i].limiter = to_string(launch->estimate->floors.front().limiter);
     }
-    if (std::ranges::none_of(results, [](const Result& result) { return result.step->uses_gpu(); }))
-      return;
+    const auto uses_gpu = [](const Result& result) { return result.step->uses_gpu(); };
+    if (options_.brief || std::ranges::none_of(results, uses_gpu)) return;
 
     const Records published = published_for(experiment, size);
     print_estimates(experiment.title, problem, size, gpu, steps, published);
@@ -297,15 +300,17 @@ int run_chapter(const Chapter& chapter, int argc, const char* const* argv) {
     if (!options) return kSuccess;
     if (options->mode) return options->mode->run(chapter, *options);
 
+    const bool has_no_table = options->list || (options->brief && options->tables.empty());
     const std::vector<Task> plan =
-        options->list ? std::vector<Task>{} : make_plan(chapter, *options);
-    fmt::print("{}\n", paint(chapter.name + ": " + chapter.title, Colour::kBold));
+        has_no_table ? std::vector<Task>{} : make_plan(chapter, *options);
+    print_wrapped(chapter.name + ": " + chapter.title, Colour::kBold);
     if (options->list) print_steps(chapter);
     Run run(chapter, *options);
     for (const Task& task : plan) run.perform(task);
     const int status = run.finish();
-    const bool demonstrate = argc == 1 && status == kSuccess && chapter.demonstrate;
-    return demonstrate ? chapter.demonstrate(chapter) : status;
+    if (status != kSuccess) return status;
+    if (options->brief && chapter.highlight.then) return chapter.highlight.then(chapter);
+    return argc == 1 && chapter.demonstrate ? chapter.demonstrate(chapter) : kSuccess;
   });
 }
 

@@ -1,6 +1,7 @@
 # Counters and findings are plain data, which the runner of either build can print.
 course_glob(sources report/*.cpp)
 course_library(course_reports ${sources} LINK course_support)
+course_cold(course_reports BUT report/cost.cpp)
 
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
 if(COURSE_TESTS)
@@ -19,8 +20,10 @@ if(COURSE_TESTS)
 endif()
 
 course_glob(sources rewriter/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-course_library(course_rewriter ${sources} LINK course_support)
+list(FILTER sources EXCLUDE REGEX "/(main|editor|includes|lexer)\\.cpp$")
+course_library(course_lexer rewriter/editor.cpp rewriter/includes.cpp rewriter/lexer.cpp LINK course_support)
+course_library(course_rewriter ${sources} LINK course_lexer)
+course_cold(course_lexer course_rewriter)
 
 if(NOT COURSE_BACKEND STREQUAL "sim")
   return()
@@ -58,6 +61,9 @@ if(NOT COURSE_PROGRAMS)
   return()
 endif()
 
+course_library(course_no_simulator absent.cpp LINK course_reports)
+target_include_directories(course_no_simulator SYSTEM PUBLIC include)
+
 # ./course sim
 add_library(course_sim_session OBJECT tool/session.cpp tool/twin.cpp)
 target_link_libraries(course_sim_session PRIVATE course_simulator)
@@ -84,6 +90,7 @@ string(CONFIGURE "${settings}" settings @ONLY)
 file(GENERATE OUTPUT toolchain_settings.hpp CONTENT "${settings}")
 course_library(course_toolchain compiler/annotate.cpp compiler/cache.cpp compiler/nvcc.cpp tool/obstacles.cpp tool/toolchain.cpp LINK course_rewriter course_simulator -pthread)
 target_include_directories(course_toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+course_cold(course_toolchain course_sim_session course_no_simulator)
 
 course_program(course-sim tool/main.cpp LINK course_toolchain CLI11::CLI11)
 add_dependencies(course-sim course_simulator course_sim_session course_sim_cublas)

@@ -82,6 +82,12 @@ std::string Table::to_text() const {
   return text;
 }
 
+std::size_t Table::width() const {
+  std::size_t width = 0;
+  for (const Column& column : filled_columns(*this)) width += 2 + column.width;
+  return width;
+}
+
 std::string Table::to_markdown() const {
   const std::vector<Column> columns = filled_columns(*this);
   const auto line = [&](const Row& row) {

@@ -19,6 +19,7 @@ struct Table {
   // For people. Columns of numbers are set to the right, and empty columns are left out.
   std::string to_text() const;
   std::string to_markdown() const;
+  std::size_t width() const;  // Of to_text().
 
   // For programs, as in RFC 4180.
   std::string to_csv() const;

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+
+#include "common/support/text.hpp"
 
 namespace course {
 namespace {
@@ -24,8 +27,19 @@ std::string paint(std::string_view text, Colour colour) {
   return fmt::format("\033[{}m{}\033[0m", static_cast<int>(colour), text);
 }
 
+std::size_t terminal_columns() {
+  const char* columns = std::getenv("COLUMNS");
+  return columns && std::atoi(columns) > 0 ? std::atoi(columns) : SIZE_MAX;
+}
+
+void print_wrapped(std::string_view line, Colour colour) {
+  fmt::print("{}\n", paint(wrap(line, "  ", terminal_columns()), colour));
+}
+
 void print_heading(std::string_view title, std::string_view detail) {
-  fmt::print("\n{}: {}\n", paint(title, Colour::kBold), detail);
+  const std::string line = wrap(fmt::format("{}: {}", title, detail), "  ", terminal_columns());
+  fmt::print("\n{}{}\n", paint(line.substr(0, title.size()), Colour::kBold),
+             line.substr(title.size()));
 }
 
 void print_error(std::string_view message) { print_labelled("error", message); }

@@ -60,10 +60,9 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string wrap(std::string_view line, std::string_view indent) {
-  constexpr std::size_t kColumns = 90;
+std::string wrap(std::string_view line, std::string_view indent, std::size_t columns) {
   std::string text;
-  for (std::size_t room = kColumns; line.size() > room; room = kColumns - indent.size()) {
+  for (std::size_t room = columns; line.size() > room; room = columns - indent.size()) {
     const std::size_t space = line.rfind(' ', room);
     if (space == std::string_view::npos) break;
     text.append(line.substr(0, space)).append("\n").append(indent);

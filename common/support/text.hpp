@@ -19,7 +19,7 @@ std::string lower_case(std::string_view text);
 std::string fingerprint(std::string_view text);
 
 // Breaks a line at spaces so that it fits a terminal. Later lines start with `indent`.
-std::string wrap(std::string_view line, std::string_view indent = "");
+std::string wrap(std::string_view line, std::string_view indent = "", std::size_t columns = 90);
 
 // Three significant digits, and never an exponent: 0.0123, 1.23, 123, 12345.
 std::string three_digits(double value);

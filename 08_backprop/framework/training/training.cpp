@@ -42,9 +42,11 @@ Number number(const Options& options, const std::string& name, Number usual, Num
 Data choose_data(const Options& options) {
   if (options.given.contains("--data")) return read_data(options.given.at("--data"));
   if (fs::exists(kInstalledData)) return read_data(kInstalledData);
-  fmt::print(
-      "\nNo data was found, so these pictures are generated. For real ones, give --data DIR,\n"
-      "or run: sudo apt-get install dataset-fashion-mnist\n");
+  fmt::print("\n");
+  print_wrapped(
+      "No data was found, so these pictures are generated. For real ones, give --data DIR, or "
+      "run:");
+  print_wrapped("  sudo apt-get install dataset-fashion-mnist");
   return generate_data();
 }
 
@@ -82,7 +84,7 @@ class Training {
     }
     require_folder(out);
     print_heading("The CNN",
-                  fmt::format("{} training and {} test pictures of {},\n  on {}",
+                  fmt::format("{} training and {} test pictures of {}, on {}",
                               with_commas(data_.training.count()), with_commas(data_.test.count()),
                               data_.name, device_of(step_)));
 
@@ -145,8 +147,8 @@ class Training {
                draw_filters(network_.layers.front(), trainer.parameters().front()));
     write_file(folder / "tasks.svg", draw_tasks(trainer.graph()));
     write_file(folder / "memory.svg", draw_memory(trainer.graph()));
-    fmt::print("Drew {}predictions, filters, tasks and memory in {}.\n",
-               losses_.empty() ? "" : "loss, ", folder.string());
+    print_wrapped(fmt::format("Drew {}predictions, filters, tasks and memory in {}.",
+                              losses_.empty() ? "" : "loss, ", folder.string()));
   }
 
   const Options& options_;

@@ -1,1 +1,1 @@
-add_operation()
+add_operation(LINK course_pictures)
