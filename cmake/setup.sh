@@ -77,7 +77,7 @@ https://docs.nvidia.com/cuda/eula"
 install_nvcc() {
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip || return 1
   rm -rf "$wheels.part"
-  python3 -m pip install --retries 1 --quiet --disable-pip-version-check --only-binary :all: --target "$wheels.part" \
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --retries 1 --quiet --disable-pip-version-check --only-binary :all: --target "$wheels.part" \
     -r <(grep -e "${1:-.}" "$root/cmake/nvcc_wheels.txt") >&2 && rm -rf "$wheels" && mv "$wheels.part" "$wheels"
 }
 

@@ -9,6 +9,8 @@ TEST_CASE("the launcher refuses bad commands before it builds anything") {
   check_refusal(capture_program({launcher, "run", "99"}), "05_transpose");
   check_refusal(capture_program({launcher, "bench", "--csv", "/no/such/a.csv"}), "cannot write");
   check_refusal(capture_program({"env", "COURSE_BACKEND=tpu", launcher, "build"}), "gpu or sim");
+  check_refusal(capture_program({launcher, "book", "--sevre"}), "no option '--sevre'");
+  check_refusal(capture_program({"env", "PORT=70000", launcher, "book", "--serve"}), "1 to 65535");
   CHECK(contains(capture_program({launcher, "help"}).output, "./course run CHAPTER"));
 }
 

@@ -10,7 +10,6 @@
 #include "common/report/plots.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
-#include "common/support/process.hpp"
 #include "common/support/temporary.hpp"
 #include "common/support/text.hpp"
 #include "docs/generator/accuracy.hpp"
@@ -20,12 +19,6 @@ namespace course::docs {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A name beside the page, or else from the root of the project.
-fs::path locate(const Page& page, const std::string& name) {
-  const fs::path beside = page.path.parent_path() / name;
-  return fs::exists(beside) ? beside : fs::path(name);
-}
 
 // The records of a chapter whose problem starts with `problem`, for the named steps or for all.
 Records published(const std::string& chapter, const std::string& problem, const Words& steps = {}) {
@@ -56,7 +49,8 @@ Words::const_iterator find_line(Words::const_iterator from, Words::const_iterato
   return line;
 }
 
-// Turns the words after `./course` into the program that the launcher would start.
+}  // namespace
+
 Finished run_as_launcher(const Words& words) {
   const fs::path bin = own_folder();
   Command command(words.begin() + 1, words.end());
@@ -77,10 +71,8 @@ Finished run_as_launcher(const Words& words) {
   return finished;
 }
 
-}  // namespace
-
 std::string listing(Page& page, const Words& words) {
-  const fs::path file = locate(page, words.at(0));
+  const fs::path file = locate(page.path, words.at(0));
   const Words lines = split(trim(read_file(file)), '\n');
   auto first = lines.begin(), last = lines.end() - 1;
   if (words.size() > 1) last = first = find_line(first, lines.end(), words[1]);
@@ -91,10 +83,7 @@ std::string listing(Page& page, const Words& words) {
   for (auto line = first; line <= last; ++line) {
     if (!line->starts_with('#')) indent = std::min(indent, line->find_first_not_of(' '));
   }
-  std::string text = file.filename() == "CMakeLists.txt"                        ? "```cmake\n"
-                     : file.extension() == ".txt" || file.extension() == ".ini" ? "```ini\n"
-                     : file.extension().string().starts_with(".cu")             ? "```cuda\n"
-                                                                                : "```cpp\n";
+  std::string text = "```" + language_of(file) + '\n';
   for (auto line = first; line <= last; ++line) {
     text += line->substr(std::min({indent, line->find_first_not_of(' '), line->size()})) + '\n';
   }
@@ -206,6 +195,20 @@ std::string output(Page& /*page*/, const Words& words) {
   return fmt::format("```console\n$ ./course {}\n{}\n```\n", join(words, " "), join(lines, "\n"));
 }
 
+std::string excerpt(Page& page, const Words& words) {
+  const Words command(words.begin() + 2, words.end());
+  Words lines = split(output(page, command), '\n');
+  const auto first = find_line(lines.begin() + 2, lines.end(), words.at(0));
+  lines.erase(find_line(first, lines.end(), words.at(1)) + 1, lines.end() - 2);
+  lines.erase(lines.begin() + 2, first);
+  return join(lines, "\n");
+}
+
+std::string report(Page& /*page*/, const Words& words) {
+  return fmt::format("```sh\n./course {} --report {}\n```\n",
+                     join({words.begin() + 1, words.end()}, " "), words.at(0));
+}
+
 std::string estimates(Page& page, const Words& words) {
   const auto calibrate = [](const char* name, const char* gpu, bool with_compiler) {
     return std::async(std::launch::async,
@@ -240,7 +243,7 @@ std::string drawing(Page& page, const Words& words) {
   if (const auto flag = std::find(command.begin(), command.end(), "--line");
       flag != command.end()) {
     if (command.end() - flag != 3) throw InputError("end it with --line FILE TEXT");
-    const Words lines = split(read_file(locate(page, flag[1])), '\n');
+    const Words lines = split(read_file(locate(page.path, flag[1])), '\n');
     flag[1] = std::to_string(find_line(lines.begin(), lines.end(), flag[2]) - lines.begin() + 1);
     command.pop_back();
   }

@@ -2,20 +2,12 @@
 
 // The parts of the docs that are generated. docs/architecture.md lists the directives.
 
-#include <filesystem>
-#include <map>
 #include <string>
-#include <vector>
+
+#include "common/support/process.hpp"
+#include "docs/generator/pages.hpp"
 
 namespace course::docs {
-
-using Words = std::vector<std::string>;
-
-// The page being generated. Its paths are relative to the root of the project, where we run.
-struct Page {
-  std::filesystem::path path;
-  std::map<std::filesystem::path, std::string> figures = {};  // Files that it needs written.
-};
 
 // Each takes the words after the directive's name, and returns Markdown. Throws InputError.
 std::string listing(Page& page, const Words& words);
@@ -27,10 +19,15 @@ std::string plot(Page& page, const Words& words);
 std::string ladder(Page& page, const Words& words);
 std::string scatter(Page& page, const Words& words);
 std::string exercises(Page& page, const Words& words);
+std::string report(Page& page, const Words& words);
 
 // These run the programs of the sim build.
 std::string output(Page& page, const Words& words);
+std::string excerpt(Page& page, const Words& words);
 std::string estimates(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
+
+// Turns the words after `./course` into the program that the launcher would start, and runs it.
+Finished run_as_launcher(const Words& words);
 
 }  // namespace course::docs

@@ -39,25 +39,35 @@ bool has_heading(const std::string& text, const std::string& anchor) {
 
 }  // namespace
 
+std::string with_links(const std::string& text,
+                       const std::function<std::string(const std::string&)>& change) {
+  std::vector<std::string> lines = split(text, '\n');
+  bool in_code = false;
+  for (std::string& line : lines) {
+    in_code ^= line.starts_with("```");
+    const bool defines = line.starts_with('[') && line.find("]: ") == line.find(']');
+    const std::string before = defines ? "]: " : "](";
+    for (auto at = line.find(before); at != line.npos && !in_code; at = line.find(before, at)) {
+      at += before.size();
+      const std::string target = line.substr(at, line.find(')', at) - at);
+      if (!target.starts_with("http")) line.replace(at, target.size(), change(target));
+    }
+  }
+  return join(lines, "\n");
+}
+
 bool links_lead_somewhere(const std::filesystem::path& page, const std::string& text) {
   bool sound = true;
-  for (std::string line : lines_outside_code(text)) {
-    if (line.starts_with('[') && line.find("]: ") == line.find(']') &&
-        line.find(']') != line.npos) {
-      line.replace(line.find(']'), 3, "](");  // A link's definition.
-    }
-    for (std::size_t at = line.find("]("); at != line.npos; at = line.find("](", at + 1)) {
-      const std::string target = line.substr(at + 2, line.find(')', at) - at - 2);
-      const std::vector<std::string> parts = split(target, '#');
-      const std::filesystem::path file = "." / page.parent_path() / parts[0];
-      if (target.starts_with("http")) continue;
-      if (std::filesystem::exists(file) &&
-          (parts.size() == 1 || has_heading(parts[0].empty() ? text : read_file(file), parts[1])))
-        continue;
+  with_links(text, [&](const std::string& target) {
+    const std::vector<std::string> parts = split(target, '#');
+    const std::filesystem::path file = "." / page.parent_path() / parts[0];
+    if (!std::filesystem::exists(file) ||
+        (parts.size() > 1 && !has_heading(parts[0].empty() ? text : read_file(file), parts[1]))) {
       print_error(fmt::format("{} links to {}, which does not exist", page.string(), target));
       sound = false;
     }
-  }
+    return target;
+  });
   return sound;
 }
 

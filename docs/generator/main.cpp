@@ -3,20 +3,20 @@
 // Fills in what lies between `<!-- directive ... -->` and `<!-- end -->` in each Markdown page, and
 // checks its links. --check changes nothing, and fails if anything would change. --run includes
 // the blocks that run the simulator.
+//
+// course-docs --book FOLDER writes the pages there as mdBook wants them.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <iomanip>
-#include <set>
-#include <sstream>
 
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 #include "docs/generator/blocks.hpp"
+#include "docs/generator/book.hpp"
 #include "docs/generator/links.hpp"
 
 namespace course::docs {
@@ -24,38 +24,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kOpen = "<!-- ", kClose = " -->", kEnd = "<!-- end -->";
-
 struct Directive {
   std::string (*generate)(Page&, const Words&);
   bool runs_programs = false;
 };
 
 const std::map<std::string, Directive> kDirectives = {
-    {"listing", {listing}},     {"results", {results}},       {"by-size", {by_size}},
-    {"plot", {plot}},           {"errors", {errors}},         {"layers", {layers}},
-    {"scatter", {scatter}},     {"ladder", {ladder}},         {"exercises", {exercises}},
-    {"output", {output, true}}, {"drawing", {drawing, true}}, {"estimates", {estimates, true}},
+    {"listing", {listing}},       {"results", {results}},
+    {"by-size", {by_size}},       {"plot", {plot}},
+    {"errors", {errors}},         {"layers", {layers}},
+    {"scatter", {scatter}},       {"ladder", {ladder}},
+    {"exercises", {exercises}},   {"output", {output, true}},
+    {"drawing", {drawing, true}}, {"estimates", {estimates, true}},
+    {"excerpt", {excerpt, true}}, {"report", {report}},
 };
-
-Words words_of(const std::string& line) {
-  std::istringstream stream(line.substr(kOpen.size(), line.size() - kOpen.size() - kClose.size()));
-  Words words;
-  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
-  return words;
-}
 
 std::string generate(Page& page, bool run) {
   const Words lines = split(trim(read_file(page.path)), '\n');
   std::string text;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     text += *line + '\n';
-    if (!line->starts_with(kOpen) || !line->ends_with(kClose) || *line == kEnd) continue;
+    const Words words = words_of_comment(*line);
+    if (words.empty() || *line == kEnd) continue;
     try {
-      const Words words = words_of(*line);
-      const auto directive = kDirectives.find(words.at(0));
-      const auto end = std::find_if(line + 1, lines.end(),
-                                    [](const std::string& l) { return l.starts_with(kOpen); });
+      const auto directive = kDirectives.find(words[0]);
+      const auto end = std::find_if(
+          line + 1, lines.end(), [](const std::string& l) { return !words_of_comment(l).empty(); });
       if (directive == kDirectives.end()) throw InputError("there is no such directive");
       if (end == lines.end() || *end != kEnd) throw InputError("it has no <!-- end -->");
       if (directive->second.runs_programs && !run) continue;
@@ -68,20 +62,13 @@ std::string generate(Page& page, bool run) {
   return text;
 }
 
-std::set<fs::path> all_pages() {
-  std::set<fs::path> pages = {"README.md"};
-  for (const auto& folder : fs::directory_iterator(".")) {
-    const std::string name = folder.path().filename();
-    if (name != "docs" && !name.starts_with('0')) continue;
-    for (const auto& entry : fs::recursive_directory_iterator(name)) pages.insert(entry.path());
-  }
-  std::erase_if(pages, [](const fs::path& page) { return page.extension() != ".md"; });
-  return pages;
-}
-
 int update(Words arguments) {
   const bool check = std::erase(arguments, "--check"), run = std::erase(arguments, "--run");
   setenv("NO_COLOR", "1", 1);
+  if (arguments.size() == 2 && arguments[0] == "--book") {
+    write_book(arguments[1]);
+    return kSuccess;
+  }
   bool sound = true;
   for (const fs::path& path :
        arguments.empty() ? all_pages() : std::set<fs::path>(arguments.begin(), arguments.end())) {

@@ -1,0 +1,175 @@
+#include "docs/generator/book.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "common/simulator/report/gpus.hpp"
+#include "common/support/files.hpp"
+#include "common/support/text.hpp"
+#include "docs/generator/blocks.hpp"
+#include "docs/generator/links.hpp"
+
+namespace course::docs {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_picture(const fs::path& file) { return contains({".svg", ".png"}, file.extension()); }
+
+// Where a file or folder of the project lies in the book. Web servers hide names with a dot first.
+fs::path place_of(const fs::path& file) {
+  if (file.filename() == "README.md") return file.parent_path() / "index.md";
+  if (file.extension() == ".md" || is_picture(file)) return file;
+  return replace_all("source/" + file.string(), "/.", "/") +
+         (fs::is_directory(file) ? "/index.md" : ".md");
+}
+
+std::string entry_for(const fs::path& file, const std::string& title, int depth) {
+  return fmt::format("{:{}}- [{}]({})\n", "", 2 * depth, title, place_of(file).string());
+}
+
+// The lessons in the order of reading, and then the manual in the order of the README's table.
+std::string contents_of_pages() {
+  std::vector<fs::path> lessons, manual;
+  for (const fs::path& page : all_pages()) {
+    if (page != "README.md") (*page.begin() == "docs" ? manual : lessons).push_back(page);
+  }
+  std::ranges::sort(lessons, {}, [](const fs::path& page) {
+    return std::tuple(page.parent_path(), page.stem() != "README", page.stem() != "further", page);
+  });
+  const std::string readme = read_file("README.md");
+  std::ranges::sort(manual, {}, [&](const fs::path& page) { return readme.rfind(page.string()); });
+
+  const auto title_of = [](const fs::path& page) {
+    return split(read_file(page), '\n')[0].substr(2);
+  };
+  std::string text = "[Welcome](index.md)\n\n# Lessons\n\n";
+  for (const fs::path& page : lessons) {
+    const bool is_first = page == *page.begin() / "README.md";
+    const std::string title = title_of(page);
+    text += entry_for(page, is_first ? title : title.substr(title.find(' ', 3) + 1), !is_first);
+  }
+  text += "\n# Manual\n\n";
+  for (const fs::path& page : manual) text += entry_for(page, title_of(page), 0);
+  return text;
+}
+
+class BookWriter {
+ public:
+  explicit BookWriter(const fs::path& folder) : pages_(folder / "src") {}
+
+  void add_page(const fs::path& page) {
+    const std::string text = with_links(read_file(page), [&](const std::string& target) {
+      const std::string name = target.substr(0, target.find('#'));
+      return name.empty() ? target : link(page, locate(page, name)) + target.substr(name.size());
+    });
+    std::string result;
+    Words directive;
+    for (const std::string& line : split(text, '\n')) {
+      result += line + '\n';
+      if (line == kEnd) result += after_block(page, directive);
+      if (Words words = words_of_comment(line); !words.empty()) directive = std::move(words);
+    }
+    write(place_of(page), result);
+  }
+
+  // A file is shown whole, and a folder as a list of what is in it.
+  void add_source(const fs::path& path) {
+    if (!sources_.insert(path).second) return;
+    std::string text = fmt::format("# `{}`\n\n", path.string());
+    if (fs::is_directory(path)) {
+      for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
+        const std::string name = '`' + file.filename().string() + '`';
+        if (is_hidden(file)) continue;
+        text += fs::is_directory(file) || file.extension() == ".npy"
+                    ? fmt::format("- {}\n", name)
+                    : fmt::format("- [{}]({})\n", name, link(path, file));
+      }
+    } else {
+      text += fmt::format("````{}\n{}\n````\n", language_of(path), trim(read_file(path)));
+    }
+    write(place_of(path), text);
+  }
+
+  void add_contents() const {
+    std::map<std::string, std::string> groups;
+    for (const fs::path& path : sources_) {
+      const std::string top = *path.begin();
+      const bool of_chapter = top.starts_with('0');
+      groups[of_chapter ? top : "Other files"] +=
+          entry_for(path, of_chapter ? path.lexically_relative(top) : path, 1);
+    }
+    std::string text = contents_of_pages() + "\n# Source\n\n";
+    for (const auto& [name, entries] : groups) text += fmt::format("- [{}]()\n{}", name, entries);
+    write("SUMMARY.md", text);
+  }
+
+ private:
+  // The way from one page to a file, which this adds to the book.
+  std::string link(const fs::path& page, const fs::path& file) {
+    if (is_picture(file)) {
+      write(file, read_file(file));
+    } else if (file.extension() != ".md") {
+      add_source(file);
+    }
+    return place_of(file).lexically_relative(place_of(page).parent_path());
+  }
+
+  // What the book can add to a generated block, and GitHub cannot.
+  std::string after_block(const fs::path& page, const Words& directive) {
+    constexpr std::string_view kAside = "\n<div class=\"aside\">\n\n[{}]({})\n\n</div>\n\n";
+    if (directive.at(0) == "listing") {
+      const fs::path file = locate(page, directive.at(1));
+      return fmt::format(kAside, "All of `" + file.filename().string() + '`', link(page, file));
+    }
+    if (directive[0] == "report") {
+      const fs::path report = pages_ / page.parent_path() / directive.at(1);
+      require_folder(report.parent_path());
+      Words command(directive.begin() + 2, directive.end());
+      command.insert(command.end(), {"--report", report});
+      run_as_launcher(command);
+      return fmt::format(kAside, "Open this report", directive[1]);
+    }
+    return "";
+  }
+
+  // mdBook's highlighter knows C++, and not CUDA.
+  void write(const fs::path& place, const std::string& content) const {
+    require_folder((pages_ / place).parent_path());
+    write_file(pages_ / place, replace_all(content, "```cuda\n", "```cpp\n"));
+  }
+
+  fs::path pages_;
+  std::set<fs::path> sources_;
+};
+
+}  // namespace
+
+std::string gpus_script() {
+  std::string text = "const GPUS = [\n";
+  for (const std::string& name : sim::gpu_names()) {
+    const sim::Gpu& gpu = sim::gpu_named(name);
+    text += fmt::format(
+        "  {{ name: '{}', title: '{}', architecture: {}, sharedKilobytes: {}, mostWarps: {}, "
+        "mostBlocks: {} }},\n",
+        name, gpu.title, gpu.architecture, gpu.shared_kilobytes, gpu.most_warps, gpu.most_blocks);
+  }
+  return text + "];\n";
+}
+
+void write_book(const fs::path& folder) {
+  require_folder(folder);
+  fs::copy("docs/book", folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  write_file(folder / "gpus.js", gpus_script());
+
+  BookWriter book(folder);
+  for (const fs::path& page : all_pages()) book.add_page(page);
+  for (const fs::path& file : course_files()) {
+    if (file.string().find("/steps/") != std::string::npos) book.add_source(file);
+  }
+  book.add_contents();
+}
+
+}  // namespace course::docs
