@@ -64,7 +64,7 @@ def time_under_graph(model: Cnn, x: torch.Tensor, y: torch.Tensor, on_cpu: Cnn) 
         scores = step()
 
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    samples = []
+    samples: list[float] = []
     for _ in range(25):
         start.record()
         for _ in range(20):

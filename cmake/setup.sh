@@ -149,7 +149,7 @@ build() {
     if [[ ! -e $build_dir/build.ninja && ! -e $build_dir/Makefile ]]; then
       [[ -z ${why:-} ]] || echo "$why" >&2
       configure
-      echo "Building. Chapter 01 takes about a minute, and the rest a few more ..." >&2
+      echo "Building. Chapter 01 takes under a minute, and all eight a few ..." >&2
     elif [[ $# -gt 1 || $1 == all ]]; then
       [[ -z ${why:-} ]] || echo "$why" >&2
     fi

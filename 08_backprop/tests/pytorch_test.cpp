@@ -1,6 +1,8 @@
 #include "08_backprop/framework/checking/pytorch.hpp"
 #include "08_backprop/framework/checking/reference.hpp"
 #include "08_backprop/framework/training/data.hpp"
+#include "08_backprop/framework/training/weights.hpp"
+#include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
@@ -19,4 +21,18 @@ TEST_CASE("the loss and the gradients match PyTorch's, from the saved files") {
   trainer.step(dataset, 0, 0.1F);
   CHECK(largest_difference(network, trainer.velocities(), to_exact(theirs.gradient)).size < 1e-5);
   CHECK(trainer.loss() == doctest::Approx(theirs.loss).epsilon(1e-6));
+}
+
+TEST_CASE("the lesson's snippet loads saved weights, and names five classes") {
+  if (!pytorch().is_met()) return skip(pytorch().otherwise);
+  const std::string lesson = read_file(in_source("08_backprop/further.md"));
+  const std::string snippet = split(lesson.substr(lesson.find("```python\n") + 10), '`').at(0);
+  const TemporaryFolder folder;
+  const Network network = cnn(16);
+  save_weights(folder / "my/weights", network, random_parameters(network, 3));
+  const Finished finished = capture_program({"env", "-C", folder.path(),
+                                             "PYTHONPATH=" + in_source("08_backprop").string(),
+                                             "python3", "-B", "-c", snippet});
+  CHECK(contains(finished.output, "tensor(["));
+  CHECK(split(finished.output, ',').size() == 5);
 }

@@ -1,6 +1,6 @@
 """Reads a built book in chromium, as a learner would, and fails on whatever is broken.
 
-python3 read_book.py FOLDER needs playwright. The book is served under a prefix, as GitHub Pages does.
+python3 read_book.py FOLDER needs playwright. It serves the book under a prefix, as Pages does.
 """
 
 import shutil
