@@ -33,6 +33,7 @@ static Step library_step(const std::string& name, Where where, const std::string
           .role = kBest,
           .call = call,
           .idea = idea,
+          .limits = {.dilation = true},
           .workspace = workspace};
 }
 

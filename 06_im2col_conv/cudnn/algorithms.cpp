@@ -51,7 +51,8 @@ std::vector<Plan> algorithms(const ConvShape& z, Layout layout) {
   check(
       cudnnSetFilter4dDescriptor(w.get(), CUDNN_DATA_FLOAT, format_of(layout), z.k, z.c, z.r, z.s));
   check(cudnnSetConvolution2dDescriptor(convolution.get(), z.pad_h, z.pad_w, z.stride_h, z.stride_w,
-                                        1, 1, CUDNN_CROSS_CORRELATION, CUDNN_DATA_FLOAT));
+                                        z.dilation_h, z.dilation_w, CUDNN_CROSS_CORRELATION,
+                                        CUDNN_DATA_FLOAT));
   check(cudnnSetConvolutionMathType(convolution.get(), CUDNN_FMA_MATH));
 
   std::vector<Plan> plans;

@@ -177,6 +177,7 @@ Step cudnn_convolution() {
   Step step{.name = "cudnn",
             .role = kBaseline,
             .idea = "NVIDIA's cuDNN, in strict FP32",
+            .limits = {.dilation = true},
             .arithmetic = Arithmetic::kTransformed};
 #ifdef COURSE_HAS_CUDNN
   step.call = [](const Operands& x) { FastestMethod::of(x).copy_and_convolve(x); };

@@ -87,7 +87,7 @@ Described graph_of(const ConvShape& z, Layout layout) {
           .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, Numbers{2})
           .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {z.pad_h, z.pad_w})
           .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {z.pad_h, z.pad_w})
-          .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, {1, 1})
+          .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, {z.dilation_h, z.dilation_w})
           .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {z.stride_h, z.stride_w})
           .done();
   const Described in = tensor(kIn, layout, z.n, z.c, z.h, z.w),

@@ -14,6 +14,7 @@ using namespace conv;
 
 // col2im: each input value was copied into several patches, so its gradient is the sum of theirs.
 // A thread gathers the terms of one value, which needs no atomics and always rounds the same.
+template <bool kDilated>
 __global__ void col2im(const float* lowered, float* in_gradient, ConvShape z, int p, int q,
                        Strides in, Strides filter) {
   const int index = blockIdx.x * blockDim.x + threadIdx.x;
@@ -21,14 +22,18 @@ __global__ void col2im(const float* lowered, float* in_gradient, ConvShape z, in
   const int n = index / in.outer, c = index / in.channel % z.c;
   const int y = index / in.row % z.h + z.pad_h, x = index / in.col % z.w + z.pad_w;
 
-  // The patches that cover (y, x).
-  const int top = y < z.r ? 0 : (y - z.r) / z.stride_h + 1, bottom = min(p - 1, y / z.stride_h);
-  const int left = x < z.s ? 0 : (x - z.s) / z.stride_w + 1, right = min(q - 1, x / z.stride_w);
+  // The patches that cover (y, x). A dilated one may have a gap there.
+  const int top = y < z.span_h() ? 0 : (y - z.span_h()) / z.stride_h + 1;
+  const int left = x < z.span_w() ? 0 : (x - z.span_w()) / z.stride_w + 1;
+  const int bottom = min(p - 1, y / z.stride_h), right = min(q - 1, x / z.stride_w);
+  const int dilation_h = kDilated ? z.dilation_h : 1, dilation_w = kDilated ? z.dilation_w : 1;
   float sum = 0;
   for (int i = top; i <= bottom; ++i) {
     for (int j = left; j <= right; ++j) {
-      const int tap = c * filter.channel + (y - i * z.stride_h) * filter.row +
-                      (x - j * z.stride_w) * filter.col;
+      const int down = y - i * z.stride_h, across = x - j * z.stride_w;
+      if (down % dilation_h != 0 || across % dilation_w != 0) continue;
+      const int tap =
+          c * filter.channel + down / dilation_h * filter.row + across / dilation_w * filter.col;
       sum += lowered[std::size_t((n * p + i) * q + j) * filter.outer + tap];
     }
   }
@@ -87,7 +92,8 @@ void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
         {space + pass.gemm_at, pass.gemm_bytes}, stream, options.tuning);
 
   const Strides in(options.layout, z.c, z.h, z.w), filter(options.layout, z.c, z.r, z.s);
-  col2im<<<(z.n * in.outer + 255) / 256, 256, 0, stream>>>(lowered, in_gradient, z, z.p(), z.q(),
+  auto* const kernel = z.is_dilated() ? col2im<true> : col2im<false>;
+  kernel<<<(z.n * in.outer + 255) / 256, 256, 0, stream>>>(lowered, in_gradient, z, z.p(), z.q(),
                                                            in, filter);
   check_launch("launching col2im");
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <course/cpu_gemm.hpp>
+#include <utility>
 
 #include "06_im2col_conv/lib/passes.hpp"
 #include "06_im2col_conv/lib/strides.hpp"
@@ -28,6 +29,16 @@ struct Piece {
 const ConvShape& valid(const ConvShape& z) {
   require_valid(z);
   return z;
+}
+
+// Of `count` taps along one axis, the first that is inside the input, and the first past it.
+std::pair<int, int> taps_inside(int start, int count, int dilation, int side) {
+  const auto before = [&](int edge) {
+    const int distance = std::max(0, edge - start);
+    return std::min(count,
+                    dilation == 1 || distance == 0 ? distance : (distance - 1) / dilation + 1);
+  };
+  return {before(0), before(side)};
 }
 
 class Pass {
@@ -102,14 +113,17 @@ class Pass {
     for (int i = 0; i < piece.count; ++i) {
       const int top = (piece.first + i) / q * z_.stride_h - z_.pad_h,
                 left = (piece.first + i) % q * z_.stride_w - z_.pad_w;
-      const int first_s = std::max(0, -left), width = std::min(z_.s, z_.w - left) - first_s;
-      for (int c = 0; c < planes && width > 0; ++c) {
-        for (int r = std::max(0, -top); r < std::min(z_.r, z_.h - top); ++r) {
-          use(Index{i} * filter_.outer + c * filter_.channel + r * filter_.row +
-                  first_s * filter_.col,
-              piece.picture * in_.outer + c * in_.channel + (top + r) * in_.row +
-                  (left + first_s) * in_.col,
-              width * in_.col);
+      const auto [first_r, end_r] = taps_inside(top, z_.r, z_.dilation_h, z_.h);
+      const auto [first_s, end_s] = taps_inside(left, z_.s, z_.dilation_w, z_.w);
+      const int width = z_.dilation_w == 1 ? end_s - first_s : 1;
+      for (int c = 0; c < planes; ++c) {
+        for (int r = first_r; r < end_r; ++r) {
+          for (int s = first_s; s < end_s; s += width) {
+            use(Index{i} * filter_.outer + c * filter_.channel + r * filter_.row + s * filter_.col,
+                piece.picture * in_.outer + c * in_.channel + (top + r * z_.dilation_h) * in_.row +
+                    (left + s * z_.dilation_w) * in_.col,
+                width * in_.col);
+          }
         }
       }
     }

@@ -69,6 +69,8 @@ struct Taps {
   Taps(const ConvShape& z, Layout layout)
       : in(layout, z.c, z.h, z.w),
         count(z.taps()),
+        dilation_h(z.dilation_h),
+        dilation_w(z.dilation_w),
         by_c(layout == Layout::kNhwc ? z.c : 1),
         by_r(z.r),
         by_s(z.s) {}
@@ -77,11 +79,12 @@ struct Taps {
     const unsigned last = by_c.take_from(index), s = by_s.take_from(index),
                    r = by_r.take_from(index);
     const unsigned c = index + last;  // It comes first or last, and the other is 0.
-    return {c * in.channel + r * in.row + s * in.col, r, s};
+    const unsigned y = r * dilation_h, x = s * dilation_w;
+    return {c * in.channel + y * in.row + x * in.col, y, x};
   }
 
   Strides in;
-  int count;
+  int count, dilation_h, dilation_w;
   Divisor by_c, by_r, by_s;
 };
 

@@ -43,7 +43,7 @@ std::vector<T> json_list(const std::string& object, const std::string& key) {
 
 }  // namespace
 
-ConvShape random_convolution(std::uint64_t seed, int largest) {
+ConvShape random_convolution(std::uint64_t seed, int largest, bool dilated) {
   auto up_to = [seed, index = 0](int most) mutable {
     return 1 + static_cast<int>(random_bits(seed, index++) % most);
   };
@@ -57,6 +57,12 @@ ConvShape random_convolution(std::uint64_t seed, int largest) {
   }
   z.r = up_to(std::min(5, z.h + 2 * z.pad_h));
   z.s = up_to(std::min(5, z.w + 2 * z.pad_w));
+  if (dilated) {  // The input grows by as much as the patch does.
+    z.dilation_h = up_to(3);
+    z.dilation_w = up_to(4);
+    z.h += z.span_h() - z.r;
+    z.w += z.span_w() - z.s;
+  }
   return z;
 }
 
@@ -96,8 +102,11 @@ void check_random_convolutions(const Methods& methods) {
     const bool slow = kSimulated && step.uses_gpu();
     for (int seed = 0; seed < (slow ? 20 : 100); ++seed) {
       const Convolution problem(layout, seed % 4 != 0);
-      const Shape shape = Convolution::shape(random_convolution(seed, slow ? 8 : 30));
-      CHECK(describe_trouble(Workbench(problem, shape, seed).run(step, {}), step.name) == "");
+      const bool dilated = step.limits.dilation && seed % 5 > 2;
+      const Shape shape = Convolution::shape(random_convolution(seed, slow ? 8 : 30, dilated));
+      const Outcome outcome = Workbench(problem, shape, seed).run(step, {});
+      CHECK(describe_trouble(outcome, step.name) == "");
+      CHECK_FALSE(outcome.skipped);
     }
   });
 }
@@ -120,6 +129,9 @@ void check_own_tensors(const std::string& chapter) {
   check_refusal(with("deep.npy", {}), "the input has 1 channels and the filters have 3");
   check_refusal(with("w.npy", {"--stride", "1,0"}), "stride_w is 0");
   check_refusal(with("w.npy", {"--pad", "1,2,3"}), "is malformed");
+  check_refusal(with("w.npy", {"--dilation", "0"}), "dilation_h is 0");
+  check_refusal(with("w.npy", {"--dilation", "1,2147483647"}), "wider (4294967295) than");
+  check_refusal(with("w.npy", {"--dilation", "2", "--step", "im2col_nhwc"}), "it has no dilation");
   check_refusal(with("b.npy", {}), "reshape it to (K, C, R, S)");
   check_refusal(with("w.npy", {"--explain"}), "does not go with");
   CHECK_FALSE(std::filesystem::exists(folder / "y.npy"));
@@ -127,6 +139,14 @@ void check_own_tensors(const std::string& chapter) {
   REQUIRE(with("w.npy", {"--stride", "2", "--pad", "1,0", "--bias", folder / "b.npy"}).status == 0);
   CHECK(read_npy(folder / "y.npy").shape == std::vector<std::int64_t>{1, 1, 3, 2});
   CHECK(read_npy(folder / "y.npy").values == std::vector<float>{16, 15, 15, 14, 12, 14});
+
+  // Taps of 100, 10 and 1, two apart, on the digits 1 to 6.
+  write_npy(folder / "x.npy", {1, 1, 1, 6}, std::vector<float>{1, 2, 3, 4, 5, 6});
+  write_npy(folder / "row.npy", {1, 1, 1, 3}, std::vector<float>{100, 10, 1});
+  REQUIRE(
+      with("row.npy", {"--dilation", "1,2", "--pad", "0,1", "--step", "implicit_nhwc"}).status ==
+      0);
+  CHECK(read_npy(folder / "y.npy").values == std::vector<float>{24, 135, 246, 350});
 }
 
 }  // namespace course::testing

@@ -10,7 +10,7 @@
 namespace course::testing {
 
 // Any sizes, strides and padding, with sides up to about `largest`.
-ConvShape random_convolution(std::uint64_t seed, int largest);
+ConvShape random_convolution(std::uint64_t seed, int largest, bool dilated = false);
 
 struct Methods {
   std::vector<std::vector<Step>> nchw = {}, nhwc = {};

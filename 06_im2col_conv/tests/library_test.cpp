@@ -37,7 +37,8 @@ struct Gradients {
       const double gradient = out_gradient[at(n, k, p, q, z.k, z.p(), z.q())];
       for (int tap = 0; tap < z.taps(); ++tap) {
         const int c = tap % z.c, s = tap / z.c % z.s, r = tap / z.c / z.s;
-        const int y = p * z.stride_h + r - z.pad_h, x = q * z.stride_w + s - z.pad_w;
+        const int y = p * z.stride_h + r * z.dilation_h - z.pad_h,
+                  x = q * z.stride_w + s * z.dilation_w - z.pad_w;
         if (y < 0 || y >= z.h || x < 0 || x >= z.w) continue;
         const int i = at(n, c, y, x, z.c, z.h, z.w), f = at(k, c, r, s, z.c, z.r, z.s);
         of_in[i].add(gradient * filters[f]);
@@ -104,7 +105,8 @@ TEST_CASE("both gradients, on random shapes") {
     const GpuTuning tuning = seed < 12 || seed >= 96
                                  ? GpuTuning{seed / 2 % GpuTuning::kTileShapes, 1 + seed % 3}
                                  : GpuTuning{};
-    const Gradients gradients({random_convolution(seed, small ? 6 : 32), layout_of(seed), tuning});
+    const Gradients gradients(
+        {random_convolution(seed, small ? 6 : 32, seed % 5 > 2), layout_of(seed), tuning});
     for (const ConvPass pass : {ConvPass::kInputGradient, ConvPass::kFilterGradient}) {
       gradients.check_pass(pass, false);
       if (small || !kSimulated) gradients.check_pass(pass, true);
@@ -128,7 +130,7 @@ TEST_CASE("the forward pass, with each tile in each layout, split or whole") {
 
 TEST_CASE("the forward pass on the best tensor cores, on random shapes") {
   for (int seed = 0; seed < (kSimulated ? 3 : 150); ++seed) {
-    ConvShape z = random_convolution(seed, kSimulated ? 4 : 24);
+    ConvShape z = random_convolution(seed, kSimulated ? 4 : 24, seed % 3 == 2);
     z.c += 64 / (z.r * z.s) + 1;  // Fewer taps than this would stay in FP32.
     if (seed % 2 == 0) z.c += 4 - z.c % 4;
     if (!kSimulated) z.k += seed % 5 * 31;

@@ -22,3 +22,12 @@ TEST_CASE("a lowered matrix that is too large is refused, with the method that f
   CHECK(contains(refused.output, "--step implicit, which needs none"));
   check_refusal(run("06_im2col_conv", {"--size", "cv13"}), "names no layer");
 }
+
+TEST_CASE("a dilated size runs the library, and skips the worked steps") {
+  const Finished finished =
+      run("06_im2col_conv", {"--table", "nchw", "--size", "1x2x9x8x3x3x2x1x2x3"});
+  CHECK(finished.status == 0);
+  CHECK(contains(finished.output, "1x2x9x8x3x3x2x1x2x3"));
+  CHECK(contains(finished.output, "it has no dilation"));
+  CHECK(contains(finished.output, "implicit  yes"));
+}

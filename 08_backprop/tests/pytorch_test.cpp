@@ -30,9 +30,9 @@ TEST_CASE("the lesson's snippet loads saved weights, and names five classes") {
   const TemporaryFolder folder;
   const Network network = cnn(16);
   save_weights(folder / "my/weights", network, random_parameters(network, 3));
-  const Finished finished = capture_program({"env", "-C", folder.path(),
-                                             "PYTHONPATH=" + in_source("08_backprop").string(),
-                                             "python3", "-B", "-c", snippet});
+  const Finished finished =
+      capture_program({"sh", "-c", R"(cd "$0" && PYTHONPATH=$1:$PYTHONPATH python3 -B -c "$2")",
+                       folder.path(), in_source("08_backprop"), snippet});
   CHECK(contains(finished.output, "tensor(["));
   CHECK(split(finished.output, ',').size() == 5);
 }

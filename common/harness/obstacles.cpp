@@ -64,6 +64,8 @@ std::optional<std::string> obstacle(const Problem& problem, const Shape& shape, 
   if (!limits.huge && longest > kMostForInt) {
     return "it indexes with int, which cannot count this many elements";
   }
+  if (!limits.dilation && problem.is_dilated(shape))
+    return "it has no dilation, which only chapter 06's library has";
   if (limits.grid_y_step && shape[limits.grid_y_side] > kMostBlocksAlongY * limits.grid_y_step) {
     return "its grid would need more than 65535 blocks along y (chapter 03 numbers them along x)";
   }

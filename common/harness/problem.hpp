@@ -92,6 +92,9 @@ class Problem {
   // Whether the check looks at the workspace too.
   virtual bool checks_workspace() const { return false; }
 
+  // Whether only a step with Limits::dilation can take the shape.
+  virtual bool is_dilated(const Shape& /*shape*/) const { return false; }
+
   // What a function is called with, but for its arrays: "m = 2, n = 3, k = 5".
   virtual std::string name_arguments(const Shape& shape) const {
     return name_sides(size_syntax(), shape);

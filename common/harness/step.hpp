@@ -34,6 +34,7 @@ struct Limits {
   bool any_element = false;  // Whether it moves elements of any size, or knows only floats.
   // For a 2-D grid: the side of the shape that goes along y, and how much of it a block covers.
   int grid_y_side = 0, grid_y_step = 0;
+  bool dilation = false;  // Whether it can spread out a filter's taps.
 };
 
 // Something that a step needs of the machine. Without it, the step is skipped.

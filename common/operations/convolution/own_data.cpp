@@ -77,6 +77,7 @@ int convolve_files(const Convolver& convolver, const Options& options) {
   require_output(out, ".npy");
   const auto [stride_h, stride_w] = for_each_axis(options, "--stride", "1");
   const auto [pad_h, pad_w] = for_each_axis(options, "--pad", "0");
+  const auto [dilation_h, dilation_w] = for_each_axis(options, "--dilation", "1");
   Tensor in = read_tensor(options.given.at("--input"), 4, "(N, C, H, W)");
   Tensor filters = read_tensor(options.given.at("--weight"), 4, "(K, C, R, S)");
   Tensor bias = options.given.contains("--bias")
@@ -94,7 +95,8 @@ int convolve_files(const Convolver& convolver, const Options& options) {
   }
 
   const Shape x(in.shape.begin(), in.shape.end()), f(filters.shape.begin(), filters.shape.end());
-  const ConvShape z{x[0], x[1], x[2], x[3], f[0], f[2], f[3], stride_h, stride_w, pad_h, pad_w};
+  const ConvShape z{x[0],     x[1],     x[2],  x[3],  f[0],       f[2],      f[3],
+                    stride_h, stride_w, pad_h, pad_w, dilation_h, dilation_w};
   const std::vector<float> result =
       convolver({z, std::move(in.values), std::move(filters.values), std::move(bias.values)});
   write_npy(out, {z.n, z.k, z.p(), z.q()}, result);
@@ -123,6 +125,7 @@ Mode own_tensors(const UsualSteps& usual) {
            {"--bias", "FILE", "Of shape (K,)", false},
            {"--stride", "H[,W]", "The default is 1", false},
            {"--pad", "H[,W]", "Zeros on each side; the default is 0", false},
+           {"--dilation", "H[,W]", "From one tap to the next; the default is 1", false},
            {"--out", "FILE", "Where to write the result, of shape (N, K, P, Q)"}},
           [=](const Chapter& chapter, const Options& options) {
             return convolve_files({chapter, options, usual}, options);

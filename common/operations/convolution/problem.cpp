@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "common/operations/convolution/reference.hpp"
 #include "common/support/text.hpp"
 
@@ -21,11 +23,15 @@ WorkspaceSize Convolution::bind_workspace(std::function<WorkspaceBytes> bytes) {
 }
 
 ConvShape Convolution::sizes(const Shape& s) {
-  return {s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10]};
+  ConvShape z{s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10]};
+  if (s.size() == 13) std::tie(z.dilation_h, z.dilation_w) = std::pair(s[11], s[12]);
+  return z;
 }
 
 Shape Convolution::shape(const ConvShape& z) {
-  return {z.n, z.c, z.h, z.w, z.k, z.r, z.s, z.stride_h, z.stride_w, z.pad_h, z.pad_w};
+  Shape shape = {z.n, z.c, z.h, z.w, z.k, z.r, z.s, z.stride_h, z.stride_w, z.pad_h, z.pad_w};
+  if (z.is_dilated()) shape.insert(shape.end(), {z.dilation_h, z.dilation_w});
+  return shape;
 }
 
 std::vector<Shape> Convolution::benchmark_layers(int batch) {
@@ -113,9 +119,14 @@ Shape Convolution::parse_size(std::string_view text) const {
   if (shape.size() == 1) shape = {1, 8, shape[0], shape[0], 16, 3, 3, 1, 1};
   if (shape.size() == 7) shape.insert(shape.end(), {1, 0});
   if (shape.size() == 9) shape.insert(shape.begin() + 8, {shape[7], shape[8]});
-  if (shape.size() != 11) throw refusal(text, fmt::format("has {} numbers", shape.size()));
+  if (shape.size() == 10) {
+    shape.insert(shape.begin() + 8, {shape[7], shape[8]});
+    shape.push_back(shape.back());
+  }
+  if (shape.size() != 11 && shape.size() != 13)
+    throw refusal(text, fmt::format("has {} numbers", shape.size()));
   require_convolution(sizes(shape));
-  return shape;
+  return Convolution::shape(sizes(shape));
 }
 
 std::string Convolution::name_of(const Shape& shape) const {
@@ -126,8 +137,11 @@ std::string Convolution::name_of(const Shape& shape) const {
            (shape[0] == kUsualBatch ? "" : fmt::format("/{}", shape[0]));
   }
   Shape brief = shape;
-  if (shape[7] == shape[8] && shape[9] == shape[10])
+  const ConvShape z = sizes(shape);
+  if (z.stride_h == z.stride_w && z.pad_h == z.pad_w && z.dilation_h == z.dilation_w) {
     brief.erase(brief.begin() + 8, brief.begin() + 10);
+    if (z.is_dilated()) brief.pop_back();
+  }
   if (brief.size() == 9 && brief[7] == 1 && brief[8] == 0) brief.resize(7);
   return to_string(brief);
 }
@@ -169,9 +183,10 @@ void require_convolution(const ConvShape& z) {
     const std::string cause = error.what();
     const bool filter = (error.name == "r" && z.r > 0) || (error.name == "s" && z.s > 0);
     throw InputError(fmt::format("{}; {}", cause.substr(cause.find(' ') + 1),
-                                 filter                  ? "pad more, or use a smaller filter"
-                                 : error.name == "shape" ? "choose a smaller size or batch"
-                                                         : "give another value"));
+                                 filter && z.is_dilated() ? "pad more, or dilate less"
+                                 : filter                 ? "pad more, or use a smaller filter"
+                                 : error.name == "shape"  ? "choose a smaller size or batch"
+                                                          : "give another value"));
   }
 }
 

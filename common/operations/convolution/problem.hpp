@@ -8,7 +8,7 @@
 namespace course {
 
 // The inputs are the pictures, the filters and, if there is one, the bias. A Shape has ConvShape's
-// eleven numbers.
+// first eleven numbers, and the last two if it is dilated.
 class Convolution : public Problem {
  public:
   // `bias` may be null.
@@ -31,7 +31,7 @@ class Convolution : public Problem {
   Layout layout() const { return layout_; }
 
   std::string_view size_syntax() const override {
-    return "NxCxHxWxKxRxS[xSTRIDExPAD] or cv1 to cv12[/BATCH]";
+    return "NxCxHxWxKxRxS[xSTRIDExPAD[xDILATION]] or cv1 to cv12[/BATCH]";
   }
   std::string_view rate_unit() const override { return "GFLOP/s"; }
   Extents extents(const Shape& shape) const override;
@@ -39,6 +39,7 @@ class Convolution : public Problem {
   std::vector<Shape> ragged_shapes() const override;
   std::vector<Shape> large_ragged_shapes() const override;
   Verdict check(const Operands& on_host) const override { return check(on_host, false); }
+  bool is_dilated(const Shape& shape) const override { return sizes(shape).is_dilated(); }
   std::string variant() const override { return with_bias_ ? "with a bias" : ""; }
   std::string name_arguments(const Shape& shape) const override;
   Shape parse_size(std::string_view text) const override;

@@ -49,16 +49,16 @@ struct Reference : Convolved {
 
   bool is_inner(Index pixel) const {  // Whether its patch has no padding.
     const Index top = pixel / q % p * z.stride_h - z.pad_h, left = pixel % q * z.stride_w - z.pad_w;
-    return top >= 0 && left >= 0 && top + z.r <= z.h && left + z.s <= z.w;
+    return top >= 0 && left >= 0 && top + z.span_h() <= z.h && left + z.span_w() <= z.w;
   }
 
   // Calls use(value, c, r, s) for each value of the pixel's patch that is not padding.
   void for_patch(Index pixel, auto use) const {
     const Index n = pixel / q / p, top = pixel / q % p * z.stride_h - z.pad_h,
                 left = pixel % q * z.stride_w - z.pad_w;
-    for (Index r = std::max<Index>(0, -top); r < std::min<Index>(z.r, z.h - top); ++r) {
-      for (Index s = std::max<Index>(0, -left); s < std::min<Index>(z.s, z.w - left); ++s) {
-        for (Index c = 0; c < z.c; ++c) use(double{input.at(n, c, top + r, left + s)}, c, r, s);
+    for (Index r = 0, y = top; r < z.r && y < z.h; ++r, y += z.dilation_h) {
+      for (Index s = 0, x = left; y >= 0 && s < z.s && x < z.w; ++s, x += z.dilation_w) {
+        for (Index c = 0; x >= 0 && c < z.c; ++c) use(double{input.at(n, c, y, x)}, c, r, s);
       }
     }
   }

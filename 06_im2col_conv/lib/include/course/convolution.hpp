@@ -3,7 +3,7 @@
 // Convolution, and the two gradients that training needs, on the GPU and on the CPU.
 //
 //   out[n][k][p][q] = bias[k] + Σ filters[k][c][r][s] · in[n][c][y][x]
-//   where y = p·stride_h + r − pad_h, and x = q·stride_w + s − pad_w
+//   where y = p·stride_h + r·dilation_h − pad_h, and x = q·stride_w + s·dilation_w − pad_w
 //
 // A gradient has the shape and the layout of its tensor, and is overwritten, not added to. `bias`
 // may be null. Every call throws BadArgument, and gives the same bits when it is repeated.
