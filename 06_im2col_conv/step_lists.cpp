@@ -102,5 +102,6 @@ std::vector<Step> nhwc_on_gpu() {
 std::vector<Step> nhwc_on_tensor_cores() {
   Step split = library_step("implicit_split", kGpu, "lib/: three TF32 products", Math::kSplitTf32);
   split.needs = {has_mma()};
+  split.differs_on_hopper = true;
   return {split, cudnn_convolution()};
 }

@@ -49,8 +49,9 @@ static std::vector<Step> ladder() {
             .call = COURSE_HOPPER_STEP(GemmBf16, gemm_persistent),
             .idea = "a producer, two consumers, and blocks that stay",
             .needs = {has_wgmma()}}),
-      bf16_step(
-          {}, {.name = "bf16_tuned", .idea = "lib/: on Hopper, two blocks share their tile of B"}),
+      bf16_step({}, {.name = "bf16_tuned",
+                     .idea = "lib/: on Hopper, two blocks share their tile of B",
+                     .differs_on_hopper = true}),
       needing(has_mma(), cublas_bf16()),
   };
 }
@@ -67,9 +68,10 @@ std::vector<Step> bytes_on_tensor_cores() {
 }
 
 static Step split_best() {
-  return sgemm_step(
-      Math::kSplit, {},
-      {.name = "split_best", .idea = "lib/: Math::kSplit; on Hopper, three FP16 products"});
+  return sgemm_step(Math::kSplit, {},
+                    {.name = "split_best",
+                     .idea = "lib/: Math::kSplit; on Hopper, three FP16 products",
+                     .differs_on_hopper = true});
 }
 
 static std::vector<Step> from_floats() {
