@@ -6,6 +6,7 @@
 #include <climits>
 #include <cmath>
 
+#include "common/harness/mistakes.hpp"
 #include "common/operations/gemm/problem.hpp"
 #include "common/support/text.hpp"
 
@@ -168,7 +169,9 @@ Verdict Gemm8Bit::check(const Operands& x) const {
                   row, col, result(row, col), rescale(exact, s, true), with_commas(wrong),
                   with_commas(m * n), exact, s.offset, s.mult, s.shift),
       1};
-  if (unclamped == wrong) {
+  if (is_unwritten(x.result<std::uint8_t>(), m * n)) {
+    verdict.complaint += "; C is as it was before the call, so was anything written?";
+  } else if (unclamped == wrong) {
     verdict.complaint += "; it wrapped round: clamp to 0..255 before converting to a byte";
   } else if (result(row, col) == rescale(exact, s, false)) {
     verdict.complaint += "; it was rounded down: add half of 2^c_shift before the shift";

@@ -43,7 +43,8 @@ Verdict GemmBf16::check(const Operands& x) const {
                                 .m = m,
                                 .n = n,
                                 .k = k,
-                                .arithmetic = Arithmetic::kBf16});
+                                .arithmetic = Arithmetic::kBf16,
+                                .takes_beta = false});
 }
 
 Step cublas_bf16() {

@@ -29,8 +29,9 @@ std::optional<std::string> explain(const StridedProduct& p, Index row, Index col
   const Index at = p.c.index(row, col);
   const float result = p.c.data[at];
   if (std::isnan(result)) {
-    return p.beta == 0 ? "with beta = 0, C must not be read: it may hold NaN, and 0 · NaN is NaN"
-                       : "something was read before it was written";
+    return p.takes_beta && p.beta == 0
+               ? "with beta = 0, C must not be read: it may hold NaN, and 0 · NaN is NaN"
+               : "something was read before it was written";
   }
   const double old = p.beta == 0 ? 0 : p.before[at];
   const auto gives = [&](const Strided& a, const Strided& b, Index r, Index c, double alpha,

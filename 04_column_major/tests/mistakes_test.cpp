@@ -62,6 +62,16 @@ TEST_CASE("lazy answers for the tensor cores fail") {
       "at size 16x16x4096");
 }
 
+TEST_CASE("an untouched starter is told of no mistake that it has not made") {
+  if (!kSimulated) return skip("the sim build grades");
+  check_mistake(grade_edited("04_column_major", "dp4a", "exercises/6_dp4a.cu", {}),
+                "was anything written?");
+  const Finished wmma =
+      grade_edited("04_column_major", "wmma", "tensor_cores/exercises/7_wmma.cu", {});
+  check_mistake(wmma, "right      NO");
+  CHECK(wmma.output.find("beta") == std::string::npos);
+}
+
 TEST_CASE("the products must be made four at a time") {
   if (!kSimulated) return skip("the sim build grades");
   check_mistake(grade_edited("04_column_major", "dp4a", "steps/5_bytes.cu", {}),

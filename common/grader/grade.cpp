@@ -73,8 +73,10 @@ void examine(const std::filesystem::path& examiner, Topic topic, const Request& 
 std::string Grade::reason() const {
   if (!trouble.empty()) return "not marked: " + trouble;
   for (const Mark& mark : marks) {
-    if (mark.value == Mark::kNo)
-      return fmt::format("{} = no: {}: {}", to_string(mark.topic), mark.summary, gist_of(mark));
+    if (mark.value != Mark::kNo) continue;
+    const std::string gist = gist_of(mark);
+    return fmt::format("{} = no: {}{}{}", to_string(mark.topic), mark.summary,
+                       gist.empty() ? "" : ": ", gist);
   }
   return result(Topic::kRight).empty() ? "it was not judged" : "";
 }

@@ -157,7 +157,7 @@ Advice about_latency(const Gpu& gpu, const Symptoms& symptoms, const std::string
   if (launch.blocks < static_cast<std::uint64_t>(gpu.sms)) return about_idle_sms(gpu, launch);
   if (symptoms.dram.read == 0 && all_steps(launch).steps < 50 * warps) return about_blocks(launch);
   if (warps < gpu.sms * gpu.most_warps * launch.occupancy.percent / 200) {
-    return {fmt::format("an SM has only {:.2g} warps to turn to while one waits at {}",
+    return {fmt::format("an SM has too few warps, about {:.2g}, to turn to while one waits at {}",
                         warps / gpu.sms, place),
             "share the work among many more threads, or let each ask for several values before it "
             "uses the first."};
