@@ -79,7 +79,7 @@ Compiled compile(const fs::path& nvcc, const Source& source, const std::string& 
   for (std::size_t i = 0; i < folders.size(); ++i) {
     const std::string link = folder / std::to_string(i);
     fs::create_directory_symlink(fs::absolute(folders[i]), link);
-    command.push_back("-I" + link);
+    command.push_back((i == 0 ? "-Xcompiler=-iquote," : "-I") + link);  // <x.h> is not beside it.
     compiled.links.emplace_back(link + '/', folders[i] / "");
   }
   static_cast<Finished&>(compiled) = capture_compiler(command);
