@@ -141,7 +141,6 @@ class Training {
   }
 
   void draw(Trainer& trainer, const std::vector<int>& predicted, const fs::path& folder) const {
-    fs::remove(folder / "loss.svg");  // An earlier run's, if this one did not train.
     if (!losses_.empty()) write_file(folder / "loss.svg", draw_losses(losses_));
     write_file(folder / "predictions.svg", draw_predictions(data_, predicted));
     write_file(folder / "filters.svg",
