@@ -26,7 +26,7 @@ struct Piece {
   Workspace for_gemm;
 };
 
-const ConvShape& valid(const ConvShape& z) {
+ConvShape valid(const ConvShape& z) {
   require_valid(z);
   return z;
 }

@@ -151,6 +151,7 @@ void* Plugin::entry(const Exercise::Part& part) const {
 
 std::vector<Step> Plugin::load() const {
   std::vector<Step> steps;
+  steps.reserve(exercise_.parts.size());
   for (const Exercise::Part& part : exercise_.parts) {
     steps.push_back({.name = part.function,
                      .where = exercise_.where,

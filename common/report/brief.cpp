@@ -35,7 +35,7 @@ Table brief_table(const Records& records, std::size_t columns) {
     row[3] = sim::two_digits(milliseconds_of(first).value_or(*ms) / *ms) + "×";
     row[4] = record.limiter;
     if (!is_estimate && first.workspace) row[5] = describe_workspace(record);
-    for (double i = 0; i < std::ceil(kLongestBar * least / *ms); ++i) row[6] += "█";
+    for (int i = 0; i < std::ceil(kLongestBar * least / *ms); ++i) row[6] += "█";
   }
   while (table.header.size() > 2 && table.width() > columns) table.header.pop_back();
   return table;

@@ -48,6 +48,7 @@ std::vector<const Step*> choose_steps(const Experiment& experiment, const Option
 std::vector<Shape> choose_sizes(const Experiment& experiment, const Options& options,
                                 bool simulated) {
   std::vector<Shape> sizes;
+  sizes.reserve(options.sizes.size());
   for (const std::string& size : options.sizes)
     sizes.push_back(experiment.problem->parse_size(size));
   if (simulated && (options.bench || experiment.sizes.simulated.empty())) {

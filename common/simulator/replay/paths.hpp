@@ -28,7 +28,8 @@ class Paths {
   void wait(Mask lanes, const Mask& others) { single_out(lanes).awaits = &others; }
   void wait_at_barrier(Mask lanes) { single_out(lanes).at_barrier = true; }
   void end(Mask lanes) {
-    if (!(running().lanes &= ~lanes)) paths_.erase(paths_.begin());
+    running().lanes &= ~lanes;
+    if (!running().lanes) paths_.erase(paths_.begin());
   }
 
   // A lane that spins on a lock must let the one that holds it run.

@@ -62,6 +62,7 @@ class Translation {
 
   std::vector<fs::path> files() const {
     std::vector<fs::path> files;
+    files.reserve(stand_ins_.size());
     for (const auto& [path, stand_in] : stand_ins_) files.push_back(path);
     return files;
   }

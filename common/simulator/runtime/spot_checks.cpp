@@ -38,8 +38,9 @@ class SpotCheck {
         kForKernel - history_.effort,
         std::max(kForProgram - recording_.thrift.effort_on_results, kForSample - history_.effort));
     // The first two launches and, if that is cheap, ever fewer of the later ones.
-    const bool is_due = ++history_.launches <= 2 || (std::has_single_bit(history_.launches) &&
-                                                     history_.latest_effort < kForSample / 8);
+    ++history_.launches;
+    const bool is_due = history_.launches <= 2 || (std::has_single_bit(history_.launches) &&
+                                                   history_.latest_effort < kForSample / 8);
     launch_.has_printed = history_.has_printed;
     launch_.counters.traced_blocks = 0;
     if (history_.polls || is_due || history_.whole_launch < allowance) {

@@ -99,6 +99,7 @@ void Tracer::note_write_in_program(const Access& access) {
 
 std::vector<Address> Tracer::written_in_program() const {
   std::vector<Address> addresses;
+  addresses.reserve(written_in_program_.size());
   for (const auto& [code, address] : written_in_program_) addresses.push_back(address);
   return addresses;
 }
