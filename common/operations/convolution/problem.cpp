@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include "common/operations/convolution/reference.hpp"
 #include "common/support/text.hpp"
 
@@ -24,7 +22,10 @@ WorkspaceSize Convolution::bind_workspace(std::function<WorkspaceBytes> bytes) {
 
 ConvShape Convolution::sizes(const Shape& s) {
   ConvShape z{s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10]};
-  if (s.size() == 13) std::tie(z.dilation_h, z.dilation_w) = std::pair(s[11], s[12]);
+  if (s.size() == 13) {
+    z.dilation_h = s[11];
+    z.dilation_w = s[12];
+  }
   return z;
 }
 
@@ -118,15 +119,17 @@ Shape Convolution::parse_size(std::string_view text) const {
   }
   if (shape.size() == 1) shape = {1, 8, shape[0], shape[0], 16, 3, 3, 1, 1};
   if (shape.size() == 7) shape.insert(shape.end(), {1, 0});
-  if (shape.size() == 9) shape.insert(shape.begin() + 8, {shape[7], shape[8]});
-  if (shape.size() == 10) {
-    shape.insert(shape.begin() + 8, {shape[7], shape[8]});
-    shape.push_back(shape.back());
+  if (shape.size() == 9) shape.push_back(1);
+  if (shape.size() == 10) {  // One stride, padding and dilation serve both axes.
+    const int stride = shape[7], pad = shape[8], dilation = shape[9];
+    shape.resize(7);
+    shape.insert(shape.end(), {stride, stride, pad, pad, dilation, dilation});
   }
   if (shape.size() != 11 && shape.size() != 13)
     throw refusal(text, fmt::format("has {} numbers", shape.size()));
-  require_convolution(sizes(shape));
-  return Convolution::shape(sizes(shape));
+  const ConvShape z = sizes(shape);
+  require_convolution(z);
+  return Convolution::shape(z);
 }
 
 std::string Convolution::name_of(const Shape& shape) const {

@@ -56,9 +56,13 @@ struct Reference : Convolved {
   void for_patch(Index pixel, auto use) const {
     const Index n = pixel / q / p, top = pixel / q % p * z.stride_h - z.pad_h,
                 left = pixel % q * z.stride_w - z.pad_w;
-    for (Index r = 0, y = top; r < z.r && y < z.h; ++r, y += z.dilation_h) {
-      for (Index s = 0, x = left; y >= 0 && s < z.s && x < z.w; ++s, x += z.dilation_w) {
-        for (Index c = 0; x >= 0 && c < z.c; ++c) use(double{input.at(n, c, y, x)}, c, r, s);
+    for (Index r = 0; r < z.r; ++r) {
+      const Index y = top + r * z.dilation_h;
+      if (y < 0 || y >= z.h) continue;
+      for (Index s = 0; s < z.s; ++s) {
+        const Index x = left + s * z.dilation_w;
+        if (x < 0 || x >= z.w) continue;
+        for (Index c = 0; c < z.c; ++c) use(double{input.at(n, c, y, x)}, c, r, s);
       }
     }
   }
