@@ -53,6 +53,10 @@ void load(Execution& x) {
 template <Space kSpace>
 void store(Execution& x) {
   const int width = width_of(x);
+  const int first = x.instruction.in.at(1).index;
+  x.stores_data = width < 4;  // The rest of the word may be data.
+  for (int part = 0; part < width / 4 && first != Operand::kNone; ++part)
+    x.stores_data = x.stores_data || x.warp.from_data[first + part];
   const auto places = x.spaces.reach(x, kSpace, addresses_in(x, 0, kSpace), width, Use::kStore);
   for (int part = 0; 4 * part < width; ++part) {
     const Lanes<std::uint32_t> values = x.bits(1, part);

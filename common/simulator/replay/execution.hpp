@@ -3,6 +3,7 @@
 // One instruction, as one warp executes it: what it can read and write.
 
 #include <bit>
+#include <bitset>
 #include <cstring>
 #include <deque>
 #include <type_traits>
@@ -46,6 +47,8 @@ struct Warp {
   std::array<Lanes<std::uint32_t>, kRegisters> registers{};
   std::array<std::uint32_t, kUniformRegisters> uniform{};
   std::array<Mask, 2 * Operand::kFirstUniformPredicate> predicates{};
+  // Which of all these hold what came from the program's arrays.
+  std::bitset<kRegisters + kUniformRegisters + 16> from_data;
 
   // Its time, were its block alone on the GPU.
   Delay now;
@@ -65,6 +68,7 @@ class Execution {
   Spaces& spaces;
   Delay delay = {kSlowInstruction};  // Until the result is there, if a scoreboard waits for it.
   bool reads_data = false;           // Whether the result comes from the program's arrays.
+  bool stores_data = true;           // The same of what it stores.
   int parts_written = 0;
 
   bool has(Modifier modifier) const { return instruction.has(modifier); }

@@ -34,7 +34,6 @@ class Replay {
     std::array<Mask, 16> parted{};  // The lanes that are to meet again, at each of 16 places.
     Mask meeting = 0;
     std::array<Arrival, 6> scoreboards;
-    std::bitset<kRegisters + kUniformRegisters + 16> from_data;
   };
   struct Count {
     std::uint64_t runs = 0, lanes = 0;

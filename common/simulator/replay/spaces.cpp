@@ -171,6 +171,7 @@ Lanes<std::uint8_t*> Spaces::reach(Execution& x, Space space, Lanes<std::uint64_
       space == Space::kShared ? trace_shared(static_cast<std::uint32_t>(first - first_shared_)) : 0;
 
   Lanes<std::uint8_t*> places{};
+  x.reads_data = space == Space::kGlobal && !is_own;
   for (int lane = 0; lane < kLanes; ++lane) {
     if (!request.has(lane)) continue;
     const Address address = addresses[lane];
@@ -180,6 +181,10 @@ Lanes<std::uint8_t*> Spaces::reach(Execution& x, Space space, Lanes<std::uint64_
     if (space == Space::kShared && offset >= first_shared_ && offset + width <= shared_.size()) {
       places[lane] = &shared_[offset];
       request.addresses[lane] = shared_array + offset - first_shared_;
+      for (std::uint64_t word = offset / 4; 4 * word < offset + width; ++word) {
+        if (use != Use::kLoad) is_data_[word] = x.stores_data;
+        x.reads_data = x.reads_data || is_data_[word];
+      }
     } else if (space == Space::kLocal && offset + width <= stack_bytes_) {
       places[lane] = &local_[thread * stack_bytes_ + offset];
       // In the caches, the lanes' stacks are interleaved.
@@ -192,7 +197,6 @@ Lanes<std::uint8_t*> Spaces::reach(Execution& x, Space space, Lanes<std::uint64_
       throw CannotReplay("an address lies outside shared or local memory");
     }
   }
-  x.reads_data = space != Space::kLocal && !is_own;
   has_read_global = has_read_global || (space == Space::kGlobal && !is_own && use != Use::kStore);
   effort += 3;
   if (is_counted && !is_own) count(x, request, space);

@@ -117,6 +117,19 @@ TEST_CASE("a sampled program's own check does not count, but a bug at the grid's
   CHECK(stray.says("out-of-bounds"));
 }
 
+TEST_CASE("an index in shared memory is a reason for doubt only if it came from the data") {
+  if (!has_compiled_code()) return;
+  const auto doubt = [](const std::string& index) {
+    const std::string kernel =
+        "__global__ void via(const int* b, float* a) { __shared__ int at[256];"
+        "at[threadIdx.x] = " +
+        index + "; __syncthreads(); a[at[255 - threadIdx.x]] = 1; }";
+    return simulate(kernel, "via<<<8192, 256>>>((int*)b, a);").rows.cell(0, "unsure");
+  };
+  CHECK(doubt("I").empty());
+  CHECK(doubt("I + (b[I] & 1)") == "what k.cu:2 does depends on the data");
+}
+
 TEST_CASE("it says when it is unsure, and data that a kernel makes up is really made") {
   if (!has_compiled_code()) return;
   const std::string kernels = R"(__global__ void make(int* at) { at[I] = I * 2654435761U >> 8; }
