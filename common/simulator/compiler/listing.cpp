@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <regex>
+#include <set>
 
 #include "common/support/text.hpp"
 
@@ -89,7 +90,9 @@ void place_shared_arrays(const Lines& declarations, CompiledKernel& kernel) {
   }
 }
 
-void read_ptx(const Lines& lines, Listing& listing) {
+// Returns every place in the source that the PTX names.
+std::set<SourceLine> read_ptx(const Lines& lines, Listing& listing) {
+  std::set<SourceLine> places;
   std::map<std::string, std::string> files;
   for (const std::string& line : lines) {
     if (!line.starts_with(".file")) continue;
@@ -109,8 +112,9 @@ void read_ptx(const Lines& lines, Listing& listing) {
     } else if (line.starts_with(".loc ")) {
       for (const std::string_view from : {"inlined_at ", ".loc "}) {
         const Lines place = split(between(line, from, ","), ' ');
-        if (place.size() > 1 && !is_toolkits(files[place[0]]))
-          where = {files[place[0]], static_cast<int>(number(place[1]))};
+        if (place.size() < 2 || is_toolkits(files[place[0]])) continue;
+        where = {files[place[0]], static_cast<int>(number(place[1]))};
+        places.insert(where);
       }
     } else if (kernel && line.starts_with(".param ") && kernel->ptx.empty()) {
       kernel->parameters.push_back(read_declaration(line));
@@ -120,6 +124,7 @@ void read_ptx(const Lines& lines, Listing& listing) {
     }
   }
   for (CompiledKernel& each : listing.kernels) place_shared_arrays(shared, each);
+  return places;
 }
 
 void read_data(const std::string& line, DataSection& section) {
@@ -139,7 +144,9 @@ void read_data(const std::string& line, DataSection& section) {
 //   //## File "tiled.cu", line 19
 //   /*0420*/ @!P0 LDG.E R29, desc[UR8][R8.64] ; /* 0x00000008081d8981 */
 //   /* 0x000ea2000c1e1900 */
-void read_sass(const Lines& lines, Listing& listing) {
+// A function that is inlined in several files can have its line paired with the wrong one. Such a
+// place is not among the PTX's, and its caller's stands in.
+void read_sass(const Lines& lines, const std::set<SourceLine>& places, Listing& listing) {
   CompiledKernel* kernel = nullptr;
   DataSection* data = nullptr;
   SourceLine where;
@@ -156,8 +163,9 @@ void read_sass(const Lines& lines, Listing& listing) {
       continue;
     } else if (line.starts_with("//## File")) {
       const std::string file = line.substr(0, line.find("\", line ")).substr(line.find('"') + 1);
-      if (!is_placed && !is_toolkits(file)) {
-        where = {file, static_cast<int>(number(between(line, "\", line ", " ")))};
+      const SourceLine place = {file, static_cast<int>(number(between(line, "\", line ", " ")))};
+      if (!is_placed && places.contains(place)) {
+        where = place;
         is_placed = true;
       }
     } else if (line.starts_with("/* 0x") && !kernel->sass->empty()) {
@@ -191,8 +199,8 @@ Listing parse_listing(std::string_view text) {
   parts.resize(3);
   Listing listing;
   read_resources(tidy_lines(parts[0]), listing);
-  read_ptx(tidy_lines(parts[1]), listing);
-  read_sass(tidy_lines(parts[2]), listing);
+  const std::set<SourceLine> places = read_ptx(tidy_lines(parts[1]), listing);
+  read_sass(tidy_lines(parts[2]), places, listing);
   for (CompiledKernel& kernel : listing.kernels) {
     while (!kernel.sass->empty() && kernel.sass->back().text == "NOP")
       kernel.sass->pop_back();  // Padding.
