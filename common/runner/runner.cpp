@@ -1,4 +1,4 @@
-// The one runner: parse, make inputs, check, time, report.
+// The one runner: it goes through the plan, and reports what each step did.
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <array>
 #include <optional>
 
-#include "common/device/device.hpp"
 #include "common/harness/rehearsal.hpp"
 #include "common/report/brief.hpp"
 #include "common/report/estimates.hpp"
@@ -14,7 +13,7 @@
 #include "common/report/published.hpp"
 #include "common/report/results.hpp"
 #include "common/runner/code.hpp"
-#include "common/runner/plan.hpp"
+#include "common/runner/measuring.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"
@@ -26,7 +25,6 @@
 namespace course {
 namespace {
 
-constexpr double kUsualBudgetMs = 100, kBenchmarkBudgetMs = 200;
 constexpr std::size_t kSizesWorthASummary = 5;
 
 void print_steps(const Chapter& chapter) {
@@ -46,18 +44,7 @@ void print_steps(const Chapter& chapter) {
 class Run {
  public:
   Run(const Chapter& chapter, const Options& options)
-      : chapter_(chapter),
-        options_(options),
-        how_{.timing_budget_ms = options.once || options.ragged ? 0
-                                 : options.bench                ? kBenchmarkBudgetMs
-                                                                : kUsualBudgetMs,
-             .hurry = !options.bench,
-             .trace = !options.untraced,
-             .simulation = options.ragged ? sim::Recording::Options{}
-                                          : with_compiler(sim::Recording::kProfile,
-                                                          sim::gpu_named(options.gpu))} {
-    how_.simulation.loop_limit = options.loop_limit;
-  }
+      : chapter_(chapter), options_(options), measuring_(chapter, options) {}
 
   void perform(const Task& task) {
     if (options_.ragged) return check_ragged(task);
@@ -82,89 +69,11 @@ class Run {
   }
 
  private:
-  Record to_record(const Experiment& experiment, const Step& step, const Outcome& outcome) const {
-    const Problem& problem = *experiment.problem;
-    Record record{chapter_.name, step.name, experiment.name + " " + problem.name_of(outcome.shape),
-                  device_of(step)};
-    record.unit = problem.rate_unit();
-    record.code = code_of(chapter_, step);
-    if (outcome.skipped) {
-      record.status = Status::kSkipped;
-      record.why_skipped = *outcome.skipped;
-      return record;
-    }
-    record.status = outcome.failed()       ? Status::kWrong
-                    : outcome.extrapolated ? Status::kExtrapolated
-                                           : Status::kCorrect;
-    record.error = outcome.verdict.error;
-    record.workspace = outcome.workspace_bytes;
-    record.method = outcome.method;
-    record.versions = kSimulated || !step.uses_gpu() ? "C++ " __VERSION__ : cuda_versions();
-    if (outcome.timing) {
-      record.ms = outcome.timing->milliseconds;
-      if (outcome.timing->samples > 1) record.spread = outcome.timing->spread;
-      record.rate = problem.work(outcome.shape) / *record.ms / 1e6;
-    }
-    return record;
-  }
-
-  // Time grows in step with the rows, so a slow step is judged and timed on the first few.
-  Outcome extrapolate(const Problem& problem, const Step& step, const Shape& size) const {
-    Shape part = size;
-    part[0] = std::max(1, static_cast<int>(size[0] * step.limits.most_work / problem.work(size)));
-    Outcome outcome = Workbench(problem, part, options_.seed).run(step, how_);
-    if (outcome.timing) outcome.timing->milliseconds *= static_cast<double>(size[0]) / part[0];
-    outcome.extrapolated = part != size;
-    outcome.shape = size;
-    if (step.workspace) outcome.workspace_bytes = workspace_bytes(problem, size, step);
-    return outcome;
-  }
-
-  // Replaces each time with the median of several rounds through all the steps. They go there and
-  // back, so that no step always finds the chip as one other has left it.
-  void time_in_turns(Workbench& workbench, const Experiment& experiment,
-                     std::vector<Result>& results) const {
-    constexpr int kRounds = 6;
-    const RunOptions only_time = {
-        .timing_budget_ms = kBenchmarkBudgetMs / 2, .check = false, .keep_output = false};
-    std::vector<std::vector<double>> times(results.size());
-    for (int round = 0; round < kRounds; ++round) {
-      for (std::size_t turn = 0; turn < results.size(); ++turn) {
-        const std::size_t i = round % 2 ? results.size() - 1 - turn : turn;
-        if (!results[i].outcome.timing || results[i].outcome.extrapolated) continue;
-        times[i].push_back(workbench.run(*results[i].step, only_time).timing.value().milliseconds);
-      }
-    }
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      auto& [step, outcome, record] = results[i];
-      if (!times[i].empty()) outcome.timing = summarise(times[i]);
-      record = to_record(experiment, *step, outcome);
-    }
-  }
-
   void compare_steps(const Task& task, const Shape& asked) {
     const Shape size = size_to_run(task, asked, options_);
     const Experiment& experiment = *task.experiment;
     const Problem& problem = *experiment.problem;
-    Workbench workbench(problem, size, options_.seed);
-    std::vector<Result> results;
-    for (const Step* step : task.steps) {
-      const Progress progress(fmt::format("{} at {}", step->name, problem.name_of(size)));
-      const bool too_slow = !options_.once && problem.work(size) > step->limits.most_work;
-      Outcome outcome = too_slow ? extrapolate(problem, *step, size) : workbench.run(*step, how_);
-      results.push_back({step, outcome, to_record(experiment, *step, outcome)});
-    }
-    if (options_.bench && experiment.alternates) time_in_turns(workbench, experiment, results);
-
-    const auto baseline = std::find_if(results.begin(), results.end(), [](const Result& result) {
-      return result.step->is_baseline();
-    });
-    for (auto& [step, outcome, record] : results) {
-      if (baseline == results.end()) break;
-      record.baseline = baseline->step->name;
-      if (record.ms && baseline->record.ms) record.ratio = *baseline->record.ms / *record.ms;
-    }
-
+    const std::vector<Result> results = measuring_.at_size(task, size);
     if (!options_.brief)
       print_results({experiment.title, problem, results, experiment.shows_error});
     const std::size_t first = records_.size();
@@ -214,15 +123,12 @@ class Run {
     Table table{{"step", "correct", "sizes"}};
     std::vector<Result> results;
     for (const Step* step : task.steps) {
-      const Progress progress(step->name);
-      for (const Outcome& outcome : run_ragged(*experiment.problem, *step, options_.seed, how_)) {
-        results.push_back({step, outcome, to_record(experiment, *step, outcome)});
-      }
-      const auto ran = std::count_if(results.begin(), results.end(), [&](const Result& result) {
-        return result.step == step && !result.outcome.skipped;
-      });
+      const std::vector<Result> own = measuring_.at_ragged_sizes(experiment, *step);
+      const auto ran =
+          std::ranges::count_if(own, [](const Result& result) { return !result.outcome.skipped; });
       table.rows.push_back(
-          {step->name, describe_correctness(results.back().record), std::to_string(ran)});
+          {step->name, describe_correctness(own.back().record), std::to_string(ran)});
+      results.insert(results.end(), own.begin(), own.end());
     }
     print_heading(experiment.title, "ragged sizes");
     fmt::print("{}", table.to_text());
@@ -285,7 +191,7 @@ class Run {
 
   const Chapter& chapter_;
   const Options& options_;
-  RunOptions how_;
+  Measuring measuring_;
   Records records_, plotted_;
   std::vector<sim::LaunchCounters> launches_;
   sim::Report page_;
