@@ -54,7 +54,7 @@ class Translation {
     if (!changed) return stand_ins_[path] = path;
 
     const std::string prelude = fmt::format(
-        "#define COURSE_SIM_UNIT {}\n#include <sim/prelude.hpp>\n{}{}#include <assert.h>\n",
+        "#include <sim/prelude.hpp>\n#define COURSE_SIM_UNIT {}\n{}{}#include <assert.h>\n",
         as_literal(path), early_, source_.macros());
     write_file(copy, (is_main ? prelude : "") + text);
     return copy;

@@ -86,8 +86,7 @@ Command command_for_twin(const Compilation& compilation) {
 
 // It shares no name with the program that loads it, which may have the same kernels, untraced.
 Finished compile_plugin(const Compilation& compilation) {
-  return build(compilation, "-fPIC;-fvisibility=hidden",
-               "-shared;-Wl,-Bsymbolic,--exclude-libs=ALL");
+  return build(compilation, settings::kPluginFlags, "-shared;-Wl,-Bsymbolic,--exclude-libs=ALL");
 }
 
 }  // namespace course::sim

@@ -17,10 +17,6 @@
 #define COURSE_SIMULATED 1
 #endif
 
-#ifndef COURSE_SIM_UNIT
-#define COURSE_SIM_UNIT nullptr
-#endif
-
 #define COURSE_SIM_TEXT(...) #__VA_ARGS__
 #define COURSE_SIM_RETURN                                               \
   do {                                                                  \
