@@ -59,15 +59,15 @@ class Estimator {
   // learner's.
   std::vector<double> of_worked(const std::filesystem::path& file) const {
     const auto make = [&] {
-      std::future<sim::Opinion> nvcc =
-          std::async(std::launch::async, sim::ask_nvcc, as_source(file), gpu_);
+      std::future<const sim::Listing*> nvcc =
+          std::async(std::launch::async, sim::cached_listing, as_source(file), std::cref(gpu_));
       std::string times;
       try {
         const Plugin worked(exercise_, kind_, file);
         worked.build();
-        const sim::Listing code = sim::parse_listing(nvcc.get().listing(sim::Detail::kSass));
+        const sim::Listing* code = nvcc.get();
         for (const Step& step : worked.load())
-          times += fmt::format("{} ", estimate(step, code).estimated_ms());
+          times += fmt::format("{} ", estimate(step, code ? *code : sim::Listing{}).estimated_ms());
       } catch (const BuildError&) {
       }
       return times;

@@ -95,7 +95,8 @@ std::string disassemble(const std::string& cubin) {
   if (nvdisasm.empty()) return {};
   const TemporaryFolder folder;
   write_file(folder / "source.cubin", cubin);
-  const Finished finished = capture_program({nvdisasm, "-gi", "-hex", folder / "source.cubin"});
+  const Finished finished =
+      capture_program({nvdisasm, "-gi", "-hex", "--no-dataflow", folder / "source.cubin"});
   return finished.status == 0 ? finished.output : "";
 }
 
