@@ -37,8 +37,8 @@ TEST_CASE("the worked steps earn by estimate the medals that their times on an H
                                  "6_double_buffer", "5_warp_tiles"}) {
     write_file(my / "03_tiled_shared/fastest.cu",
                read_file(in_source("03_tiled_shared/steps/" + step + ".cu")));
-    last = run("course-exercises",
-               {"check", "03", "fastest", "--my", my.path(), "--csv", my / "marks.csv"});
+    last = run("course-exercises", {"check", "03", "fastest", "--my", my.path(), "--csv",
+                                    my / "marks.csv", "--report", my / "page.html"});
     CHECK_MESSAGE(last.status == 0, last.output);
     exceptions += Table::from_csv(read_file(my / "marks.csv")).cell(0, "medal") !=
                   measured_medal(step.substr(2));
@@ -50,6 +50,7 @@ TEST_CASE("the worked steps earn by estimate the medals that their times on an H
   CHECK(read_file(my / "03_tiled_shared/tries/fastest.1.cu") ==
         read_file(in_source("03_tiled_shared/steps/1_tiled.cu")));
   CHECK(contains(last.output, "measured on an H100"));
+  CHECK(contains(read_file(my / "page.html"), "gold, by estimate"));
 }
 
 TEST_CASE("work that is skipped or spoilt only at large sizes earns no medal") {

@@ -139,6 +139,17 @@ void record(const Exercise& exercise, MyWork work, const std::string& text, Grad
   }
 }
 
+std::string page_of(const Request& request, Grade grade) {
+  if (!fs::exists(request.report)) {  // The examiner writes none for code that did not run.
+    return sim::with_preface(sim::to_page(request.source.filename().string(), {}),
+                             grade.to_text(false));
+  }
+  for (Mark& mark : grade.marks) {  // The page has the rest.
+    if (mark.topic == Topic::kEstimate) mark.detail = split(mark.detail, '\n').front();
+  }
+  return sim::with_preface(read_file(request.report), grade.to_text(false));
+}
+
 Grade check_one(const ChapterExercises& chapter, const Submission& submission,
                 const ExerciseOptions& options) {
   const Exercise& exercise = submission.exercise;
@@ -158,12 +169,7 @@ Grade check_one(const ChapterExercises& chapter, const Submission& submission,
       result = grade(exercise, request);
     }
     if (submission.is_mine) record(exercise, chapter.work_on(exercise), text, result);
-    if (!options.report.empty()) {  // The examiner writes none for code that did not run.
-      write_file(options.report, fs::exists(request.report)
-                                     ? read_file(request.report)
-                                     : sim::to_page(submission.file.filename().string(), {},
-                                                    result.to_text(false)));
-    }
+    if (!options.report.empty()) write_file(options.report, page_of(request, result));
   }
   fmt::print("{}", result.to_text());
   advise(chapter, submission, result.passed());

@@ -190,13 +190,8 @@ void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
                            .launches;
     }
   }
-  if (request.report.empty()) return;
-  Grade grade{sheet.marks()};
-  for (Mark& mark : grade.marks) {  // The page has the rest.
-    if (mark.topic == Topic::kEstimate) mark.detail = split(mark.detail, '\n').front();
-  }
-  write_file(request.report,
-             to_page(request.source.filename().string(), shown, grade.to_text(false)));
+  if (!request.report.empty())
+    write_file(request.report, to_page(request.source.filename().string(), shown));
 }
 
 }  // namespace

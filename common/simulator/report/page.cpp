@@ -154,14 +154,18 @@ std::string estimate_view(const LaunchCounters& launch) {
 
 }  // namespace
 
-std::string to_page(std::string_view title, const Report& report, const std::string& preface) {
+std::string with_preface(std::string page, std::string_view text) {
+  constexpr std::string_view kEndOfTitle = "</h1>\n";
+  return page.insert(page.find(kEndOfTitle) + kEndOfTitle.size(), tag("pre", text));
+}
+
+std::string to_page(std::string_view title, const Report& report) {
   constexpr std::size_t kMostLaunches = 60;
   Sources sources;
   std::string html =
       "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
       "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n" +
       tag("title", title) + fmt::format("<style>{}</style>\n", kStyle) + tag("h1", title);
-  if (!preface.empty()) html += tag("pre", preface);
   if (report.launches.size() > 1) html += to_html(estimate_table(report.launches));
 
   if (!report.launches.empty() || !report.findings.empty()) html += "<h2>Findings</h2>\n";
