@@ -156,6 +156,12 @@ bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::
   return true;
 }
 
+bool refuse_wrong_free(std::string deed, Code code) {
+  return refuse(Fault::kBadCall, code, "memory is freed with the wrong call", std::move(deed),
+                "cudaMalloc and cudaMallocManaged go with cudaFree. cudaMallocHost and "
+                "cudaHostAlloc go with cudaFreeHost.");
+}
+
 bool check_free(const void* pointer, bool as_pinned, Code code) {
   const auto address = reinterpret_cast<Address>(pointer);
   const Region* region = GlobalMemory::instance().find(address);
@@ -165,11 +171,9 @@ bool check_free(const void* pointer, bool as_pinned, Code code) {
                   "pass cudaFree exactly what cudaMalloc gave. Host memory takes free or delete.");
   }
   if (as_pinned != (region->kind == MemoryKind::kPinned)) {
-    return refuse(
-        Fault::kBadCall, code, "memory is freed with the wrong call",
+    return refuse_wrong_free(
         as_pinned ? "cudaFreeHost is given device memory" : "cudaFree is given pinned host memory",
-        "cudaMalloc and cudaMallocManaged go with cudaFree. cudaMallocHost and cudaHostAlloc go "
-        "with cudaFreeHost.");
+        code);
   }
   return !region->freed_at || refuse_freed(*region, code, "it is freed again");
 }

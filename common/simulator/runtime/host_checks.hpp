@@ -32,6 +32,7 @@ enum class Side { kHost, kDevice, kEither };
 bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::string_view role,
                     Code code, const char* library_call = nullptr);
 
+bool refuse_wrong_free(std::string deed, Code code);
 bool check_free(const void* pointer, bool as_pinned, Code code);
 
 }  // namespace course::sim

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <sim/runtime_api.hpp>
 
 #include "common/simulator/memory/global_memory.hpp"
@@ -57,6 +58,12 @@ cudaError_t release(void* pointer, bool as_pinned, bool waits, Code code) {
 }
 
 }  // namespace
+
+// sim/prelude.hpp sends a traced file's calls of free() here.
+extern "C" void course_sim_free(void* pointer) {
+  if (!GlobalMemory::in_arena(reinterpret_cast<Address>(pointer))) return std::free(pointer);
+  refuse_wrong_free("free is given memory that CUDA allocated", COURSE_CALLER);
+}
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
   return allocate(pointer, bytes, MemoryKind::kDevice, COURSE_CALLER);

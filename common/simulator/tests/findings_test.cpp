@@ -133,6 +133,7 @@ TEST_CASE("host code that does not wait, or misuses a call") {
       {"symbol_written", "writes the __device__ variable `total` directly"},
       {"free_pinned", "seen 0"},
       {"free_device", "seen 0"},
+      {"free_by_libc", "free is given memory that CUDA allocated"},
       {"unregistered", "cudaErrorIllegalAddress, and then cudaErrorIllegalAddress"},
   };
   check_planted("planted_host.cu", bugs);

@@ -94,6 +94,10 @@ int main(int argc, char** argv) {
   }
   if (name == "free_pinned" && (bug ? cudaFree(pinned) : cudaFreeHost(pinned)) == cudaSuccess) seen = 1;  // <- free_pinned
   if (name == "free_device" && (bug ? cudaFreeHost(device) : cudaFree(device)) == cudaSuccess) seen = 1;  // <- free_device
+  if (name == "free_by_libc") {
+    free(malloc(kBytes));
+    if (bug) free(managed); else cudaFree(managed);  // <- free_by_libc
+  }
   if (name == "unregistered") {
     if (!bug) cudaHostRegister(plain, sizeof plain, cudaHostRegisterDefault);
     fill<<<1, 32>>>(plain);

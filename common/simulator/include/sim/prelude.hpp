@@ -39,8 +39,9 @@ void* allocation_in_kernel(size_t) noexcept;
 asm("memcpy = __tsan_memcpy\n"
     "memmove = __tsan_memmove\n"
     "memset = __tsan_memset");
-// And its looks at the clock.
-asm("clock = course_sim_clock\n"
+// And its frees, and its looks at the clock.
+asm("free = course_sim_free\n"
+    "clock = course_sim_clock\n"
     "clock_gettime = course_sim_clock_gettime\n"
     "gettimeofday = course_sim_gettimeofday\n"
     "_ZNSt6chrono3_V212steady_clock3nowEv = course_sim_steady_now\n"
