@@ -61,7 +61,7 @@ class Spaces {
   std::size_t first_shared_, stack_bytes_;
   std::vector<std::uint8_t> shared_, local_;
   // For each word of shared memory: whether it came from the program's arrays. Indices do not.
-  std::vector<std::uint8_t> is_data_ = std::vector<std::uint8_t>(shared_.size() / 4 + 1, true);
+  std::vector<std::uint8_t> is_data_ = std::vector<std::uint8_t>(shared_.size() / 4 + 1);
   std::array<std::vector<std::uint8_t>, 5> banks_;
   std::vector<std::vector<std::uint8_t>> own_data_;  // Variables that the simulator does not know.
   std::unordered_map<Address, std::vector<std::uint8_t>> undo_;

@@ -128,6 +128,14 @@ TEST_CASE("an index in shared memory is a reason for doubt only if it came from 
   };
   CHECK(doubt("I").empty());
   CHECK(doubt("I + (b[I] & 1)") == "what k.cu:2 does depends on the data");
+
+  // One wide load takes the struct's padding too, which nobody has stored.
+  const std::string padded =
+      "struct __align__(16) Three { int x, y, z; };"
+      "__global__ void via(float* a) { __shared__ Three at[256];"
+      "at[threadIdx.x].x = I; __syncthreads(); at[threadIdx.x].y = at[threadIdx.x].z = 1;"
+      "__syncthreads(); const Three t = at[255 - threadIdx.x]; a[t.x * t.y] = t.z; }";
+  CHECK(simulate(padded, "via<<<8192, 256>>>(a);").rows.cell(0, "unsure").empty());
 }
 
 TEST_CASE("it says when it is unsure, and data that a kernel makes up is really made") {
