@@ -46,8 +46,9 @@ __device__ __forceinline__ Spot from_lane(const Spot& spot, int lane) {
 
 // The top left corner of each patch, in the order n, p, q.
 struct Corners {
-  Corners(const ConvShape& z, Layout layout)
-      : z(z), in(layout, z.c, z.h, z.w), count(z.patches()), by_p(z.p()), by_q(z.q()) {}
+  Corners(const ConvShape& z, Layout layout) : Corners(z, layout, z.p(), z.q()) {}
+  Corners(const ConvShape& z, Layout layout, int p, int q)
+      : z(z), in(layout, z.c, z.h, z.w), count(z.n * p * q), by_p(p), by_q(q) {}
 
   __device__ Spot at(unsigned n, unsigned p, unsigned q) const {
     const unsigned y = p * z.stride_h - z.pad_h, x = q * z.stride_w - z.pad_w;
@@ -92,12 +93,9 @@ struct Taps {
 template <class Lines, class AlongK>
 struct Patches {
   Patches(const ConvShape& z, Layout layout, const float* in)
-      : in(in),
-        h(z.h),
-        w(z.w),
-        padded(z.pad_h > 0 || z.pad_w > 0),
-        lines(z, layout),
-        along_k(z, layout) {}
+      : Patches(z, layout, in, Lines(z, layout), z.pad_h > 0 || z.pad_w > 0) {}
+  Patches(const ConvShape& z, Layout layout, const float* in, const Lines& lines, bool padded)
+      : in(in), h(z.h), w(z.w), padded(padded), lines(lines), along_k(z, layout) {}
 
   __device__ bool is_inside(const Spot& line, const Spot& step) const {
     return line.y + step.y < h && line.x + step.x < w;

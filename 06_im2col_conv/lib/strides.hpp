@@ -6,11 +6,13 @@ namespace course::conv {
 
 // How far apart neighbours are in a tensor of pictures or of filters, along each index.
 struct Strides {
-  Strides(Layout layout, int c, int h, int w)
+  COURSE_ANYWHERE Strides(Layout layout, int c, int h, int w)
       : outer(c * h * w),
         channel(layout == Layout::kNchw ? h * w : 1),
         col(layout == Layout::kNchw ? 1 : c),
         row(w * col) {}
+
+  bool operator==(const Strides&) const = default;
 
   int outer, channel, col, row;
 };

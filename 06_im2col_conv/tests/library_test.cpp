@@ -114,6 +114,23 @@ TEST_CASE("both gradients, on random shapes") {
   }
 }
 
+TEST_CASE("both gradients of inputs with many channels, in FP32 and split") {
+  for (int seed = 0; seed < (kSimulated ? 16 : 240); ++seed) {
+    ConvShape z = random_convolution(seed, kSimulated ? 4 : 20, seed % 5 > 2);
+    z.c += 15 + seed % 4 + (kSimulated ? 0 : seed % 7 * 20);
+    if (!kSimulated) z.k += seed % 6 * 27;
+    if (seed % 8 == 6) z = {z.n, z.c, z.h, z.w, z.k};  // Pointwise.
+    if (seed % 4 == 0) z.c += 4 - z.c % 4;
+    if (seed % 8 < 2) z.k += 4 - z.k % 4;
+    ConvOptions options{z, layout_of(seed % 4 == 3)};
+    if (seed % 3 > 0) options.math = Math::kSplitTf32;
+    if (seed % 3 == 2) options.tuning = {.tile = 1 + seed / 3 % 3, .wgmma = true};
+    const Gradients gradients(options);
+    gradients.check_pass(ConvPass::kInputGradient, true);
+    if (!kSimulated || seed < 4) gradients.check_pass(ConvPass::kFilterGradient, true);
+  }
+}
+
 TEST_CASE("the forward pass, with each tile in each layout, split or whole") {
   for (int number = 0; number < 2 * GpuTuning::kTileShapes + 6; ++number) {
     ConvOptions options{{2, 3, 9, 8 + number / 2 % 2, 7 + number % 3, 3, 2, 1, 1, number % 3, 1},

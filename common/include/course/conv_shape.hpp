@@ -17,6 +17,8 @@ namespace course {
 // The order of the indices in memory. Filters follow the pictures: KCRS with NCHW, KRSC with NHWC.
 enum class Layout { kNchw, kNhwc };
 
+enum class ConvPass { kForward, kInputGradient, kFilterGradient };
+
 // n pictures of c channels and h×w pixels, under k filters of r×s, give k channels of p×q.
 struct ConvShape {
   int n = 1, c = 1, h = 1, w = 1;

@@ -17,10 +17,8 @@ struct ConvOptions {
   ConvShape shape;
   Layout layout = Layout::kNchw;
   GpuTuning tuning = {};
-  Math math = Math::kFp32;  // Of the forward pass on the GPU. All else is in FP32.
+  Math math = Math::kFp32;  // On the GPU. The CPU works in FP32.
 };
-
-enum class ConvPass { kForward, kInputGradient, kFilterGradient };
 
 // On the GPU. These only launch, so they can be captured in a graph.
 
@@ -30,7 +28,7 @@ std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass = Con
 void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
               float* out, Workspace workspace, cudaStream_t stream = nullptr);
 
-// A GEMM into the lowered matrix's gradient, and then col2im.
+// A convolution with the flipped filters. With few channels: a GEMM, and then col2im.
 void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                          const float* filters, float* in_gradient, Workspace workspace,
                          cudaStream_t stream = nullptr);

@@ -1,0 +1,76 @@
+// The input gradient through the lowered matrix: for inputs of few channels, and for large strides.
+//
+// With the output as a matrix Y of patches by filters, the lowered input as L and the filters as F,
+// the forward pass is Y = L·Fᵀ. So dL = dY·F, a GEMM that is as wide as all the taps.
+
+#include "06_im2col_conv/lib/passes.hpp"
+#include "common/device/check.hpp"
+
+namespace course::conv {
+namespace {
+
+// col2im: each input value was copied into several patches, so its gradient is the sum of theirs.
+// A thread gathers the terms of one value, which needs no atomics and always rounds the same.
+template <bool kDilated>
+__global__ void col2im(const float* lowered, float* in_gradient, ConvShape z, int p, int q,
+                       Strides in, Strides filter) {
+  const int index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index >= z.n * in.outer) return;
+  const int n = index / in.outer, c = index / in.channel % z.c;
+  const int y = index / in.row % z.h + z.pad_h, x = index / in.col % z.w + z.pad_w;
+
+  // The patches that cover (y, x). A dilated one may have a gap there.
+  const int top = y < z.span_h() ? 0 : (y - z.span_h()) / z.stride_h + 1;
+  const int left = x < z.span_w() ? 0 : (x - z.span_w()) / z.stride_w + 1;
+  const int bottom = min(p - 1, y / z.stride_h), right = min(q - 1, x / z.stride_w);
+  const int dilation_h = kDilated ? z.dilation_h : 1, dilation_w = kDilated ? z.dilation_w : 1;
+  float sum = 0;
+  for (int i = top; i <= bottom; ++i) {
+    for (int j = left; j <= right; ++j) {
+      const int down = y - i * z.stride_h, across = x - j * z.stride_w;
+      if (down % dilation_h != 0 || across % dilation_w != 0) continue;
+      const int tap =
+          c * filter.channel + down / dilation_h * filter.row + across / dilation_w * filter.col;
+      sum += lowered[std::size_t((n * p + i) * q + j) * filter.outer + tap];
+    }
+  }
+  in_gradient[index] = sum;
+}
+
+GemmOptions product_of(const ConvOptions& options) {
+  const ConvShape& z = options.shape;
+  return {.m = z.patches(), .n = z.taps(), .k = z.k, .math = options.math};
+}
+
+std::size_t lowered_floats(const ConvOptions& options) {
+  const ConvShape& z = options.shape;
+  return is_pointwise(options) ? 0 : in_fours(std::size_t{1} * z.patches() * z.taps());
+}
+
+}  // namespace
+
+std::size_t col2im_bytes(const ConvOptions& options) {
+  return (GradientMatrix{options}.floats() + lowered_floats(options)) * sizeof(float) +
+         sgemm_workspace_bytes(product_of(options), options.tuning);
+}
+
+void by_col2im(const ConvOptions& options, const float* out_gradient, const float* filters,
+               float* in_gradient, float* space, cudaStream_t stream) {
+  const GradientMatrix gradient{options};
+  const GemmOptions product = product_of(options);
+  float* lowered = space + gradient.floats();
+  sgemm(product, gradient.from(out_gradient, space, stream), filters,
+        is_pointwise(options) ? in_gradient : lowered,
+        {lowered + lowered_floats(options), sgemm_workspace_bytes(product, options.tuning)}, stream,
+        options.tuning);
+  if (is_pointwise(options)) return;
+
+  const ConvShape& z = options.shape;
+  const Strides in(options.layout, z.c, z.h, z.w), filter(options.layout, z.c, z.r, z.s);
+  auto* const kernel = z.is_dilated() ? col2im<true> : col2im<false>;
+  kernel<<<(z.n * in.outer + 255) / 256, 256, 0, stream>>>(lowered, in_gradient, z, z.p(), z.q(),
+                                                           in, filter);
+  check_launch("launching col2im");
+}
+
+}  // namespace course::conv

@@ -1,0 +1,59 @@
+// Checks a call's arguments, and chooses its way.
+
+#include <course/transpose.hpp>
+
+#include "06_im2col_conv/lib/passes.hpp"
+
+namespace course {
+
+using namespace conv;
+
+std::size_t GradientMatrix::floats() const {
+  const ConvShape& z = options.shape;
+  return options.layout == Layout::kNchw ? in_fours(std::size_t{1} * z.patches() * z.k) : 0;
+}
+
+const float* GradientMatrix::from(const float* out_gradient, float* space,
+                                  cudaStream_t stream) const {
+  if (options.layout == Layout::kNhwc) return out_gradient;
+  const ConvShape& z = options.shape;
+  transpose({.rows = z.k, .cols = z.p() * z.q(), .batch = z.n}, out_gradient, space, stream);
+  return space;
+}
+
+static bool flips(const ConvOptions& options) {
+  return !is_pointwise(options) && suits_flipping(options.shape);
+}
+
+std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass) {
+  require_valid(options.shape);
+  if (pass == ConvPass::kForward) return Sweep(options).workspace_bytes();
+  if (pass == ConvPass::kFilterGradient) return filter_gradient_bytes(options);
+  return flips(options) ? flipping_bytes(options) : col2im_bytes(options);
+}
+
+void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
+              float* out, Workspace workspace, cudaStream_t stream) {
+  require_call({{"in", in}, {"filters", filters}, {"out", out}}, workspace,
+               conv_workspace_bytes(options));
+  Sweep(options).launch(in, filters, bias, out, workspace.data, stream);
+}
+
+void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
+                         const float* filters, float* in_gradient, Workspace workspace,
+                         cudaStream_t stream) {
+  require_call({{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}},
+               workspace, conv_workspace_bytes(options, ConvPass::kInputGradient));
+  (flips(options) ? by_flipping : by_col2im)(options, out_gradient, filters, in_gradient,
+                                             static_cast<float*>(workspace.data), stream);
+}
+
+void conv_filter_gradient(const ConvOptions& options, const float* out_gradient, const float* in,
+                          float* filter_gradient, Workspace workspace, cudaStream_t stream) {
+  require_call({{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}},
+               workspace, conv_workspace_bytes(options, ConvPass::kFilterGradient));
+  conv::filter_gradient(options, out_gradient, in, filter_gradient,
+                        static_cast<float*>(workspace.data), stream);
+}
+
+}  // namespace course
