@@ -1,9 +1,24 @@
 #include "06_im2col_conv/explain.hpp"
+#include "06_im2col_conv/problems/gradient.hpp"
 #include "06_im2col_conv/step_lists.hpp"
 #include "common/operations/convolution/own_data.hpp"
 #include "common/operations/convolution/problem.hpp"
 
 using namespace course;
+
+static Experiment residual(const std::string& name, const std::string& title, ConvPass pass) {
+  const auto problem = pass == ConvPass::kForward ? std::make_shared<Convolution>(Layout::kNhwc)
+                                                  : std::make_shared<ConvolutionGradient>(pass);
+  return {.name = name,
+          .title = title,
+          .problem = problem,
+          .steps = in_both_modes(pass),
+          .sizes = {.usual = problem->parse_size("res3"),
+                    .simulated = problem->parse_size("1x16x8x8x16x3x3x1x1"),
+                    .benchmark = Convolution::residual_layers(32)},
+          .on_request = true,
+          .shows_error = true};
+}
 
 int main(int argc, char** argv) {
   const auto nchw = std::make_shared<Convolution>(Layout::kNchw);
@@ -52,6 +67,9 @@ int main(int argc, char** argv) {
                  .benchmark = Convolution::benchmark_layers(32)},
        .on_request = true,
        .shows_error = true},
+      residual("resnet", "A residual network's layers", ConvPass::kForward),
+      residual("input_gradient", "Their inputs' gradients", ConvPass::kInputGradient),
+      residual("filter_gradient", "Their filters' gradients", ConvPass::kFilterGradient),
   };
   const Chapter chapter = {
       .name = "06_im2col_conv",

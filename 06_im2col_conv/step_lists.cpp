@@ -11,22 +11,28 @@ using namespace course;
 
 // lib/, in whichever layout the table has.
 static Step library_step(const std::string& name, Where where, const std::string& idea,
-                         Math math = Math::kFp32) {
+                         Math math = Math::kFp32, ConvPass pass = ConvPass::kForward) {
   const auto options = [=](const Operands& x) {
     return ConvOptions{.shape = Convolution::sizes(x.shape),
                        .layout = dynamic_cast<const Convolution&>(*x.problem).layout(),
                        .math = math};
   };
   const auto call = [=](const Operands& x) {
-    const float *in = x.input<float>(0), *filters = x.input<float>(1);
+    const float *first = x.input<float>(0), *second = x.input<float>(1);
     const float* bias = x.inputs.size() > 2 ? x.input<float>(2) : nullptr;
     auto* out = x.result<float>();
     const Workspace space{x.workspace, x.workspace_bytes};
-    where == kGpu ? convolve(options(x), in, filters, bias, out, space)
-                  : cpu_convolve(options(x), in, filters, bias, out, space);
+    if (pass != ConvPass::kForward) {
+      const auto gradient =
+          pass == ConvPass::kInputGradient ? conv_input_gradient : conv_filter_gradient;
+      return gradient(options(x), first, second, out, space, nullptr);
+    }
+    where == kGpu ? convolve(options(x), first, second, bias, out, space)
+                  : cpu_convolve(options(x), first, second, bias, out, space);
   };
   const auto workspace = [=](const Operands& x) {
-    return where == kGpu ? conv_workspace_bytes(options(x)) : cpu_conv_workspace_bytes(options(x));
+    return where == kGpu ? conv_workspace_bytes(options(x), pass)
+                         : cpu_conv_workspace_bytes(options(x));
   };
   return {.name = name,
           .where = where,
@@ -99,9 +105,18 @@ std::vector<Step> nhwc_on_gpu() {
   };
 }
 
-std::vector<Step> nhwc_on_tensor_cores() {
-  Step split = library_step("implicit_split", kGpu, "lib/: three TF32 products", Math::kSplitTf32);
+static Step split_step(const std::string& name, ConvPass pass) {
+  Step split = library_step(name, kGpu, "lib/: three TF32 products", Math::kSplitTf32, pass);
   split.needs = {has_mma()};
-  split.differs_on_hopper = true;
-  return {split, cudnn_convolution()};
+  split.differs_on_hopper = pass != ConvPass::kFilterGradient;
+  return split;
+}
+
+std::vector<Step> nhwc_on_tensor_cores() {
+  return {split_step("implicit_split", ConvPass::kForward), cudnn_convolution()};
+}
+
+std::vector<Step> in_both_modes(ConvPass pass) {
+  return {library_step("fp32", kGpu, "lib/, without tensor cores", Math::kFp32, pass),
+          split_step("split", pass), cudnn_convolution(pass)};
 }

@@ -40,10 +40,7 @@ std::shared_ptr<cudnnTensorStruct> describe(Layout layout, int n, int c, int h, 
   return tensor;
 }
 
-std::vector<Plan> algorithms(const ConvShape& z, Layout layout) {
-  constexpr std::array<const char*, CUDNN_CONVOLUTION_FWD_ALGO_COUNT> kNames = {
-      "implicit GEMM", "implicit GEMM with a table", "GEMM", "direct", "FFT", "tiled FFT",
-      "Winograd",      "Winograd in passes"};
+std::vector<Plan> algorithms(const ConvShape& z, ConvPass pass, Layout layout) {
   const auto x = describe(layout, z.n, z.c, z.h, z.w), y = describe(layout, z.n, z.k, z.p(), z.q());
   const auto w = make(cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor);
   const auto convolution =
@@ -56,20 +53,46 @@ std::vector<Plan> algorithms(const ConvShape& z, Layout layout) {
   check(cudnnSetConvolutionMathType(convolution.get(), CUDNN_FMA_MATH));
 
   std::vector<Plan> plans;
-  for (std::size_t i = 0; i < kNames.size(); ++i) {
-    const auto algorithm = static_cast<cudnnConvolutionFwdAlgo_t>(i);
+  // Each pass's two functions take the descriptors of the tensors that it reads, and then the
+  // third.
+  const auto add = [&]<class Algorithm>(Algorithm algorithm, const char* name, auto measure,
+                                        auto run, std::array<Tensor, 3> order, auto first,
+                                        auto second, auto third) {
     std::size_t bytes = 0;
-    if (cudnnGetConvolutionForwardWorkspaceSize(handle(), x.get(), w.get(), convolution.get(),
-                                                y.get(), algorithm, &bytes) != CUDNN_STATUS_SUCCESS)
-      continue;
-    const auto bind = [=](const float* in, const float* filters, float* out, void* workspace) {
+    if (measure(handle(), first.get(), second.get(), convolution.get(), third.get(), algorithm,
+                &bytes) != CUDNN_STATUS_SUCCESS)
+      return;
+    const auto bind = [=](const Tensors& at, void* workspace) {
       return [=] {
-        return cudnnConvolutionForward(handle(), &kOne, x.get(), in, w.get(), filters,
-                                       convolution.get(), algorithm, workspace, bytes, &kZero,
-                                       y.get(), out) == CUDNN_STATUS_SUCCESS;
+        return run(handle(), &kOne, first.get(), at[order[0]], second.get(), at[order[1]],
+                   convolution.get(), algorithm, workspace, bytes, &kZero, third.get(),
+                   at[order[2]]) == CUDNN_STATUS_SUCCESS;
       };
     };
-    plans.push_back({layout, kNames.at(i), bytes, bind});
+    plans.push_back({layout, name, bytes, bind});
+  };
+  int i = 0;
+  if (pass == ConvPass::kForward) {
+    for (const char* name : {"implicit GEMM", "implicit GEMM with a table", "GEMM", "direct", "FFT",
+                             "tiled FFT", "Winograd", "Winograd in passes"}) {
+      add(static_cast<cudnnConvolutionFwdAlgo_t>(i++), name,
+          cudnnGetConvolutionForwardWorkspaceSize, cudnnConvolutionForward, {kIn, kFilters, kOut},
+          x, w, y);
+    }
+  } else if (pass == ConvPass::kInputGradient) {
+    for (const char* name : {"GEMM with atomics", "implicit GEMM", "FFT", "tiled FFT", "Winograd",
+                             "Winograd in passes"}) {
+      add(static_cast<cudnnConvolutionBwdDataAlgo_t>(i++), name,
+          cudnnGetConvolutionBackwardDataWorkspaceSize, cudnnConvolutionBackwardData,
+          {kFilters, kOut, kIn}, w, y, x);
+    }
+  } else {
+    for (const char* name : {"GEMM with atomics", "implicit GEMM", "FFT", "GEMM with a table",
+                             "Winograd", "Winograd in passes", "tiled FFT"}) {
+      add(static_cast<cudnnConvolutionBwdFilterAlgo_t>(i++), name,
+          cudnnGetConvolutionBackwardFilterWorkspaceSize, cudnnConvolutionBackwardFilter,
+          {kIn, kOut, kFilters}, x, y, w);
+    }
   }
   return plans;
 }

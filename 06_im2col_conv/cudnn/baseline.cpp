@@ -20,12 +20,7 @@ namespace course {
 
 namespace {
 
-using cudnn::describe, cudnn::kOne, cudnn::kZero;
-
-void copy(const void* from, Layout from_layout, void* to, Layout to_layout, auto... sizes) {
-  cudnn::check(cudnnTransformTensor(cudnn::handle(), &kOne, describe(from_layout, sizes...).get(),
-                                    from, &kZero, describe(to_layout, sizes...).get(), to));
-}
+using cudnn::describe, cudnn::kFilters, cudnn::kIn, cudnn::kOne, cudnn::kOut, cudnn::kZero;
 
 // A call to cuDNN can take the host longer than its kernels take the GPU. A graph spares it that.
 // Gives nothing if cuDNN refuses the plan after all.
@@ -67,37 +62,79 @@ bool agree(const std::vector<float>& result, const std::vector<float>& plain) {
          worst <= 0x1p-22 * squares / static_cast<double>(plain.size());
 }
 
+// A copy of one pass's operands, in either layout.
+class Copies {
+ public:
+  Copies(const Operands& x, ConvPass pass)
+      : z_(Convolution::sizes(x.shape)), order_(kOrders.at(static_cast<std::size_t>(pass))) {
+    const Extents extents = x.problem->extents(x.shape);
+    for (const int i : {0, 1, 2})
+      of(i) = DeviceBuffer<float>(i < 2 ? extents.inputs[i].count : extents.output.count);
+  }
+
+  DeviceBuffer<float>& of(int operand) { return buffers_.at(order_.at(operand)); }
+  cudnn::Tensors tensors() { return {buffers_[0].data(), buffers_[1].data(), buffers_[2].data()}; }
+
+  void take(const void* first, const void* second, Layout layout) {
+    copy(order_[0], first, Layout::kNhwc, of(0).data(), layout);
+    copy(order_[1], second, Layout::kNhwc, of(1).data(), layout);
+  }
+  void give(void* result, Layout layout) {
+    copy(order_[2], of(2).data(), layout, result, Layout::kNhwc);
+  }
+
+ private:
+  using Order = std::array<cudnn::Tensor, 3>;  // The problem's two inputs, and its output.
+  static constexpr std::array kOrders = {Order{kIn, kFilters, kOut}, Order{kOut, kFilters, kIn},
+                                         Order{kOut, kIn, kFilters}};
+
+  void copy(cudnn::Tensor tensor, const void* from, Layout before, void* to, Layout after) const {
+    const auto in = [&](Layout layout) {
+      return tensor == kIn        ? describe(layout, z_.n, z_.c, z_.h, z_.w)
+             : tensor == kFilters ? describe(layout, z_.k, z_.c, z_.r, z_.s)
+                                  : describe(layout, z_.n, z_.k, z_.p(), z_.q());
+    };
+    cudnn::check(cudnnTransformTensor(cudnn::handle(), &kOne, in(before).get(), from, &kZero,
+                                      in(after).get(), to));
+  }
+
+  ConvShape z_;
+  Order order_;
+  std::array<DeviceBuffer<float>, 3> buffers_;
+};
+
 // cuDNN works on copies of the operands, by whichever of its plans, in either layout, we time as
 // the fastest of those that are exact enough. Its own search times each only once, and so picks
 // another from run to run.
 class FastestMethod {
  public:
-  static FastestMethod& of(const Operands& x) {
+  static FastestMethod& of(const Operands& x, ConvPass pass) {
     static auto& latest = *new std::unique_ptr<FastestMethod>;
-    if (!latest || latest->shape_ != x.shape) {
+    if (!latest || latest->shape_ != x.shape || latest->problem_ != x.problem) {
       latest.reset();
-      latest = std::make_unique<FastestMethod>(x);
+      latest = std::make_unique<FastestMethod>(x, pass);
     }
     return *latest;
   }
 
-  explicit FastestMethod(const Operands& x)
-      : shape_(x.shape),
-        in_(x.problem->extents(shape_).inputs[0].count),
-        filters_(x.problem->extents(shape_).inputs[1].count),
-        out_(x.problem->extents(shape_).output.count) {
-    fill(in_, 1);
-    fill(filters_, 2);
-    const std::vector<float> plain = result_of(cudnn::algorithms(sizes(), Layout::kNhwc).at(0));
+  FastestMethod(const Operands& x, ConvPass pass)
+      : shape_(x.shape), problem_(x.problem), copies_(x, pass) {
+    const ConvShape z = Convolution::sizes(shape_);
+    Copies trial(x, pass);  // Random, and in NHWC.
+    fill(trial.of(0), 1);
+    fill(trial.of(1), 2);
+    std::vector<float> plain;
     double least = INFINITY;
     for (const Layout layout : {Layout::kNhwc, Layout::kNchw}) {
-      std::vector<cudnn::Plan> plans = cudnn::algorithms(sizes(), layout);
-      std::ranges::move(cudnn::engines(sizes(), layout), std::back_inserter(plans));
+      copies_.take(trial.of(0).data(), trial.of(1).data(), layout);
+      std::vector<cudnn::Plan> plans = cudnn::algorithms(z, pass, layout);
+      if (plain.empty()) plain = result_of(plans.at(0), trial.of(2));
+      std::ranges::move(cudnn::engines(z, pass, layout), std::back_inserter(plans));
       for (const cudnn::Plan& plan : plans) {
         for (const bool in_a_graph : {false, true}) {
           const double time = time_of(plan, in_a_graph, least);
           if (time == INFINITY) break;
-          if (time >= least || !agree(result_of(plan), plain)) continue;
+          if (time >= least || !agree(result_of(plan, trial.of(2)), plain)) continue;
           least = time;
           winner_ = plan;
           winner_is_a_graph_ = in_a_graph;
@@ -114,34 +151,25 @@ class FastestMethod {
   }
 
   void copy_and_convolve(const Operands& x) {
-    const ConvShape z = sizes();
-    copy(x.inputs[0], Layout::kNhwc, in_.data(), winner_.layout, z.n, z.c, z.h, z.w);
-    copy(x.inputs[1], Layout::kNhwc, filters_.data(), winner_.layout, z.k, z.c, z.r, z.s);
-    run_ = winner_.bind(in_.data(), filters_.data(), out_.data(), x.workspace);
+    copies_.take(x.inputs[0], x.inputs[1], winner_.layout);
+    run_ = winner_.bind(copies_.tensors(), x.workspace);
     if (winner_is_a_graph_) run_ = as_graph(run_);
     convolve();
-    copy(out_.data(), winner_.layout, x.output, Layout::kNhwc, z.n, z.k, z.p(), z.q());
+    copies_.give(x.output, winner_.layout);
     if (x.inputs.size() < 3) return;
+    const ConvShape z = Convolution::sizes(shape_);
     cudnn::check(cudnnAddTensor(cudnn::handle(), &kOne, describe(Layout::kNhwc, 1, z.k, 1, 1).get(),
                                 x.inputs[2], &kOne,
                                 describe(Layout::kNhwc, z.n, z.k, z.p(), z.q()).get(), x.output));
   }
 
  private:
-  ConvShape sizes() const { return Convolution::sizes(shape_); }
-
-  // In NHWC, as the random operands are taken to be.
-  std::vector<float> result_of(const cudnn::Plan& plan) {
-    const ConvShape z = sizes();
-    DeviceBuffer<float> in(in_.size()), filters(filters_.size()), out(out_.size());
+  std::vector<float> result_of(const cudnn::Plan& plan, DeviceBuffer<float>& in_nhwc) {
     const DeviceBuffer<std::byte> workspace(plan.workspace_bytes);
-    copy(in_.data(), Layout::kNhwc, in.data(), plan.layout, z.n, z.c, z.h, z.w);
-    copy(filters_.data(), Layout::kNhwc, filters.data(), plan.layout, z.k, z.c, z.r, z.s);
-    if (!plan.bind(in.data(), filters.data(), out_.data(), workspace.data())())
+    if (!plan.bind(copies_.tensors(), workspace.data())())
       throw std::runtime_error("cuDNN refused its own plan");
-    copy(out_.data(), plan.layout, out.data(), Layout::kNhwc, z.n, z.k, z.p(), z.q());
-
-    return out.to_vector();
+    copies_.give(in_nhwc.data(), plan.layout);
+    return in_nhwc.to_vector();
   }
 
   // After a warm-up, one run shows whether a plan is worth timing with care.
@@ -149,7 +177,7 @@ class FastestMethod {
     constexpr double kBudgetMs = 10;
     if (plan.workspace_bytes > free_device_bytes() / 4) return INFINITY;
     const DeviceBuffer<std::byte> workspace(plan.workspace_bytes);
-    cudnn::Plan::Run run = plan.bind(in_.data(), filters_.data(), out_.data(), workspace.data());
+    cudnn::Plan::Run run = plan.bind(copies_.tensors(), workspace.data());
     if (in_a_graph) run = as_graph(run);
     if (!run || !run()) return INFINITY;
     Event start, stop;
@@ -162,7 +190,8 @@ class FastestMethod {
   }
 
   Shape shape_;
-  DeviceBuffer<float> in_, filters_, out_;
+  const Problem* problem_;
+  Copies copies_;
   cudnn::Plan winner_{};
   bool winner_is_a_graph_ = false;
   cudnn::Plan::Run run_;  // On the workspace of the latest call.
@@ -172,7 +201,7 @@ class FastestMethod {
 
 #endif
 
-Step cudnn_convolution() {
+Step cudnn_convolution([[maybe_unused]] ConvPass pass) {
   // Its Winograd and FFT algorithms are FP32 throughout, but round more than a plain sum does.
   Step step{.name = "cudnn",
             .role = kBaseline,
@@ -180,11 +209,13 @@ Step cudnn_convolution() {
             .limits = {.dilation = true},
             .arithmetic = Arithmetic::kTransformed};
 #ifdef COURSE_HAS_CUDNN
-  step.call = [](const Operands& x) { FastestMethod::of(x).copy_and_convolve(x); };
-  step.timed = [](const Operands& x) { FastestMethod::of(x).convolve(); };
-  step.workspace = [](const Operands& x) { return FastestMethod::of(x).winner().workspace_bytes; };
-  step.method = [](const Operands& x) {
-    const cudnn::Plan& plan = FastestMethod::of(x).winner();
+  step.call = [=](const Operands& x) { FastestMethod::of(x, pass).copy_and_convolve(x); };
+  step.timed = [=](const Operands& x) { FastestMethod::of(x, pass).convolve(); };
+  step.workspace = [=](const Operands& x) {
+    return FastestMethod::of(x, pass).winner().workspace_bytes;
+  };
+  step.method = [=](const Operands& x) {
+    const cudnn::Plan& plan = FastestMethod::of(x, pass).winner();
     return fmt::format("cuDNN {}: {} in {}", cudnnGetVersion(), plan.name,
                        plan.layout == Layout::kNchw ? "NCHW" : "NHWC");
   };

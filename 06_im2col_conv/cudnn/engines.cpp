@@ -11,8 +11,6 @@ namespace {
 using Descriptor = std::shared_ptr<void>;
 using Numbers = std::vector<std::int64_t>;
 
-enum Tensor : std::int64_t { kIn, kFilters, kOut };
-
 // cuDNN describes everything as a list of attributes.
 class Described {
  public:
@@ -78,7 +76,27 @@ Described tensor(Tensor id, Layout layout, std::int64_t n, std::int64_t c, std::
       .done();
 }
 
-Described graph_of(const ConvShape& z, Layout layout) {
+// What cuDNN calls the same things in each pass.
+struct Names {
+  cudnnBackendDescriptorType_t operation;
+  cudnnBackendAttributeName_t in, filters, out, convolution, alpha, beta;
+};
+#define COURSE_NAMES(operation, pass, in, filters, out)           \
+  Names {                                                         \
+    CUDNN_BACKEND_OPERATION_CONVOLUTION_##operation##_DESCRIPTOR, \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_##in,           \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_##filters,      \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_##out,          \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_CONV_DESC,      \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_ALPHA,          \
+        CUDNN_ATTR_OPERATION_CONVOLUTION_##pass##_BETA            \
+  }
+constexpr std::array kNames = {COURSE_NAMES(FORWARD, FORWARD, X, W, Y),
+                               COURSE_NAMES(BACKWARD_DATA, BWD_DATA, DX, W, DY),
+                               COURSE_NAMES(BACKWARD_FILTER, BWD_FILTER, X, DW, DY)};
+
+Described graph_of(const ConvShape& z, ConvPass pass, Layout layout) {
+  const Names& names = kNames.at(static_cast<std::size_t>(pass));
   const Described convolution =
       Described(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
           .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT)
@@ -93,15 +111,14 @@ Described graph_of(const ConvShape& z, Layout layout) {
   const Described in = tensor(kIn, layout, z.n, z.c, z.h, z.w),
                   filters = tensor(kFilters, layout, z.k, z.c, z.r, z.s),
                   out = tensor(kOut, layout, z.n, z.k, z.p(), z.q());
-  const Described operation =
-      Described(CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, in)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W, filters)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, out)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC, convolution)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA, CUDNN_TYPE_FLOAT, 1.0F)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA, CUDNN_TYPE_FLOAT, 0.0F)
-          .done();
+  const Described operation = Described(names.operation)
+                                  .set(names.in, in)
+                                  .set(names.filters, filters)
+                                  .set(names.out, out)
+                                  .set(names.convolution, convolution)
+                                  .set(names.alpha, CUDNN_TYPE_FLOAT, 1.0F)
+                                  .set(names.beta, CUDNN_TYPE_FLOAT, 0.0F)
+                                  .done();
   return Described(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
       .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
       .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle())
@@ -118,9 +135,7 @@ bool is_strict(const Described& engine) {
   });
 }
 
-Plan::Run bind_engine(const Descriptor& descriptor, const float* in, const float* filters,
-                      float* out, void* workspace) {
-  const std::array<const void*, 3> pointers = {in, filters, out};
+Plan::Run bind_engine(const Descriptor& descriptor, const Tensors& pointers, void* workspace) {
   const Described pack =
       Described(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
           .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, {kIn, kFilters, kOut})
@@ -134,9 +149,9 @@ Plan::Run bind_engine(const Descriptor& descriptor, const float* in, const float
 
 }  // namespace
 
-std::vector<Plan> engines(const ConvShape& z, Layout layout) {
+std::vector<Plan> engines(const ConvShape& z, ConvPass pass, Layout layout) {
   constexpr int kMostProposals = 256;
-  const Described graph = graph_of(z, layout);
+  const Described graph = graph_of(z, pass, layout);
   std::vector<Plan> plans;
   for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     Described proposals(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);

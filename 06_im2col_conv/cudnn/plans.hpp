@@ -5,6 +5,7 @@
 
 #include <cudnn.h>
 
+#include <array>
 #include <course/conv_shape.hpp>
 #include <functional>
 #include <memory>
@@ -19,16 +20,20 @@ std::shared_ptr<cudnnTensorStruct> describe(Layout layout, int n, int c, int h, 
 
 inline constexpr float kOne = 1, kZero = 0;
 
+// A pass reads two of these, or their gradients, and writes the third.
+enum Tensor : std::int64_t { kIn, kFilters, kOut };
+using Tensors = std::array<float*, 3>;
+
 struct Plan {
   using Run = std::function<bool()>;  // False if cuDNN refuses after all.
 
   Layout layout;
   std::string name;
   std::size_t workspace_bytes;
-  std::function<Run(const float* in, const float* filters, float* out, void* workspace)> bind;
+  std::function<Run(const Tensors&, void* workspace)> bind;
 };
 
-std::vector<Plan> algorithms(const ConvShape& z, Layout layout);  // Of the older interface.
-std::vector<Plan> engines(const ConvShape& z, Layout layout);     // Of the graph interface.
+std::vector<Plan> algorithms(const ConvShape&, ConvPass, Layout);  // Of the older interface.
+std::vector<Plan> engines(const ConvShape&, ConvPass, Layout);     // Of the graph interface.
 
 }  // namespace course::cudnn

@@ -1,7 +1,9 @@
 // The check of a convolution can fail, and a picture's filters do what they say.
 
+#include <cmath>
 #include <course/convolution.hpp>
 
+#include "06_im2col_conv/problems/gradient.hpp"
 #include "common/files/picture/image.hpp"
 #include "common/harness/workbench.hpp"
 #include "common/operations/convolution/problem.hpp"
@@ -24,6 +26,27 @@ TEST_CASE("one slightly wrong value among millions is found") {
                                 .verdict;
     CHECK(verdict.correct() == (error == 0));
     if (error != 0) CHECK(contains(verdict.complaint, "k = 7, p = 86, q = 198"));
+  }
+}
+
+TEST_CASE("a gradient with a wrong or unwritten entry is found") {
+  for (const ConvPass pass : {ConvPass::kInputGradient, ConvPass::kFilterGradient}) {
+    const ConvolutionGradient problem(pass);
+    for (const float error : {0.0F, 0.01F, NAN}) {
+      const auto spoilt = [&](const Operands& x) {
+        const ConvOptions options{Convolution::sizes(x.shape), Layout::kNhwc};
+        std::vector<std::byte> space(cpu_conv_workspace_bytes(options, pass));
+        (pass == ConvPass::kInputGradient ? cpu_conv_input_gradient : cpu_conv_filter_gradient)(
+            options, x.input<float>(0), x.input<float>(1), x.result<float>(),
+            {space.data(), space.size()});
+        x.result<float>()[123] += error;
+      };
+      const Verdict verdict = Workbench(problem, problem.parse_size("2x5x9x8x7x3x3x2x1"), 1)
+                                  .run({"", kCpu, kCore, Call(spoilt), ""}, {})
+                                  .verdict;
+      CHECK(verdict.correct() == (error == 0));
+      if (error > 0) CHECK(contains(verdict.complaint, "entry 123 of the gradient"));
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "common/operations/convolution/reference.hpp"
 #include "common/support/text.hpp"
 
@@ -43,6 +45,25 @@ std::vector<Shape> Convolution::benchmark_layers(int batch) {
           layer(224, 64, 7, 64, 2),  layer(24, 96, 5, 256, 1),  layer(12, 256, 3, 512, 1),
           layer(224, 3, 3, 64, 1),   layer(112, 64, 3, 128, 1), layer(56, 64, 3, 64, 1),
           layer(28, 128, 3, 128, 1), layer(14, 256, 3, 256, 1), layer(7, 512, 3, 512, 1)};
+}
+
+std::vector<Shape> Convolution::residual_layers(int batch) {
+  const auto layer = [=](int side, int c, int filter, int k, int stride) {
+    return shape({batch, c, side, side, k, filter, filter, stride, stride, filter / 2, filter / 2});
+  };
+  return {layer(224, 3, 7, 64, 2),    layer(56, 64, 3, 64, 1),   layer(28, 128, 3, 128, 1),
+          layer(14, 256, 3, 256, 1),  layer(7, 512, 3, 512, 1),  layer(56, 128, 3, 128, 2),
+          layer(28, 256, 3, 256, 2),  layer(56, 64, 1, 256, 1),  layer(28, 512, 1, 128, 1),
+          layer(14, 256, 1, 1024, 1), layer(7, 2048, 1, 512, 1), layer(56, 256, 1, 512, 2)};
+}
+
+static std::map<std::string, Shape> named_layers(int batch) {
+  std::map<std::string, Shape> layers;
+  for (int i = 0; const Shape& layer : Convolution::benchmark_layers(batch))
+    layers[fmt::format("cv{}", ++i)] = layer;
+  for (int i = 0; const Shape& layer : Convolution::residual_layers(batch))
+    layers[fmt::format("res{}", ++i)] = layer;
+  return layers;
 }
 
 Extents Convolution::extents(const Shape& shape) const {
@@ -107,12 +128,9 @@ std::string Convolution::name_arguments(const Shape& shape) const {
 Shape Convolution::parse_size(std::string_view text) const {
   const std::vector<std::string> parts = split(lower_case(trim(text)), '/');
   Shape shape;
-  if (parts[0].starts_with("cv") && parts.size() <= 2) {
+  if ((parts[0].starts_with("cv") || parts[0].starts_with("res")) && parts.size() <= 2) {
     const Shape batch = parts.size() == 2 ? parse_sides(parts[1]) : Shape{kUsualBatch};
-    const std::vector<Shape> layers = benchmark_layers(batch[0]);
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-      if (parts[0] == fmt::format("cv{}", i + 1) && batch.size() == 1) shape = layers[i];
-    }
+    if (batch.size() == 1) shape = named_layers(batch[0])[parts[0]];
     if (shape.empty()) throw refusal(text, "names no layer");
   } else {
     shape = parse_sides(text);
@@ -133,11 +151,9 @@ Shape Convolution::parse_size(std::string_view text) const {
 }
 
 std::string Convolution::name_of(const Shape& shape) const {
-  const std::vector<Shape> layers = benchmark_layers(shape[0]);
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    if (layers[i] != shape) continue;
-    return fmt::format("cv{}", i + 1) +
-           (shape[0] == kUsualBatch ? "" : fmt::format("/{}", shape[0]));
+  for (const auto& [name, layer] : named_layers(shape[0])) {
+    if (layer == shape)
+      return shape[0] == kUsualBatch ? name : fmt::format("{}/{}", name, shape[0]);
   }
   Shape brief = shape;
   const ConvShape z = sizes(shape);

@@ -24,6 +24,8 @@ class Convolution : public Problem {
 
   // cv1 to cv12 of Cho and Brand's paper on MEC.
   static std::vector<Shape> benchmark_layers(int batch);
+  // res1 to res12: some of each kind of layer in ResNet-50.
+  static std::vector<Shape> residual_layers(int batch);
 
   explicit Convolution(Layout layout, bool with_bias = false, Rounding rounding = Rounding::kRandom)
       : layout_(layout), with_bias_(with_bias), rounding_(rounding) {}
@@ -31,7 +33,7 @@ class Convolution : public Problem {
   Layout layout() const { return layout_; }
 
   std::string_view size_syntax() const override {
-    return "NxCxHxWxKxRxS[xSTRIDExPAD[xDILATION]] or cv1 to cv12[/BATCH]";
+    return "NxCxHxWxKxRxS[xSTRIDExPAD[xDILATION]] or cv1 to cv12 or res1 to res12[/BATCH]";
   }
   std::string_view rate_unit() const override { return "GFLOP/s"; }
   Extents extents(const Shape& shape) const override;
