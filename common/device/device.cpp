@@ -52,6 +52,12 @@ static std::string find_device() {
   return device.name;
 }
 
+int compute_capability() {
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, 0), "asking about the device");
+  return 10 * device.major + device.minor;
+}
+
 #endif
 
 const std::string& require_device() {

@@ -12,6 +12,8 @@ const std::string& require_device();
 // Whether there is a real GPU that require_device() accepts.
 bool has_gpu();
 
+int compute_capability();  // 90 for an H100. In the gpu build only.
+
 std::size_t free_device_bytes();
 
 std::string cuda_versions();  // "CUDA 13.0; driver for 13.2"

@@ -34,12 +34,8 @@ if(COURSE_BACKEND STREQUAL "sim")
   target_compile_definitions(course_grader PRIVATE COURSE_CPU_FLAGS="${cpu_flags}")
   course_lend(course_simulator)
 else()
-  set(architecture native)
-  if(ptx_architecture)
-    set(architecture compute_${ptx_architecture})
-  endif()
   target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
-                             COURSE_CUDA_ARCHITECTURE="${architecture}")
+                             COURSE_PTX_ARCHITECTURE="${ptx_architecture}")
 endif()
 
 course_program(course-exercises main.cpp check.cpp hand_ins.cpp help.cpp mark.cpp mark_book.cpp tries.cpp

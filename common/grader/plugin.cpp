@@ -7,6 +7,7 @@
 #include <regex>
 #include <set>
 
+#include "common/device/device.hpp"
 #include "common/simulator/tool/toolchain.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -33,17 +34,20 @@ std::string function_in(const std::string& source, const std::string& wanted) {
 
 Finished compile(const Exercise& /*exercise*/, const fs::path& source, const fs::path& library,
                  Build /*how*/) {
-  Command command{COURSE_CUDA_COMPILER,
-                  "-std=c++20",
-                  "-O3",
-                  "-arch=" COURSE_CUDA_ARCHITECTURE,
-                  "--extended-lambda",
-                  "-shared",
-                  "-Xcompiler=-fPIC",
-                  "-w",
-                  source,
-                  "-o",
-                  library};
+  // If -arch=native fails to reach the GPU, nvcc quietly builds for one without tensor cores.
+  const std::string ptx = COURSE_PTX_ARCHITECTURE;
+  Command command{
+      COURSE_CUDA_COMPILER,
+      "-std=c++20",
+      "-O3",
+      ptx.empty() ? fmt::format("-arch=sm_{}", compute_capability()) : "-arch=compute_" + ptx,
+      "--extended-lambda",
+      "-shared",
+      "-Xcompiler=-fPIC",
+      "-w",
+      source,
+      "-o",
+      library};
   command.push_back("-I" + (library.parent_path() / "beside").string());
   for (const fs::path& folder : include_folders()) command.push_back("-I" + folder.string());
   command.insert(command.end(), {COURSE_OFFERED_LIBRARIES});
