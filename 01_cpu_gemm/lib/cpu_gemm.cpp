@@ -3,7 +3,9 @@
 #include "course/cpu_gemm.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <vector>
 
 #include "01_cpu_gemm/lib/packing.hpp"
 #include "01_cpu_gemm/shared/gemm_call.hpp"
@@ -38,7 +40,7 @@ struct Plan {
   int threads = 1;
   bool thread_per_product = false;  // Many products are shared out whole; few are each split up.
   int height = 0, depth = 0, width = 0;  // Of the blocks.
-  int band = 0;  // Rows of a block that one thread takes: all, unless C is too narrow to share out.
+  int band = 0;                          // Rows of a block that a thread takes at once.
 
   std::size_t a_floats() const { return round_up(height * depth, kFloatsPerLine); }
   std::size_t b_floats() const { return round_up(depth * width, kFloatsPerLine); }
@@ -69,10 +71,14 @@ Plan make_plan(const GemmCall& call, const CpuTuning& tuning) {
 
   plan.height = piece_size(call.m, pieces(call.m, kTallestBlock), kernel.rows);
   plan.depth = piece_size(call.k, pieces(call.k, kernel.block_depth), 1);
-  const bool narrow = call.n < Index{sharers} * 2 * kernel.cols;
-  const Index blocks = pieces(call.n, kernel.block_width);
-  plan.width = piece_size(call.n, narrow ? blocks : pieces(blocks, sharers) * sharers, kernel.cols);
-  plan.band = piece_size(plan.height, narrow ? sharers : 1, kernel.rows);
+  // A few threads start on each block of B. More would pack it more often, and with fewer the
+  // blocks would be narrow, and A would pass through the caches more often.
+  constexpr int kThreadsOnBlock = 4;
+  const Index blocks =
+      std::max(pieces(call.n, kernel.block_width),
+               std::min(pieces(sharers, kThreadsOnBlock), pieces(call.n, kernel.cols)));
+  plan.width = piece_size(call.n, blocks, kernel.cols);
+  plan.band = 2 * kernel.rows;
   return plan;
 }
 
@@ -93,31 +99,46 @@ Matrices matrices_of(const GemmCall& call, Index product) {
           call.c + offset(call, product, &Batch::stride_c)};
 }
 
+// The first row that no thread has taken yet, for one block of B. It has a cache line to itself.
+struct alignas(kCacheLine) NextRow {
+  std::atomic<int> row;
+};
+
 // One product on `threads` threads. `packed_b` has a block for each of them.
+//
+// Cores differ in speed, if only because other programs run too. So nothing is shared out
+// beforehand: a thread takes bands of rows from its own block of B, and then helps with the others.
 void multiply(const GemmCall& call, const Plan& plan, const Matrices& matrices, int threads,
               float* packed_a, float* packed_b) {
   const MicroKernel& kernel = plan.kernel;
+  const Index blocks = pieces(call.n, plan.width);
+  std::vector<NextRow> next(blocks);
 #pragma omp parallel num_threads(threads) if (threads > 1)
   for (Index row = 0; row < call.m; row += plan.height) {
     float* own_b = packed_b + omp_get_thread_num() * plan.b_floats();
     const int rows = static_cast<int>(std::min<Index>(plan.height, call.m - row));
     for (Index i = 0; i < call.k; i += plan.depth) {
       const int depth = static_cast<int>(std::min<Index>(plan.depth, call.k - i));
-#pragma omp for
+#pragma omp for nowait
+      for (Index block = 0; block < blocks; ++block) next[block].row = 0;
+#pragma omp for schedule(dynamic, 2)
       for (int panel = 0; panel < rows; panel += kernel.rows) {
         pack(matrices.a.from(row + panel, i).transposed(), depth,
              std::min(kernel.rows, rows - panel), kernel.rows, packed_a + panel * depth);
       }
-#pragma omp for collapse(2)
-      for (Index col = 0; col < call.n; col += plan.width) {
-        for (int top = 0; top < rows; top += plan.band) {
-          const int cols = static_cast<int>(std::min<Index>(plan.width, call.n - col));
-          pack(matrices.b.from(i, col), depth, cols, kernel.cols, own_b);
+      for (Index turn = 0; turn < blocks; ++turn) {
+        const Index block = (omp_get_thread_num() * blocks / threads + turn) % blocks;
+        if (next[block].row >= rows) continue;
+        const Index col = block * plan.width;
+        const int cols = static_cast<int>(std::min<Index>(plan.width, call.n - col));
+        pack(matrices.b.from(i, col), depth, cols, kernel.cols, own_b);
+        for (int top = 0; (top = next[block].row.fetch_add(plan.band)) < rows;) {
           multiply_packed(kernel, packed_a + top * depth, own_b, std::min(plan.band, rows - top),
                           cols, depth, call.alpha, i == 0 ? call.beta : 1,
                           matrices.c + (row + top) * call.ldc + col, call.ldc);
         }
       }
+#pragma omp barrier  // Nobody still reads this block of A.
     }
   }
 }
