@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
                  .benchmark = Convolution::benchmark_layers(32)}},
       {.name = "single",
        .title = "NHWC, one picture at a time",
-       .problem = nhwc,
+       .problem = std::make_shared<ColdConvolution>(),
        .steps = nhwc_on_gpu(),
        .sizes = {.usual = size("cv9/1"),
                  .simulated = small,

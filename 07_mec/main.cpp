@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
                  .simulated = size("2x8x16x16x32x2x2x2x0")}},
       {.name = "single",
        .title = "One picture at a time",
-       .problem = nhwc,
+       .problem = std::make_shared<ColdConvolution>(),
        .steps = mec_on_gpu(),
        .sizes = {.usual = size("cv9/1"),
                  .simulated = small,

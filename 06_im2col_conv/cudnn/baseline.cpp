@@ -186,7 +186,9 @@ class FastestMethod {
     stop.record();
     return stop.milliseconds_since(start) > 3 * to_beat + 0.1
                ? INFINITY
-               : time_on_device(run, kBudgetMs).milliseconds;
+               : (problem_->is_timed_from_cold() ? time_from_cold : time_on_device)(run, kBudgetMs,
+                                                                                    3)
+                     .milliseconds;
   }
 
   Shape shape_;

@@ -10,11 +10,11 @@ namespace {
 
 // `measure(n)` is the time of n runs in a row. Short work is timed in batches, because a clock has
 // a grain, and because a GPU idles during the first launch of a batch but not the later ones.
-Timing sample(const std::function<double(int)>& measure, double budget_ms, std::size_t fewest) {
-  constexpr double kBatchMs = 2;
+Timing sample(const std::function<double(int)>& measure, double budget_ms, std::size_t fewest,
+              double batch_ms = 2) {
   constexpr std::size_t kMost = 101;
   const double once = measure(1);
-  const int runs = static_cast<int>(std::clamp(kBatchMs / once, 1.0, 1000.0));
+  const int runs = static_cast<int>(std::clamp(batch_ms / once, 1.0, 1000.0));
 
   std::vector<double> samples;
   if (runs == 1) samples.push_back(once);
@@ -57,6 +57,23 @@ Timing time_on_device(const std::function<void()>& launch, double budget_ms, std
     return stop.milliseconds_since(start);
   };
   return sample(measure, budget_ms, fewest);
+}
+
+// While the GPU overwrites its cache, the host gets ahead with the launches, as it does in a batch.
+Timing time_from_cold(const std::function<void()>& launch, double budget_ms, std::size_t fewest) {
+  int cache_bytes = 0;
+  check(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0), "asking about the cache");
+  const DeviceBuffer<std::byte> other_things(std::size_t{4} * cache_bytes);
+  Event start, stop;
+  const auto measure = [&](int /*runs*/) {
+    check(cudaMemset(other_things.data(), 0, other_things.size()), "overwriting the cache");
+    start.record();
+    launch();
+    stop.record();
+    check_launch("a timed launch");
+    return stop.milliseconds_since(start);
+  };
+  return sample(measure, budget_ms, fewest, 0);
 }
 
 }  // namespace course

@@ -19,4 +19,8 @@ Timing time_on_host(const std::function<void()>& work, double budget_ms, std::si
 Timing time_on_device(const std::function<void()>& launch, double budget_ms,
                       std::size_t fewest = 3);
 
+// For work whose data would otherwise stay in the L2 cache: each run finds it full of other things.
+Timing time_from_cold(const std::function<void()>& launch, double budget_ms,
+                      std::size_t fewest = 3);
+
 }  // namespace course

@@ -92,6 +92,9 @@ class Problem {
   // Whether the check looks at the workspace too.
   virtual bool checks_workspace() const { return false; }
 
+  // Whether the GPU's L2 cache is overwritten before each timed run.
+  virtual bool is_timed_from_cold() const { return false; }
+
   // Whether only a step with Limits::dilation can take the shape.
   virtual bool is_dilated(const Shape& /*shape*/) const { return false; }
 

@@ -171,7 +171,9 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
       outcome.timing = step.own_timing(how.timing_budget_ms);
       return outcome;
     }
-    const auto time = step.where == kGpu ? time_on_device : time_on_host;
+    const auto time = step.where != kGpu              ? time_on_host
+                      : problem_.is_timed_from_cold() ? time_from_cold
+                                                      : time_on_device;
     const Call& timed = step.timed ? step.timed : step.call;
     const bool long_enough =
         how.hurry && !step.uses_gpu() && first.count() > 5 * how.timing_budget_ms;

@@ -12,6 +12,7 @@ cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 
 cudaError_t cudaDriverGetVersion(int*) { return cudaErrorNoDevice; }
 cudaError_t cudaRuntimeGetVersion(int*) { return cudaErrorNoDevice; }
+cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int) { return cudaErrorNoDevice; }
 cudaError_t cudaMemGetInfo(std::size_t*, std::size_t*) { return cudaErrorNoDevice; }
 cudaError_t cudaMalloc(void**, std::size_t) { return cudaErrorNoDevice; }
 cudaError_t cudaFree(void*) { return cudaErrorNoDevice; }

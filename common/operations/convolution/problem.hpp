@@ -56,7 +56,15 @@ class Convolution : public Problem {
   Rounding rounding_;
 };
 
-// The same in NHWC and with a bias, followed by ReLU and 2×2 max pooling.
+// In NHWC, for layers that would otherwise stay in the L2 cache from one run to the next.
+class ColdConvolution final : public Convolution {
+ public:
+  ColdConvolution() : Convolution(Layout::kNhwc) {}
+
+  bool is_timed_from_cold() const override { return true; }
+};
+
+// In NHWC and with a bias, followed by ReLU and 2×2 max pooling.
 class PooledConvolution final : public Convolution {
  public:
   PooledConvolution() : Convolution(Layout::kNhwc, true) {}
