@@ -3,6 +3,7 @@
 // The lowered matrix is patches × taps: step 3's transposed, with the taps in the order r, s, c.
 // Its product with the transposed filters has a row for each pixel, and that already is NHWC.
 
+#include <algorithm>
 #include <course/conv_shape.hpp>
 #include <course/gemm.hpp>
 
@@ -19,7 +20,7 @@ __global__ void lower_to_rows(ConvShape z, const float* __restrict__ in,
   const int c = tap % z.c, s = tap / z.c % z.s, r = tap / (z.c * z.s);
   const int n = row / z.p(), y = row % z.p() * z.stride_h + r - z.pad_h;
 
-  for (int q = 0; q < width; ++q) {
+  for (int q = blockIdx.y; q < width; q += gridDim.y) {
     const int x = q * z.stride_w + s - z.pad_w;
     const bool inside = y >= 0 && y < z.h && x >= 0 && x < z.w;
     const std::size_t patch = row * width + q;
@@ -47,7 +48,9 @@ void conv_im2col_nhwc(ConvShape z, const float* in, const float* filters, const 
                                   sgemm_workspace_bytes(product_of(z))};
   const int outputs = z.patches() * z.k;
 
-  lower_to_rows<<<(std::size_t{1} * z.n * z.p() * z.taps() + 255) / 256, 256>>>(z, in, lowered);
+  const int blocks = static_cast<int>((std::size_t{1} * z.n * z.p() * z.taps() + 255) / 256);
+  const int sharers = std::min(z.q(), 1 + 1024 / blocks);  // Too few blocks share out each row.
+  lower_to_rows<<<dim3(blocks, sharers), 256>>>(z, in, lowered);
   if (bias) start_with_bias<<<(outputs + 255) / 256, 256>>>(bias, out, outputs, z.k);
   sgemm(product_of(z, bias ? 1 : 0), lowered, filters, out, rest);
 }

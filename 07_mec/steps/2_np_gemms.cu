@@ -3,6 +3,7 @@
 // They are all one call, with two levels of stride. Nothing has to be reordered, but a narrow
 // picture fills only a part of each GEMM's tile.
 
+#include <algorithm>
 #include <course/gemm.hpp>
 
 #include "strips.hpp"
@@ -17,7 +18,7 @@ __global__ void lower_strips(ConvShape z, const float* __restrict__ in, float* _
   const int y = place / (z.s * z.c) - z.pad_h, in_row = place % (z.s * z.c);
   const int s = in_row / z.c, c = in_row % z.c, width = z.q();
 
-  for (int q = 0; q < width; ++q) {
+  for (int q = blockIdx.y; q < width; q += gridDim.y) {
     const int x = q * z.stride_w + s - z.pad_w;
     const bool inside = y >= 0 && y < z.h && x >= 0 && x < z.w;
     lowered[(n * width + q) * strip + place] = inside ? in[((n * z.h + y) * z.w + x) * z.c + c] : 0;
@@ -25,7 +26,9 @@ __global__ void lower_strips(ConvShape z, const float* __restrict__ in, float* _
 }
 
 void lower_to_strips(ConvShape z, const float* in, float* lowered) {
-  lower_strips<<<(z.n * strip_floats(z) + 255) / 256, 256>>>(z, in, lowered, strip_floats(z));
+  const int blocks = static_cast<int>((z.n * strip_floats(z) + 255) / 256);
+  const int sharers = std::min(z.q(), 1 + 1024 / blocks);  // Too few blocks share out the strips.
+  lower_strips<<<dim3(blocks, sharers), 256>>>(z, in, lowered, strip_floats(z));
 }
 
 static __global__ void start_with_bias(const float* bias, float* out, int count, int filters) {

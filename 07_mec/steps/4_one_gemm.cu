@@ -22,13 +22,18 @@ struct Windows {
   }
 };
 
-// Splitting K helps a small output to fill the GPU, but takes memory. It may have only what keeps
-// the whole workspace within half of im2col's lowered matrix.
+// Splitting K helps a small output to fill the GPU, but takes memory. The whole workspace must stay
+// within half of im2col's lowered matrix. For a picture or two, most of im2col's workspace is its
+// own slices of K. So up to a few megabytes, half of those count too.
 static gemm::Plan plan_of(ConvShape z) {
-  const std::size_t half = std::size_t{1} * z.patches() * z.taps() / 2;
-  const std::size_t spare = half - std::min(half, lowered_floats(z));
-  return gemm::make_plan(z.patches(), z.k, z.taps(), 1,
-                         {.most_workspace_bytes = spare * sizeof(float)});
+  constexpr std::size_t kLittle = 6'000'000;
+  const auto within = [&](std::size_t bytes) {
+    return gemm::make_plan(z.patches(), z.k, z.taps(), 1, {.most_workspace_bytes = bytes});
+  };
+  const std::size_t matrix = sizeof(float) * z.patches() * z.taps();
+  const std::size_t slices = within(SIZE_MAX).workspace_bytes();
+  const std::size_t most = std::max(matrix / 2, std::min((matrix + slices) / 2, kLittle));
+  return within(most - std::min(most, sizeof(float) * lowered_floats(z)));
 }
 
 std::size_t conv_one_gemm_workspace_bytes(ConvShape z) {

@@ -31,6 +31,14 @@ TEST_CASE("on every layer, MEC's whole workspace is at most half of im2col's low
   }
 }
 
+TEST_CASE("for one picture, it is at most half of im2col's whole workspace") {
+  const std::vector<Step> steps = mec_and_im2col();
+  const Convolution problem(Layout::kNhwc);
+  for (const Shape& layer : Convolution::benchmark_layers(1))
+    CHECK(2 * workspace_bytes(problem, layer, steps[0]) <=
+          workspace_bytes(problem, layer, steps[1]));
+}
+
 TEST_CASE("pooling, fused or not") {
   const Finished finished = run("07_mec", {"--table", "pooling", "--ragged"});
   CHECK_MESSAGE(finished.status == 0, finished.output);
