@@ -1,7 +1,9 @@
 // Turns BLAS's options into the operands and the epilogue of the main loop.
 
 #include <algorithm>
+#include <cmath>
 #include <course/gemm.hpp>
+#include <variant>
 
 #include "01_cpu_gemm/shared/gemm_call.hpp"
 #include "04_column_major/lib/hopper/splits.hpp"
@@ -54,23 +56,34 @@ ThinProduct as_thin(const GemmCall& call) {
           call.beta};
 }
 
-// The ways to compute a call, and which of them it takes.
-struct Ways {
-  Ways(const GemmCall& call, const GpuTuning& tuning)
+// The way that a call takes: its plan for the main loop, unless one of Hopper's should be faster.
+struct Way {
+  Way(const GemmCall& call, const GpuTuning& tuning)
       : plan(make_plan(call.m, call.n, call.reads_inputs() ? call.k : 1, call.products(), tuning,
                        call.math)),
-        tf32{call, tuning, plan.cycles},
-        fp16_bytes(wgmma_bytes(fp16, call.math, call.k, tuning)),
-        tf32_bytes(wgmma_bytes(tf32, call.math, call.k, tuning)) {}
-
-  std::size_t bytes() const {
-    return fp16_bytes ? fp16_bytes : tf32_bytes ? tf32_bytes : plan.workspace_bytes();
+        bytes(plan.workspace_bytes()) {
+    if constexpr (!kSimulated) {
+      if (!may_take_wgmma(call.math, call.k, tuning)) return;
+      double least = tuning.wgmma ? INFINITY : plan.cycles;
+      const auto consider = [&](const auto& way) {
+        if (!way.suits()) return;
+        const double cycles = way.cycles();
+        if (cycles >= least || (!tuning.wgmma && way.bytes() > tuning.most_workspace_bytes)) return;
+        least = cycles;
+        bytes = way.bytes();
+        on_hopper.emplace(way);
+      };
+      if (!tuning.wgmma || !tuning.packs) consider(hopper::SplitGathered{call, tuning});
+      if (!tuning.packs) return;
+      consider(hopper::SplitFp16{{call}});
+      if (!tuning.wgmma || !on_hopper) consider(hopper::SplitTf32{call});
+    }
   }
 
   Plan plan;
-  hopper::SplitTf32 tf32;
-  hopper::SplitFp16 fp16{tf32};
-  std::size_t fp16_bytes, tf32_bytes;  // 0 for a way that is not to be taken.
+  std::size_t bytes;
+  std::optional<std::variant<hopper::SplitGathered, hopper::SplitFp16, hopper::SplitTf32>>
+      on_hopper;
 };
 
 }  // namespace
@@ -90,21 +103,21 @@ TensorCores tensor_cores() {
 
 std::size_t sgemm_workspace_bytes(const GemmOptions& options, const GpuTuning& tuning) {
   const GemmCall call = prepare(options);
-  return call.has_output() ? Ways(call, tuning).bytes() : 0;
+  return call.has_output() ? Way(call, tuning).bytes : 0;
 }
 
 void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
            Workspace workspace, cudaStream_t stream, const GpuTuning& tuning) {
   const GemmCall call = prepare(options, a, b, c);  // From here on, all is row-major.
   if (!call.has_output()) return;
-  const Ways ways(call, tuning);
-  require_workspace(workspace, ways.bytes());
+  const Way way(call, tuning);
+  require_workspace(workspace, way.bytes);
   const bool free_to = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
-                       (call.math == Math::kSplit || ways.plan.math == Math::kFp32);
+                       (call.math == Math::kSplit || way.plan.math == Math::kFp32);
   if (free_to && call.reads_inputs() && try_thin(as_thin(call), call.products(), stream)) return;
   if constexpr (!kSimulated) {
-    if (ways.fp16_bytes > 0) return ways.fp16.launch(workspace.data, stream);
-    if (ways.tf32_bytes > 0) return ways.tf32.launch(workspace.data, stream);
+    if (way.on_hopper)
+      return std::visit([&](const auto& it) { it.launch(workspace.data, stream); }, *way.on_hopper);
   }
   const Matrices<float> c_all = matrices(call, call.c, call.ldc, &Batch::stride_c);
 
@@ -119,7 +132,7 @@ void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
   const Scaled epilogue(c_all, call.n, call.alpha, call.beta);
   with_operand(a_all, call.m, call.op_a == Op::kNone, [&](const auto& a_operand) {
     with_operand(b_all, call.n, call.op_b == Op::kTranspose, [&](const auto& b_operand) {
-      launch<true>(ways.plan, a_operand, b_operand, epilogue, workspace.data, stream);
+      launch<true>(way.plan, a_operand, b_operand, epilogue, workspace.data, stream);
     });
   });
 }

@@ -61,6 +61,11 @@ Math settle_math(Math wanted, int k) {
              : Math::kFp32;
 }
 
+bool may_take_wgmma(Math math, int k, const GpuTuning& tuning) {
+  return settle_math(math, k) != Math::kFp32 && tensor_cores() == TensorCores::kWgmma &&
+         tuning.wgmma.value_or(tuning.tile < 0 && tuning.splits == 0);
+}
+
 std::size_t Plan::workspace_bytes() const {
   if (splits == 1) return 0;
   // Rows are rounded up to whole float4s, and one more leaves room to align the first.

@@ -39,18 +39,7 @@ T* aligned(void* workspace) {
 
 int device_attribute(cudaDeviceAttr attribute);
 
-// The workspace that a call needs with wgmma, or 0 if it is to follow a Plan instead. `way` is
-// compiled for Hopper alone, and says whether it suits() the call, pays(), and its bytes().
-template <class OnHopper>
-std::size_t wgmma_bytes(const OnHopper& way, Math math, int k, const GpuTuning& tuning) {
-  if constexpr (!kSimulated) {
-    if (settle_math(math, k) == Math::kFp32 || tensor_cores() != TensorCores::kWgmma ||
-        !way.suits())
-      return 0;
-    const bool free_to = tuning.tile < 0 && way.bytes() <= tuning.most_workspace_bytes;
-    if (tuning.wgmma.value_or(free_to && way.pays())) return way.bytes();
-  }
-  return 0;
-}
+// Whether a call may take one of the ways in hopper/. With tuning.wgmma set, it then must.
+bool may_take_wgmma(Math math, int k, const GpuTuning& tuning);
 
 }  // namespace course::gemm

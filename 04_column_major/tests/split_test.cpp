@@ -4,6 +4,7 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 #include <functional>
 
 #include "04_column_major/tests/trial.hpp"
@@ -23,14 +24,16 @@ struct Path {
 };
 
 const Path kByWgmma{"TF32 by wgmma", Math::kSplitTf32, {.wgmma = true}},
-    kInHalves{"FP16", Math::kSplit, {.wgmma = true}};
+    kInHalves{"FP16", Math::kSplit, {.wgmma = true}},
+    kGathered{"TF32, gathered", Math::kSplitTf32, {.splits = 1, .wgmma = true, .packs = false}};
 
 std::vector<Path> split_paths() {
   if (tensor_cores() == TensorCores::kNone) skip("this GPU has no tensor cores for TF32");
   std::vector<Path> paths;
   if (tensor_cores() >= TensorCores::kMma)
     paths.push_back({"TF32 by mma", Math::kSplitTf32, {.splits = 1, .wgmma = false}});
-  if (tensor_cores() >= TensorCores::kWgmma) paths.insert(paths.end(), {kByWgmma, kInHalves});
+  if (tensor_cores() >= TensorCores::kWgmma)
+    paths.insert(paths.end(), {kByWgmma, kInHalves, kGathered});
   return paths;
 }
 
@@ -104,6 +107,24 @@ TEST_CASE("random arguments, within FP32's tolerance, on each tile and with each
                                  : GpuTuning{1 + tried / 2 % 3, tried / 6 % 3};
     INFO(trial.description(), ", tile ", tuning.tile, ", splits ", tuning.splits);
     check_no_findings([&] { CHECK(trial.complaint(on_gpu(trial, tuning)) == ""); });
+  }
+}
+
+TEST_CASE("the gathering loop, on each tile, with tiles cut or whole" * doctest::skip(kSimulated)) {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  for (int seed = 0, tried = 0; tried < 300; ++seed) {
+    Trial trial = Trial::random(seed, seed % 4 ? 500 : 1300);
+    if (trial.options.k < 64 || trial.options.batch.count > 1) continue;
+    trial.options.math = Math::kSplitTf32;
+    ++tried;
+    const GpuTuning tuning = {.tile = 1 + tried % 3,
+                              .splits = tried % 5 / 3 * (tried % 4),
+                              .wgmma = true,
+                              .packs = false};
+    INFO(trial.description(), ", tile ", tuning.tile, ", splits ", tuning.splits);
+    const std::vector<float> c = on_gpu(trial, tuning);
+    CHECK(trial.complaint(c) == "");
+    CHECK(std::memcmp(on_gpu(trial, tuning).data(), c.data(), c.size() * sizeof(float)) == 0);
   }
 }
 

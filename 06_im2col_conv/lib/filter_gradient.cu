@@ -1,6 +1,7 @@
 // The filters' gradient, dF = dYᵀ·L: an implicit GEMM whose K runs over the patches. Its result is
 // small and its K is long, so K is nearly always split.
 
+#include "06_im2col_conv/lib/hopper/hopper.hpp"
 #include "06_im2col_conv/lib/passes.hpp"
 #include "06_im2col_conv/lib/patches.cuh"
 
@@ -17,11 +18,15 @@ struct GradientWay {
       return;
     }
     plan = gemm::make_plan(plain.m, plain.n, plain.k, 1, options.tuning, options.math);
-    bytes = plan.workspace_bytes();
+    // With a picture's three channels, gathering is slower than the main loop.
+    if (z.c % 4 == 0 || options.tuning.wgmma)
+      schedule = hopper::if_faster(z.taps(), z.k, plan, options.math, options.tuning);
+    bytes = schedule ? schedule->workspace_bytes() : plan.workspace_bytes();
   }
 
   GemmOptions plain;
   gemm::Plan plan = {};
+  std::optional<hopper::Schedule> schedule;
   std::size_t bytes;
 };
 
@@ -38,6 +43,10 @@ void filter_gradient(const ConvOptions& options, const float* out_gradient, cons
   space += GradientMatrix{options}.floats();
   if (is_pointwise(options))
     return sgemm(way.plain, matrix, in, gradient, {space, way.bytes}, stream, options.tuning);
+  if constexpr (!kSimulated) {
+    if (way.schedule)
+      return hopper::filter_gradient(*way.schedule, options, matrix, in, gradient, space, stream);
+  }
   const ConvShape& z = options.shape;
   gemm::launch<true>(way.plan, gemm::LinesAreColumns({matrix, z.k}, z.k),
                      Patches<Taps, Corners>(z, options.layout, in),

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <vector>
 
 #include "06_im2col_conv/lib/passes.hpp"
 #include "common/device/check.hpp"
@@ -99,7 +98,8 @@ struct Phase {
   int first_filter, first_out;  // In floats.
 };
 
-std::vector<Phase> phases_of(const ConvOptions& options) {
+template <class Use>
+void for_each_phase(const ConvOptions& options, Use use) {
   const ConvShape& z = options.shape;
   const Axes axes(z);
   const Axis &down = axes.down, &across = axes.across;
@@ -108,7 +108,6 @@ std::vector<Phase> phases_of(const ConvOptions& options) {
   apart.row *= std::min(z.stride_h, z.h);
   apart.col *= std::min(z.stride_w, z.w);
 
-  std::vector<Phase> phases;
   for (int i = 0; i < down.phases(); ++i) {
     for (int j = 0; j < across.phases(); ++j) {
       if (down.pixels_of(i) == 0 || across.pixels_of(j) == 0) continue;
@@ -124,12 +123,11 @@ std::vector<Phase> phases_of(const ConvOptions& options) {
                         .pad_w = across.pad_of(j),
                         .dilation_h = down.dilation_of_phases(),
                         .dilation_w = across.dilation_of_phases()};
-      phases.push_back({{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
-                        axes.taps_before(i, j) * z.c * z.k,
-                        down.first_pixel(i) * in.row + across.first_pixel(j) * in.col});
+      use(Phase{{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
+                axes.taps_before(i, j) * z.c * z.k,
+                down.first_pixel(i) * in.row + across.first_pixel(j) * in.col});
     }
   }
-  return phases;
 }
 
 std::size_t flipped_floats(const ConvShape& z) { return in_fours(std::size_t{1} * z.k * z.taps()); }
@@ -146,8 +144,8 @@ bool suits_flipping(const ConvShape& z) {
 
 std::size_t flipping_bytes(const ConvOptions& options) {
   std::size_t most = 0;
-  for (const Phase& phase : phases_of(options))
-    most = std::max(most, phase.sweep.workspace_bytes());
+  for_each_phase(options,
+                 [&](const Phase& phase) { most = std::max(most, phase.sweep.workspace_bytes()); });
   return flipped_floats(options.shape) * sizeof(float) + most;
 }
 
@@ -163,10 +161,10 @@ void by_flipping(const ConvOptions& options, const float* out_gradient, const fl
   flip<<<blocks, dim3(kSide, kRowsAtOnce), 0, stream>>>(filters, space, axes, options.layout, z.k,
                                                         z.c);
   check_launch("launching the flip of the filters");
-  for (const Phase& phase : phases_of(options)) {
+  for_each_phase(options, [&](const Phase& phase) {
     phase.sweep.launch(out_gradient, space + phase.first_filter, nullptr,
                        in_gradient + phase.first_out, space + flipped_floats(z), stream);
-  }
+  });
 }
 
 }  // namespace course::conv

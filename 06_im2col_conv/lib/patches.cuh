@@ -103,6 +103,7 @@ struct Patches {
   __device__ const float* entry(const Spot& line, const Spot& step) const {
     return in + (line.offset + step.offset);
   }
+  static __device__ Spot of_lane(const Spot& step, int lane) { return from_lane<true>(step, lane); }
 
   static constexpr int kHeadStart = 2;  // So that the products hide some of its arithmetic.
   const float* in;

@@ -12,8 +12,6 @@ struct Strides {
         col(layout == Layout::kNchw ? 1 : c),
         row(w * col) {}
 
-  bool operator==(const Strides&) const = default;
-
   int outer, channel, col, row;
 };
 

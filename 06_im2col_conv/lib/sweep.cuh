@@ -32,6 +32,9 @@ struct IntoPixels : Output {
         wide(sweep.options.layout == Layout::kNhwc &&
              gemm::Matrices<float>{out, k}.rows_are_aligned()) {}
 
+  __device__ float4* plain_row(int patch) const {
+    return wide && !bias ? reinterpret_cast<float4*>(place(patch, 0)) : nullptr;
+  }
   __device__ void operator()(int /*product*/, int patch, int channel, float4 sums) const {
     float values[4] = {sums.x, sums.y, sums.z, sums.w};
     float* first = place(patch, 0) + channel * strides.channel;

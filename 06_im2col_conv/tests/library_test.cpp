@@ -124,7 +124,7 @@ TEST_CASE("both gradients of inputs with many channels, in FP32 and split") {
     if (seed % 8 < 2) z.k += 4 - z.k % 4;
     ConvOptions options{z, layout_of(seed % 4 == 3)};
     if (seed % 3 > 0) options.math = Math::kSplitTf32;
-    if (seed % 3 == 2) options.tuning = {.tile = 1 + seed / 3 % 3, .wgmma = true};
+    if (seed % 3 == 2) options.tuning = {.tile = 1 + seed / 3 % 3, .wgmma = true, .packs = false};
     const Gradients gradients(options);
     gradients.check_pass(ConvPass::kInputGradient, true);
     if (!kSimulated || seed < 4) gradients.check_pass(ConvPass::kFilterGradient, true);
@@ -151,7 +151,8 @@ TEST_CASE("the forward pass on the best tensor cores, on random shapes") {
     z.c += 64 / (z.r * z.s) + 1;  // Fewer taps than this would stay in FP32.
     if (seed % 2 == 0) z.c += 4 - z.c % 4;
     if (!kSimulated) z.k += seed % 5 * 31;
-    check_forward({z, Layout::kNhwc, {.splits = seed % 3, .wgmma = true}, Math::kSplitTf32});
+    const GpuTuning tuning = {.tile = 1 + seed / 3 % 3, .splits = seed % 3, .wgmma = true};
+    check_forward({z, layout_of(seed % 4 == 3), tuning, Math::kSplitTf32});
   }
 }
 

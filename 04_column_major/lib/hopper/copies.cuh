@@ -89,6 +89,11 @@ __device__ __forceinline__ void copy_box_to_both(void* shared, const CUtensorMap
       : "memory");
 }
 
+// wgmma and TMA reach shared memory by another path than a lane's stores do.
+__device__ __forceinline__ void show_stores_to_wgmma() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
 // __syncthreads(), for every thread of the cluster.
 __device__ __forceinline__ void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");

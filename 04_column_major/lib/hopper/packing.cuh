@@ -7,11 +7,10 @@
 #include <cstdint>
 
 #include "04_column_major/lib/hopper/losses.hpp"
+#include "04_column_major/lib/schedule.hpp"
 #include "04_column_major/lib/split.cuh"
 
 namespace course::hopper {
-
-constexpr int kDepth = 32;  // Of a panel, along K.
 
 // A panel is kDepth / 4 quads for each line. Of each quad, lane t of a fragment takes member t.
 // K may be summed in any order, and in this one a lane's share of four quads is 16 bytes of a line.
@@ -42,6 +41,12 @@ struct SplitPanel {
     for (int t = 0; t < 4; ++t) x.set(t, four[t]);
     high[quad][line] = make_float4(x.high[0], x.high[1], x.high[2], x.high[3]);
     low[quad][line] = make_float4(x.low[0], x.low[1], x.low[2], x.low[3]);
+  }
+  __device__ void set(int quad, int line, int t, float value) {
+    SplitFragment<1> x;
+    x.set(0, value);
+    (&high[quad][line].x)[t] = x.high[0];
+    (&low[quad][line].x)[t] = x.low[0];
   }
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // A ring of stages in shared memory. TMA fills them, at the word of one thread, while the warps
-// use those that are full. With kPaired, the two blocks of a cluster fill each other's stages.
+// use those that are full. Or other warps fill them. With kPaired, the two blocks of a cluster fill
+// each other's stages.
 
 #include "04_column_major/lib/hopper/copies.cuh"
 #include "common/device/check.hpp"
@@ -20,11 +21,11 @@ class Pipeline {
     return sizeof(Pipeline);
   }
 
-  static __device__ Pipeline& of_block(int using_warps) {
+  static __device__ Pipeline& of_block(int using_warps, int filling_warps = 1) {
     extern __shared__ __align__(1024) std::byte memory[];
     auto& pipeline = reinterpret_cast<Pipeline&>(memory);
     if (threadIdx.x == 0) {
-      for (ptx::Barrier& barrier : pipeline.filled_) barrier.start(1);
+      for (ptx::Barrier& barrier : pipeline.filled_) barrier.start(filling_warps);
       for (ptx::Barrier& barrier : pipeline.emptied_)
         barrier.start(using_warps * (kLanesRead ? 32 : 1) * (kPaired ? 2 : 1));
     }
@@ -45,19 +46,33 @@ class Pipeline {
     __syncwarp();
   }
 
+  // `store(stage)` stores this lane's share of a stage, for wgmma to read.
+  template <class Store>
+  __device__ __forceinline__ void fill_by_lanes(unsigned turn, Store store) {
+    const int stage = turn % kStages;
+    if (turn >= kStages) emptied_[stage].wait_for_end_of(turn / kStages - 1);
+    store(stages_[stage]);
+    ptx::show_stores_to_wgmma();
+    __syncwarp();  // One lane speaks for all.
+    if (threadIdx.x % 32 == 0) filled_[stage].arrive();
+  }
+
   __device__ const Stage& wait_for(unsigned turn) {
     filled_[turn % kStages].wait_for_end_of(turn / kStages);
     return stages_[turn % kStages];
   }
 
   __device__ void release(unsigned turn) {
-    if (!kPaired) return emptied_[turn % kStages].arrive();
-    if (kLanesRead) {
-      for (unsigned rank = 0; rank < 2; ++rank) emptied_[turn % kStages].arrive_in_block(rank);
-      return;
+    ptx::Barrier& emptied = emptied_[turn % kStages];
+    if constexpr (kLanesRead && kPaired) {
+      for (unsigned rank = 0; rank < 2; ++rank) emptied.arrive_in_block(rank);
+    } else if constexpr (kLanesRead) {
+      emptied.arrive();
+    } else {
+      __syncwarp();  // Only wgmma has read the stage, so one lane can speak for all.
+      if (kPaired && threadIdx.x % 32 < 2) emptied.arrive_in_block(threadIdx.x % 32);
+      if (!kPaired && threadIdx.x % 32 == 0) emptied.arrive();
     }
-    __syncwarp();  // Only wgmma has read the stage, so one lane can speak for all.
-    if (threadIdx.x % 32 < 2) emptied_[turn % kStages].arrive_in_block(threadIdx.x % 32);
   }
 
  private:

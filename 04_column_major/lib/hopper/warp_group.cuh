@@ -33,18 +33,20 @@ struct FragmentsOfA {
 
 // sums += A·B. The tensor cores work in `part`.
 template <int kCols>
-__device__ __forceinline__ void add_product(float (&sums)[kCols / 2], float (&part)[kCols / 2],
+__device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2],
                                             const FragmentsOfA& a, const SplitPanel<kCols>& b) {
+  const ptx::Descriptor first = ptx::by_chunks(b.high);
+  const auto high = [&](int step) { return first.after(2 * step * sizeof(b.high[0])); };
+  const auto low = [&](int step) { return high(step).after(sizeof(b.high)); };
   ptx::begin_batch();
 #pragma unroll
   for (int step = 0; step < FragmentsOfA::kSteps; ++step) {  // The small terms go first.
-    ptx::wgmma_tf32(part, a.steps[step].low, ptx::by_chunks(&b.high[2 * step]), step > 0);
-    ptx::wgmma_tf32(part, a.steps[step].high, ptx::by_chunks(&b.low[2 * step]), true);
+    ptx::wgmma_tf32(part, a.steps[step].low, high(step), step > 0);
+    ptx::wgmma_tf32(part, a.steps[step].high, low(step), true);
   }
 #pragma unroll
-  for (int step = 0; step < FragmentsOfA::kSteps; ++step) {
-    ptx::wgmma_tf32(part, a.steps[step].high, ptx::by_chunks(&b.high[2 * step]), true);
-  }
+  for (int step = 0; step < FragmentsOfA::kSteps; ++step)
+    ptx::wgmma_tf32(part, a.steps[step].high, high(step), true);
   ptx::end_batch();
   ptx::wait_for_batches<0>(part);
 

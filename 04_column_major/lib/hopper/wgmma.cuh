@@ -13,6 +13,8 @@ namespace course::ptx {
 // Where an operand lies in shared memory, and in which order.
 struct Descriptor {
   std::uint64_t bits;
+
+  __device__ Descriptor after(unsigned bytes) const { return {bits + bytes / 16}; }
 };
 
 // In 16 bytes. In a cluster, an address's top bits name its block, and those must go.
@@ -34,8 +36,8 @@ __device__ __forceinline__ Descriptor swizzled(const uint4& first) {
 
 // An instruction has to name each of its registers.
 // clang-format off
-#define COURSE_NAMES_32 \
-  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
+#define COURSE_NAMES_16 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+#define COURSE_NAMES_32 COURSE_NAMES_16 ", " \
   "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 #define COURSE_NAMES_64 COURSE_NAMES_32 ", " \
   "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
@@ -53,13 +55,18 @@ __device__ __forceinline__ Descriptor swizzled(const uint4& first) {
   "{ .reg .pred add; setp.ne.b32 add, " add ", 0; wgmma.mma_async.sync.aligned." form operands "; }"
 // clang-format on
 
-// TF32, with 64 or 128 columns, and A in registers as for mma.
+// TF32, with 32, 64 or 128 columns, and A in registers as for mma.
 template <int kCount>
 __device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[4], Descriptor b,
                                            bool add) {
   const unsigned a0 = __float_as_uint(a[0]), a1 = __float_as_uint(a[1]);
   const unsigned a2 = __float_as_uint(a[2]), a3 = __float_as_uint(a[3]);
-  if constexpr (kCount == 32) {
+  if constexpr (kCount == 16) {
+    asm volatile(COURSE_WGMMA("%21", "m64n32k8.f32.tf32.tf32",
+                              "{" COURSE_NAMES_16 "}, {%16, %17, %18, %19}, %20, add, 1, 1")
+                 : COURSE_16("+f", 0)
+                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits), "r"(int{add}));
+  } else if constexpr (kCount == 32) {
     asm volatile(COURSE_WGMMA("%37", "m64n64k8.f32.tf32.tf32",
                               "{" COURSE_NAMES_32 "}, {%32, %33, %34, %35}, %36, add, 1, 1")
                  : COURSE_32("+f", 0)

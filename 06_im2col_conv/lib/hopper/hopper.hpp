@@ -1,19 +1,20 @@
 #pragma once
 
-// Convolution in Math::kSplitTf32 and NHWC, with wgmma. This folder is compiled for sm_90a alone.
+// Convolution in the split modes, with wgmma. This folder is compiled for sm_90a alone.
 
-#include <course/convolution.hpp>
+#include "04_column_major/shared/schedule.hpp"
+#include "06_im2col_conv/lib/passes.hpp"
 
 namespace course::hopper {
 
-struct SplitConvolution {
-  const ConvOptions& options;
+// The schedule is of patches by filters.
+void sweep(const Schedule& schedule, const conv::Sweep& sweep, const float* in,
+           const float* filters, const float* bias, float* out, void* workspace,
+           cudaStream_t stream);
 
-  bool suits() const { return options.layout == Layout::kNhwc; }
-  bool pays() const;
-  std::size_t bytes() const;
-  void launch(const float* in, const float* filters, const float* bias, float* out, void* workspace,
-              cudaStream_t stream) const;
-};
+// The schedule is of taps by filters, and `out_gradient` is a matrix of patches by filters.
+void filter_gradient(const Schedule& schedule, const ConvOptions& options,
+                     const float* out_gradient, const float* in, float* gradient, void* workspace,
+                     cudaStream_t stream);
 
 }  // namespace course::hopper

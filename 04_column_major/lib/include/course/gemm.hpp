@@ -21,11 +21,12 @@ struct GpuTuning {
   int splits = 0;  // At most this many slices of K. With 1, no workspace is needed.
   std::size_t most_workspace_bytes = SIZE_MAX;  // It does not choose a plan that needs more.
   std::optional<bool> wgmma = {};               // Whether to use it wherever it can be used.
-  bool mma = true;  // If not, the products of narrow_gemm.hpp do without tensor cores.
+  bool mma = true;    // If not, the products of narrow_gemm.hpp do without tensor cores.
+  bool packs = true;  // If not, sgemm's wgmma reads the operands where they lie, at any size.
 };
 
 // For the current device. In FP32 it is 0, unless C's tiles alone would leave much of the device
-// idle. With wgmma, it is the size of A and twice that of B.
+// idle. With wgmma, it is up to the size of A and twice that of B.
 std::size_t sgemm_workspace_bytes(const GemmOptions& options, const GpuTuning& tuning = {});
 
 // The matrices and the workspace are device memory. This only launches: it neither allocates nor

@@ -1,0 +1,108 @@
+#pragma once
+
+// Loads that go from an operand, as it lies in memory, straight into a lane's registers.
+//
+// An entry of the operand is found from two places, one for its line and one along K:
+//
+//   lines(index), along_k(index)     the places; each of the two members also has a `count`
+//   is_inside(line, step)            false for an entry that counts as 0
+//   entry(line, step)                its address
+//   of_lane(step, lane)              a shuffle of a place
+
+#include "04_column_major/lib/hopper/warp_group.cuh"
+
+namespace course::hopper {
+
+// Such an operand for a plain matrix, of fewer than 2^31 floats.
+struct Matrix {
+  struct Evenly {
+    int count;
+    unsigned apart;
+    __device__ unsigned operator()(unsigned index) const { return index * apart; }
+  };
+
+  __device__ bool is_inside(unsigned /*line*/, unsigned /*step*/) const { return true; }
+  __device__ const float* entry(unsigned line, unsigned step) const { return data + (line + step); }
+  static __device__ unsigned of_lane(unsigned step, int lane) {
+    return __shfl_sync(~0U, step, lane);
+  }
+
+  const float* data;
+  Evenly lines, along_k;
+};
+
+enum class Neighbours { kAlongK, kAcrossLines };  // Which entries lie side by side in memory.
+
+template <class Operand, Neighbours kNeighbours>
+struct Gathered : Operand {
+  bool wide;  // Whether they come in aligned fours, each wholly inside or outside.
+};
+
+template <Neighbours kNeighbours>
+Gathered<Matrix, kNeighbours> gathered(const float* data, unsigned ld, int lines, int k) {
+  constexpr bool kRows = kNeighbours == Neighbours::kAlongK;
+  return {{data, {lines, kRows ? ld : 1}, {k, kRows ? 1 : ld}},
+          reinterpret_cast<std::uintptr_t>(data) % 16 == 0 && (ld | (kRows ? k : lines)) % 4 == 0};
+}
+
+// Of each 64 lines, a lane of a group has this one and the next.
+__device__ __forceinline__ int first_of_pair() {
+  return threadIdx.x / 32 % 4 * 16 + threadIdx.x % 32 / 4 * 2;
+}
+
+// A lane's share of a panel, as [line][quad].
+template <int kPairs>
+struct alignas(16) Gathering {
+  float values[2 * kPairs][kDepth / 4];
+};
+
+template <class Operand, Neighbours kNeighbours, int kPairs>
+class Gatherer {
+ public:
+  __device__ explicit Gatherer(const Gathered<Operand, kNeighbours>& operand) : x_(operand) {}
+
+  // Lines beyond the edge repeat the first, so that they need no guard.
+  __device__ __forceinline__ void aim_at(int first_line) {
+#pragma unroll
+    for (int i = 0; i < 2 * kPairs; ++i) {
+      const unsigned line = first_line + i / 2 * 64 + first_of_pair() + i % 2;
+      lines_[i] = x_.lines(line < x_.lines.count ? line : 0);
+    }
+  }
+
+  __device__ __forceinline__ void load(Gathering<kPairs>& into, unsigned first_k) const {
+    if (!x_.wide) return load<1, 1>(into, first_k);
+    kNeighbours == Neighbours::kAlongK ? load<1, 4>(into, first_k) : load<2, 1>(into, first_k);
+  }
+
+ private:
+  // Each load takes so many lines, or so many quads.
+  template <int kLines, int kQuads>
+  __device__ __forceinline__ void load(Gathering<kPairs>& into, unsigned first_k) const {
+    using Piece =
+        std::conditional_t<kQuads == 4, float4, std::conditional_t<kLines == 2, float2, float>>;
+    // Where a lane needs eight costly places along K, the warp works out one in each lane.
+    constexpr bool kShared = kQuads == 1 && !std::is_same_v<Operand, Matrix>;
+    const auto mine = x_.along_k(first_k + threadIdx.x % 32);
+#pragma unroll
+    for (int quad = 0; quad < kDepth / 4; quad += kQuads) {
+      const unsigned place = place_along_k(quad, threadIdx.x % 4), k = first_k + place;
+      const auto step = kShared ? Operand::of_lane(mine, place) : x_.along_k(k);
+#pragma unroll
+      for (int line = 0; line < 2 * kPairs; line += kLines) {
+        const bool exists = k < x_.along_k.count && x_.is_inside(lines_[line], step);
+        const auto* from = reinterpret_cast<const Piece*>(x_.entry(lines_[line], step));
+        const Piece piece = exists ? __ldg(from) : Piece{};
+#pragma unroll
+        for (int i = 0; i < kLines * kQuads; ++i)
+          into.values[line + i % kLines][quad + i / kLines] =
+              reinterpret_cast<const float*>(&piece)[i];
+      }
+    }
+  }
+
+  const Gathered<Operand, kNeighbours>& x_;
+  decltype(x_.lines(0)) lines_[2 * kPairs];
+};
+
+}  // namespace course::hopper

@@ -1,0 +1,182 @@
+#pragma once
+
+// The TF32 split in a single pass: for convolutions, and for products that are too small or too
+// thin to repay the packing of steps 9 and 10.
+//
+// A block has three groups of four warps. One gathers B, splits it, and stores it as wgmma reads
+// it. The other two gather A into their registers, a panel ahead of its use, and multiply.
+
+#include "04_column_major/lib/hopper/gather.cuh"
+#include "04_column_major/lib/hopper/pipeline.cuh"
+#include "04_column_major/lib/hopper/stream_k.cuh"
+#include "04_column_major/lib/launch.cuh"
+#include "04_column_major/lib/matrices.cuh"
+
+namespace course::hopper {
+
+template <int kIndex>
+struct GatheredTile {
+  static constexpr int kRows = kTileShapes[kIndex].rows, kCols = kTileShapes[kIndex].cols;
+  static constexpr int kPairsOfA = kRows / 128, kPairsOfB = (kCols + 63) / 64;
+  static constexpr int kFillingWarps = kCols < 64 ? kCols / 16 : 4;
+  static constexpr int kSums = kCols / 2;  // Of a lane, for one pair of rows.
+  using Ring = Pipeline<SplitPanel<kCols>, 4, false, false>;
+};
+
+// A pair's two lines are stored 8 apart. The stores then touch every bank once, and each lane of
+// the other groups ends up with the sums of four neighbouring columns.
+template <class Tile, class B, Neighbours kOfB>
+__device__ __forceinline__ void split_b(typename Tile::Ring& ring, const Schedule& schedule,
+                                        const Gathered<B, kOfB>& b) {
+  Gatherer<B, kOfB, Tile::kPairsOfB> gatherer(b);
+  const int end = start_of(schedule, own_share() + 1);
+  const int place = threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4, t = threadIdx.x % 4;
+  unsigned turn = 0;
+  for (Stretch now(schedule, start_of(schedule, own_share()), end); now.panels > 0;
+       now = Stretch(schedule, now.start + now.panels, end)) {
+    gatherer.aim_at(now.across * Tile::kCols);
+    for (int panel = 0; panel < now.panels; ++panel) {
+      Gathering<Tile::kPairsOfB> mine;
+      gatherer.load(mine, now.first_k + panel * kDepth);
+      ring.fill_by_lanes(turn++, [&](SplitPanel<Tile::kCols>& stage) {
+#pragma unroll
+        for (int i = 0; i < 2 * Tile::kPairsOfB; ++i) {
+#pragma unroll
+          for (int quad = 0; quad < kDepth / 4; ++quad)
+            stage.set(quad, place + i / 2 * 64 + i % 2 * 8, t, mine.values[i][quad]);
+        }
+      });
+    }
+  }
+}
+
+template <class Tile, class Epilogue>
+__device__ __forceinline__ void deliver(const float (&sums)[Tile::kPairsOfA * Tile::kSums], int top,
+                                        const Stretch& stretch, const gemm::Plan& plan,
+                                        const Epilogue& epilogue,
+                                        const gemm::PartialSums& partial) {
+  const int left = stretch.across * Tile::kCols + threadIdx.x % 4 * 4;
+#pragma unroll
+  for (int i = 0; i < 2 * Tile::kPairsOfA; ++i) {
+    const int row = top + i / 2 * 64 + first_of_pair() + i % 2;
+    if (row >= plan.m) continue;
+    const auto for_each_four = [&](auto take) {
+#pragma unroll
+      for (int x = 0; x < Tile::kCols; x += 16) {
+        const float* first = &sums[i / 2 * Tile::kSums + x / 2 + i % 2 * 2];
+        if (left + x < plan.n) take(x, make_float4(first[0], first[4], first[1], first[5]));
+      }
+    };
+    float4* plain =
+        plan.splits > 1 ? partial.row(plan, stretch.split, 0, row) : epilogue.plain_row(row);
+    if (plain) {
+      for_each_four([&](int x, float4 four) { plain[left / 4 + x / 4] = four; });
+    } else {
+      for_each_four([&](int x, float4 four) { epilogue(0, row, left + x, four); });
+    }
+  }
+}
+
+template <class Tile, class A, Neighbours kOfA, class Epilogue>
+__device__ __forceinline__ void multiply_a(typename Tile::Ring& ring, const Schedule& schedule,
+                                           const Gathered<A, kOfA>& a, const Epilogue& epilogue,
+                                           const gemm::PartialSums& partial,
+                                           const Handover& handover) {
+  const int end = start_of(schedule, own_share() + 1);
+  const auto top_of = [](const Stretch& stretch) {
+    return stretch.down * Tile::kRows + (threadIdx.x / 128 - 1) * (Tile::kRows / 2);
+  };
+  Stretch now(schedule, start_of(schedule, own_share()), end);
+  Gatherer<A, kOfA, Tile::kPairsOfA> gatherer(a);
+  Gathering<Tile::kPairsOfA> next;
+  gatherer.aim_at(top_of(now));
+  gatherer.load(next, now.first_k);
+
+  float part[Tile::kSums] = {};
+  for (unsigned turn = 0; now.panels > 0;) {
+    const Stretch then(schedule, now.start + now.panels, end);
+    float sums[Tile::kPairsOfA * Tile::kSums] = {};
+    for (int panel = 1; panel <= now.panels; ++panel, ++turn) {
+      const Gathering<Tile::kPairsOfA> mine = next;
+#pragma unroll
+      for (int pair = 0; pair < Tile::kPairsOfA; ++pair) {
+        const FragmentsOfA of_a(
+            [&](int row, int quad) { return mine.values[2 * pair + row][quad]; });
+        if (pair == 0) {
+          if (panel == now.panels) gatherer.aim_at(top_of(then));
+          gatherer.load(next, panel < now.panels ? now.first_k + panel * kDepth : then.first_k);
+        }
+        add_product(&sums[pair * Tile::kSums], part, of_a, ring.wait_for(turn));
+      }
+      ring.release(turn);
+    }
+
+    if (now.skipped > 0) {
+      handover.give(sums);
+    } else {
+      const int end_of_tile = now.start + schedule.panels;
+      for (int share = own_share() + 1;
+           end < end_of_tile && start_of(schedule, share) < end_of_tile; ++share)
+        handover.take(sums, share);
+      deliver<Tile>(sums, top_of(now), now, schedule.plan, epilogue, partial);
+    }
+    now = then;
+  }
+}
+
+template <class Tile, class A, class B, class Epilogue>
+__global__ void __launch_bounds__(3 * 128, 1)
+    multiply_gathered(const __grid_constant__ Schedule schedule, const __grid_constant__ A a,
+                      const __grid_constant__ B b, const __grid_constant__ Epilogue epilogue,
+                      const gemm::PartialSums partial, const Handover handover) {
+  auto& ring = Tile::Ring::of_block(kSummingWarps, Tile::kFillingWarps);
+  // After a shuffle, the compiler knows that a warp's lanes agree, and keeps one copy of its
+  // counts.
+  const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
+  if (warp < 4) {
+    ptx::lower_registers_to<72>();
+    if (warp < Tile::kFillingWarps) split_b<Tile>(ring, schedule, b);
+  } else {
+    ptx::raise_registers_to<216>();
+    multiply_a<Tile>(ring, schedule, a, epilogue, partial, handover);
+  }
+}
+
+// `workspace` has schedule.workspace_bytes().
+template <int kIndex = 0, class A, class B, class Epilogue>
+void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& epilogue,
+            void* workspace, cudaStream_t stream) {
+  if constexpr (kIndex + 1 < kTileShapes.size()) {
+    if (schedule.plan.tile > kIndex)
+      return launch<kIndex + 1>(schedule, a, b, epilogue, workspace, stream);
+  }
+  using Tile = GatheredTile<kIndex>;
+  auto* const kernel = multiply_gathered<Tile, A, B, Epilogue>;
+  const gemm::PartialSums partial = gemm::partial_sums_in(workspace);
+  kernel<<<schedule.blocks, 3 * 128, Tile::Ring::reserve_for(kernel), stream>>>(
+      schedule, a, b, epilogue, partial, Handover(workspace, schedule.blocks));
+  gemm::finish(schedule.plan, partial, epilogue, stream);
+}
+
+// BLAS's epilogue, for a product that may have been taken the other way round: Cᵀ = Bᵀ·Aᵀ.
+struct EitherWay {
+  gemm::Scaled scaled;  // Its `cols` are the product's.
+  bool transposed;
+
+  __device__ float4* plain_row(int row) const {
+    const bool is_plain = !transposed && scaled.wide && scaled.alpha == 1 && scaled.beta == 0;
+    return is_plain ? reinterpret_cast<float4*>(scaled.c.row(0, row)) : nullptr;
+  }
+  __device__ void operator()(int product, int row, int col, float4 sums) const {
+    if (!transposed) return scaled(product, row, col, sums);
+    const float values[4] = {sums.x, sums.y, sums.z, sums.w};
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      if (i >= scaled.cols - col) return;
+      float& entry = scaled.c.row(0, col + i)[row];
+      entry = scaled.alpha * values[i] + (scaled.beta == 0 ? 0 : scaled.beta * entry);
+    }
+  }
+};
+
+}  // namespace course::hopper
