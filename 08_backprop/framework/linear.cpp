@@ -45,8 +45,10 @@ Product convolution(const ConvOptions& z, ConvPass pass, bool on_gpu) {
 }  // namespace
 
 Product product_of(const Layer& layer, ConvPass pass, bool on_gpu) {
-  return layer.dense ? gemm(dense(layer.shape, pass), on_gpu)
-                     : convolution({layer.shape, Layout::kNhwc}, pass, on_gpu);
+  return layer.dense
+             ? gemm(dense(layer.shape, pass), on_gpu)
+             : convolution({.shape = layer.shape, .layout = Layout::kNhwc, .math = Math::kSplit},
+                           pass, on_gpu);
 }
 
 // A bias is the weight of an input that is always 1. So its gradient is the sum of δ's rows.

@@ -48,22 +48,30 @@ struct Activate {
   }
 };
 
-// The way back through Activate, for each entry of Z. An entry gets its window's gradient if it won
-// the window and passed the ReLU. Any other had no effect on the loss.
+// The way back through Activate, for each window. Its gradient goes to the entry of Z that won it,
+// if that passed the ReLU. Any other had no effect on the loss, and nor had a window that the edge
+// cuts short.
 struct RouteBack {
   Pooling pooling;
   const float *z, *a, *a_gradient;
   float* delta;
 
+  COURSE_ANYWHERE int windows_across() const { return (pooling.side - 1) / pooling.window + 1; }
+
   COURSE_ANYWHERE void operator()(int i) const {
-    const int side = pooling.side, c = i % pooling.channels, pixel = i / pooling.channels;
-    const int n = pixel / side / side, p = pixel / side % side / pooling.window,
-              q = pixel % side / pooling.window;
-    const int pooled = pooling.pooled_side(),
-              out = ((n * pooled + p) * pooled + q) * pooling.channels + c;
-    const bool counted =
-        p < pooled && q < pooled && a[out] > 0 && pooling.winner(z, n, p, q, c) == i;
-    delta[i] = counted ? a_gradient[out] : 0;
+    const auto [side, channels, window] = pooling;
+    const int across = windows_across(), c = i % channels, pixel = i / channels;
+    const int n = pixel / across / across, p = pixel / across % across, q = pixel % across;
+    const int pooled = pooling.pooled_side(), out = ((n * pooled + p) * pooled + q) * channels + c;
+    const bool counted = p < pooled && q < pooled && a[out] > 0;
+    const int winner = counted ? pooling.winner(z, n, p, q, c) : -1;
+    const float gradient = counted ? a_gradient[out] : 0;
+    for (int y = p * window; y < (p + 1) * window && y < side; ++y) {
+      for (int x = q * window; x < (q + 1) * window && x < side; ++x) {
+        const int at = ((n * side + y) * side + x) * channels + c;
+        delta[at] = at == winner ? gradient : 0;
+      }
+    }
   }
 };
 

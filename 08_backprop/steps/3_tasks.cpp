@@ -61,8 +61,9 @@ struct Builder {
     const auto run = [=](const Addresses& at, Place place) {
       product.run(at[next.delta], at[next.w], at[of_a], {at[space], product.workspace_bytes},
                   place.stream);
-      for_each(place, layer.sums(),
-               RouteBack{pooling_of(layer), at[t.z], at[t.a], at[of_a], at[t.delta]});
+      const RouteBack job{pooling_of(layer), at[t.z], at[t.a], at[of_a], at[t.delta]};
+      const int across = job.windows_across();
+      for_each(place, layer.shape.n * across * across * layer.shape.k, job);
     };
     graph.tasks.push_back(
         {Kind::kDelta, name, {next.delta, next.w, t.z, t.a}, {of_a, t.delta, space}, run});
