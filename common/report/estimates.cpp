@@ -13,7 +13,7 @@
 namespace course {
 
 constexpr const char* kOtherKernel =
-    "on Hopper it runs a faster kernel, which the simulator cannot";
+    "on Hopper it may run a faster kernel, which the simulator cannot";
 
 void print_estimates(const std::string& title, const Problem& problem, const Shape& size,
                      const sim::Gpu& gpu, const std::vector<Estimated>& steps,
