@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
-#include <vector>
 
 #include "01_cpu_gemm/lib/packing.hpp"
 #include "01_cpu_gemm/shared/gemm_call.hpp"
@@ -41,11 +40,15 @@ struct Plan {
   bool thread_per_product = false;  // Many products are shared out whole; few are each split up.
   int height = 0, depth = 0, width = 0;  // Of the blocks.
   int band = 0;                          // Rows of a block that a thread takes at once.
+  Index blocks = 0;                      // Of B, side by side.
 
+  // A product's part of the workspace has a cache line for each block, and then packed A and B.
+  std::size_t counter_floats() const { return blocks * kFloatsPerLine; }
   std::size_t a_floats() const { return round_up(height * depth, kFloatsPerLine); }
   std::size_t b_floats() const { return round_up(depth * width, kFloatsPerLine); }
   std::size_t floats() const {
-    return (thread_per_product ? threads : 1) * a_floats() + threads * b_floats();
+    return (thread_per_product ? threads : 1) * (counter_floats() + a_floats()) +
+           threads * b_floats();
   }
   std::size_t bytes() const { return floats() ? floats() * sizeof(float) + kCacheLine : 0; }
 };
@@ -78,6 +81,7 @@ Plan make_plan(const GemmCall& call, const CpuTuning& tuning) {
       std::max(pieces(call.n, kernel.block_width),
                std::min(pieces(sharers, kThreadsOnBlock), pieces(call.n, kernel.cols)));
   plan.width = piece_size(call.n, blocks, kernel.cols);
+  plan.blocks = pieces(call.n, plan.width);
   plan.band = 2 * kernel.rows;
   return plan;
 }
@@ -104,15 +108,17 @@ struct alignas(kCacheLine) NextRow {
   std::atomic<int> row;
 };
 
-// One product on `threads` threads. `packed_b` has a block for each of them.
+// One product on `threads` threads. `space` has a block of B for each of them.
 //
 // Cores differ in speed, if only because other programs run too. So nothing is shared out
 // beforehand: a thread takes bands of rows from its own block of B, and then helps with the others.
 void multiply(const GemmCall& call, const Plan& plan, const Matrices& matrices, int threads,
-              float* packed_a, float* packed_b) {
+              float* space) {
   const MicroKernel& kernel = plan.kernel;
-  const Index blocks = pieces(call.n, plan.width);
-  std::vector<NextRow> next(blocks);
+  const Index blocks = plan.blocks;
+  auto* next = reinterpret_cast<NextRow*>(space);
+  std::uninitialized_default_construct_n(next, blocks);
+  float *packed_a = space + plan.counter_floats(), *packed_b = packed_a + plan.a_floats();
 #pragma omp parallel num_threads(threads) if (threads > 1)
   for (Index row = 0; row < call.m; row += plan.height) {
     float* own_b = packed_b + omp_get_thread_num() * plan.b_floats();
@@ -172,15 +178,14 @@ void cpu_sgemm(const GemmOptions& options, const float* a, const float* b, float
 
   if (!plan.thread_per_product) {
     for (Index product = 0; product < call.products(); ++product) {
-      multiply(call, plan, matrices_of(call, product), plan.threads, space,
-               space + plan.a_floats());
+      multiply(call, plan, matrices_of(call, product), plan.threads, space);
     }
     return;
   }
 #pragma omp parallel for num_threads(plan.threads) if (plan.threads > 1)
   for (Index product = 0; product < call.products(); ++product) {
-    float* own = space + omp_get_thread_num() * (plan.a_floats() + plan.b_floats());
-    multiply(call, plan, matrices_of(call, product), 1, own, own + plan.a_floats());
+    float* own = space + omp_get_thread_num() * (plan.floats() / plan.threads);
+    multiply(call, plan, matrices_of(call, product), 1, own);
   }
 }
 
