@@ -13,10 +13,6 @@ namespace {
 
 static_assert(GpuTuning::kTileShapes == std::tuple_size_v<Tiles>);
 
-constexpr int pieces(std::int64_t total, std::int64_t size) {
-  return static_cast<int>((total + size - 1) / size);
-}
-
 template <class Tile>
 int resident(Math math) {
   return math == Math::kFp32 ? Tile::kResident : Tile::kSplitResident;

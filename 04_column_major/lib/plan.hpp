@@ -9,6 +9,10 @@
 
 namespace course::gemm {
 
+constexpr int pieces(std::int64_t total, std::int64_t size) {
+  return static_cast<int>((total + size - 1) / size);
+}
+
 struct Plan {
   int m, n, k;
   int products;

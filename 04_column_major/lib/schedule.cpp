@@ -6,7 +6,7 @@
 namespace course::hopper {
 namespace {
 
-int pieces(int total, int size) { return (total - 1) / size + 1; }
+using gemm::pieces;
 
 // In clock cycles, roughly. The constants are fitted to an H200's times for some eighty products.
 // Only the ranking matters.
