@@ -1,4 +1,5 @@
-// The input gradient through the lowered matrix: for inputs of few channels, and for large strides.
+// The input gradient through the lowered matrix: for the shapes that suit neither flipping.cu nor
+// few_channels.cu, such as ten channels, or a large stride.
 //
 // With the output as a matrix Y of patches by filters, the lowered input as L and the filters as F,
 // the forward pass is Y = L·Fᵀ. So dL = dY·F, a GEMM that is as wide as all the taps.

@@ -21,15 +21,28 @@ const float* GradientMatrix::from(const float* out_gradient, float* space,
   return space;
 }
 
-static bool flips(const ConvOptions& options) {
-  return !is_pointwise(options) && suits_flipping(options.shape);
+namespace {
+
+struct WayBack {
+  decltype(&col2im_bytes) bytes;
+  decltype(&by_col2im) run;
+};
+
+WayBack way_back(const ConvOptions& options) {
+  if (!is_pointwise(options)) {
+    if (suits_strips(options.shape)) return {strips_bytes, by_strips};
+    if (suits_flipping(options.shape)) return {flipping_bytes, by_flipping};
+  }
+  return {col2im_bytes, by_col2im};
 }
+
+}  // namespace
 
 std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass) {
   require_valid(options.shape);
   if (pass == ConvPass::kForward) return Sweep(options).workspace_bytes();
   if (pass == ConvPass::kFilterGradient) return filter_gradient_bytes(options);
-  return flips(options) ? flipping_bytes(options) : col2im_bytes(options);
+  return way_back(options).bytes(options);
 }
 
 void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
@@ -44,8 +57,8 @@ void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                          cudaStream_t stream) {
   require_call({{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}},
                workspace, conv_workspace_bytes(options, ConvPass::kInputGradient));
-  (flips(options) ? by_flipping : by_col2im)(options, out_gradient, filters, in_gradient,
-                                             static_cast<float*>(workspace.data), stream);
+  way_back(options).run(options, out_gradient, filters, in_gradient,
+                        static_cast<float*>(workspace.data), stream);
 }
 
 void conv_filter_gradient(const ConvOptions& options, const float* out_gradient, const float* in,

@@ -49,7 +49,12 @@ struct GradientMatrix {
 
 inline std::size_t in_fours(std::size_t floats) { return (floats + 3) / 4 * 4; }
 
-// The two ways to the input gradient. Each has a file of its own.
+// The three ways to the input gradient. Each has a file of its own.
+bool suits_strips(const ConvShape& z);
+std::size_t strips_bytes(const ConvOptions& options);
+void by_strips(const ConvOptions& options, const float* out_gradient, const float* filters,
+               float* in_gradient, float* space, cudaStream_t stream);
+
 bool suits_flipping(const ConvShape& z);
 std::size_t flipping_bytes(const ConvOptions& options);
 void by_flipping(const ConvOptions& options, const float* out_gradient, const float* filters,

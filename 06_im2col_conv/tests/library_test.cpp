@@ -120,14 +120,28 @@ TEST_CASE("both gradients of inputs with many channels, in FP32 and split") {
     z.c += 15 + seed % 4 + (kSimulated ? 0 : seed % 7 * 20);
     if (!kSimulated) z.k += seed % 6 * 27;
     if (seed % 8 == 6) z = {z.n, z.c, z.h, z.w, z.k};  // Pointwise.
-    if (seed % 4 == 0) z.c += 4 - z.c % 4;
-    if (seed % 8 < 2) z.k += 4 - z.k % 4;
+    if (seed % 4 == 0) z.c += 8 - z.c % 8;
+    if (seed % 8 < 2) z.k += 8 - z.k % 8;
     ConvOptions options{z, layout_of(seed % 4 == 3)};
     if (seed % 3 > 0) options.math = Math::kSplitTf32;
     if (seed % 3 == 2) options.tuning = {.tile = 1 + seed / 3 % 3, .wgmma = true, .packs = false};
     const Gradients gradients(options);
     gradients.check_pass(ConvPass::kInputGradient, true);
     if (!kSimulated || seed < 4) gradients.check_pass(ConvPass::kFilterGradient, true);
+  }
+}
+
+TEST_CASE("the input gradient of one to four channels needs no lowered matrix") {
+  for (int seed = 0; seed < (kSimulated ? 12 : 240); ++seed) {
+    ConvShape z = random_convolution(seed, kSimulated ? 4 : 24);
+    z.c = 1 + seed % 4;
+    z.w += z.s + (4 + seed % 9) * z.stride_w;
+    z.k = seed % 3 == 0 ? z.k + seed % 7 * 2 : 4 + seed % 11 * 4;
+    const ConvOptions options{z, layout_of(seed / 4)};
+    if (options.layout == Layout::kNhwc)
+      CHECK(conv_workspace_bytes(options, ConvPass::kInputGradient) <=
+            sizeof(float) * z.k * z.taps());
+    Gradients(options).check_pass(ConvPass::kInputGradient, true);
   }
 }
 
@@ -149,7 +163,7 @@ TEST_CASE("the forward pass on the best tensor cores, on random shapes") {
   for (int seed = 0; seed < (kSimulated ? 3 : 150); ++seed) {
     ConvShape z = random_convolution(seed, kSimulated ? 4 : 24, seed % 3 == 2);
     z.c += 64 / (z.r * z.s) + 1;  // Fewer taps than this would stay in FP32.
-    if (seed % 2 == 0) z.c += 4 - z.c % 4;
+    if (seed % 2 == 0) z.c += 8 - z.c % 8;
     if (!kSimulated) z.k += seed % 5 * 31;
     const GpuTuning tuning = {.tile = 1 + seed / 3 % 3, .splits = seed % 3, .wgmma = true};
     check_forward({z, layout_of(seed % 4 == 3), tuning, Math::kSplitTf32});

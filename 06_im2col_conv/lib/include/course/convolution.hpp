@@ -28,7 +28,7 @@ std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass = Con
 void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
               float* out, Workspace workspace, cudaStream_t stream = nullptr);
 
-// A convolution with the flipped filters. With few channels: a GEMM, and then col2im.
+// A convolution with the flipped filters. With few channels: direct sums, or a GEMM and col2im.
 void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                          const float* filters, float* in_gradient, Workspace workspace,
                          cudaStream_t stream = nullptr);
