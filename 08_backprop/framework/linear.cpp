@@ -1,5 +1,6 @@
 #include "08_backprop/framework/linear.hpp"
 
+#include <algorithm>
 #include <course/cpu_gemm.hpp>
 
 namespace course::backprop {
@@ -51,9 +52,21 @@ Product product_of(const Layer& layer, ConvPass pass, bool on_gpu) {
                            pass, on_gpu);
 }
 
-// A bias is the weight of an input that is always 1. So its gradient is the sum of δ's rows.
+// A bias is the weight of an input that is always 1. So its gradient is the sum of δ's rows. A
+// convolution's δ is too tall and narrow to share out well, so its pictures are added up first.
 Product bias_product_of(const Layer& layer, bool on_gpu) {
-  return gemm({.m = 1, .n = layer.shape.k, .k = layer.shape.patches()}, on_gpu);
+  const ConvShape& z = layer.shape;
+  const int pixels = z.p() * z.q(), floats = pixels * z.k;
+  const Product pictures = gemm({.m = 1, .n = floats, .k = z.n}, on_gpu);
+  if (pixels == 1) return pictures;
+  const Product rows = gemm({.m = 1, .n = z.k, .k = pixels}, on_gpu);
+  const std::size_t bytes = std::max(pictures.workspace_bytes, rows.workspace_bytes);
+  return {floats * sizeof(float) + bytes, [=](const float* ones, const float* delta, float* c,
+                                              Workspace space, cudaStream_t stream) {
+            auto* const subtotals = static_cast<float*>(space.data);
+            pictures.run(ones, delta, subtotals, {subtotals + floats, bytes}, stream);
+            rows.run(ones, subtotals, c, {subtotals + floats, bytes}, stream);
+          }};
 }
 
 }  // namespace course::backprop
