@@ -85,13 +85,20 @@ __device__ __forceinline__ void ldmatrix(unsigned (&words)[4], const uint4& row)
 }
 
 // __pipeline_memcpy_async, or zeros if there is nothing to copy, with no branch between the two.
-__device__ __forceinline__ void copy_or_zero(uint4& shared, const uint4* global, bool exists) {
+template <class T>
+__device__ __forceinline__ void copy_or_zero(T& shared, const T* global, bool exists) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(&shared)),
-               "l"(global), "r"(exists ? 16 : 0)
-               : "memory");
+  const unsigned to = shared_address(&shared), bytes = exists ? sizeof(T) : 0;
+  if constexpr (sizeof(T) == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global), "r"(bytes)
+                 : "memory");
+  } else {
+    static_assert(sizeof(T) == 4);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(to), "l"(global), "r"(bytes)
+                 : "memory");
+  }
 #else
-  __pipeline_memcpy_async(&shared, global, 16, exists ? 0 : 16);
+  __pipeline_memcpy_async(&shared, global, sizeof(T), exists ? 0 : sizeof(T));
 #endif
 }
 

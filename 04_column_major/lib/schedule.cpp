@@ -11,7 +11,7 @@ using gemm::pieces;
 // In clock cycles, roughly. The constants are fitted to an H200's times for some eighty products.
 // Only the ranking matters.
 double cycles(const Schedule& schedule) {
-  constexpr std::array kPanel = {2750.0, 2800.0, 2060.0};  // For each tile shape.
+  constexpr std::array kPanel = {2300.0, 2500.0, 1900.0};  // For each tile shape.
   constexpr double kStoresPerCycle = 6.5, kHandover = 2500, kGiver = 2000;
   constexpr double kJoin = 6500, kJoinBytesPerCycle = 2500;
 

@@ -98,13 +98,14 @@ struct Patches {
       : in(in), h(z.h), w(z.w), padded(padded), lines(lines), along_k(z, layout) {}
 
   __device__ bool is_inside(const Spot& line, const Spot& step) const {
-    return line.y + step.y < h && line.x + step.x < w;
+    return (line.y + step.y < h) & (line.x + step.x < w);
   }
   __device__ const float* entry(const Spot& line, const Spot& step) const {
     return in + (line.offset + step.offset);
   }
   static __device__ Spot of_lane(const Spot& step, int lane) { return from_lane<true>(step, lane); }
 
+  static constexpr int kRun = 8;        // A lane's whole share of a panel: one Spot then serves it.
   static constexpr int kHeadStart = 2;  // So that the products hide some of its arithmetic.
   const float* in;
   unsigned h, w;
@@ -147,8 +148,8 @@ struct Patches {
 #pragma unroll
         for (int i = 0; i < 2; ++i) {
           const bool inside = !kPadded || operand_.is_inside(spot, steps[i]);
-          gemm::copy_or_zero<1>(&tile[x + 8 * i][pass + y], operand_.entry(spot, steps[i]),
-                                inside && x + 8 * i >= zeros);
+          ptx::copy_or_zero(tile[x + 8 * i][pass + y], operand_.entry(spot, steps[i]),
+                            inside && x + 8 * i >= zeros);
         }
       }
     }

@@ -8,6 +8,7 @@
 //   is_inside(line, step)            false for an entry that counts as 0
 //   entry(line, step)                its address
 //   of_lane(step, lane)              a shuffle of a place
+//   kRun                             how many neighbours along K one address may serve
 
 #include "04_column_major/lib/hopper/warp_group.cuh"
 
@@ -19,6 +20,7 @@ struct Matrix {
     int count;
     unsigned apart;
     __device__ unsigned operator()(unsigned index) const { return index * apart; }
+    __device__ unsigned or_first(unsigned index) const { return index < count ? index * apart : 0; }
   };
 
   __device__ bool is_inside(unsigned /*line*/, unsigned /*step*/) const { return true; }
@@ -27,6 +29,7 @@ struct Matrix {
     return __shfl_sync(~0U, step, lane);
   }
 
+  static constexpr int kRun = 4;
   const float* data;
   Evenly lines, along_k;
 };
@@ -35,7 +38,7 @@ enum class Neighbours { kAlongK, kAcrossLines };  // Which entries lie side by s
 
 template <class Operand, Neighbours kNeighbours>
 struct Gathered : Operand {
-  bool wide;  // Whether they come in aligned fours, each wholly inside or outside.
+  bool wide;  // Whether they come in aligned runs, each wholly inside or outside.
 };
 
 template <Neighbours kNeighbours>
@@ -50,10 +53,26 @@ __device__ __forceinline__ int first_of_pair() {
   return threadIdx.x / 32 % 4 * 16 + threadIdx.x % 32 / 4 * 2;
 }
 
-// A lane's share of a panel, as [line][quad].
+inline constexpr int kQuads = kDepth / 4;
+
+template <int kRun>
+__device__ __forceinline__ void load_run(float* to, const float* from) {
+  struct alignas(sizeof(float) * (kRun < 4 ? kRun : 4)) Run {
+    float values[kRun];
+  };
+  const Run run = *reinterpret_cast<const Run*>(from);
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) to[i] = run.values[i];
+}
+
+// Entries that count as 0 are loaded from here. Given a condition on each load instead, the
+// compiler waits for the first loads before it starts the rest.
+static __device__ __align__(16) float zeros[kQuads];
+
+// A lane's share of a panel of A, as [line][quad].
 template <int kPairs>
-struct alignas(16) Gathering {
-  float values[2 * kPairs][kDepth / 4];
+struct Gathering {
+  float values[2 * kPairs][kQuads];
 };
 
 template <class Operand, Neighbours kNeighbours, int kPairs>
@@ -72,31 +91,30 @@ class Gatherer {
 
   __device__ __forceinline__ void load(Gathering<kPairs>& into, unsigned first_k) const {
     if (!x_.wide) return load<1, 1>(into, first_k);
-    kNeighbours == Neighbours::kAlongK ? load<1, 4>(into, first_k) : load<2, 1>(into, first_k);
+    kNeighbours == Neighbours::kAlongK ? load<1, Operand::kRun>(into, first_k)
+                                       : load<2, 1>(into, first_k);
   }
 
  private:
-  // Each load takes so many lines, or so many quads.
-  template <int kLines, int kQuads>
+  // Each address serves so many lines, or so many quads.
+  template <int kLines, int kRun>
   __device__ __forceinline__ void load(Gathering<kPairs>& into, unsigned first_k) const {
-    using Piece =
-        std::conditional_t<kQuads == 4, float4, std::conditional_t<kLines == 2, float2, float>>;
     // Where a lane needs eight costly places along K, the warp works out one in each lane.
-    constexpr bool kShared = kQuads == 1 && !std::is_same_v<Operand, Matrix>;
+    constexpr bool kShared = kRun == 1 && !std::is_same_v<Operand, Matrix>;
     const auto mine = x_.along_k(first_k + threadIdx.x % 32);
 #pragma unroll
-    for (int quad = 0; quad < kDepth / 4; quad += kQuads) {
+    for (int quad = 0; quad < kQuads; quad += kRun) {
       const unsigned place = place_along_k(quad, threadIdx.x % 4), k = first_k + place;
       const auto step = kShared ? Operand::of_lane(mine, place) : x_.along_k(k);
 #pragma unroll
       for (int line = 0; line < 2 * kPairs; line += kLines) {
-        const bool exists = k < x_.along_k.count && x_.is_inside(lines_[line], step);
-        const auto* from = reinterpret_cast<const Piece*>(x_.entry(lines_[line], step));
-        const Piece piece = exists ? __ldg(from) : Piece{};
+        const bool exists = (k < x_.along_k.count) & x_.is_inside(lines_[line], step);
+        const float* const entry = x_.entry(lines_[line], step);
+        float run[kLines * kRun];
+        load_run<kLines * kRun>(run, exists ? entry : zeros);
 #pragma unroll
-        for (int i = 0; i < kLines * kQuads; ++i)
-          into.values[line + i % kLines][quad + i / kLines] =
-              reinterpret_cast<const float*>(&piece)[i];
+        for (int i = 0; i < kLines * kRun; ++i)
+          into.values[line + i % kLines][quad + i / kLines] = run[i];
       }
     }
   }

@@ -8,6 +8,7 @@
 
 #include "04_column_major/lib/hopper/gather.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
+#include "04_column_major/lib/hopper/splitters.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
 #include "04_column_major/lib/launch.cuh"
 #include "04_column_major/lib/matrices.cuh"
@@ -17,35 +18,27 @@ namespace course::hopper {
 template <int kIndex>
 struct GatheredTile {
   static constexpr int kRows = kTileShapes[kIndex].rows, kCols = kTileShapes[kIndex].cols;
-  static constexpr int kPairsOfA = kRows / 128, kPairsOfB = (kCols + 63) / 64;
-  static constexpr int kFillingWarps = kCols < 64 ? kCols / 16 : 4;
+  static constexpr int kPairsOfA = kRows / 128;
   static constexpr int kSums = kCols / 2;  // Of a lane, for one pair of rows.
+  // A narrow tile waits for memory, so it asks for A as early as it can. A square one waits for the
+  // tensor cores, so it works out the addresses while they run.
+  static constexpr bool kLoadsEarly = kPairsOfA > 1;
+  // A thread's registers. The producer leaves the rest of 504 to the two consumers.
+  static constexpr int kForProducer = kCols > 64 ? 72 : 56, kForConsumer = (504 - kForProducer) / 2;
   using Ring = Pipeline<SplitPanel<kCols>, 4, false, false>;
 };
 
-// A pair's two lines are stored 8 apart. The stores then touch every bank once, and each lane of
-// the other groups ends up with the sums of four neighbouring columns.
-template <class Tile, class B, Neighbours kOfB>
+template <class Tile, Neighbours kOfB>
 __device__ __forceinline__ void split_b(typename Tile::Ring& ring, const Schedule& schedule,
-                                        const Gathered<B, kOfB>& b) {
-  Gatherer<B, kOfB, Tile::kPairsOfB> gatherer(b);
+                                        const Gathered<Matrix, kOfB>& b) {
   const int end = start_of(schedule, own_share() + 1);
-  const int place = threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4, t = threadIdx.x % 4;
   unsigned turn = 0;
   for (Stretch now(schedule, start_of(schedule, own_share()), end); now.panels > 0;
        now = Stretch(schedule, now.start + now.panels, end)) {
-    gatherer.aim_at(now.across * Tile::kCols);
+    Splitter<Tile::kCols, kOfB> splitter(b, now.across * Tile::kCols);
     for (int panel = 0; panel < now.panels; ++panel) {
-      Gathering<Tile::kPairsOfB> mine;
-      gatherer.load(mine, now.first_k + panel * kDepth);
-      ring.fill_by_lanes(turn++, [&](SplitPanel<Tile::kCols>& stage) {
-#pragma unroll
-        for (int i = 0; i < 2 * Tile::kPairsOfB; ++i) {
-#pragma unroll
-          for (int quad = 0; quad < kDepth / 4; ++quad)
-            stage.set(quad, place + i / 2 * 64 + i % 2 * 8, t, mine.values[i][quad]);
-        }
-      });
+      splitter.load(now.first_k + panel * kDepth);
+      ring.fill_by_lanes(turn++, [&](SplitPanel<Tile::kCols>& stage) { splitter.store(stage); });
     }
   }
 }
@@ -98,15 +91,18 @@ __device__ __forceinline__ void multiply_a(typename Tile::Ring& ring, const Sche
     float sums[Tile::kPairsOfA * Tile::kSums] = {};
     for (int panel = 1; panel <= now.panels; ++panel, ++turn) {
       const Gathering<Tile::kPairsOfA> mine = next;
+      const auto load_next = [&] {
+        if (panel == now.panels) gatherer.aim_at(top_of(then));
+        gatherer.load(next, panel < now.panels ? now.first_k + panel * kDepth : then.first_k);
+      };
 #pragma unroll
       for (int pair = 0; pair < Tile::kPairsOfA; ++pair) {
         const FragmentsOfA of_a(
             [&](int row, int quad) { return mine.values[2 * pair + row][quad]; });
-        if (pair == 0) {
-          if (panel == now.panels) gatherer.aim_at(top_of(then));
-          gatherer.load(next, panel < now.panels ? now.first_k + panel * kDepth : then.first_k);
-        }
-        add_product(&sums[pair * Tile::kSums], part, of_a, ring.wait_for(turn));
+        if (Tile::kLoadsEarly && pair == 0) load_next();
+        add_product(&sums[pair * Tile::kSums], part, of_a, ring.wait_for(turn), [&] {
+          if (!Tile::kLoadsEarly) load_next();
+        });
       }
       ring.release(turn);
     }
@@ -129,15 +125,15 @@ __global__ void __launch_bounds__(3 * 128, 1)
     multiply_gathered(const __grid_constant__ Schedule schedule, const __grid_constant__ A a,
                       const __grid_constant__ B b, const __grid_constant__ Epilogue epilogue,
                       const gemm::PartialSums partial, const Handover handover) {
-  auto& ring = Tile::Ring::of_block(kSummingWarps, Tile::kFillingWarps);
+  auto& ring = Tile::Ring::of_block(kSummingWarps, kSplittingWarps<Tile::kCols>);
   // After a shuffle, the compiler knows that a warp's lanes agree, and keeps one copy of its
   // counts.
   const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
   if (warp < 4) {
-    ptx::lower_registers_to<72>();
-    if (warp < Tile::kFillingWarps) split_b<Tile>(ring, schedule, b);
+    ptx::lower_registers_to<Tile::kForProducer>();
+    if (warp < kSplittingWarps<Tile::kCols>) split_b<Tile>(ring, schedule, b);
   } else {
-    ptx::raise_registers_to<216>();
+    ptx::raise_registers_to<Tile::kForConsumer>();
     multiply_a<Tile>(ring, schedule, a, epilogue, partial, handover);
   }
 }

@@ -13,10 +13,8 @@
 namespace course::hopper {
 
 // A panel is kDepth / 4 quads for each line. Of each quad, lane t of a fragment takes member t.
-// K may be summed in any order, and in this one a lane's share of four quads is 16 bytes of a line.
-__device__ __forceinline__ int place_along_k(int quad, int t) {
-  return quad / 4 * 16 + 4 * t + quad % 4;
-}
+// K may be summed in any order, and in this one a lane's share of a line lies side by side.
+__device__ __forceinline__ int place_along_k(int quad, int t) { return kDepth / 4 * t + quad; }
 
 // For A, which passes through registers and is split there.
 template <int kLines_>

@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(kThreads, 1)
         return (
             &stage.a.values[quad][top + 64 * half + row_of_lane() + 8 * row].x)[threadIdx.x % 4];
       });
-      add_product(sums[half], part, of_a, stage.b);
+      add_product(sums[half], part, of_a, stage.b, [] {});
       if (half == 0) fill(panel + kStages - 1);  // By now, the other group has left that stage.
     }
     pipeline.release(panel);

@@ -31,10 +31,11 @@ struct FragmentsOfA {
   SplitFragment<4> steps[kSteps];
 };
 
-// sums += A·B. The tensor cores work in `part`.
-template <int kCols>
+// sums += A·B. The tensor cores work in `part`, and the warp on `meanwhile()`.
+template <int kCols, class Meanwhile>
 __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2],
-                                            const FragmentsOfA& a, const SplitPanel<kCols>& b) {
+                                            const FragmentsOfA& a, const SplitPanel<kCols>& b,
+                                            Meanwhile meanwhile) {
   const ptx::Descriptor first = ptx::by_chunks(b.high);
   const auto high = [&](int step) { return first.after(2 * step * sizeof(b.high[0])); };
   const auto low = [&](int step) { return high(step).after(sizeof(b.high)); };
@@ -48,6 +49,7 @@ __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2
   for (int step = 0; step < FragmentsOfA::kSteps; ++step)
     ptx::wgmma_tf32(part, a.steps[step].high, high(step), true);
   ptx::end_batch();
+  meanwhile();
   ptx::wait_for_batches<0>(part);
 
 #pragma unroll

@@ -12,9 +12,10 @@ namespace course::ptx {
 
 // Where an operand lies in shared memory, and in which order.
 struct Descriptor {
-  std::uint64_t bits;
+  unsigned low, high;
 
-  __device__ Descriptor after(unsigned bytes) const { return {bits + bytes / 16}; }
+  __device__ Descriptor after(unsigned bytes) const { return {low + bytes / 16, high}; }
+  __device__ std::uint64_t bits() const { return std::uint64_t{high} << 32 | low; }
 };
 
 // In 16 bytes. In a cluster, an address's top bits name its block, and those must go.
@@ -26,12 +27,12 @@ __device__ __forceinline__ unsigned place_of(const void* pointer) {
 template <class Chunk, int kLines>
 __device__ __forceinline__ Descriptor by_chunks(const Chunk (*chunks)[kLines]) {
   // The address, the way to the next chunk, and the way to the next 8 lines, in 16 bytes.
-  return {place_of(chunks) | std::uint64_t{kLines} << 16 | 8ULL << 32};
+  return {place_of(chunks) | kLines << 16, 8};
 }
 
 // For lines of 128 bytes, swizzled as TMA leaves them, from this chunk of the first on.
 __device__ __forceinline__ Descriptor swizzled(const uint4& first) {
-  return {place_of(&first) | 1ULL << 16 | 64ULL << 32 | 1ULL << 62};
+  return {place_of(&first) | 1 << 16, 64 | 1 << 30};
 }
 
 // An instruction has to name each of its registers.
@@ -65,18 +66,18 @@ __device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[
     asm volatile(COURSE_WGMMA("%21", "m64n32k8.f32.tf32.tf32",
                               "{" COURSE_NAMES_16 "}, {%16, %17, %18, %19}, %20, add, 1, 1")
                  : COURSE_16("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits), "r"(int{add}));
+                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{add}));
   } else if constexpr (kCount == 32) {
     asm volatile(COURSE_WGMMA("%37", "m64n64k8.f32.tf32.tf32",
                               "{" COURSE_NAMES_32 "}, {%32, %33, %34, %35}, %36, add, 1, 1")
                  : COURSE_32("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits), "r"(int{add}));
+                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{add}));
   } else {
     static_assert(kCount == 64);
     asm volatile(COURSE_WGMMA("%69", "m64n128k8.f32.tf32.tf32",
                               "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1")
                  : COURSE_64("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits), "r"(int{add}));
+                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{add}));
   }
 }
 
@@ -86,7 +87,7 @@ __device__ __forceinline__ void wgmma_fp16(float (&c)[64], const unsigned (&a)[4
   asm volatile(COURSE_WGMMA("%69", "m64n128k16.f32.f16.f16",
                             "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0")
                : COURSE_64("+f", 0)
-               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits), "r"(int{add}));
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{add}));
 }
 
 // BF16 and bytes, with 256 columns, and both operands in shared memory.
@@ -94,14 +95,14 @@ __device__ __forceinline__ void wgmma_bf16(float (&c)[128], Descriptor a, Descri
   asm volatile(COURSE_WGMMA("%130", "m64n256k16.f32.bf16.bf16",
                             "{" COURSE_NAMES_128 "}, %128, %129, add, 1, 1, 0, 0")
                : COURSE_64("+f", 0), COURSE_64("+f", 64)
-               : "l"(a.bits), "l"(b.bits), "r"(int{add}));
+               : "l"(a.bits()), "l"(b.bits()), "r"(int{add}));
 }
 
 __device__ __forceinline__ void wgmma_u8(unsigned (&c)[128], Descriptor a, Descriptor b, bool add) {
   asm volatile(
       COURSE_WGMMA("%130", "m64n256k32.s32.u8.u8", "{" COURSE_NAMES_128 "}, %128, %129, add")
       : COURSE_64("+r", 0), COURSE_64("+r", 64)
-      : "l"(a.bits), "l"(b.bits), "r"(int{add}));
+      : "l"(a.bits()), "l"(b.bits()), "r"(int{add}));
 }
 
 // Keeps the compiler from moving work on these registers past this point.
