@@ -16,7 +16,7 @@ namespace course::conv {
 namespace {
 
 constexpr int kStrip = 8;  // Its pixels, and its team's lanes.
-constexpr int kTeams = 16;
+constexpr int kTeams = 16, kThreads = kStrip * kTeams;
 
 struct Strips {
   __host__ __device__ int count() const { return z.n * z.h * z.stride_w * across; }
@@ -47,10 +47,9 @@ __device__ __forceinline__ void add_up_team(float (&sums)[kStrip][kChannels]) {
   if constexpr (kHalf > 1) add_up_team<kHalf / 2>(sums);
 }
 
-// `out_gradient` is patches by filters, and `weights` is taps by filters. A Piece is 1 or 4 of
-// them.
+// `out_gradient` is patches by filters, and `weights` taps by filters. A Piece has 1 or 4 filters.
 template <int kChannels, class Piece>
-__global__ void __launch_bounds__(kStrip* kTeams, 4)
+__global__ void __launch_bounds__(kThreads, 4)
     sum_strips(const Piece* out_gradient, const Piece* weights, float* in_gradient,
                const Strips strips) {
   const ConvShape& z = strips.z;
@@ -75,7 +74,7 @@ __global__ void __launch_bounds__(kStrip* kTeams, 4)
           of_channel[c] = __ldg(&weights[(tap + c * strips.filter.channel) * pieces + k]);
 #pragma unroll
         for (int i = 0; i < kStrip; ++i) {
-          const bool exists = q + i >= 0 && q + i < strips.q;
+          const bool exists = static_cast<unsigned>(q + i) < static_cast<unsigned>(strips.q);
           const Piece piece =
               exists ? __ldg(&out_gradient[(patches + q + i) * pieces + k]) : Piece{};
 #pragma unroll

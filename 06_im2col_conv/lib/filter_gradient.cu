@@ -19,7 +19,7 @@ struct GradientWay {
     }
     plan = gemm::make_plan(plain.m, plain.n, plain.k, 1, options.tuning, options.math);
     // With a picture's three channels, gathering is slower than the main loop.
-    if (z.c % Patches<Taps, Corners>::kRun == 0 || options.tuning.wgmma)
+    if (z.c % 4 == 0 || options.tuning.wgmma)
       schedule = hopper::if_faster(z.taps(), z.k, plan, options.math, options.tuning);
     bytes = schedule ? schedule->workspace_bytes() : plan.workspace_bytes();
   }

@@ -108,6 +108,7 @@ class Gatherer {
       const auto step = kShared ? Operand::of_lane(mine, place) : x_.along_k(k);
 #pragma unroll
       for (int line = 0; line < 2 * kPairs; line += kLines) {
+        // With && the compiler takes a fifth more instructions, to skip the second test.
         const bool exists = (k < x_.along_k.count) & x_.is_inside(lines_[line], step);
         const float* const entry = x_.entry(lines_[line], step);
         float run[kLines * kRun];

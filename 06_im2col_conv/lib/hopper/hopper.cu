@@ -11,8 +11,8 @@ namespace course::hopper {
 
 using conv::Corners, conv::Patches, conv::Taps;
 
-static bool channels_come_in_runs(const ConvOptions& options, const float* in) {
-  return options.layout == Layout::kNhwc && options.shape.c % Patches<Corners, Taps>::kRun == 0 &&
+static bool channels_come_in_fours(const ConvOptions& options, const float* in) {
+  return options.layout == Layout::kNhwc &&
          gemm::Matrices<const float>{in, options.shape.c}.rows_are_aligned();
 }
 
@@ -20,8 +20,9 @@ void sweep(const Schedule& schedule, const conv::Sweep& sweep, const float* in,
            const float* filters, const float* bias, float* out, void* workspace,
            cudaStream_t stream) {
   const ConvShape& z = sweep.options.shape;
-  const Gathered<Patches<Corners, Taps>, Neighbours::kAlongK> patches{
-      patches_of(sweep, in), channels_come_in_runs(sweep.options, in)};
+  using A = Patches<Corners, Taps>;
+  const Gathered<A, Neighbours::kAlongK> patches{
+      patches_of(sweep, in), channels_come_in_fours(sweep.options, in) && z.c % A::kRun == 0};
   launch(schedule, patches, gathered<Neighbours::kAlongK>(filters, z.taps(), z.k, z.taps()),
          conv::IntoPixels(sweep, out, bias), workspace, stream);
 }
@@ -31,7 +32,7 @@ void filter_gradient(const Schedule& schedule, const ConvOptions& options,
                      cudaStream_t stream) {
   const ConvShape& z = options.shape;
   const Gathered<Patches<Taps, Corners>, Neighbours::kAcrossLines> patches{
-      {z, options.layout, in}, channels_come_in_runs(options, in)};
+      {z, options.layout, in}, channels_come_in_fours(options, in)};
   launch(schedule, patches, gathered<Neighbours::kAcrossLines>(out_gradient, z.k, z.k, z.patches()),
          EitherWay{{{gradient, z.taps()}, z.k, 1, 0}, true}, workspace, stream);
 }
