@@ -7,6 +7,7 @@
 
 #include <array>
 #include <course/transpose.hpp>
+#include <type_traits>
 
 #include "04_column_major/shared/main_loop.cuh"
 #include "06_im2col_conv/lib/passes.hpp"
@@ -57,7 +58,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   const int row = strip / strips.across / z.stride_w, n = row / z.h, y = row % z.h;
   const unsigned x =
       strip % strips.across * kStrip * z.stride_w + strip / strips.across % z.stride_w;
-  const unsigned pieces = z.k / (sizeof(Piece) / sizeof(float));
+  const unsigned pieces = std::is_same_v<Piece, float4> ? z.k / 4 : z.k;
 
   float sums[kStrip][kChannels] = {};
   for (int p = min((y + z.pad_h) / z.stride_h, strips.p - 1); p >= 0; --p) {

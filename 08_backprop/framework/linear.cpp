@@ -57,7 +57,7 @@ Product product_of(const Layer& layer, ConvPass pass, bool on_gpu) {
 Product bias_product_of(const Layer& layer, bool on_gpu) {
   const ConvShape& z = layer.shape;
   const int pixels = z.p() * z.q(), floats = pixels * z.k;
-  const Product pictures = gemm({.m = 1, .n = floats, .k = z.n}, on_gpu);
+  Product pictures = gemm({.m = 1, .n = floats, .k = z.n}, on_gpu);
   if (pixels == 1) return pictures;
   const Product rows = gemm({.m = 1, .n = z.k, .k = pixels}, on_gpu);
   const std::size_t bytes = std::max(pictures.workspace_bytes, rows.workspace_bytes);
