@@ -20,7 +20,9 @@ __global__ void lower_to_rows(ConvShape z, const float* __restrict__ in,
   const int c = tap % z.c, s = tap / z.c % z.s, r = tap / (z.c * z.s);
   const int n = row / z.p(), y = row % z.p() * z.stride_h + r - z.pad_h;
 
-  for (int q = blockIdx.y; q < width; q += gridDim.y) {
+  // With a step of 1, the compiler unrolls the loop, and several loads are in flight.
+  const int share = (width - 1) / gridDim.y + 1, first = blockIdx.y * share;
+  for (int q = first; q < min(width, first + share); ++q) {
     const int x = q * z.stride_w + s - z.pad_w;
     const bool inside = y >= 0 && y < z.h && x >= 0 && x < z.w;
     const std::size_t patch = row * width + q;

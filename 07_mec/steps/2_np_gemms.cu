@@ -18,7 +18,9 @@ __global__ void lower_strips(ConvShape z, const float* __restrict__ in, float* _
   const int y = place / (z.s * z.c) - z.pad_h, in_row = place % (z.s * z.c);
   const int s = in_row / z.c, c = in_row % z.c, width = z.q();
 
-  for (int q = blockIdx.y; q < width; q += gridDim.y) {
+  // With a step of 1, the compiler unrolls the loop, and several loads are in flight.
+  const int share = (width - 1) / gridDim.y + 1, first = blockIdx.y * share;
+  for (int q = first; q < min(width, first + share); ++q) {
     const int x = q * z.stride_w + s - z.pad_w;
     const bool inside = y >= 0 && y < z.h && x >= 0 && x < z.w;
     lowered[(n * width + q) * strip + place] = inside ? in[((n * z.h + y) * z.w + x) * z.c + c] : 0;
