@@ -49,11 +49,15 @@ void print_estimates(const std::string& title, const Problem& problem, const Sha
   const auto remark = [](const std::string& text) {
     fmt::print("{}\n", paint(wrap("  " + text, "    "), Colour::kFaint));
   };
-  print_heading(title, fmt::format("{}, estimated {}", problem.name_of(size), on_gpu(gpu)));
+  const auto has_column = [&](int column) {
+    return std::ranges::any_of(table.rows,
+                               [&](const Table::Row& row) { return !row[column].empty(); });
+  };
+  print_heading(title, problem.name_of(size) + (has_column(1) ? ", estimated " + on_gpu(gpu) : ""));
   fmt::print("{}", table.to_text());
   for (const auto& [doubt, names] : doubts)
     remark(fmt::format("unsure of {}: {}", join(names, ", "), doubt));
-  if (std::ranges::any_of(table.rows, [](const Table::Row& row) { return !row[5].empty(); }))
+  if (has_column(5))
     remark("published: not from this run, but this code at this size on " + devices_of(published));
 }
 
