@@ -99,10 +99,11 @@ void launch_strips(const ConvOptions& options, const float* out_gradient, const 
                    float* in_gradient, cudaStream_t stream) {
   const ConvShape& z = options.shape;
   const Strides in(options.layout, z.c, z.h, z.w), filter(options.layout, z.c, z.r, z.s);
-  const Strips strips{z, z.p(), z.q(), in, filter, (z.w - 1) / z.stride_w / kStrip + 1};
+  const Strips strips{z,  z.p(),  z.q(),
+                      in, filter, gemm::pieces(gemm::pieces(z.w, z.stride_w), kStrip)};
   auto* const kernel = std::array{sum_strips<1, Piece>, sum_strips<2, Piece>, sum_strips<3, Piece>,
                                   sum_strips<4, Piece>}[z.c - 1];
-  kernel<<<(strips.count() - 1) / kTeams + 1, dim3(kStrip, kTeams), 0, stream>>>(
+  kernel<<<gemm::pieces(strips.count(), kTeams), dim3(kStrip, kTeams), 0, stream>>>(
       reinterpret_cast<const Piece*>(out_gradient), reinterpret_cast<const Piece*>(weights),
       in_gradient, strips);
   check_launch("launching the gradient of few channels");

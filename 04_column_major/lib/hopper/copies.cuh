@@ -10,6 +10,11 @@
 
 namespace course::ptx {
 
+// They reach shared memory by another path than a lane's stores do.
+__device__ __forceinline__ void show_stores_to_wgmma_and_tma() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
 // A barrier in shared memory, at which arriving and waiting are separate. A round ends when enough
 // threads, and all the bytes that were announced, have arrived.
 class Barrier {
@@ -17,7 +22,7 @@ class Barrier {
   // The block must meet at __syncthreads() after this.
   __device__ void start(int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals));
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");  // So that TMA sees it too.
+    show_stores_to_wgmma_and_tma();
   }
   __device__ void arrive() {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
@@ -87,11 +92,6 @@ __device__ __forceinline__ void copy_box_to_both(void* shared, const CUtensorMap
       ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(shared)),
       "l"(&matrix), "r"(byte), "r"(row), "r"(barrier.address()), "h"(kBothBlocks)
       : "memory");
-}
-
-// wgmma and TMA reach shared memory by another path than a lane's stores do.
-__device__ __forceinline__ void show_stores_to_wgmma() {
-  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 // __syncthreads(), for every thread of the cluster.

@@ -7,10 +7,11 @@
 //   lines(index), along_k(index)     the places; each of the two members also has a `count`
 //   is_inside(line, step)            false for an entry that counts as 0
 //   entry(line, step)                its address
-//   of_lane(step, lane)              a shuffle of a place
+//   of_lane(step, lane)              a shuffle of a place, if places are costly to work out
 //   kRun                             how many neighbours along K one address may serve
 
 #include "04_column_major/lib/hopper/warp_group.cuh"
+#include "04_column_major/lib/matrices.cuh"
 
 namespace course::hopper {
 
@@ -25,9 +26,6 @@ struct Matrix {
 
   __device__ bool is_inside(unsigned /*line*/, unsigned /*step*/) const { return true; }
   __device__ const float* entry(unsigned line, unsigned step) const { return data + (line + step); }
-  static __device__ unsigned of_lane(unsigned step, int lane) {
-    return __shfl_sync(~0U, step, lane);
-  }
 
   static constexpr int kRun = 4;
   const float* data;
@@ -45,15 +43,13 @@ template <Neighbours kNeighbours>
 Gathered<Matrix, kNeighbours> gathered(const float* data, unsigned ld, int lines, int k) {
   constexpr bool kRows = kNeighbours == Neighbours::kAlongK;
   return {{data, {lines, kRows ? ld : 1}, {k, kRows ? 1 : ld}},
-          reinterpret_cast<std::uintptr_t>(data) % 16 == 0 && (ld | (kRows ? k : lines)) % 4 == 0};
+          gemm::Matrices<const float>{data, ld}.rows_are_aligned() && (kRows ? k : lines) % 4 == 0};
 }
 
 // Of each 64 lines, a lane of a group has this one and the next.
 __device__ __forceinline__ int first_of_pair() {
   return threadIdx.x / 32 % 4 * 16 + threadIdx.x % 32 / 4 * 2;
 }
-
-inline constexpr int kQuads = kDepth / 4;
 
 template <int kRun>
 __device__ __forceinline__ void load_run(float* to, const float* from) {
@@ -100,12 +96,13 @@ class Gatherer {
   template <int kLines, int kRun>
   __device__ __forceinline__ void load(Gathering<kPairs>& into, unsigned first_k) const {
     // Where a lane needs eight costly places along K, the warp works out one in each lane.
-    constexpr bool kShared = kRun == 1 && !std::is_same_v<Operand, Matrix>;
     const auto mine = x_.along_k(first_k + threadIdx.x % 32);
 #pragma unroll
     for (int quad = 0; quad < kQuads; quad += kRun) {
       const unsigned place = place_along_k(quad, threadIdx.x % 4), k = first_k + place;
-      const auto step = kShared ? Operand::of_lane(mine, place) : x_.along_k(k);
+      auto step = x_.along_k(k);
+      if constexpr (kRun == 1 && !std::is_same_v<Operand, Matrix>)
+        step = Operand::of_lane(mine, place);
 #pragma unroll
       for (int line = 0; line < 2 * kPairs; line += kLines) {
         // With && the compiler takes a fifth more instructions, to skip the second test.

@@ -12,15 +12,17 @@
 
 namespace course::hopper {
 
-// A panel is kDepth / 4 quads for each line. Of each quad, lane t of a fragment takes member t.
+inline constexpr int kQuads = kDepth / 4;  // Of a panel, for each line.
+
+// Of each quad, lane t of a fragment takes member t.
 // K may be summed in any order, and in this one a lane's share of a line lies side by side.
-__device__ __forceinline__ int place_along_k(int quad, int t) { return kDepth / 4 * t + quad; }
+__device__ __forceinline__ int place_along_k(int quad, int t) { return kQuads * t + quad; }
 
 // For A, which passes through registers and is split there.
 template <int kLines_>
 struct WholePanel {
   static constexpr int kLines = kLines_;
-  float4 values[kDepth / 4][kLines];
+  float4 values[kQuads][kLines];
 
   __device__ void set(int quad, int line, const float (&four)[4]) {
     values[quad][line] = make_float4(four[0], four[1], four[2], four[3]);
@@ -31,7 +33,7 @@ struct WholePanel {
 template <int kLines_>
 struct SplitPanel {
   static constexpr int kLines = kLines_;
-  float4 high[kDepth / 4][kLines], low[kDepth / 4][kLines];
+  float4 high[kQuads][kLines], low[kQuads][kLines];
 
   __device__ void set(int quad, int line, const float (&four)[4]) {
     SplitFragment<4> x;
@@ -55,7 +57,7 @@ struct Operand {
   bool lines_are_rows;
 };
 
-constexpr int kPackLines = 32, kPackThreads = kPackLines * kDepth / 4;
+constexpr int kPackLines = 32, kPackThreads = kPackLines * kQuads;
 
 // Neighbouring threads, and neighbouring pieces of work, go along the operand's stored rows.
 template <class Panel>

@@ -52,7 +52,7 @@ class Pipeline {
     const int stage = turn % kStages;
     if (turn >= kStages) emptied_[stage].wait_for_end_of(turn / kStages - 1);
     store(stages_[stage]);
-    ptx::show_stores_to_wgmma();
+    ptx::show_stores_to_wgmma_and_tma();
     __syncwarp();  // One lane speaks for all.
     if (threadIdx.x % 32 == 0) filled_[stage].arrive();
   }

@@ -8,20 +8,6 @@
 namespace course::hopper {
 namespace {
 
-// Only B can be narrow. So a product with few rows is taken the other way round.
-struct Way {
-  Way(const GemmCall& call, const GpuTuning& tuning)
-      : schedule(make_schedule(call.m, call.n, call.k, tuning)) {
-    constexpr double kTransposing = 1.1;  // Its stores are narrow.
-    const Schedule other = make_schedule(call.n, call.m, call.k, tuning);
-    transposed = other.plan.cycles * kTransposing < schedule.plan.cycles;
-    if (transposed) schedule = other;
-  }
-
-  Schedule schedule;
-  bool transposed;
-};
-
 template <class Use>
 void with_gathered(const Operand& x, Use use) {
   const auto ld = static_cast<unsigned>(x.ld);
@@ -31,27 +17,32 @@ void with_gathered(const Operand& x, Use use) {
 
 }  // namespace
 
-bool SplitGathered::suits() const {
-  const auto floats = [](std::int64_t ld, int rows) { return static_cast<double>(ld) * rows; };
-  return call.reads_inputs() && call.products() == 1 &&
-         floats(call.lda, call.op_a == Op::kNone ? call.m : call.k) < INT_MAX &&
-         floats(call.ldb, call.op_b == Op::kNone ? call.k : call.n) < INT_MAX &&
-         can_schedule(call.m, call.n, call.k) && can_schedule(call.n, call.m, call.k);
+// Only B can be narrow. So a product with few rows is taken the other way round.
+SplitGathered::SplitGathered(const GemmCall& call, const GpuTuning& tuning) : call_(call) {
+  if (!suits()) return;
+  constexpr double kTransposing = 1.1;  // Its stores are narrow.
+  schedule_ = make_schedule(call.m, call.n, call.k, tuning);
+  const Schedule other = make_schedule(call.n, call.m, call.k, tuning);
+  transposed_ = other.plan.cycles * kTransposing < schedule_.plan.cycles;
+  if (transposed_) schedule_ = other;
 }
 
-double SplitGathered::cycles() const { return Way(call, tuning).schedule.plan.cycles; }
-
-std::size_t SplitGathered::bytes() const { return Way(call, tuning).schedule.workspace_bytes(); }
+bool SplitGathered::suits() const {
+  const auto floats = [](std::int64_t ld, int rows) { return static_cast<double>(ld) * rows; };
+  return call_.reads_inputs() && call_.products() == 1 &&
+         floats(call_.lda, call_.op_a == Op::kNone ? call_.m : call_.k) < INT_MAX &&
+         floats(call_.ldb, call_.op_b == Op::kNone ? call_.k : call_.n) < INT_MAX &&
+         can_schedule(call_.m, call_.n, call_.k) && can_schedule(call_.n, call_.m, call_.k);
+}
 
 void SplitGathered::launch(void* workspace, cudaStream_t stream) const {
-  const Way way(call, tuning);
-  Operand a{call.a, call.lda, call.m, call.k, call.op_a == Op::kNone};
-  Operand b{call.b, call.ldb, call.n, call.k, call.op_b == Op::kTranspose};
-  if (way.transposed) std::swap(a, b);
-  const EitherWay epilogue{{{call.c, call.ldc}, b.lines, call.alpha, call.beta}, way.transposed};
+  Operand a{call_.a, call_.lda, call_.m, call_.k, call_.op_a == Op::kNone};
+  Operand b{call_.b, call_.ldb, call_.n, call_.k, call_.op_b == Op::kTranspose};
+  if (transposed_) std::swap(a, b);
+  const EitherWay epilogue{{{call_.c, call_.ldc}, b.lines, call_.alpha, call_.beta}, transposed_};
   with_gathered(a, [&](const auto& of_a) {
     with_gathered(b, [&](const auto& of_b) {
-      hopper::launch(way.schedule, of_a, of_b, epilogue, workspace, stream);
+      hopper::launch(schedule_, of_a, of_b, epilogue, workspace, stream);
     });
   });
 }

@@ -4,7 +4,7 @@
 
 #include "01_cpu_gemm/shared/gemm_call.hpp"
 #include "04_column_major/lib/hopper/losses.hpp"
-#include "04_column_major/lib/plan.hpp"
+#include "04_column_major/lib/schedule.hpp"
 
 namespace course::hopper {
 
@@ -29,14 +29,19 @@ struct SplitFp16 {
 };
 
 // Three TF32 products, with no pass before them.
-struct SplitGathered {
-  const GemmCall& call;
-  const GpuTuning& tuning;
+class SplitGathered {
+ public:
+  SplitGathered(const GemmCall& call, const GpuTuning& tuning);
 
   bool suits() const;
-  double cycles() const;
-  std::size_t bytes() const;
+  double cycles() const { return schedule_.plan.cycles; }
+  std::size_t bytes() const { return schedule_.workspace_bytes(); }
   void launch(void* workspace, cudaStream_t stream) const;
+
+ private:
+  const GemmCall& call_;
+  Schedule schedule_{};
+  bool transposed_ = false;
 };
 
 }  // namespace course::hopper
