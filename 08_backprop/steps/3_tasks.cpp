@@ -107,8 +107,10 @@ Graph training_step(const Network& network, bool on_gpu) {
   graph.y = b.kept("Y", network.batch * kClasses);
   graph.rate = b.kept("rate", 1);
   graph.losses = b.kept("losses", network.batch);
-  const auto patches = [](const Layer& layer) { return layer.shape.patches(); };
-  graph.ones = b.kept("ones", patches(std::ranges::max(layers, {}, patches)));
+  int longest_sum = network.batch;  // Of a bias's gradient: over pictures, or over pixels.
+  for (const Layer& layer : layers)
+    longest_sum = std::max(longest_sum, layer.shape.p() * layer.shape.q());
+  graph.ones = b.kept("ones", longest_sum);
 
   std::vector<Tensors> t;
   for (const Layer& layer : layers) {
