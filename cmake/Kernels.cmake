@@ -16,6 +16,26 @@ else()
                                   -mllvm -tsan-instrument-read-before-write)
 endif()
 
+set(COURSE_PLUGIN_FLAGS -fPIC -fvisibility=hidden) # For answers, which are loaded as a program runs.
+set(COURSE_PRECOMPILED "${PROJECT_BINARY_DIR}/precompiled")
+
+# course_precompile_prelude(target name flags...)
+# Most of an answer's compile time would go to the prelude. g++ takes the version whose flags match.
+function(course_precompile_prelude target name)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    return()
+  endif()
+  set(versions "${COURSE_PRECOMPILED}/sim/prelude.hpp.gch")
+  set(depfile "${COURSE_PRECOMPILED}/${name}.d")
+  file(MAKE_DIRECTORY "${versions}")
+  add_custom_command(OUTPUT "${versions}/${name}" DEPFILE "${depfile}" VERBATIM
+                     COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 ${ARGN} ${COURSE_PLUGIN_FLAGS} -MD
+                             -MT "${versions}/${name}" -MF "${depfile}" -o "${versions}/${name}"
+                             -isystem "${PROJECT_SOURCE_DIR}/common/simulator/include"
+                             -include sim/prelude.hpp -x c++-header /dev/null)
+  target_sources(${target} PRIVATE "${versions}/${name}")
+endfunction()
+
 # course_add_sources(target [PLAIN] sources...)
 # On the simulator, kernels are compiled so that they can be traced, unless PLAIN asks for speed.
 function(course_add_sources target)
@@ -40,7 +60,8 @@ function(course_add_sources target)
       COMMENT "Rewriting ${name} for the simulator"
       VERBATIM)
     target_sources(${target} PRIVATE "${folder}/${name}.cpp")
-    set_property(SOURCE "${folder}/${name}.cpp" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+    set_source_files_properties("${folder}/${name}.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                                   SKIP_PRECOMPILE_HEADERS ON)
     if(arg_PLAIN)
       set_property(SOURCE "${folder}/${name}.cpp" PROPERTY COMPILE_OPTIONS ${COURSE_PLAIN_FLAGS})
     else()

@@ -22,14 +22,28 @@ function(course_glob variable)
   set(${variable} "${files}" PARENT_SCOPE)
 endfunction()
 
+# Parsing these again for each file would take a quarter of a build, so they are precompiled. Only
+# with g++: the build with clang++ still finds a missing #include.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(COURSE_USUAL_HEADERS <algorithm> <array> <cmath> <filesystem> <fmt/format.h> <functional> <map>
+                           <memory> <optional> <set> <sstream> <vector>)
+endif()
+
 # course_cold(targets... [BUT sources...])
 # For code that takes little of a run's time. Lightly optimised, it builds two or three times as fast.
+# It shares course_support's precompiled headers, and so needs the same flags.
 function(course_cold)
   cmake_parse_arguments(arg "" "" BUT ${ARGN})
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-Og>")
+    if(COURSE_USUAL_HEADERS AND NOT target STREQUAL "course_support")
+      target_precompile_headers(${target} REUSE_FROM course_support)
+      target_link_libraries(${target} PRIVATE course_support)
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fPIC>)
+    endif()
   endforeach()
   set_property(SOURCE ${arg_BUT} APPEND PROPERTY COMPILE_OPTIONS -O3)
+  set_property(SOURCE ${arg_BUT} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # course_library(name sources... [LINK libraries...])

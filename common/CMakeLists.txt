@@ -6,6 +6,7 @@ endif()
 
 course_folder(course_support support LINK fmt::fmt course_threads)
 course_cold(course_support BUT support/strided.cpp)
+target_precompile_headers(course_support PRIVATE ${COURSE_USUAL_HEADERS})
 add_subdirectory(simulator)
 if(NOT COURSE_PROGRAMS)
   return()

@@ -18,3 +18,4 @@ target_compile_definitions(docs_tests PRIVATE COURSE_CMAKE="${CMAKE_COMMAND}" CO
 
 # The grader and the tests build these as they run. Here, the compiler's warnings and lint see them.
 course_library(docs_examples instructor/03_tiled_shared/kinds/sum.cpp released/program/main.cpp LINK course_convolution)
+course_cold(docs_examples)

@@ -58,9 +58,8 @@ Finished compile(const Exercise& /*exercise*/, const fs::path& source, const fs:
 
 Finished compile(const Exercise& exercise, const fs::path& source, const fs::path& library,
                  Build how) {
-  constexpr std::array kCpuFlags = {
-      COURSE_CPU_FLAGS " -O3", COURSE_CPU_FLAGS " -O1 -gdwarf-4 -fno-inline -fsanitize=address",
-      COURSE_CPU_FLAGS};
+  constexpr std::array kCpuFlags = {COURSE_FAST_CPU_FLAGS, COURSE_SANITIZED_CPU_FLAGS,
+                                    COURSE_TRACED_CPU_FLAGS};
   if (how == Build::kUntraced) return sim::compile_plugin({as_source(source), library, false});
   if (exercise.where != kCpu)
     return sim::compile_plugin(

@@ -85,24 +85,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
                       -Werror=return-type)
 endif()
 
-# Most of an answer's compile time would go to the prelude. g++ takes this instead, if its flags match.
-set(plugin_flags -fPIC -fvisibility=hidden)
-set(precompiled "")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(precompiled "${CMAKE_CURRENT_BINARY_DIR}/precompiled/sim/prelude.hpp.gch")
-  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/precompiled/sim")
-  add_custom_command(OUTPUT "${precompiled}" DEPFILE "${precompiled}.d" VERBATIM
-                     COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 ${COURSE_TRACED_FLAGS} ${plugin_flags} -MD
-                             -MT "${precompiled}" -MF "${precompiled}.d" -o "${precompiled}"
-                             -isystem "${CMAKE_CURRENT_SOURCE_DIR}/include" -include sim/prelude.hpp -x c++-header /dev/null)
-  list(APPEND plugin_flags "-I${CMAKE_CURRENT_BINARY_DIR}/precompiled")
-endif()
+set(plugin_flags ${COURSE_PLUGIN_FLAGS} "-I${COURSE_PRECOMPILED}")
 
 file(READ tool/toolchain_settings.hpp.in settings)
 string(CONFIGURE "${settings}" settings @ONLY)
 file(GENERATE OUTPUT toolchain_settings.hpp CONTENT "${settings}")
 course_library(course_toolchain compiler/annotate.cpp compiler/cache.cpp compiler/nvcc.cpp tool/obstacles.cpp tool/toolchain.cpp LINK course_rewriter course_simulator -pthread)
-target_sources(course_toolchain PRIVATE ${precompiled})
+course_precompile_prelude(course_toolchain traced ${COURSE_TRACED_FLAGS})
 target_include_directories(course_toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 course_cold(course_toolchain course_sim_session course_no_simulator)
 
