@@ -1,6 +1,7 @@
 #include "common/grader/estimates.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <future>
@@ -55,30 +56,36 @@ class Estimator {
     return rehearse(step, problem_, size_, options);
   }
 
-  // The time of each part of a worked answer. None if it does not build, which is no fault of the
-  // learner's.
+  // The time of each part of a worked answer. `make` is called only if no earlier check has kept
+  // them.
+  std::vector<double> kept(const std::filesystem::path& file,
+                           const std::function<std::vector<double>()>& make) const {
+    const auto built_at =
+        last_write_time(own_folder() / "course-examiner").time_since_epoch().count();
+    const std::string setting = fmt::format("{} {} {}", built_at, read_file(exercise_.description),
+                                            read_file(exercise_.kind));
+    std::istringstream times(sim::cached(exercise_.description.string() + place(), as_source(file),
+                                         setting,
+                                         [&] { return fmt::to_string(fmt::join(make(), " ")); }));
+    return {std::istream_iterator<double>(times), {}};
+  }
+
+  // None if it does not build, which is no fault of the learner's.
   std::vector<double> of_worked(const std::filesystem::path& file) const {
-    const auto make = [&] {
+    return kept(file, [&] {
       std::future<const sim::Listing*> nvcc =
           std::async(std::launch::async, sim::cached_listing, as_source(file), std::cref(gpu_));
-      std::string times;
+      std::vector<double> times;
       try {
         const Plugin worked(exercise_, kind_, file);
         worked.build();
         const sim::Listing* code = nvcc.get();
         for (const Step& step : worked.load())
-          times += fmt::format("{} ", estimate(step, code ? *code : sim::Listing{}).estimated_ms());
+          times.push_back(estimate(step, code ? *code : sim::Listing{}).estimated_ms());
       } catch (const BuildError&) {
       }
       return times;
-    };
-    const auto built_at =
-        last_write_time(own_folder() / "course-examiner").time_since_epoch().count();
-    const std::string setting = fmt::format("{} {} {}", built_at, read_file(exercise_.description),
-                                            read_file(exercise_.kind));
-    std::istringstream times(
-        sim::cached(exercise_.description.string() + place(), as_source(file), setting, make));
-    return {std::istream_iterator<double>(times), {}};
+    });
   }
 
   Ladder ladder(double ms, const std::string& condition) const {
@@ -188,6 +195,8 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
     sheet.add(mark);
     all.launches.insert(all.launches.end(), report.launches.begin(), report.launches.end());
   }
+  if (equivalent(request.source, exercise.solution))
+    estimator.kept(exercise.solution, [&] { return worked; });
   if (all.launches.empty()) return all;
   const std::string condition =
       place + (sim::slowest(all)->not_compiled.empty() ? "" : ", from the source alone");

@@ -38,11 +38,11 @@ void check_exercises(const std::string& chapter) {
       check_on_gpu(exercise);
       continue;
     }
+    const Finished solution = grade_file(chapter, exercise.name, exercise.solution);
+    CHECK_MESSAGE(solution.status == 0, solution.output);
     const Finished starter = grade_file(chapter, exercise.name, exercise.starter);
     CHECK_MESSAGE(starter.status == 1, starter.output);
     CHECK(contains(starter.output, "\n  right "));  // So it compiled.
-    const Finished solution = grade_file(chapter, exercise.name, exercise.solution);
-    CHECK_MESSAGE(solution.status == 0, solution.output);
   }
 }
 
