@@ -38,6 +38,7 @@ TEST_CASE_FIXTURE(Tuner, "an answer is estimated beside the worked one and the l
       hand_in("tiled", in_registers, {"--profile", "--report", my / "page.html"});
   CHECK(cell("bytes_per_output") == "40");
   CHECK(std::stod(cell("estimated_ms")) < std::stod(ms) / 2);
+  CHECK(contains(second.output, "The worked answer: about " + ms + " ms"));
   CHECK(contains(second.output, "Your last try: about " + ms + " ms"));
   CHECK(contains(second.output, "times as fast"));
   CHECK(contains(second.output, "shared load   b_tile"));
