@@ -22,8 +22,8 @@ function(course_glob variable)
   set(${variable} "${files}" PARENT_SCOPE)
 endfunction()
 
-# Parsing these again for each file would take a quarter of a build, so they are precompiled. Only
-# with g++: the build with clang++ still finds a missing #include.
+# These are precompiled, so that each file need not parse them again. Only with g++: the build with
+# clang++ still finds a missing #include.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(COURSE_USUAL_HEADERS <algorithm> <array> <cmath> <filesystem> <fmt/format.h> <functional> <map>
                            <memory> <optional> <set> <sstream> <vector>)
@@ -43,7 +43,7 @@ function(course_cold)
     endif()
   endforeach()
   set_property(SOURCE ${arg_BUT} APPEND PROPERTY COMPILE_OPTIONS -O3)
-  set_property(SOURCE ${arg_BUT} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  set_property(SOURCE ${arg_BUT} PROPERTY SKIP_PRECOMPILE_HEADERS ON) # Or g++ 12 crashes.
 endfunction()
 
 # course_library(name sources... [LINK libraries...])

@@ -38,6 +38,7 @@ void check_exercises(const std::string& chapter) {
       check_on_gpu(exercise);
       continue;
     }
+    // The solution goes first, so that its estimate is kept for the starter's grade.
     const Finished solution = grade_file(chapter, exercise.name, exercise.solution);
     CHECK_MESSAGE(solution.status == 0, solution.output);
     const Finished starter = grade_file(chapter, exercise.name, exercise.starter);
