@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 #include "common/simulator/compiler/cache.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 
 const char* cudaGetErrorString(cudaError_t) { return "this program was built without a device"; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/gpus/gpus.hpp"
 #include "common/simulator/report/report.hpp"
 
 namespace course::sim {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/gpus/gpus.hpp"
 #include "common/simulator/rewriter/translate.hpp"
 
 namespace course::sim {

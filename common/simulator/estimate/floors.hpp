@@ -4,7 +4,7 @@
 // walks through it.
 
 #include "common/simulator/estimate/sample.hpp"
-#include "common/simulator/trace/tally.hpp"
+#include "common/simulator/estimate/tally.hpp"
 
 namespace course::sim {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "common/simulator/estimate/rates.hpp"
-#include "common/simulator/report/cost.hpp"
-#include "common/simulator/trace/arrays.hpp"
+#include "common/simulator/memory/cost.hpp"
+#include "common/simulator/memory/arrays.hpp"
 
 namespace course::sim {
 

@@ -4,7 +4,7 @@
 // share of L1 and L2, as it would among all those that run beside it.
 
 #include "common/simulator/estimate/sample.hpp"
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/gpus/gpus.hpp"
 #include "common/simulator/report/report.hpp"
 
 namespace course::sim {

@@ -4,7 +4,7 @@
 // the same launch always gets the same estimate. A million is about 50 ms.
 
 #include "common/simulator/estimate/floors.hpp"
-#include "common/simulator/replay/replay.hpp"
+#include "common/simulator/sass/replay.hpp"
 
 namespace course::sim {
 

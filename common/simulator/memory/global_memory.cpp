@@ -1,23 +1,24 @@
 #include "common/simulator/memory/global_memory.hpp"
 
 #include <algorithm>
-#include <sim/runtime_api.hpp>
 
-#include "common/simulator/recording.hpp"
 #include "common/support/host.hpp"
 
 namespace course::sim {
 namespace {
 
 constexpr std::size_t kRememberedFrees = 256;
-constexpr std::size_t kReachOfInt = std::size_t{16}
-                                    << 30;  // Left empty, for negative indices to land in.
+// So much of the arena's start is left empty, for negative indices to land in.
+constexpr std::size_t kReachOfInt = std::size_t{16} << 30;
 
 // A region with its red zones, in whole red zones. That keeps every start aligned to a page.
 Range footprint(Address start, std::size_t bytes) {
   constexpr std::size_t kZone = GlobalMemory::kRedZone;
   return {start - kZone, (bytes + kZone - 1) / kZone * kZone + 2 * kZone};
 }
+
+// Host code may overrun managed memory, so the red zones are mapped too.
+Range pages_of(const Range& region) { return footprint(region.start, region.bytes); }
 
 }  // namespace
 
@@ -26,31 +27,45 @@ GlobalMemory& GlobalMemory::instance() {
   return memory;
 }
 
-GlobalMemory::GlobalMemory()
-    : capacity_(std::min<std::size_t>(cudaDeviceProp{}.totalGlobalMem, host_memory_bytes() / 2)) {
-  arena_ = Arena(kReachOfInt + 4 * capacity_);
+GlobalMemory::GlobalMemory() : most_capacity_(host_memory_bytes() / 2), capacity_(most_capacity_) {
+  constexpr std::size_t kForRedZones = std::size_t{256} << 30;
+  arena_ = Arena(kReachOfInt + kForRedZones + 4 * capacity_);
 }
 
-Address GlobalMemory::allocate(std::size_t bytes, MemoryKind kind, Code code) {
-  if (bytes > available()) return 0;
-  const std::size_t needed = footprint(0, bytes).bytes;
+void GlobalMemory::limit_capacity(std::size_t bytes) {
+  capacity_ = std::max(in_use_, std::min(most_capacity_, bytes));
+}
+
+// Returns 0 if there is none.
+Address GlobalMemory::find_gap(std::size_t bytes) const {
+  const auto end_of = [](const Region& region) {
+    return footprint(region.start, region.bytes).end();
+  };
   Address gap = arena_.start + kReachOfInt;
+  const Address after_all = allocations_.empty() ? gap : end_of(allocations_.rbegin()->second);
+  if (arena_.end() - after_all >= bytes) return after_all;
   for (const auto& [start, region] : allocations_) {
-    const Range taken = footprint(start, region.bytes);
-    if (taken.start - gap >= needed) break;
-    gap = taken.end();
+    if (start - kRedZone - gap >= bytes) return gap;
+    gap = end_of(region);
   }
-  if (arena_.end() - gap < needed || !Arena::open({gap, needed})) {
-    if (freed_.empty()) return 0;
+  return 0;
+}
+
+Region* GlobalMemory::allocate(std::size_t bytes, MemoryKind kind, Code code) {
+  if (bytes > available()) return nullptr;
+  const std::size_t needed = footprint(0, bytes).bytes;
+  const Address gap = find_gap(needed);
+  if (!gap || !Arena::open(pages_of({gap + kRedZone, bytes}))) {
+    if (freed_.empty()) return nullptr;
     forget_oldest();
     return allocate(bytes, kind, code);
   }
   const Address start = gap + kRedZone;
-  allocations_[start] = {{start, bytes}, kind, {}, nullptr, code};
-  if (kind == MemoryKind::kDevice && Recording::current())
-    allocations_[start].set = std::make_shared<SetBytes>(bytes);
+  Region& region = allocations_[start] = {{start, bytes}, kind, {}, {}, code};
+  if (kind == MemoryKind::kDevice && tracks_set_bytes)
+    region.set = std::make_shared<SetBytes>(bytes);
   in_use_ += bytes;
-  return start;
+  return &region;
 }
 
 void GlobalMemory::release(Address start, Code freed_at) {
@@ -58,7 +73,7 @@ void GlobalMemory::release(Address start, Code freed_at) {
   region.freed_at = freed_at;
   region.set = nullptr;
   in_use_ -= region.bytes;
-  const Range pages = footprint(start, region.bytes);
+  const Range pages = pages_of(region);
   madvise(reinterpret_cast<void*>(pages.start), pages.bytes, MADV_DONTNEED);
   freed_.push_back(start);
   freed_bytes_ += region.bytes;
@@ -66,52 +81,41 @@ void GlobalMemory::release(Address start, Code freed_at) {
     forget_oldest();
 }
 
+void GlobalMemory::discard(Address start) {
+  in_use_ -= allocations_.at(start).bytes;
+  forget(start);
+}
+
+void GlobalMemory::forget(Address start) {
+  Arena::close(pages_of(allocations_.extract(start).mapped()));
+}
+
 void GlobalMemory::forget_oldest() {
-  const Range oldest = allocations_.extract(freed_.front()).mapped();
-  Arena::close(footprint(oldest.start, oldest.bytes));
-  freed_bytes_ -= oldest.bytes;
+  freed_bytes_ -= allocations_.at(freed_.front()).bytes;
+  forget(freed_.front());
   freed_.pop_front();
 }
 
-void GlobalMemory::declare(const Region& variable) {
-  if (variables_.empty()) around_variables_ = variable;
-  const Address first = std::min(around_variables_.start, variable.start);
-  around_variables_ = {first, std::max(around_variables_.end(), variable.end()) - first};
-  variables_.push_back(variable);
+void GlobalMemory::declare(const Region& region) {
+  host_regions_[region.start] = region;
+  const Address first = host_regions_.begin()->first;
+  around_host_regions_ = {first, host_regions_.rbegin()->second.end() - first};
 }
 
-void GlobalMemory::withdraw(Address start) {
-  std::erase_if(variables_, [&](const Region& variable) { return variable.start == start; });
-}
+void GlobalMemory::withdraw(Address start) { host_regions_.erase(start); }
 
 void GlobalMemory::take_all_as_set() {
-  for (auto& [start, region] : allocations_) {
-    if (region.set) region.set->add(0, region.bytes);  // For a tracer that still holds it.
-    region.set = nullptr;
-  }
+  for (auto& [start, region] : allocations_) region.set = nullptr;
 }
 
 Region* GlobalMemory::find(Address address) {
-  if (!in_arena(address)) {
-    for (Region& variable : variables_) {
-      if (variable.contains(address)) return &variable;
-    }
-    return nullptr;
-  }
-  const auto after = allocations_.upper_bound(address + kRedZone);
-  if (after == allocations_.begin()) return nullptr;
+  const bool is_allocation = in_arena(address);
+  std::map<Address, Region>& regions = is_allocation ? allocations_ : host_regions_;
+  const auto after = regions.upper_bound(is_allocation ? address + kRedZone : address);
+  if (after == regions.begin()) return nullptr;
   Region& region = std::prev(after)->second;
-  return footprint(region.start, region.bytes).contains(address) ? &region : nullptr;
-}
-
-void declare_variable(const char* name, const volatile void* address, const Layout& layout,
-                      Storage storage, bool is_const) {
-  const MemoryKind kind = storage == Storage::kManaged    ? MemoryKind::kManaged
-                          : storage == Storage::kConstant ? MemoryKind::kConstant
-                                                          : MemoryKind::kDevice;
-  Region variable{{reinterpret_cast<Address>(address), layout.bytes}, kind, layout, name};
-  variable.is_const = is_const;
-  GlobalMemory::instance().declare(variable);
+  const Range reach = is_allocation ? footprint(region.start, region.bytes) : region;
+  return reach.contains(address) ? &region : nullptr;
 }
 
 }  // namespace course::sim

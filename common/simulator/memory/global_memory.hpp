@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <map>
-#include <vector>
 
 #include "common/simulator/memory/region.hpp"
 
@@ -17,35 +16,42 @@ class GlobalMemory {
   static GlobalMemory& instance();
   static bool in_arena(Address address) { return arena_.contains(address); }
 
-  // A quick test that is true of every allocation and variable, and of little else.
+  // A quick test that is true of every region, and of little else.
   static bool may_hold(Address address) {
-    return in_arena(address) || around_variables_.contains(address);
+    return in_arena(address) || around_host_regions_.contains(address);
   }
 
   std::size_t capacity() const { return capacity_; }
   std::size_t available() const { return capacity_ - in_use_; }
+  void limit_capacity(std::size_t bytes);  // To that of the GPU which is simulated.
 
-  Address allocate(std::size_t bytes, MemoryKind kind, Code code);  // 0 if there is no room.
+  Region* allocate(std::size_t bytes, MemoryKind kind, Code code);  // Null if there is no room.
   void release(Address start, Code freed_at);
-  void declare(const Region& variable);
-  void withdraw(Address start);  // A variable.
-  void take_all_as_set();        // After work that nobody watched.
+  void discard(Address start);  // As if it had never been allocated.
 
-  // The allocation that holds the address or has it in a red zone, or the variable that holds it.
+  // For parts of the host's own memory: registered arrays, and the stand-ins of device variables.
+  void declare(const Region& region);
+  void withdraw(Address start);
+
+  void take_all_as_set();  // After a launch that was not run whole.
+
+  // The allocation that holds the address or has it in a red zone, or the host's region that does.
   Region* find(Address address);
-  const std::vector<Region>& variables() const { return variables_; }
   const std::map<Address, Region>& allocations() const { return allocations_; }
+
+  bool tracks_set_bytes = false;  // Of the allocations that are made from now on.
 
  private:
   GlobalMemory();
+  Address find_gap(std::size_t bytes) const;
+  void forget(Address start);
   void forget_oldest();
 
-  static inline constinit Range arena_, around_variables_;
-  std::size_t capacity_;
+  static inline constinit Range arena_, around_host_regions_;
+  std::size_t most_capacity_, capacity_;
   std::size_t in_use_ = 0, freed_bytes_ = 0;
-  std::map<Address, Region> allocations_;
+  std::map<Address, Region> allocations_, host_regions_;
   std::deque<Address> freed_;
-  std::vector<Region> variables_;  // __device__, __constant__, __managed__, and registered
 };
 
 }  // namespace course::sim

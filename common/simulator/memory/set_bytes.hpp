@@ -1,41 +1,36 @@
 #pragma once
 
-#include <algorithm>
-#include <cstring>
-#include <optional>
+#include <cstdint>
+#include <span>
 
+#include "common/simulator/memory/code.hpp"
 #include "common/simulator/memory/mapping.hpp"
 
 namespace course::sim {
 
-// Which bytes of an allocation have been given a value.
+// Which bytes of an allocation have been given a value: a bit for each.
 class SetBytes {
  public:
-  explicit SetBytes(std::size_t bytes) : bytes_(bytes) {}
+  explicit SetBytes(std::size_t bytes);
 
-  void add(std::size_t offset, std::size_t bytes) {
-    all_ = all_ || bytes == bytes_;
-    if (!all_) std::memset(at(offset), 1, bytes);
-  }
-  void copy(std::size_t offset, SetBytes& from, std::size_t from_offset, std::size_t bytes) {
-    if (from.all_) return add(offset, bytes);
-    if (!all_) std::memmove(at(offset), from.at(from_offset), bytes);
-  }
-  std::size_t count(std::size_t offset, std::size_t bytes) {
-    return all_ ? bytes : std::count(at(offset), at(offset + bytes), 1);
+  bool has_all() const { return has_all_; }
+  void add(std::size_t offset, std::size_t bytes);   // By a kernel, on several cores at once.
+  void fill(std::size_t offset, std::size_t bytes);  // By the host, which is never undone.
+  void copy(std::size_t offset, const SetBytes& from, std::size_t from_offset, std::size_t bytes);
+  std::size_t count(std::size_t offset, std::size_t bytes) const;
+
+  // The bits themselves, so that stores can be undone.
+  static constexpr std::size_t kBytesPerWord = 64;
+  std::span<std::uint64_t> words() const {
+    return {reinterpret_cast<std::uint64_t*>(bits_.start), bits_.bytes / sizeof(std::uint64_t)};
   }
 
-  std::uintptr_t filled_at = 0;  // The code of the latest copy or fill, if there was one.
+  Code filled_at = 0;  // The latest copy or fill, if there was one.
 
  private:
-  char* at(std::size_t offset) {
-    if (!flags_) flags_.emplace(bytes_);
-    return reinterpret_cast<char*>(flags_->start + offset);
-  }
-
   std::size_t bytes_;
-  std::optional<Mapping> flags_;
-  bool all_ = false;
+  Mapping bits_;
+  bool has_all_ = false;
 };
 
 }  // namespace course::sim

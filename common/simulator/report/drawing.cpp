@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "common/simulator/report/cost.hpp"
+#include "common/simulator/memory/cost.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/error.hpp"
 #include "common/support/svg.hpp"

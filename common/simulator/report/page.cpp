@@ -9,7 +9,7 @@
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/roofline.hpp"
-#include "common/simulator/report/sources.hpp"
+#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/markup.hpp"
 #include "common/support/text.hpp"

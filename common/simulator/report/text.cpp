@@ -11,30 +11,10 @@
 
 namespace course::sim {
 
-std::string to_string(const SourceLine& where) {
-  if (where.line == 0) return "(no line)";
-  return fmt::format("{}:{}", std::filesystem::path(where.file).filename().string(), where.line);
-}
-
 std::string_view to_string(Operation operation) {
   constexpr std::array kNames = {"global load",  "global store",  "shared load",
                                  "shared store", "global atomic", "shared atomic"};
   return kNames.at(static_cast<std::size_t>(operation));
-}
-
-std::string describe(const Finding& finding, std::string_view subject) {
-  if (subject.empty()) subject = finding.kernel;
-  if (subject.empty()) subject = "host code";
-  std::string text =
-      fmt::format("{}: {}{}", subject, finding.is_error() ? "" : "warning: ", finding.title);
-  if (finding.count > 1) text += fmt::format(" ({} times)", with_commas(finding.count));
-
-  std::size_t width = 0;
-  for (const Note& note : finding.notes) width = std::max(width, to_string(note.where).size());
-  for (const Note& note : finding.notes) {
-    text += fmt::format("\n  {:{}}  {}", to_string(note.where), width, note.text);
-  }
-  return fmt::format("{}\n{}\n", text, wrap("  Hint: " + finding.hint, "        "));
 }
 
 std::string describe_no_findings(const Report& report) {

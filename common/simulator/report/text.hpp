@@ -11,11 +11,8 @@
 
 namespace course::sim {
 
-std::string to_string(const SourceLine& where);  // "tiled.cu:19"
 std::string_view to_string(Operation operation);
 
-// A finding as the learner reads it. `subject` says whose it is; by default, the kernel's.
-std::string describe(const Finding& finding, std::string_view subject = {});
 
 std::string describe_no_findings(const Report& report);  // It says if not every block was traced.
 

@@ -4,7 +4,7 @@
 #include <sim/runtime_api.hpp>
 
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/hooks.hpp"

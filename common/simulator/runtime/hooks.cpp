@@ -10,10 +10,10 @@
 #include <utility>
 
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/block.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/trace/host_cache.hpp"
+#include "common/simulator/runtime/host_cache.hpp"
 
 namespace course::sim {
 namespace {

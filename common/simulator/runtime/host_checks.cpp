@@ -6,8 +6,8 @@
 #include <sim/runtime_shorthands.hpp>
 #include <utility>
 
-#include "common/simulator/diagnosis/findings.hpp"
-#include "common/simulator/diagnosis/symbols.hpp"
+#include "common/simulator/checks/findings.hpp"
+#include "common/simulator/runtime/host_code.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/hooks.hpp"

@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "common/simulator/diagnosis/findings.hpp"
-#include "common/simulator/diagnosis/symbols.hpp"
+#include "common/simulator/checks/findings.hpp"
+#include "common/simulator/runtime/host_code.hpp"
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/replay/replay.hpp"
+#include "common/simulator/sass/replay.hpp"
 #include "common/simulator/runtime/block.hpp"
 #include "common/simulator/runtime/crashes.hpp"
 #include "common/simulator/runtime/errors.hpp"

@@ -1,8 +1,8 @@
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 
 #include <stdexcept>
 
-#include "common/simulator/diagnosis/findings.hpp"
+#include "common/simulator/checks/findings.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 

@@ -5,11 +5,11 @@
 #include <optional>
 #include <utility>
 
-#include "common/simulator/diagnosis/findings.hpp"
-#include "common/simulator/diagnosis/phrases.hpp"
-#include "common/simulator/diagnosis/symbols.hpp"
+#include "common/simulator/checks/findings.hpp"
+#include "common/simulator/checks/phrases.hpp"
+#include "common/simulator/runtime/host_code.hpp"
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 
 namespace course::sim {

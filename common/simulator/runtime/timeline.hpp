@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "common/simulator/trace/footprint.hpp"
+#include "common/simulator/memory/footprint.hpp"
 
 namespace course::sim {
 

@@ -1,4 +1,4 @@
-#include "common/simulator/report/cost.hpp"
+#include "common/simulator/memory/cost.hpp"
 
 #include "common/testing/testing.hpp"
 

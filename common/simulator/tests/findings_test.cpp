@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/simulator/tool/toolchain.hpp"
 #include "common/testing/testing.hpp"

@@ -1,4 +1,4 @@
-#include "common/simulator/trace/hazards.hpp"
+#include "common/simulator/checks/hazards.hpp"
 
 #include "common/testing/testing.hpp"
 

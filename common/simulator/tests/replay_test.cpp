@@ -1,4 +1,4 @@
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/simulator/tool/toolchain.hpp"
 #include "common/testing/testing.hpp"

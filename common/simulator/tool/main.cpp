@@ -9,7 +9,7 @@
 
 #include "common/simulator/compiler/annotate.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/obstacles.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/simulator/tool/toolchain.hpp"

@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/simulator/diagnosis/findings.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/checks/findings.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"

@@ -1,0 +1,56 @@
+#pragma once
+
+// A bug that the simulator has found, in words.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/simulator/compiler/source_line.hpp"
+
+namespace course::sim {
+
+enum class Fault : std::uint8_t {
+  kOutOfBounds,
+  kMisaligned,
+  kSharedRace,
+  kGlobalRace,
+  kUninitialised,
+  kSkippedBarrier,
+  kEarlyReturn,  // A warning.
+  kMissingWait,
+  kHostPointer,
+  kDevicePointer,
+  kUseAfterFree,
+  kIllegalLaunch,
+  kBadCall,
+  kEndlessLoop,
+  kCrash,
+  kBadShuffle,
+  kDubious,  // A warning: it runs, but hardly as was meant.
+  kUnsupported,  // No bug: the program uses something that the simulator cannot run.
+};
+
+struct Note {
+  SourceLine where;
+  std::string text;
+  CallStack called_from = {};  // If `where` is in a helper: the user's lines that led there.
+};
+
+struct Finding {
+  Fault fault;
+  std::string title;
+  std::vector<Note> notes;
+  std::string hint;
+  std::string kernel = {};  // Empty for a finding in host code.
+  std::uint64_t count = 1;
+  bool provisional = false;  // Another finding at the same lines may explain it better.
+
+  bool is_error() const { return fault != Fault::kEarlyReturn && fault != Fault::kDubious; }
+};
+
+// A finding as the learner reads it. `subject` says whose it is; by default, the kernel's.
+std::string describe(const Finding& finding, std::string_view subject = {});
+
+}  // namespace course::sim

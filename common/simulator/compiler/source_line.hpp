@@ -1,0 +1,33 @@
+#pragma once
+
+// Places in the source, and the lines of PTX or machine code that nvcc made of them.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace course::sim {
+
+struct SourceLine {
+  std::string file;
+  int line = 0;
+  auto operator<=>(const SourceLine&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// A line, and then the lines that called the function it is in: the innermost comes first.
+using CallStack = std::vector<SourceLine>;
+
+// Whether the file is a header of the toolkit or of the system, and so not the user's own.
+bool is_system_header(const std::string& file);
+
+CallStack users_lines(CallStack stack);  // Without those in system headers.
+
+std::string to_string(const SourceLine& where);  // "tiled.cu:19"
+
+struct CodeLine {
+  std::string text;  // "@P0 LDG.E R2, desc[UR4][R2.64]"
+  SourceLine where;
+  std::uint64_t low_bits = 0, high_bits = 0;  // A machine instruction's encoding.
+};
+
+}  // namespace course::sim

@@ -1,0 +1,98 @@
+#pragma once
+
+// What a launch asked of the GPU, and how long that would take.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/simulator/compiler/source_line.hpp"
+#include "common/simulator/gpus/gpus.hpp"
+#include "common/simulator/memory/request.hpp"
+
+namespace course::sim {
+
+// All that one line of source did to one array in one direction.
+struct LineCounters {
+  SourceLine where;
+  std::string array;
+  Cost cost;
+  Request example;  // The first of its requests with the most lanes.
+};
+
+// How often warps ran the instructions of one line or, without the compiler, its statements.
+struct LineSteps {
+  SourceLine where;
+  std::uint64_t steps = 0;
+  std::uint64_t lanes = 0;  // That took part, summed over the steps.
+
+  double divergence() const {
+    return steps ? 1 - static_cast<double>(lanes) / (kLanes * steps) : 0;
+  }
+};
+
+enum class Limiter : std::uint8_t {
+  kDram,
+  kL2,
+  kL1,
+  kShared,
+  kInstructions,
+  kSlowMaths,
+  kTensorCores,
+  kAtomics,
+  kLatency,
+  kBlocks,
+  kLaunch,
+};
+
+// The time that a launch would take if only one thing held it back.
+struct Floor {
+  Limiter limiter;
+  double ms;
+  SourceLine where = {};  // The line that asks most of it.
+};
+
+struct LineShare {
+  SourceLine where;
+  double share;  // Of the time.
+};
+
+struct Estimate {
+  const Gpu* gpu = nullptr;
+  double ms = 0;
+  bool is_least = false;           // The sample was cut short, so it would take longer.
+  std::vector<Floor> floors = {};  // The highest first.
+  std::vector<LineShare> lines = {};
+  std::string reason = {}, advice = {};
+  std::vector<std::string> doubts = {};
+  double flops = 0, dram_bytes = 0;
+};
+
+struct LaunchCounters {
+  std::string kernel;
+  std::vector<LineCounters> lines;  // Of the compiled code, if that could be followed.
+  std::uint64_t outputs = 0;        // Distinct elements of global memory written. 0 if unknown.
+  std::uint64_t blocks = 0;
+  std::uint64_t accesses = 0;       // To global memory.
+  std::uint64_t most_accesses = 0;  // By any one thread.
+
+  std::vector<LineSteps> steps = {};
+  std::uint64_t atomics_in_a_row = 0;  // On the busiest address of global memory. 0 if unknown.
+  std::optional<std::vector<LineCounters>> as_written = {};  // If `lines` are the compiled code's.
+  std::string not_replayed = {};                             // Or else why they are not.
+  bool is_sampled = false;  // If so, the counters are scaled up from some of the blocks.
+  std::optional<std::uint64_t> traced_blocks = {};  // In which bugs were looked for, unless in all.
+
+  std::string shape = {};  // "<<<(64,64), 256>>>"
+  Resources resources = {};
+  Occupancy occupancy = {};
+  std::shared_ptr<const std::vector<CodeLine>> code = {};
+  std::optional<Estimate> estimate = {};
+
+  unsigned block_threads = 0;
+  // By single threads. The second counts those made while the thread has a copy under way.
+  std::uint64_t shared_reads = 0, shared_reads_beside_copies = 0;
+};
+
+}  // namespace course::sim

@@ -1,0 +1,59 @@
+#pragma once
+
+// One warp's access to one region of memory.
+
+#include "common/simulator/memory/lanes.hpp"
+#include "common/simulator/memory/region.hpp"
+
+namespace course::sim {
+
+enum class Action : std::uint8_t { kRead, kWrite, kAtomic, kCopy };  // kCopy: asynchronously into.
+
+// What an access promises to other threads. The names are those of PTX's memory model.
+enum class Ordering : std::uint8_t { kWeak, kVolatile, kRelaxed };
+
+// What an atomic does with the value that it finds.
+enum class Update : std::uint8_t {
+  kCombines,  // As atomicAdd does.
+  kChooses,   // As atomicMax and atomicCAS do. A thread may well read the value first.
+  kReplaces,  // As atomicExch does.
+};
+
+struct AccessKind {
+  Action action = Action::kRead;
+  int width = 4;  // Bytes for each lane. The address must be a multiple of it.
+  Ordering ordering = Ordering::kWeak;
+  Update update = Update::kCombines;
+};
+
+// An access that lies within its region. Lanes that take no part have the first lane's distance.
+struct Access : AccessKind {
+  enum class Pattern : std::uint8_t { kScattered, kBroadcast, kContiguous };
+
+  const Region* region;
+  Mask lanes;
+  Pattern pattern;
+  std::size_t first_offset;  // Of the first lane that takes part, from the region's start.
+  std::byte* first_byte;     // Where the simulator keeps that byte.
+  std::size_t lane_stride;   // In local memory, each lane has its own copy, so far from the last.
+  alignas(32) Lanes<std::int32_t> distances;  // From that first lane's address.
+
+  // For a plain store: what a lane is about to store. Null for other accesses.
+  const Lanes<std::array<std::byte, 16>>* values;
+
+  std::size_t offset(int lane) const { return first_offset + distances[lane]; }
+  std::byte* bytes(int lane) const { return first_byte + distances[lane] + lane * lane_stride; }
+};
+
+// One lane's access that must not happen.
+struct StrayAccess : AccessKind {
+  enum class Cause : std::uint8_t { kInNoRegion, kOutOfBounds, kMisaligned, kFreed, kReadOnly };
+
+  Cause cause;
+  int lane;
+  Address address;
+  const Region* region;   // That it was meant for. Null if it is in none.
+  std::ptrdiff_t offset;  // From that region's start.
+};
+
+}  // namespace course::sim

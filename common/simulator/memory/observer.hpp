@@ -1,0 +1,121 @@
+#pragma once
+
+// The interpreter knows nothing of bugs. It announces what each warp does, and each check is an
+// Observer that listens to what concerns it.
+
+#include <span>
+#include <string>
+
+#include "common/simulator/memory/access.hpp"
+
+namespace course::sim {
+
+// Several blocks may be under way together, as on a GPU. Each has a slot until it ends.
+struct BlockId {
+  std::uint64_t number;
+  unsigned slot;
+};
+
+// Some lanes of a warp, at a place in the code.
+struct WarpAt {
+  BlockId block;
+  unsigned warp;
+  Mask lanes;
+  Code code;
+
+  unsigned thread(int lane) const { return warp * kLanes + lane; }
+  unsigned first_thread() const { return thread(first_lane(lanes)); }
+};
+
+// A value that nothing has set, or that was computed from such a one.
+struct UnsetValue {
+  enum class Source : std::uint8_t { kVariable, kAbsentLane };
+
+  Source source;
+  WarpAt read;                    // Its code is 0 until the value has been read.
+  const Region* region;           // The variable or the array. Null for an absent lane.
+  Lanes<std::size_t> offsets;     // Into that. Or else the lane that each lane asked for.
+  bool is_only_copied = true;     // Whether no arithmetic has been done on it.
+  bool has_passed_barrier = false;  // For a local array: since the thread stored to a part of it.
+};
+
+enum class Use : std::uint8_t { kStored, kAddress, kBranch, kOperand };
+
+// An index into one axis of an array that has several, as in tile[y][x].
+struct RowAccess {
+  const Access& access;
+  Lanes<std::ptrdiff_t> row_offsets;  // Of tile[y], from the array's start.
+  std::size_t row_bytes;              // 0 if the row is a constant, and so its size does not show.
+};
+
+// Something wrong that a kernel survives.
+struct Mishap {
+  enum class Kind : std::uint8_t {
+    kLaneNotInMask,
+    kDivisionByZero,
+    kPrintfFormat,
+    kBadFragment,  // Of WMMA.
+  };
+
+  Kind kind;
+  Mask mask = 0;           // For kLaneNotInMask.
+  std::string cause = {};  // For the last two.
+};
+
+// Something that ends a launch.
+struct Failure {
+  enum class Kind : std::uint8_t {
+    kStrayAccess,  // It has been announced already.
+    kTrap,
+    kAssertion,
+    kStackOverflow,
+    kCrash,  // `cause` says what the thread does.
+    kEndlessLoop,
+    kWarpDeadlock,  // `mask` has the lanes that are waited for.
+    kBarrierDeadlock,
+    kUnsupported,  // `cause` names what the simulator lacks.
+  };
+
+  Kind kind;
+  WarpAt who;
+  std::string cause = {};
+  Mask mask = 0;
+  std::uint64_t trips = 0;
+};
+
+enum class CountedWork : std::uint8_t { kTensorMultiplyAdds, kFullDp4as };
+
+class Observer {
+ public:
+  Observer() = default;
+  virtual ~Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+
+  virtual void on_block_start(const BlockId& /*block*/) {}
+  virtual void on_block_end(const BlockId& /*block*/) {}
+
+  // Memory. An access is announced just before it happens.
+  virtual void on_access(const WarpAt& /*who*/, const Access& /*access*/) {}
+  virtual void on_stray_access(const WarpAt& /*who*/, const StrayAccess& /*stray*/) {}
+  virtual void on_row_access(const WarpAt& /*who*/, const RowAccess& /*row*/) {}
+  virtual void on_copy_arrived(const WarpAt& /*who*/, const Access& /*copy*/) {}
+  virtual void on_unset_use(const WarpAt& /*who*/, const UnsetValue& /*value*/, Use /*use*/) {}
+
+  // Synchronisation. At __syncthreads(), `waiting` has every thread that has not finished.
+  virtual void on_block_barrier(std::span<const WarpAt> /*waiting*/) {}
+  virtual void on_warp_barrier(const WarpAt& /*who*/) {}
+  virtual void on_fence(const WarpAt& /*who*/, bool /*is_device_wide*/) {}
+  virtual void on_return(const WarpAt& /*who*/) {}
+
+  // A named barrier or an mbarrier. When a phase completes, whoever then passes the barrier is
+  // ordered after all who arrived in that phase.
+  virtual void on_arrive(const WarpAt& /*who*/, Address /*barrier*/) {}
+  virtual void on_phase_complete(const BlockId& /*block*/, Address /*barrier*/) {}
+  virtual void on_pass(const WarpAt& /*who*/, Address /*barrier*/) {}
+
+  virtual void on_mishap(const WarpAt& /*who*/, const Mishap& /*mishap*/) {}
+  virtual void on_counted_work(CountedWork /*kind*/, std::uint64_t /*count*/) {}
+};
+
+}  // namespace course::sim

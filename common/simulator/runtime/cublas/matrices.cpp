@@ -1,0 +1,99 @@
+#include "common/simulator/runtime/cublas/matrices.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace course::sim {
+namespace {
+
+template <class Visit>
+auto with_type(cudaDataType type, Visit visit) {
+  switch (type) {
+    case CUDA_R_64F:
+      return visit(double{});
+    case CUDA_R_16F:
+      return visit(__half{});
+    case CUDA_R_16BF:
+      return visit(__nv_bfloat16{});
+    case CUDA_R_8I:
+      return visit(std::int8_t{});
+    case CUDA_R_32I:
+      return visit(std::int32_t{});
+    default:
+      return visit(float{});
+  }
+}
+
+// In strips of kWidth rows, each of them column after column.
+template <class T, int kWidth>
+std::vector<T> packed(const Matrix& x) {
+  std::vector<T> strips((x.rows + kWidth - 1) / kWidth * kWidth * x.cols);
+#pragma omp parallel for if (x.rows * x.cols > 10'000)
+  for (std::ptrdiff_t top = 0; top < x.rows; top += kWidth) {
+    for (std::ptrdiff_t col = 0; col < x.cols; ++col) {
+      for (int i = 0; i < kWidth && top + i < x.rows; ++i)
+        strips[top * x.cols + col * kWidth + i] = static_cast<T>(x(top + i, col));
+    }
+  }
+  return strips;
+}
+
+template <class T>
+void multiply_in(double alpha, const Matrix& a, const Matrix& b, double beta, const Matrix& c) {
+  constexpr int kRows = 32 / sizeof(T), kCols = 4;
+  const std::vector<T> left = packed<T, kRows>(a);
+  const std::vector<T> right =
+      packed<T, kCols>({b.data, b.type, b.cols, b.rows, b.pitch, !b.is_transposed});
+  constexpr std::ptrdiff_t kBand = 64;  // So many rows of A stay in the cache.
+#pragma omp parallel for schedule(dynamic) if (c.rows > kBand)
+  for (std::ptrdiff_t band = 0; band < c.rows; band += kBand) {
+    for (std::ptrdiff_t col = 0; col < c.cols; col += kCols) {
+      for (std::ptrdiff_t row = band; row < std::min(band + kBand, c.rows); row += kRows) {
+        const T *x = left.data() + row * a.cols, *y = right.data() + col * a.cols;
+        T sums[kCols][kRows] = {};
+        for (std::ptrdiff_t k = 0; k < a.cols; ++k, x += kRows, y += kCols) {
+          for (int j = 0; j < kCols; ++j) {
+#pragma omp simd
+            for (int i = 0; i < kRows; ++i) sums[j][i] += x[i] * y[j];
+          }
+        }
+        for (int j = 0; j < kCols && col + j < c.cols; ++j) {
+          for (int i = 0; i < kRows && row + i < c.rows; ++i)
+            write_number(c.place(row + i, col + j), c.type,
+                         alpha * sums[j][i] + (beta != 0 ? beta * c(row + i, col + j) : 0));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::size_t bytes_in(cudaDataType type) {
+  return with_type(type, [](auto zero) { return sizeof zero; });
+}
+double read_number(const void* place, cudaDataType type) {
+  return with_type(type, [=]<class T>(T) -> double { return *static_cast<const T*>(place); });
+}
+void write_number(void* place, cudaDataType type, double value) {
+  with_type(type, [=]<class T>(T) { *static_cast<T*>(place) = static_cast<T>(value); });
+}
+
+void multiply_matrices(double alpha, const Matrix& a, const Matrix& b, double beta,
+                       const Matrix& c) {
+  if (alpha == 0) return add_matrices(0, c, beta, c, c);
+  const bool is_wide = c.type == CUDA_R_64F || c.type == CUDA_R_32I;
+  (is_wide ? multiply_in<double> : multiply_in<float>)(alpha, a, b, beta, c);
+}
+
+void add_matrices(double alpha, const Matrix& a, double beta, const Matrix& b, const Matrix& c) {
+#pragma omp parallel for if (c.rows * c.cols > 10'000)
+  for (std::ptrdiff_t col = 0; col < c.cols; ++col) {
+    for (std::ptrdiff_t row = 0; row < c.rows; ++row)
+      write_number(
+          c.place(row, col), c.type,
+          (alpha != 0 ? alpha * a(row, col) : -0.0) + (beta != 0 ? beta * b(row, col) : -0.0));
+  }
+}
+
+}  // namespace course::sim

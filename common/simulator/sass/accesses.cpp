@@ -1,0 +1,219 @@
+// The instructions that use memory.
+
+#include <algorithm>
+
+#include "common/simulator/sass/spaces.hpp"
+
+namespace course::sim {
+namespace {
+
+int width_of(const Execution& x) {
+  if (x.has("128")) return 16;
+  if (x.has("64") || x.has("S64") || x.has("F64")) return 8;
+  return x.has("U8") || x.has("S8") ? 1 : x.has("U16") || x.has("S16") ? 2 : 4;
+}
+
+Lanes<std::uint64_t> addresses_in(const Execution& x, std::size_t input, Space space) {
+  const Operand& from = x.instruction.in.at(input);
+  const std::uint64_t upper = space == Space::kGlobal || space == Space::kGeneric ? ~0ULL << 32 : 0;
+  const auto pair = [](std::uint64_t low, std::uint64_t high, std::uint64_t keep) {
+    return low | (high << 32 & keep);
+  };
+  std::uint64_t base = from.value;
+  if (from.uniform != Operand::kNone)
+    base += pair(x.warp.uniform[from.uniform], x.warp.uniform[from.uniform + 1], upper);
+  if (from.index == Operand::kNone) return for_lanes([=](int) { return base; });
+  const Lanes<std::uint32_t>&low = x.warp.registers[from.index],
+        &high = x.warp.registers[from.index + 1];
+  return for_lanes(
+      [&](int l) { return base + pair(low[l], high[l], from.wide ? upper : 0) * from.scale; });
+}
+
+// Fills one register, or several, from each lane's bytes.
+void give_bytes(Execution& x, const Lanes<std::uint8_t*>& places, int width) {
+  const auto read = [&]<class T>(T zero, int part) {
+    x.give(for_lanes([&](int lane) {
+             T value = zero;
+             if (places[lane]) std::memcpy(&value, places[lane] + 4 * part, sizeof value);
+             return +value;
+           }),
+           part);
+  };
+  if (width == 1) x.has("S8") ? read(std::int8_t{}, 0) : read(std::uint8_t{}, 0);
+  if (width == 2) x.has("S16") ? read(std::int16_t{}, 0) : read(std::uint16_t{}, 0);
+  for (int part = 0; part < width / 4; ++part) read(0U, part);
+}
+
+template <Space kSpace>
+void load(Execution& x) {
+  const int width = width_of(x);
+  give_bytes(x, x.spaces.reach(x, kSpace, addresses_in(x, 0, kSpace), width, Use::kLoad), width);
+}
+
+template <Space kSpace>
+void store(Execution& x) {
+  const int width = width_of(x);
+  const int first = x.instruction.in.at(1).index;
+  x.stores_data = width < 4;  // The rest of the word may be data.
+  for (int part = 0; part < width / 4 && first != Operand::kNone; ++part)
+    x.stores_data = x.stores_data || x.warp.from_data[first + part];
+  const auto places = x.spaces.reach(x, kSpace, addresses_in(x, 0, kSpace), width, Use::kStore);
+  for (int part = 0; 4 * part < width; ++part) {
+    const Lanes<std::uint32_t> values = x.bits(1, part);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (places[lane]) std::memcpy(places[lane] + 4 * part, &values[lane], std::min(width, 4));
+    }
+  }
+}
+
+// The constant cache serves one address at a time.
+void load_constant(Execution& x) {
+  const Operand& from = x.instruction.in.at(0);
+  Lanes<std::uint64_t> values = for_lanes([&](int) { return from.value; });
+  if (from.kind == Operand::kAddress) {
+    const Lanes<std::uint64_t> offsets = addresses_in(x, 0, Space::kShared);
+    int distinct = 0;
+    for (Mask left = x.active; left; ++distinct) {
+      const std::uint64_t offset = offsets[std::countr_zero(left)];
+      left &= ~lanes_where([&](int lane) { return offsets[lane] == offset; });
+    }
+    values = for_lanes([&](int l) {
+      return x.spaces.constant(from.bank, static_cast<std::uint32_t>(offsets[l]));
+    });
+    if (x.spaces.meter) x.spaces.meter->sample.work[x.code][kL1] += 2 * distinct;
+    x.delay.cycles += 2 * distinct;
+  }
+  give_bytes(x, for_lanes([&](int l) { return reinterpret_cast<std::uint8_t*>(&values[l]); }),
+             width_of(x));
+}
+
+// With ZFILL, the low bits of the source's address say how many bytes at the end are zeros.
+void copy_asynchronously(Execution& x) {
+  const int width = width_of(x);
+  const auto to = x.spaces.reach(x, Space::kShared, addresses_in(x, 0, Space::kShared), width,
+                                 Use::kStore, false);
+  const Lanes<std::uint64_t> sources = addresses_in(x, 1, Space::kGlobal);
+  const std::uint64_t low_bits = x.has("ZFILL") ? width - 1 : 0;
+  if (x.instruction.in.size() > 2) x.active &= x.test(2);
+  Lanes<std::uint8_t*> from{};
+  if (x.active) {
+    from =
+        x.spaces.reach(x, Space::kGlobal, for_lanes([&](int l) { return sources[l] & ~low_bits; }),
+                       width, Use::kLoad);
+  }
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (to[lane]) std::memset(to[lane], 0, width);
+    if (from[lane]) std::memcpy(to[lane], from[lane], width - (sources[lane] & low_bits));
+  }
+  if (x.warp.copies.time < x.warp.now + x.delay) x.warp.copies = {x.warp.now + x.delay, x.code};
+}
+
+void await_copies(Execution& x) {
+  for (auto& batches = x.warp.batches; batches.size() > x.instruction.in.at(1).value;
+       batches.pop_front()) {
+    if (x.warp.awaited.time < batches.front().time) x.warp.awaited = batches.front();
+  }
+}
+
+// Eight lanes give the rows of each matrix. Only tensor cores use the result.
+void load_matrices(Execution& x) {
+  const Mask all = x.active;
+  x.active &= x.has("4") ? ~0U : x.has("2") ? 0xFFFF : 0xFF;
+  if (x.active)
+    x.spaces.reach(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, Use::kLoad);
+  x.active = all;
+}
+
+template <class T>
+T updated(const Execution& x, T old, T value, T other) {
+  if (x.has("CAS") || x.has("CAST")) return old == value ? other : old;
+  if (x.has("EXCH")) return value;
+  if (x.has("MIN")) return std::min(old, value);
+  if (x.has("MAX")) return std::max(old, value);
+  if constexpr (std::is_integral_v<T>) {
+    if (x.has("POPC")) return old + 1;
+    if (x.has("INC")) return old >= value ? 0 : old + 1;
+    if (x.has("DEC")) return old == 0 || old > value ? value : old - 1;
+    if (x.has("AND")) return old & value;
+    if (x.has("OR")) return old | value;
+    if (x.has("XOR")) return old ^ value;
+  }
+  return old + value;
+}
+
+// Shared memory has no atomics for floats. The compiler loops around CAST, which says whether it
+// swapped, and lets only one lane try in each bank.
+template <class T>
+void update(Execution& x, Space space) {
+  const Lanes<std::uint64_t> addresses = addresses_in(x, 0, space);
+  const Mask all = x.active;
+  Mask banks = 0;
+  for (int lane = 0; lane < kLanes && x.has("CAST"); ++lane) {
+    const Mask bank = has_lane(all, lane) ? 1U << addresses[lane] / kBankBytes % kBanks : 0;
+    if (std::exchange(banks, banks | bank) & bank) x.active &= ~(1U << lane);
+  }
+  const auto places = x.spaces.reach(x, space, addresses, sizeof(T), Use::kAtomic);
+  x.active = all;
+  if (x.has("F16x2") || x.has("BF16x2")) return;
+
+  const std::size_t inputs = x.instruction.in.size();
+  const Lanes<T> values = inputs > 1 ? x.in<T>(1) : Lanes<T>{},
+                 others = inputs > 2 ? x.in<T>(2) : values;
+  Lanes<T> old{};
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (!places[lane]) continue;
+    std::memcpy(&old[lane], places[lane], sizeof(T));
+    const T next = updated(x, old[lane], values[lane], others[lane]);
+    std::memcpy(places[lane], &next, sizeof(T));
+  }
+  if (!x.has("CAST")) return x.give(old);
+  if (x.spaces.meter) x.spaces.meter->sample.work[x.code][kShared] += kSwapCycles - 1;
+  const Mask swapped =
+      lanes_where([&](int lane) { return places[lane] && old[lane] == values[lane]; });
+  x.give(for_lanes([&](int lane) { return int{has_lane(swapped, lane)}; }));
+  x.give_flag(0, swapped);
+}
+
+template <Space kSpace>
+void atomic(Execution& x) {
+  if (x.has("F32")) return update<float>(x, kSpace);
+  if (x.has("F64")) return update<double>(x, kSpace);
+  if (x.has("S32")) return update<std::int32_t>(x, kSpace);
+  if (x.has("S64")) return update<std::int64_t>(x, kSpace);
+  x.has("64") ? update<std::uint64_t>(x, kSpace) : update<std::uint32_t>(x, kSpace);
+}
+
+}  // namespace
+
+const std::vector<Opcode>& memory_opcodes() {
+  static const std::vector<Opcode> opcodes = {
+      {"LD", kIssue, 1, 0, load<Space::kGeneric>},
+      {"LDG", kIssue, 1, 0, load<Space::kGlobal>},
+      {"LDS", kIssue, 1, 0, load<Space::kShared>},
+      {"LDL", kIssue, 1, 0, load<Space::kLocal>},
+      {"ST", kIssue, 0, 0, store<Space::kGeneric>},
+      {"STG", kIssue, 0, 0, store<Space::kGlobal>},
+      {"STS", kIssue, 0, 0, store<Space::kShared>},
+      {"STL", kIssue, 0, 0, store<Space::kLocal>},
+      {"ATOM", kIssue, 1, 1, atomic<Space::kGeneric>},
+      {"ATOMG", kIssue, 1, 1, atomic<Space::kGlobal>},
+      {"ATOMS", kIssue, 1, 1, atomic<Space::kShared>},
+      {"RED", kIssue, 0, 0, atomic<Space::kGlobal>},
+      {"REDG", kIssue, 0, 0, atomic<Space::kGlobal>},
+      {"LDC", kIssue, 1, 0, load_constant},
+      {"LDSM", kIssue, 1, 0, load_matrices},
+      {"LDGSTS", kIssue, 0, 0, copy_asynchronously},
+      {"LDGDEPBAR", kIssue, 0, 0, [](Execution& x) { x.warp.batches.push_back(x.warp.copies); }},
+      {"DEPBAR", kIssue, 0, 0, await_copies},
+      {"MEMBAR", kIssue, 0, 0,
+       [](Execution& x) {
+         x.warp.awaited = {x.warp.now + Delay{kL2Latency}, x.code};
+       }},
+      {"ERRBAR", kIssue, 0},
+      {"CGAERRBAR", kIssue, 0},
+      {"CCTL", kIssue, 0},
+  };
+  return opcodes;
+}
+
+}  // namespace course::sim

@@ -1,0 +1,144 @@
+#include "common/simulator/sass/instruction.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/support/text.hpp"
+
+namespace course::sim {
+namespace {
+
+const Opcode* find_opcode(std::string_view name) {
+  for (const auto* table :
+       {&integer_opcodes(), &float_opcodes(), &memory_opcodes(), &warp_opcodes()}) {
+    const auto opcode = std::ranges::find(*table, name, &Opcode::name);
+    if (opcode != table->end()) return &*opcode;
+  }
+  return name.starts_with('U') ? find_opcode(name.substr(1)) : nullptr;  // Once for the whole warp.
+}
+
+bool take(std::string& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.erase(0, prefix.size());
+  return true;
+}
+
+std::uint64_t number(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 0); }
+
+// "R2.64+UR4+-0x10"
+void read_address(const std::string& sum, Operand& operand) {
+  operand.kind = Operand::kAddress;
+  for (std::string term : split(sum, '+')) {
+    if (term.starts_with("RZ") || term.starts_with("URZ")) continue;
+    if (take(term, "UR")) {
+      operand.uniform = static_cast<int>(number(term));
+    } else if (take(term, "R")) {
+      operand.index = static_cast<int>(number(term));
+      operand.wide = !term.ends_with(".U32");
+      if (const std::size_t at = term.find(".X"); at != std::string::npos)
+        operand.scale = static_cast<int>(number(term.substr(at + 2)));
+    } else {
+      operand.value += number(term);
+    }
+  }
+}
+
+Operand read_operand(std::string text, const CodeLine& line, const CompiledKernel& kernel,
+                     const ReadConstant& read_constant) {
+  Operand operand;
+  const std::size_t first = text.find_first_not_of("+-");
+  if (text.compare(first, 2, "0x") == 0) return {.value = number(text)};
+  if (std::isdigit(text[first]) || text.ends_with("INF") || text.ends_with("NAN")) {
+    const std::uint64_t bits = line.low_bits >> 32;  // A float, or the top half of a double.
+    const bool is_double = line.text.starts_with('D') ||
+                           line.text.find(" D") != std::string::npos ||
+                           line.text.find("F64") != std::string::npos;
+    return {.value = is_double ? bits << 32 : bits};
+  }
+  operand.negated = take(text, "-");
+  operand.inverted = take(text, "~") || take(text, "!");
+  operand.absolute = take(text, "|");
+  if (text.ends_with(".H1")) operand.byte = 2;
+  if (const std::size_t at = text.find(".B"); at != std::string::npos)
+    operand.byte = static_cast<int>(number(text.substr(at + 2)));
+
+  if (take(text, "`(")) {
+    const auto label = kernel.labels.find(text.substr(0, text.size() - 1));
+    operand.value = label == kernel.labels.end() ? kernel.sass->size() : label->second;
+  } else if (const std::size_t open = text.rfind('['); open != std::string::npos) {
+    read_address(text.substr(open + 1, text.rfind(']') - open - 1), operand);
+    if (!take(text, "c[")) return operand;
+    operand.bank = static_cast<int>(number(text));
+    if (operand.index != Operand::kNone || operand.uniform != Operand::kNone) return operand;
+    operand.kind = Operand::kValue;
+    operand.value = read_constant(operand.bank, operand.value);
+  } else if (text.starts_with("SR_")) {
+    operand.kind = Operand::kSpecial;
+    operand.index =
+        static_cast<int>(std::ranges::find(kSpecialRegisters, text) - kSpecialRegisters);
+  } else if (const bool uniform = take(text, "U"); take(text, "P")) {
+    operand.kind = Operand::kPredicate;
+    operand.index =
+        text == "T" ? Operand::kTrue
+                    : static_cast<int>(number(text)) + uniform * Operand::kFirstUniformPredicate;
+  } else if (take(text, "R") && !text.starts_with('Z')) {
+    operand.kind = uniform ? Operand::kUniform : Operand::kRegister;
+    operand.index = static_cast<int>(number(text));
+  } else if (take(text, "B")) {
+    operand.value = number(text);  // Where lanes that part are noted.
+  }
+  return operand;
+}
+
+Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
+                   const ReadConstant& read_constant) {
+  Instruction instruction;
+  std::vector<std::string> words = split(replace_all(line.text, ",", " "), ' ');
+  std::erase(words, "");
+  const auto operand = [&](const std::string& word) {
+    return read_operand(word, line, kernel, read_constant);
+  };
+  auto word = words.begin();
+  if (word->starts_with('@')) instruction.guard = operand(word++->substr(1));
+
+  const std::vector<std::string> parts = split(*word++, '.');
+  instruction.opcode = find_opcode(parts.front());
+  if (!instruction.opcode || line.text.find("32@") != std::string::npos) return {};
+  for (const std::string& part : parts) {
+    const std::size_t index = std::ranges::find(kModifiers, part) - kModifiers;
+    if (index < std::size(kModifiers)) instruction.modifiers.set(index);
+  }
+
+  instruction.widens = parts.size() > 1 && parts[1] == "F64";
+
+  int registers = instruction.opcode->registers, predicates = instruction.opcode->predicates;
+  for (; word != words.end(); ++word) {
+    const Operand next = operand(*word);
+    const bool is_predicate = next.kind == Operand::kPredicate;
+    if (!instruction.in.empty() || (is_predicate ? predicates-- : registers--) == 0) {
+      instruction.in.push_back(next);
+    } else if (is_predicate) {
+      instruction.flags.push_back(next);
+    } else {
+      instruction.out = next;
+    }
+  }
+
+  constexpr int kNoScoreboard = 7;
+  const std::uint64_t control = line.high_bits >> 41;
+  instruction.pause = std::max<int>(1, control & 15);
+  if ((control >> 5 & 7) != kNoScoreboard) instruction.signals = control >> 5 & 7;
+  instruction.awaits = control >> 11 & 63;
+  return instruction;
+}
+
+}  // namespace
+
+std::vector<Instruction> decode(const CompiledKernel& kernel, const ReadConstant& read_constant) {
+  std::vector<Instruction> program;
+  program.reserve(kernel.sass->size());
+  for (const CodeLine& line : *kernel.sass) program.push_back(decode(line, kernel, read_constant));
+  return program;
+}
+
+}  // namespace course::sim

@@ -1,0 +1,79 @@
+#pragma once
+
+// Where a warp's lanes are. After a branch on which they disagree, each group goes its own way, in
+// turn, until the compiler has them wait for one another.
+
+#include <algorithm>
+
+#include "common/simulator/sass/execution.hpp"
+
+namespace course::sim {
+
+class Paths {
+ public:
+  struct Path {
+    std::size_t next;  // The index of its next instruction.
+    Mask lanes;
+    const Mask* awaits = nullptr;  // The lanes that it waits for.
+    bool at_barrier = false;
+    bool can_run() const { return !awaits && !at_barrier; }
+  };
+
+  void start(Mask lanes) { paths_.assign(1, {0, lanes}); }
+  bool have_ended() const { return paths_.empty(); }
+  Path& running() { return paths_.front(); }
+
+  // These act on some of the running path's lanes, and leave the others a path of their own.
+  void jump(Mask lanes, std::size_t target) { single_out(lanes).next = target; }
+  void wait(Mask lanes, const Mask& others) { single_out(lanes).awaits = &others; }
+  void wait_at_barrier(Mask lanes) { single_out(lanes).at_barrier = true; }
+  void end(Mask lanes) {
+    running().lanes &= ~lanes;
+    if (!running().lanes) paths_.erase(paths_.begin());
+  }
+
+  // A lane that spins on a lock must let the one that holds it run.
+  void give_way() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
+
+  void pass_barrier() {
+    for (Path& path : paths_) path.at_barrier = false;
+  }
+
+  // Makes a path the running one. Returns false if all have ended or are at a barrier.
+  bool choose() {
+    if (paths_.size() > 1) join_those_that_wait();
+    auto chosen = std::ranges::find_if(paths_, &Path::can_run);
+    // Those that are awaited have ended, or wait somewhere else.
+    if (chosen == paths_.end()) chosen = std::ranges::find(paths_, false, &Path::at_barrier);
+    if (chosen == paths_.end()) return false;
+    chosen->awaits = nullptr;
+    std::iter_swap(paths_.begin(), chosen);
+    return true;
+  }
+
+ private:
+  Path& single_out(Mask lanes) {
+    if (const Mask others = running().lanes & ~lanes) paths_.push_back({running().next, others});
+    running().lanes = lanes;
+    return running();
+  }
+
+  void join_those_that_wait() {
+    Mask alive = 0;
+    for (auto path = paths_.begin(); path != paths_.end(); ++path) {
+      for (auto other = path + 1; other != paths_.end() && !path->can_run(); ++other) {
+        if (!other->can_run() && other->next == path->next)
+          path->lanes |= std::exchange(other->lanes, 0);
+      }
+      alive |= path->lanes;
+    }
+    std::erase_if(paths_, [](const Path& path) { return !path.lanes; });
+    for (Path& path : paths_) {
+      if (path.awaits && !(*path.awaits & alive & ~path.lanes)) path.awaits = nullptr;
+    }
+  }
+
+  std::vector<Path> paths_;
+};
+
+}  // namespace course::sim
