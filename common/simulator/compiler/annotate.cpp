@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/compiler/sources.hpp"
-#include "common/simulator/report/text.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 

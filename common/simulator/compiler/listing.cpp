@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
-#include <regex>
 #include <set>
 
 #include "common/support/text.hpp"
@@ -28,11 +27,6 @@ std::uint64_t number(const std::string& text) { return std::strtoull(text.c_str(
 std::uint64_t number_before(const std::string& line, std::string_view words) {
   const std::size_t end = line.find(words);
   return end == std::string::npos ? 0 : number(line.substr(line.rfind(' ', end - 1) + 1));
-}
-
-// Code from NVIDIA's headers is charged to the line that called it.
-bool is_toolkits(const std::string& file) {
-  return file.find("/bin/../") != std::string::npos || file.starts_with("/usr/include/");
 }
 
 CompiledKernel* named(Listing& listing, const std::string& symbol) {
@@ -60,16 +54,29 @@ void read_resources(const Lines& lines, Listing& listing) {
   }
 }
 
-// ".param .u64 name," or ".shared .align 4 .b8 name[4096];"
-Parameter read_declaration(const std::string& line) {
-  static const std::regex type(R"( \.([usfb])(\d+) )");
-  std::smatch match;
-  std::regex_search(line, match, type);
-  const std::size_t bytes = std::max<std::size_t>(1, number(match.str(2)) / 8);
-  if (line.find('[') == std::string::npos)
-    return {bytes, bytes, match.str(1) == "f" ? Parameter::kFloat : Parameter::kInteger};
-  return {bytes * number(between(line, "[", "]")), number(between(line, ".align ", " ")),
-          Parameter::kStruct};
+struct SizeAndAlignment {
+  std::size_t bytes, alignment;
+};
+
+// ".shared .align 4 .b8 name[4096];" or ".shared .f32 name;"
+SizeAndAlignment read_declaration(const std::string& line) {
+  const std::string type = split(line.substr(0, line.rfind(' ')), '.').back();
+  const std::size_t bytes = std::max<std::size_t>(1, number(type.substr(1)) / 8);
+  if (line.find('[') == std::string::npos) return {bytes, bytes};
+  return {bytes * number(between(line, "[", "]")), number(between(line, ".align ", " "))};
+}
+
+// The "name" of ".global .align 4 .b8 name[8] = {1, 2};"
+std::string declared_symbol(const std::string& line) {
+  const std::string head = trim(line.substr(0, line.find_first_of("[=;")));
+  return head.substr(head.rfind(' ') + 1);
+}
+
+bool declares_variable(const std::string& line) {
+  const std::string rest = line.starts_with(".visible ") || line.starts_with(".weak ")
+                               ? line.substr(line.find(' ') + 1)
+                               : line;
+  return rest.starts_with(".global ") || rest.starts_with(".const ");
 }
 
 // Shared arrays follow one another as they are declared, with the dynamic one last.
@@ -77,12 +84,12 @@ void place_shared_arrays(const Lines& declarations, CompiledKernel& kernel) {
   std::size_t offset = 0;
   for (const bool dynamic : {false, true}) {
     for (const std::string& line : declarations) {
-      const std::string symbol = between(line.substr(line.rfind(' ')), " ", "[;");
+      const std::string symbol = declared_symbol(line);
       const bool is_used = std::ranges::any_of(kernel.ptx, [&](const CodeLine& code) {
         return code.text.find(symbol) != std::string::npos;
       });
       if (!is_used || line.starts_with(".extern") != dynamic) continue;
-      const Parameter array = read_declaration(line);
+      const SizeAndAlignment array = read_declaration(line);
       offset = (offset + array.alignment - 1) / array.alignment * array.alignment;
       kernel.shared_arrays.emplace(offset, trim(split(full_name(symbol), ':').back()));
       offset += array.bytes;
@@ -112,12 +119,12 @@ std::set<SourceLine> read_ptx(const Lines& lines, Listing& listing) {
     } else if (line.starts_with(".loc ")) {
       for (const std::string_view from : {"inlined_at ", ".loc "}) {
         const Lines place = split(between(line, from, ","), ' ');
-        if (place.size() < 2 || is_toolkits(files[place[0]])) continue;
+        if (place.size() < 2 || is_system_header(files[place[0]])) continue;
         where = {files[place[0]], static_cast<int>(number(place[1]))};
         places.insert(where);
       }
-    } else if (kernel && line.starts_with(".param ") && kernel->ptx.empty()) {
-      kernel->parameters.push_back(read_declaration(line));
+    } else if (declares_variable(line)) {
+      listing.variables.push_back(declared_symbol(line));
     } else if (kernel && !line.starts_with('.') && !line.starts_with("//") &&
                (line.ends_with(';') || line.starts_with("$L__BB"))) {
       kernel->ptx.push_back({line, where});
@@ -208,52 +215,33 @@ Listing parse_listing(std::string_view text) {
   return listing;
 }
 
-// Two compilers may spell a type in two ways, so the closest name has to do. They number lambdas in
-// two ways as well, so one of those is known by being written in the launch.
-const CompiledKernel* Listing::find(const std::string& symbol, const SourceLine& launch) const {
-  const std::string wanted = full_name(symbol);
-  const auto stem = [](const std::string& name) {
-    return name.substr(0, name.find_first_of("<("));
-  };
-  const bool has_lambda =
-      std::regex_search(wanted, std::regex(R"(\{lambda|\$_\d)"));  // g++, clang++
-  const auto likeness = [&](const CompiledKernel& kernel) -> std::ptrdiff_t {
-    if (!has_lambda) return std::ranges::mismatch(wanted, kernel.name).in1 - wanted.begin();
-    int nearness = 0;
-    for (const auto& [text, where, low, high] : kernel.ptx) {
-      if (where.file == launch.file && where.line >= launch.line)
-        nearness = std::max(nearness, 4 + launch.line - where.line);
-    }
-    return nearness;
-  };
-  const CompiledKernel* closest = nullptr;
-  std::ptrdiff_t most_in_common = -1;
-  for (const CompiledKernel& kernel : kernels) {
-    if (stem(kernel.name) != stem(wanted)) continue;
-    const std::ptrdiff_t in_common = likeness(kernel);
-    if (in_common >= most_in_common) closest = in_common > most_in_common ? &kernel : nullptr;
-    most_in_common = std::max(most_in_common, in_common);
-  }
-  return closest;
+const CompiledKernel* Listing::find(const std::string& symbol) const {
+  auto kernel = std::ranges::find(kernels, symbol, &CompiledKernel::symbol);
+  if (kernel == kernels.end())
+    kernel = std::ranges::find(kernels, full_name(symbol), &CompiledKernel::name);
+  return kernel == kernels.end() ? nullptr : &*kernel;
+}
+
+const std::string* Listing::find_variable(const std::string& symbol) const {
+  auto variable = std::ranges::find(variables, symbol);
+  if (variable == variables.end())
+    variable = std::ranges::find(variables, full_name(symbol), full_name);
+  return variable == variables.end() ? nullptr : &*variable;
 }
 
 std::string full_name(const std::string& symbol) {
-  constexpr std::pair<std::string_view, std::string_view> kSpellings[] = {
-      {"(anonymous namespace)::", ""},
-      {"course::sim::Narrow<5>", "__half"},
-      {"course::sim::Narrow<8>", "__nv_bfloat16"},
-      {"course::sim::NarrowPair<5>", "__half2"},
-      {"course::sim::NarrowPair<8>", "__nv_bfloat162"},
-      {" >", ">"}};
   const std::unique_ptr<char, void (*)(void*)> plain(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
                                : nullptr,
       std::free);
-  std::string name = plain ? plain.get() : symbol;
-  static const std::regex vector(
-      R"(course::sim::Vector<(?:signed |(u)nsigned )?(\w+) ?(\w*), (\d)>)");
-  name = std::regex_replace(name, vector, "$1$2$3$4");
-  for (const auto& [ours, theirs] : kSpellings) name = replace_all(name, ours, theirs);
+  std::string name = replace_all(plain ? plain.get() : symbol, "(anonymous namespace)::", "");
+  // nvcc puts what is `static` in a namespace of its own making.
+  for (std::size_t start; (start = name.find("_INTERNAL_")) != std::string::npos;) {
+    const std::size_t end = name.find("::", start);
+    if (end == std::string::npos) break;
+    name.erase(start, end + 2 - start);
+  }
+  name = replace_all(name, " >", ">");
   return name.starts_with("void ") ? name.substr(5) : name;
 }
 

@@ -5,28 +5,23 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/simulator/compiler/source_line.hpp"
 #include "common/simulator/gpus/gpus.hpp"
-#include "common/simulator/report/report.hpp"
 
 namespace course::sim {
-
-struct Parameter {
-  std::size_t bytes, alignment;
-  enum Type { kInteger, kFloat, kStruct } type;
-};
 
 struct CompiledKernel {
   std::string symbol, name;
   Resources resources = {};
-  std::vector<Parameter> parameters = {};
   std::map<std::size_t, std::string> shared_arrays = {};  // By their offsets.
   std::vector<CodeLine> ptx = {};
   std::shared_ptr<std::vector<CodeLine>> sass =
-      std::make_shared<std::vector<CodeLine>>();   // None without nvdisasm.
+      std::make_shared<std::vector<CodeLine>>();   // Empty for Detail::kResources.
   std::map<std::string, std::size_t> labels = {};  // Indices into `sass`.
 };
 
@@ -42,8 +37,12 @@ struct Listing {
   std::vector<CompiledKernel> kernels;
   std::map<std::string, DataSection> data;  // ".nv.constant3"
 
-  // From the linker's name for a kernel in the simulated program. Null if there is none such.
-  const CompiledKernel* find(const std::string& symbol, const SourceLine& launch) const;
+  std::vector<std::string> variables;  // The symbols of those in global and constant memory.
+
+  // nvcc puts a hash in the symbols of an unnamed namespace, which differs if the file is compiled
+  // again. So these take a symbol of any compilation of the file. Null if there is none such.
+  const CompiledKernel* find(const std::string& symbol) const;
+  const std::string* find_variable(const std::string& symbol) const;
 };
 
 // Reads what ptxas printed, the PTX and nvdisasm's listing, with a form feed between them.

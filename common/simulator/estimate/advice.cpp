@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "common/simulator/report/estimate_text.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/estimate/counter_text.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
@@ -141,14 +140,13 @@ Advice about_instructions(const Symptoms& symptoms, const std::string& place) {
                         100 * useful),
             "little is left but to do less arithmetic, or to use tensor cores."};
   }
-  const std::string share =
-      launch.not_compiled.empty()
-          ? fmt::format(", and {:.0f}% of all are arithmetic on floats", 100 * useful)
-          : "";
-  return {place + " runs more of them than any other line" + share,
-          "do less for each result. Several outputs a thread share their indices and tests; "
-          "constant sizes let loops unroll, "
-          "and make / and % cheap; __expf and its like are shorter than the exact functions."};
+  return {
+      fmt::format(
+          "{} runs more of them than any other line, and {:.0f}% of all are arithmetic on floats",
+          place, 100 * useful),
+      "do less for each result. Several outputs a thread share their indices and tests; "
+      "constant sizes let loops unroll, "
+      "and make / and % cheap; __expf and its like are shorter than the exact functions."};
 }
 
 Advice about_latency(const Gpu& gpu, const Symptoms& symptoms, const std::string& place) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/simulator/estimate/sample.hpp"
-#include "common/simulator/report/report.hpp"
+#include "common/simulator/estimate/counters.hpp"
+#include "common/simulator/gpus/units.hpp"
 
 namespace course::sim {
 

@@ -21,7 +21,7 @@ struct LineCounters {
   Request example;  // The first of its requests with the most lanes.
 };
 
-// How often warps ran the instructions of one line or, without the compiler, its statements.
+// How often warps ran the instructions of one line.
 struct LineSteps {
   SourceLine where;
   std::uint64_t steps = 0;
@@ -94,5 +94,11 @@ struct LaunchCounters {
   // By single threads. The second counts those made while the thread has a copy under way.
   std::uint64_t shared_reads = 0, shared_reads_beside_copies = 0;
 };
+
+LineSteps all_steps(const LaunchCounters& launch);
+Cost total(const LaunchCounters& launch, Operation operation);
+
+// The line at which most lanes stand idle. Null if hardly any do.
+const LineSteps* most_divergent(const LaunchCounters& launch);
 
 }  // namespace course::sim

@@ -6,8 +6,7 @@
 #include <cmath>
 
 #include "common/simulator/estimate/advice.hpp"
-#include "common/simulator/estimate/rates.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/gpus/rates.hpp"
 
 namespace course::sim {
 namespace {
@@ -64,7 +63,7 @@ std::vector<Demand> demands_of(const Gpu& gpu, const LaunchCounters& launch, uns
                                const Evidence& evidence, const Usage& all, const Traffic& dram) {
   const Sample& sample = evidence.spread;
   const auto blocks = static_cast<double>(launch.blocks);
-  const double sampled = sample.blocks * evidence.of_a_block, scale = blocks / sampled;
+  const double sampled = sample.blocks, scale = blocks / sampled;
   const double on_busiest_sm = std::ceil(blocks / gpu.sms);
   const auto for_sm = [&](double work, double in_a_cycle) {
     return on_busiest_sm * work / sampled / in_a_cycle;
@@ -114,13 +113,9 @@ std::vector<std::string> doubts_about(const Gpu& gpu, const LaunchCounters& laun
         "a block runs for too long to follow to its end, if it has one, so this is only its start");
   if (launch.occupancy.blocks == 0)
     doubts.push_back(fmt::format("it would not launch on {}", gpu.title));
-  if (!launch.not_compiled.empty())
+  if (const auto index = evidence.spread.depends_on_data)
     doubts.push_back(
-        "this is rougher, and blind to heavy arithmetic. It comes from the source alone, because " +
-        launch.not_compiled);
-  if (const std::optional<Code> code = evidence.spread.depends_on_data)
-    doubts.push_back(
-        fmt::format("what {} does depends on the data", to_string(evidence.names.line(*code))));
+        fmt::format("what {} does depends on the data", to_string(evidence.names.line(*index))));
   return doubts;
 }
 
@@ -129,11 +124,13 @@ std::vector<std::string> doubts_about(const Gpu& gpu, const LaunchCounters& laun
 Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, unsigned threads,
                   const Evidence& evidence) {
   const Sample& sample = evidence.spread;
-  const double scale = static_cast<double>(launch.blocks) / (sample.blocks * evidence.of_a_block);
+  const double scale = static_cast<double>(launch.blocks) / sample.blocks;
   std::map<SourceLine, Usage> lines;
   Usage all{};
-  for (const auto& [code, work] : sample.work) {
-    Usage& line = lines[evidence.names.line(code)];
+  for (sass::InstructionIndex index = 0; index < sample.work.size(); ++index) {
+    const Usage& work = sample.work[index];
+    if (work[kIssue] == 0) continue;
+    Usage& line = lines[evidence.names.line(index)];
     for (int unit = 0; unit < kUnits; ++unit) {
       line[unit] += work[unit];
       all[unit] += work[unit];
@@ -164,7 +161,7 @@ Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, unsigned threads
     Floor& floor = result.floors.emplace_back(Floor{demand.limiter, ms(demand.cycles)});
     double most = 0;
     for (const auto& [where, work] : lines) {
-      if (asked_by(work) == 0 || where.file.ends_with("sim/launch.hpp")) continue;
+      if (asked_by(work) == 0) continue;
       shares[where] += std::pow(demand.cycles, kOverlap) / powers * asked_by(work) / asked_by(all);
       if (asked_by(work) > most) floor.where = where;
       most = std::max(most, asked_by(work));

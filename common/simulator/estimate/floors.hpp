@@ -12,7 +12,6 @@ struct Evidence {
   Sample spread;  // Whole blocks, from all over the grid.
   Sample wave;    // The beginnings of blocks that run at the same time. It may be empty.
   Names names;
-  double of_a_block = 1;  // The share of each block's warps that were run.
 };
 
 // `launch` has its counters, resources and occupancy.

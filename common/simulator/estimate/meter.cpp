@@ -4,26 +4,26 @@
 #include <bit>
 #include <cmath>
 
-#include "common/simulator/estimate/rates.hpp"
+#include "common/simulator/gpus/rates.hpp"
 #include "common/simulator/memory/cost.hpp"
-#include "common/simulator/memory/arrays.hpp"
 
 namespace course::sim {
 
-Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm)
+Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, std::size_t instructions)
     : l1_bytes_(std::max(
           16e3, 1024.0 * gpu.l1_kilobytes - blocks_on_an_sm * (1024.0 + needs.shared_bytes))),
       l1_share_(l1_bytes_ / blocks_on_an_sm),
-      l2_share_(1e6 * gpu.l2_megabytes / gpu.sms / blocks_on_an_sm) {}
+      l2_share_(1e6 * gpu.l2_megabytes / gpu.sms / blocks_on_an_sm) {
+  sample_.work.resize(instructions);
+}
 
 Meter::Line& Meter::use_line(std::uint64_t number) {
-  ++lines_seen;
   Line& line = lines_[number];
-  const bool is_own = line.block == sample.blocks;
+  const bool is_own = line.block == sample_.blocks;
   if (l1_filled_ - line.in_l1.used_at > (is_own ? l1_share_ : l1_bytes_)) line.in_l1.pieces = 0;
   line.in_l1.used_at = l1_filled_;
   if (is_own) return line;
-  line.block = sample.blocks;
+  line.block = sample_.blocks;
   line.arrives_at = 0;
   for (Side& side : line.sides) side.in_l2.pieces = side.by_block = 0;
   return line;
@@ -50,7 +50,7 @@ void Meter::go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sec
   work[kDram] += fetched;
 
   const std::uint64_t address = number * kLineBytes;
-  Stream& stream = sample.streams[{address >> Array::kOffsetBits, stores}];
+  Stream& stream = sample_.streams[{array_at(address), stores}];
   stream.fetched += fetched;
   stream.by_block += bring(side.by_block);
   stream.by_all += bring(side.by_all);
@@ -66,12 +66,13 @@ void Meter::queue_atomics(Usage& work, const Request& request, bool is_of_floats
   });
 }
 
-Delay Meter::access(Code code, const Request& request, const Route& route, double now) {
-  Usage& work = sample.work[code];
+Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request,
+                            const Route& route, double now) {
+  Usage& work = sample_.work[index];
   const auto wavefronts = static_cast<double>(wavefronts_of(request));
   if (!is_global(request.operation)) {
     work[kShared] += wavefronts;
-    return {kSharedLatency + wavefronts};
+    return {.delay = {kSharedLatency + wavefronts}};
   }
   const bool is_atomic = request.operation == Operation::kGlobalAtomic;
   const bool stores = request.operation != Operation::kGlobalLoad;
@@ -95,31 +96,31 @@ Delay Meter::access(Code code, const Request& request, const Route& route, doubl
     }
     arrives_at = std::max(arrives_at, is_atomic ? now + kDramLatency : line.arrives_at);
   });
-  const std::uint64_t array =
-      request.addresses[std::countr_zero(request.lanes)] >> Array::kOffsetBits;
-  sample.streams[{array, stores}].asked += asked;
-  sample.l2_read_bytes += missed_sectors * kSectorBytes;
+  sample_.streams[{array_at(request.first_address()), stores}].asked += asked;
+  sample_.l2_read_bytes += missed_sectors * kSectorBytes;
 
   const double cycles =
       std::max({wavefronts, std::ceil(lines / kL1Lines), missed_sectors / kL1MissedSectors});
   work[kL1] += cycles;
-  const double wait =
-      std::min(arrives_at - now, kDramLatency);  // Another warp may have asked already.
-  return wait > kL1Latency ? Delay{wait + cycles, wait / kDramLatency} : Delay{kL1Latency + cycles};
+  // The wait is shorter if another warp has asked already.
+  const double wait = std::min(arrives_at - now, kDramLatency);
+  return {
+      wait > kL1Latency ? Delay{wait + cycles, wait / kDramLatency} : Delay{kL1Latency + cycles},
+      static_cast<int>(lines)};
 }
 
 void Meter::end_block(const Delay& duration) {
-  ++sample.blocks;
-  sample.all_blocks = sample.all_blocks + duration;
-  sample.longest_block = std::max(sample.longest_block, duration);
+  ++sample_.blocks;
+  sample_.all_blocks = sample_.all_blocks + duration;
+  sample_.longest_block = std::max(sample_.longest_block, duration);
 }
 
 Sample Meter::finish() {
   for (const auto* busy : {&busy_slices_, &busy_sectors_}) {
     for (const auto& [place, cycles] : *busy)
-      sample.atomic_cycles = std::max(sample.atomic_cycles, cycles);
+      sample_.atomic_cycles = std::max(sample_.atomic_cycles, cycles);
   }
-  return std::move(sample);
+  return std::move(sample_);
 }
 
 }  // namespace course::sim

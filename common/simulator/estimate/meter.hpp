@@ -3,27 +3,26 @@
 // Follows a sample's requests through the caches. Blocks come one at a time, so each gets only its
 // share of L1 and L2, as it would among all those that run beside it.
 
+#include <unordered_map>
+
 #include "common/simulator/estimate/sample.hpp"
 #include "common/simulator/gpus/gpus.hpp"
-#include "common/simulator/report/report.hpp"
 
 namespace course::sim {
 
-class Meter {
+class Meter final : public sass::TimingModel {
  public:
-  struct Route {
-    bool skips_l1 = false, is_of_floats = true;
-  };
+  Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, std::size_t instructions);
 
-  Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm);
+  Service serve(sass::InstructionIndex index, const Request& request, const Route& route,
+                double now) override;
+  void add_work(sass::InstructionIndex index, Unit unit, double amount) override {
+    sample_.work[index][unit] += amount;
+  }
+  void add_flops(double flops) override { sample_.flops += flops; }
+  void end_block(const Delay& duration) override;
 
-  // Returns how long after `now` the data is there.
-  Delay access(Code code, const Request& request, const Route& route, double now);
-  void end_block(const Delay& duration);
   Sample finish();
-
-  Sample sample;
-  std::uint64_t lines_seen = 0;
 
  private:
   // A cache holds a line if less than its size has been brought in since the line's last use.
@@ -46,6 +45,7 @@ class Meter {
   void go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sectors, bool stores);
   void queue_atomics(Usage& work, const Request& request, bool is_of_floats);
 
+  Sample sample_;
   double l1_bytes_, l1_share_, l2_share_, l1_filled_ = 0, l2_filled_ = 0;
   std::unordered_map<std::uint64_t, Line> lines_;
   std::unordered_map<std::uint64_t, double> busy_slices_,

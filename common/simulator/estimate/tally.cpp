@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-
-#include "common/simulator/memory/cost.hpp"
+#include <map>
+#include <tuple>
 
 namespace course::sim {
 namespace {
@@ -13,55 +13,72 @@ void keep_fuller(Request& example, const Request& candidate) {
   if (std::popcount(candidate.lanes) > std::popcount(example.lanes)) example = candidate;
 }
 
-}  // namespace
-
-void Tally::add(Code code, const Request& request) {
-  const std::uint64_t first_address = request.addresses[std::countr_zero(request.lanes)];
-  Sum& sum = sums_[{code, request.operation, first_address >> Array::kOffsetBits}];
-  sum.cost += cost_of(request);
-  if (request.lanes != sum.example.lanes) keep_fuller(sum.example, request);
-  for (int lane = 0; lane < kLanes && request.operation == Operation::kGlobalAtomic; ++lane) {
-    if (request.has(lane)) ++atomics_[request.addresses[lane]];
-  }
+std::uint64_t scaled(std::uint64_t count, double scale) {
+  return std::llround(scale * static_cast<double>(count));
 }
 
-void Tally::add_steps(Code code, std::uint64_t steps, std::uint64_t lanes) {
-  steps_[code].first += steps;
-  steps_[code].second += lanes;
+}  // namespace
+
+Tally::Sum& Tally::sum_for(sass::InstructionIndex index, const Request& request) {
+  if (index >= sums_.size()) sums_.resize(index + 1);
+  const std::uint64_t array = array_at(request.first_address());
+  for (Sum& sum : sums_[index]) {
+    if (sum.array == array && sum.example.operation == request.operation) return sum;
+  }
+  return sums_[index].emplace_back(Sum{array, request});
+}
+
+void Tally::count_request(sass::InstructionIndex index, const Request& request) {
+  Sum& sum = sum_for(index, request);
+  sum.cost += cost_of(request);
+  if (request.lanes != sum.example.lanes) keep_fuller(sum.example, request);
+  if (request.operation != Operation::kGlobalAtomic) return;
+  for (const int lane : EachLane(request.lanes)) ++atomics_[request.addresses[lane]];
+}
+
+void Tally::count_runs(sass::InstructionIndex index, std::uint64_t runs, std::uint64_t lanes) {
+  runs_.push_back({index, runs, lanes});
+}
+
+std::vector<LineCounters> Tally::lines(const Names& names, double scale) const {
+  std::map<std::tuple<SourceLine, Operation, std::string>, LineCounters> by_line;
+  for (sass::InstructionIndex index = 0; index < sums_.size(); ++index) {
+    for (const auto& [number, example, cost] : sums_[index]) {
+      const SourceLine where = names.line(index);
+      const std::string array = names.array(number);
+      LineCounters& line = by_line[{where, example.operation, array}];
+      line.where = where;
+      line.array = array;
+      line.cost += {scaled(cost.requests, scale), scaled(cost.transactions, scale),
+                    scaled(cost.needed, scale), scaled(cost.words, scale)};
+      keep_fuller(line.example, example);
+    }
+  }
+  std::vector<LineCounters> all;
+  for (auto& [key, line] : by_line) {
+    for (std::uint64_t& address : line.example.addresses) address %= start_of_array(1);
+    all.push_back(line);
+  }
+  return all;
+}
+
+std::vector<LineSteps> Tally::steps(const Names& names, double scale) const {
+  std::map<SourceLine, LineSteps> by_line;
+  for (const auto& [index, runs, lanes] : runs_) {
+    const SourceLine where = names.line(index);
+    LineSteps& line = by_line.try_emplace(where, LineSteps{where}).first->second;
+    line.steps += scaled(runs, scale);
+    line.lanes += scaled(lanes, scale);
+  }
+  std::vector<LineSteps> all;
+  all.reserve(by_line.size());
+  for (const auto& [where, line] : by_line) all.push_back(line);
+  return all;
 }
 
 void Tally::finish(const Names& names, LaunchCounters& launch, double scale) const {
-  const auto scaled = [=](std::uint64_t count) -> std::uint64_t {
-    return std::llround(scale * static_cast<double>(count));
-  };
-  std::map<std::tuple<SourceLine, Operation, std::string>, LineCounters> lines;
-  for (const auto& [site, sum] : sums_) {
-    const auto& [code, operation, number] = site;
-    const SourceLine where = names.line(code);
-    const std::string array = names.array(number);
-    LineCounters& line = lines[{where, operation, array}];
-    line.where = where;
-    line.array = array;
-    line.cost += {scaled(sum.cost.requests), scaled(sum.cost.transactions), scaled(sum.cost.needed),
-                  scaled(sum.cost.words)};
-    keep_fuller(line.example, sum.example);
-  }
-  launch.lines.clear();
-  for (auto& [key, line] : lines) {
-    for (std::uint64_t& address : line.example.addresses) address %= 1ULL << Array::kOffsetBits;
-    launch.lines.push_back(line);
-  }
-
-  std::map<SourceLine, LineSteps> steps;
-  for (const auto& [code, count] : steps_) {
-    const SourceLine where = names.line(code);
-    LineSteps& line = steps.try_emplace(where, LineSteps{where}).first->second;
-    line.steps += scaled(count.first);
-    line.lanes += scaled(count.second);
-  }
-  launch.steps.clear();
-  for (const auto& [where, line] : steps) launch.steps.push_back(line);
-
+  launch.lines = lines(names, scale);
+  launch.steps = steps(names, scale);
   launch.is_sampled = scale != 1;
   launch.atomics_in_a_row = 0;
   for (const auto& [address, count] : atomics_) {

@@ -1,38 +1,47 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <tuple>
 #include <unordered_map>
 
-#include "common/simulator/memory/arrays.hpp"
+#include "common/simulator/estimate/counters.hpp"
+#include "common/simulator/memory/cost.hpp"
+#include "common/simulator/sass/listeners.hpp"
 
 namespace course::sim {
 
-// What the places in a kernel's code, and the numbers of its arrays, stand for.
+// What the indices of a kernel's instructions, and the numbers of its arrays, stand for.
 struct Names {
-  std::function<SourceLine(Code)> line;
+  std::function<SourceLine(sass::InstructionIndex)> line;
   std::function<std::string(std::uint64_t)> array;
 };
 
-// Adds up the cost of a launch's requests, by the place in the code that made them.
-class Tally {
+// Adds up the cost of a launch's requests, by the instruction that made them.
+class Tally final : public sass::Counter {
  public:
-  void add(Code code, const Request& request);
-  void add_steps(Code code, std::uint64_t steps, std::uint64_t lanes);
+  void count_request(sass::InstructionIndex index, const Request& request) override;
+  void count_runs(sass::InstructionIndex index, std::uint64_t runs, std::uint64_t lanes) override;
 
   // Sets the launch's lines, steps and atomics. `scale` is for a sample.
   void finish(const Names& names, LaunchCounters& launch, double scale = 1) const;
+  std::vector<LineCounters> lines(const Names& names, double scale = 1) const;
 
  private:
+  // One instruction's requests of one kind to one array.
   struct Sum {
-    Cost cost;
+    std::uint64_t array;
     Request example;
+    Cost cost = {};
   };
-  using Site = std::tuple<Code, Operation, std::uint64_t>;  // The last is the array's number.
+  struct Runs {
+    sass::InstructionIndex index;
+    std::uint64_t runs, lanes;
+  };
 
-  std::map<Site, Sum> sums_;
-  std::unordered_map<Code, std::pair<std::uint64_t, std::uint64_t>> steps_;
+  Sum& sum_for(sass::InstructionIndex index, const Request& request);
+  std::vector<LineSteps> steps(const Names& names, double scale) const;
+
+  std::vector<std::vector<Sum>> sums_;  // By instruction. Most have one, or none.
+  std::vector<Runs> runs_;
   std::unordered_map<std::uint64_t, std::uint64_t> atomics_;  // At each address.
 };
 

@@ -12,6 +12,8 @@
 namespace course::sim {
 namespace {
 
+constexpr std::size_t kMebibyte = 1 << 20;
+
 constexpr Gpu kGpus[] = {
     {.name = "h100",
      .title = "an H100",
@@ -27,7 +29,13 @@ constexpr Gpu kGpus[] = {
      .most_blocks = 32,
      .float_lanes = 128,
      .double_lanes = 64,
-     .tensor_lanes = 2048},
+     .tensor_lanes = 2048,
+     .product = "NVIDIA H100 80GB HBM3",
+     .memory_bytes = 81079 * kMebibyte,
+     .l2_bytes = 50 << 20,
+     .memory_kilohertz = 2'619'000,
+     .memory_bus_bits = 5120,
+     .copy_engines = 3},
     {.name = "h200",
      .title = "an H200",
      .validated = true,
@@ -42,7 +50,13 @@ constexpr Gpu kGpus[] = {
      .most_blocks = 32,
      .float_lanes = 128,
      .double_lanes = 64,
-     .tensor_lanes = 2048},
+     .tensor_lanes = 2048,
+     .product = "NVIDIA H200",
+     .memory_bytes = 143156 * kMebibyte,
+     .l2_bytes = 60 << 20,
+     .memory_kilohertz = 3'201'000,
+     .memory_bus_bits = 6144,
+     .copy_engines = 3},
     {.name = "t4",
      .title = "a T4",
      .architecture = 75,
@@ -57,7 +71,13 @@ constexpr Gpu kGpus[] = {
      .float_lanes = 64,
      .double_lanes = 2,
      .tensor_lanes = 512,
-     .wavefronts = 0.5},
+     .wavefronts = 0.5,
+     .product = "Tesla T4",
+     .memory_bytes = 15102 * kMebibyte,
+     .l2_bytes = 4 << 20,
+     .memory_kilohertz = 5'001'000,
+     .memory_bus_bits = 256,
+     .copy_engines = 3},
     {.name = "a100",
      .title = "an A100",
      .architecture = 80,
@@ -71,7 +91,13 @@ constexpr Gpu kGpus[] = {
      .most_blocks = 32,
      .float_lanes = 64,
      .double_lanes = 32,
-     .tensor_lanes = 1024},
+     .tensor_lanes = 1024,
+     .product = "NVIDIA A100-SXM4-40GB",
+     .memory_bytes = 40339 * kMebibyte,
+     .l2_bytes = 40 << 20,
+     .memory_kilohertz = 1'215'000,
+     .memory_bus_bits = 5120,
+     .copy_engines = 3},
     {.name = "rtx3060",
      .title = "an RTX 3060",
      .architecture = 86,
@@ -85,7 +111,13 @@ constexpr Gpu kGpus[] = {
      .most_blocks = 16,
      .float_lanes = 128,
      .double_lanes = 2,
-     .tensor_lanes = 256},
+     .tensor_lanes = 256,
+     .product = "NVIDIA GeForce RTX 3060",
+     .memory_bytes = 12044 * kMebibyte,
+     .l2_bytes = 2304 << 10,
+     .memory_kilohertz = 7'501'000,
+     .memory_bus_bits = 192,
+     .copy_engines = 2},
     {.name = "rtx4090",
      .title = "an RTX 4090",
      .architecture = 89,
@@ -99,7 +131,13 @@ constexpr Gpu kGpus[] = {
      .most_blocks = 24,
      .float_lanes = 128,
      .double_lanes = 2,
-     .tensor_lanes = 256},
+     .tensor_lanes = 256,
+     .product = "NVIDIA GeForce RTX 4090",
+     .memory_bytes = 24210 * kMebibyte,
+     .l2_bytes = 72 << 20,
+     .memory_kilohertz = 10'501'000,
+     .memory_bus_bits = 384,
+     .copy_engines = 2},
 };
 
 int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
@@ -118,6 +156,18 @@ const Gpu& gpu_named(std::string_view name) {
   }
   throw InputError(
       fmt::format("there is no GPU '{}'; choose from {}", name, join(gpu_names(), ", ")));
+}
+
+std::string describe(const Resources& resources) {
+  const std::string shared =
+      (resources.shared_bytes ? as_bytes(static_cast<double>(resources.shared_bytes)) : "nothing") +
+      " shared";
+  return fmt::format(
+      "{} registers, {}, {}", resources.registers,
+      resources.spill_bytes   ? fmt::format("{} bytes of spills", resources.spill_bytes)
+      : resources.stack_bytes ? fmt::format("no spills, {} bytes local", resources.stack_bytes)
+                              : "no spills",
+      shared);
 }
 
 Occupancy occupancy(const Gpu& gpu, const Resources& needs, unsigned threads) {

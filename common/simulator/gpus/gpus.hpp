@@ -22,6 +22,22 @@ struct Gpu {
   int most_warps, most_blocks;
   int float_lanes, double_lanes, tensor_lanes;  // Multiply-adds in a cycle; the last are FP16.
   double wavefronts = 1;                        // In a cycle.
+
+  // What else cudaGetDeviceProperties reports.
+  std::string_view product;  // "NVIDIA H100 80GB HBM3"
+  std::size_t memory_bytes;
+  int l2_bytes;  // All of it.
+  int memory_kilohertz, memory_bus_bits;
+  int copy_engines;
+
+  // A block may have so much shared memory. It has to opt in to get more than the first.
+  static constexpr std::size_t kSharedBytesForBlock = std::size_t{48} << 10;
+  std::size_t shared_bytes_opting_in() const {
+    return std::size_t{1024} * shared_kilobytes - reserved_shared_bytes();
+  }
+  std::size_t reserved_shared_bytes() const {
+    return architecture >= 80 ? 1024 : 0;
+  }  // For each block.
 };
 
 std::vector<std::string> gpu_names();
@@ -29,11 +45,13 @@ const Gpu& gpu_named(std::string_view name = "h100");  // Throws InputError.
 
 // What the compiler found a kernel to need.
 struct Resources {
-  int registers = 0;            // For each thread. 0 if no compiler was asked.
+  int registers = 0;            // For each thread.
   std::size_t spill_bytes = 0;  // For each thread: what did not fit in them.
   std::size_t stack_bytes = 0;  // For each thread: its spills, and its arrays in local memory.
   std::size_t shared_bytes = 0;
 };
+
+std::string describe(const Resources& resources);  // "24 registers, no spills, 4.10 kB shared"
 
 struct Occupancy {
   int blocks = 0;  // That fit on an SM together.

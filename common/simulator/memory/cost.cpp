@@ -67,6 +67,22 @@ bool every_lane_agrees_with(const Request& request, int partner_bit) {
 
 }  // namespace
 
+Cost& Cost::operator+=(const Cost& other) {
+  requests += other.requests;
+  transactions += other.transactions;
+  needed += other.needed;
+  words += other.words;
+  return *this;
+}
+
+double Cost::efficiency() const {
+  return transactions ? static_cast<double>(needed) / (kSectorBytes * transactions) : 0;
+}
+
+double Cost::conflict_degree() const {
+  return needed ? static_cast<double>(transactions) / needed : 0;
+}
+
 int lanes_per_wavefront(const Request& request) {
   if (request.width <= kBankBytes) return kLanes;
   const int lanes = kBanks * kBankBytes / request.width;

@@ -2,10 +2,9 @@
 
 // A warp's requests to memory, as a profiler counts them.
 
-#include <array>
 #include <cstdint>
 
-#include "common/simulator/gpus/hardware.hpp"
+#include "common/simulator/memory/access.hpp"
 
 namespace course::sim {
 
@@ -23,14 +22,28 @@ constexpr bool is_global(Operation operation) {
 }
 constexpr bool is_atomic(Operation operation) { return operation >= Operation::kGlobalAtomic; }
 
+constexpr Operation operation_of(Action action, bool is_shared) {
+  if (action == Action::kRead) return is_shared ? Operation::kSharedLoad : Operation::kGlobalLoad;
+  if (action == Action::kAtomic)
+    return is_shared ? Operation::kSharedAtomic : Operation::kGlobalAtomic;
+  return is_shared ? Operation::kSharedStore : Operation::kGlobalStore;
+}
+
+// A request has addresses of its own, which are the same in every run: an array's number, and then
+// an offset into that array.
+inline constexpr int kOffsetBits = 36;
+constexpr std::uint64_t start_of_array(std::uint64_t number) { return number << kOffsetBits; }
+constexpr std::uint64_t array_at(std::uint64_t address) { return address >> kOffsetBits; }
+
 // One memory instruction, as one warp executes it.
 struct Request {
   Operation operation = Operation::kGlobalLoad;
-  int width = 0;            // Bytes for each lane.
-  std::uint32_t lanes = 0;  // Bit i is set if lane i takes part.
-  std::array<std::uint64_t, kLanes> addresses{};
+  int width = 0;   // Bytes for each lane.
+  Mask lanes = 0;  // That take part.
+  Lanes<std::uint64_t> addresses{};
 
   bool has(int lane) const { return lanes >> lane & 1; }
+  std::uint64_t first_address() const { return addresses[first_lane(lanes)]; }
 };
 
 // Atomics at one address take turns: their transactions are all the turns, of which the first is

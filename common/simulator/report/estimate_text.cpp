@@ -17,13 +17,6 @@ std::string_view to_string(Limiter limiter) {
   return kNames.at(static_cast<std::size_t>(limiter));
 }
 
-std::string two_digits(double ms) {
-  const double rounded = std::stod(fmt::format("{:.1e}", ms));
-  return fmt::format(
-      "{:.{}f}", rounded,
-      ms > 0 ? std::max(0, 1 - static_cast<int>(std::floor(std::log10(rounded)))) : 0);
-}
-
 std::string about(double ms, bool is_least) {
   return fmt::format("{} {} ms", is_least ? "more than" : "about", two_digits(ms));
 }
@@ -32,24 +25,10 @@ std::string on_gpu(const Gpu& gpu) {
   return fmt::format("on {}{}", gpu.title, gpu.validated ? "" : " (not validated)");
 }
 
-std::string describe(const Resources& resources) {
-  const std::string shared =
-      (resources.shared_bytes ? as_bytes(static_cast<double>(resources.shared_bytes)) : "nothing") +
-      " shared";
-  if (resources.registers == 0) return "registers unknown, " + shared;
-  return fmt::format(
-      "{} registers, {}, {}", resources.registers,
-      resources.spill_bytes   ? fmt::format("{} bytes of spills", resources.spill_bytes)
-      : resources.stack_bytes ? fmt::format("no spills, {} bytes local", resources.stack_bytes)
-                              : "no spills",
-      shared);
-}
-
 std::string describe_occupancy(const LaunchCounters& launch) {
   const Occupancy& fit = launch.occupancy;
-  return fmt::format("{}: {}{} block{} an SM, occupancy {:.3g}%{}", describe(launch.resources),
-                     launch.resources.registers ? "" : "at most ", fit.blocks,
-                     fit.blocks == 1 ? "" : "s", fit.percent,
+  return fmt::format("{}: {} block{} an SM, occupancy {:.3g}%{}", describe(launch.resources),
+                     fit.blocks, fit.blocks == 1 ? "" : "s", fit.percent,
                      fit.percent == 100 ? "" : fmt::format(", limited by {}", fit.limit));
 }
 
@@ -59,7 +38,13 @@ std::string occupancy_cell(const LaunchCounters& launch) {
 
 std::string describe_estimate(const LaunchCounters& launch) {
   constexpr int kLabel = 17, kLongestBar = 24;
-  const Estimate& estimate = launch.estimate.value();
+  if (!launch.estimate) {
+    return wrap(fmt::format("{}{}: no estimate, because {}", launch.kernel, launch.shape,
+                            launch.not_replayed),
+                "    ") +
+           '\n';
+  }
+  const Estimate& estimate = *launch.estimate;
   const auto labelled = [&](std::string_view label, const std::string& words) {
     return wrap(fmt::format("  {:{}}{}", label, kLabel, words), std::string(kLabel + 2, ' ')) +
            '\n';
@@ -112,11 +97,15 @@ Table estimate_table(const std::vector<LaunchCounters>& launches) {
   Table table{{"first", "kernel", "launches", "estimated ms, each", "in all", "held back by",
                "occupancy", "note"}};
   for (const auto& [first, count, ms] : group_launches(launches)) {
+    const std::string number = std::to_string(first - launches.data() + 1);
+    if (!first->estimate && !first->not_replayed.empty()) {
+      table.rows.push_back({number, first->kernel + first->shape, with_commas(count), "", "", "",
+                            occupancy_cell(*first), "no estimate"});
+    }
     if (!first->estimate) continue;
     const Estimate& estimate = *first->estimate;
     table.rows.push_back(
-        {std::to_string(first - launches.data() + 1), first->kernel + first->shape,
-         with_commas(count),
+        {number, first->kernel + first->shape, with_commas(count),
          (estimate.is_least ? ">" : "") + two_digits(ms / static_cast<double>(count)),
          count > 1 ? two_digits(ms) : "", std::string(to_string(estimate.floors.front().limiter)),
          occupancy_cell(*first), estimate.doubts.empty() ? "" : "unsure"});

@@ -4,23 +4,21 @@
 
 #include <string>
 
+#include "common/simulator/estimate/counter_text.hpp"
 #include "common/simulator/report/report.hpp"
 #include "common/support/table.hpp"
 
 namespace course::sim {
 
 std::string_view to_string(Limiter limiter);          // "shared memory"
-std::string two_digits(double ms);                    // "0.33", "1200"
 std::string about(double ms, bool is_least = false);  // "about 0.33 ms", or "more than 0.33 ms"
 std::string on_gpu(const Gpu& gpu);                   // "on an H100", "on a T4 (not validated)"
 
-// "24 registers, no spills, 4.10 kB shared", and then "8 blocks an SM, occupancy 100%, ...".
-std::string describe(const Resources& resources);
+// "24 registers, no spills, 4.10 kB shared: 8 blocks an SM, occupancy 100%"
 std::string describe_occupancy(const LaunchCounters& launch);
-std::string occupancy_cell(
-    const LaunchCounters& launch);  // "25%", or nothing without the compiler.
+std::string occupancy_cell(const LaunchCounters& launch);  // "25%"
 
-// For a launch that has an estimate: its time, its floors, the reason and what to try.
+// Its time, its floors, the reason and what to try. Or else why the launch has no estimate.
 std::string describe_estimate(const LaunchCounters& launch);
 
 // Launches of one kernel and shape, at about the same time, are taken together.

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <filesystem>
 
+#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/roofline.hpp"
-#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/markup.hpp"
 #include "common/support/text.hpp"
@@ -78,8 +78,7 @@ std::map<SourceLine, Line> lines_of(const LaunchCounters& launch) {
   }
   for (const LineSteps& steps : launch.steps) {
     lines[steps.where].inside +=
-        tag("p", fmt::format("Warps run {} {} here, and {}.", with_commas(steps.steps),
-                             launch.not_compiled.empty() ? "instructions" : "steps",
+        tag("p", fmt::format("Warps run {} instructions here, and {}.", with_commas(steps.steps),
                              describe_lanes(steps)));
   }
   std::map<SourceLine, LaunchCounters> accesses;
@@ -184,6 +183,9 @@ std::string to_page(std::string_view title, const Report& report) {
     html += tag("h2", launch->kernel + launch->shape +
                           (count > 1 ? fmt::format(", {} times", with_commas(count)) : ""));
     if (launch->estimate) html += estimate_view(*launch);
+    if (!launch->not_replayed.empty())
+      html += tag("p", "It has no estimate, and these are the counters of its PTX, because " +
+                           launch->not_replayed + '.');
     html += "<h3>Source</h3>\n<p>" +
             tag("small",
                 fmt::format(

@@ -24,9 +24,7 @@ struct Report {
 
 // The same with the counters of the source, whatever the compiler made of it.
 Report as_written(Report report);
-LineSteps all_steps(const LaunchCounters& launch);
 
-Cost total(const LaunchCounters& launch, Operation operation);
 Cost total(const Report& report, Operation operation);
 
 // The traffic to and from global memory, in whole sectors. Takes a launch or a report.

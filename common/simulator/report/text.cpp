@@ -11,12 +11,6 @@
 
 namespace course::sim {
 
-std::string_view to_string(Operation operation) {
-  constexpr std::array kNames = {"global load",  "global store",  "shared load",
-                                 "shared store", "global atomic", "shared atomic"};
-  return kNames.at(static_cast<std::size_t>(operation));
-}
-
 std::string describe_no_findings(const Report& report) {
   std::uint64_t traced = 0, blocks = 0;
   for (const LaunchCounters& launch : report.launches) {
@@ -27,26 +21,6 @@ std::string describe_no_findings(const Report& report) {
   return fmt::format("no findings in the {} of {} blocks that were traced{}", with_commas(traced),
                      with_commas(blocks),
                      report.estimated_ms() > 0 ? ". A small size checks them all" : "");
-}
-
-std::string describe_efficiency(const Cost& cost) {
-  return cost.requests ? three_digits(100 * cost.efficiency()) + "%" : "";
-}
-
-std::string describe_conflicts(const Cost& cost) {
-  if (cost.requests == 0) return "";
-  return cost.transactions == cost.needed ? "none"
-                                          : fmt::format("{:.3g}-way", cost.conflict_degree());
-}
-
-const LineSteps* most_divergent(const LaunchCounters& launch) {
-  if (all_steps(launch).divergence() < 0.005) return nullptr;
-  return &*std::ranges::max_element(
-      launch.steps, {}, [](const LineSteps& line) { return kLanes * line.steps - line.lanes; });
-}
-
-std::string describe_lanes(const LineSteps& line) {
-  return fmt::format("{:.3g} of {} lanes are active", kLanes * (1 - line.divergence()), kLanes);
 }
 
 Table access_table(const std::vector<LineCounters>& lines) {
@@ -93,8 +67,9 @@ std::string profile(const LaunchCounters& launch) {
   }
   if (launch.resources.registers > 0 && !launch.estimate)
     text += wrap("  " + describe_occupancy(launch), "    ") + '\n';
-  if (!launch.not_compiled.empty() && !launch.steps.empty())
-    text += wrap("  counted as written, because " + launch.not_compiled, "    ") + '\n';
+  if (!launch.not_replayed.empty())
+    text +=
+        wrap("  these are the counters of its PTX, because " + launch.not_replayed, "    ") + '\n';
   return text;
 }
 
@@ -110,17 +85,18 @@ Table counter_table(const std::vector<LaunchCounters>& launches) {
     const std::optional<Estimate>& estimate = launch.estimate;
     const int registers = launch.resources.registers;
     const LineSteps steps = all_steps(launch);
-    table.rows.push_back(
-        {launch.kernel, count(Operation::kGlobalLoad, &Cost::requests),
-         count(Operation::kGlobalLoad), count(Operation::kGlobalStore, &Cost::requests),
-         count(Operation::kGlobalStore), count(Operation::kSharedLoad),
-         count(Operation::kSharedStore), estimate ? two_digits(estimate->ms) : "",
-         std::string(estimate ? to_string(estimate->floors.front().limiter) : ""),
-         registers ? std::to_string(registers) : "",
-         registers ? fmt::format("{:.4g}", launch.occupancy.percent) : "",
-         launch.not_compiled.empty() ? std::to_string(steps.steps) : "",
-         fmt::format("{:.1f}", 100 * steps.divergence()), count(Operation::kGlobalAtomic),
-         count(Operation::kSharedAtomic), estimate ? join(estimate->doubts, "; ") : ""});
+    table.rows.push_back({launch.kernel, count(Operation::kGlobalLoad, &Cost::requests),
+                          count(Operation::kGlobalLoad),
+                          count(Operation::kGlobalStore, &Cost::requests),
+                          count(Operation::kGlobalStore), count(Operation::kSharedLoad),
+                          count(Operation::kSharedStore), estimate ? two_digits(estimate->ms) : "",
+                          std::string(estimate ? to_string(estimate->floors.front().limiter) : ""),
+                          registers ? std::to_string(registers) : "",
+                          registers ? fmt::format("{:.4g}", launch.occupancy.percent) : "",
+                          launch.not_replayed.empty() ? std::to_string(steps.steps) : "",
+                          fmt::format("{:.1f}", 100 * steps.divergence()),
+                          count(Operation::kGlobalAtomic), count(Operation::kSharedAtomic),
+                          estimate ? join(estimate->doubts, "; ") : launch.not_replayed});
   }
   return table;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The phase of a launch in which its machine code is replayed, for counters and an estimate. What the
-// replay stores is undone. If the code cannot be replayed, `counters.not_replayed` says why.
+// The phase of a launch in which its machine code is replayed, for counters and an estimate. What
+// the replay stores is undone. If the code cannot be replayed, `counters.not_replayed` says why.
 
 #include "common/simulator/estimate/counters.hpp"
 #include "common/simulator/runtime/launch.hpp"
@@ -17,12 +17,14 @@ LaunchCounters count_launch(const Launch& launch, const Arrays& arrays, const Re
 
 struct EstimatedLaunch {
   LaunchCounters counters;
-  double instructions = 0;       // Of whole warps, in all blocks. 0 if there is no estimate.
-  bool reads_global = true;      // If not, the kernel is making up the program's data.
-  bool depends_on_data = true;   // Whether values in memory decide an address or a branch.
+  double instructions = 0;      // Of whole warps, in all blocks. 0 if there is no estimate.
+  bool reads_global = true;     // If not, the kernel is making up the program's data.
+  bool depends_on_data = true;  // Whether values in memory decide an address or a branch.
+  std::optional<SourceLine> stray_access = {};  // Where the replay left an array of global memory.
 };
 
-// Counts a sample of the blocks. A launch like an earlier one of the recording gets the same answer.
+// Counts a sample of the blocks. A launch like an earlier one of the recording gets the same
+// answer.
 EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
                                 const Recording& recording);
 

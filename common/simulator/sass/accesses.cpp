@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/simulator/sass/spaces.hpp"
+#include "common/simulator/sass/address_spaces.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 int width_of(const Execution& x) {
@@ -30,14 +30,14 @@ Lanes<std::uint64_t> addresses_in(const Execution& x, std::size_t input, Space s
 }
 
 // Fills one register, or several, from each lane's bytes.
-void give_bytes(Execution& x, const Lanes<std::uint8_t*>& places, int width) {
+void write_bytes(Execution& x, const Places& places, int width) {
   const auto read = [&]<class T>(T zero, int part) {
-    x.give(for_lanes([&](int lane) {
-             T value = zero;
-             if (places[lane]) std::memcpy(&value, places[lane] + 4 * part, sizeof value);
-             return +value;
-           }),
-           part);
+    x.write(for_lanes([&](int lane) {
+              T value = zero;
+              std::memcpy(&value, places[lane] + 4 * part, sizeof value);
+              return +value;
+            }),
+            part);
   };
   if (width == 1) x.has("S8") ? read(std::int8_t{}, 0) : read(std::uint8_t{}, 0);
   if (width == 2) x.has("S16") ? read(std::int16_t{}, 0) : read(std::uint16_t{}, 0);
@@ -47,7 +47,8 @@ void give_bytes(Execution& x, const Lanes<std::uint8_t*>& places, int width) {
 template <Space kSpace>
 void load(Execution& x) {
   const int width = width_of(x);
-  give_bytes(x, x.spaces.reach(x, kSpace, addresses_in(x, 0, kSpace), width, Use::kLoad), width);
+  write_bytes(x, x.spaces.locate(x, kSpace, addresses_in(x, 0, kSpace), width, Action::kRead),
+              width);
 }
 
 template <Space kSpace>
@@ -57,11 +58,15 @@ void store(Execution& x) {
   x.stores_data = width < 4;  // The rest of the word may be data.
   for (int part = 0; part < width / 4 && first != Operand::kNone; ++part)
     x.stores_data = x.stores_data || x.warp.from_data[first + part];
-  const auto places = x.spaces.reach(x, kSpace, addresses_in(x, 0, kSpace), width, Use::kStore);
+  const auto places = x.spaces.locate(x, kSpace, addresses_in(x, 0, kSpace), width, Action::kWrite);
   for (int part = 0; 4 * part < width; ++part) {
     const Lanes<std::uint32_t> values = x.bits(1, part);
-    for (int lane = 0; lane < kLanes; ++lane) {
-      if (places[lane]) std::memcpy(places[lane] + 4 * part, &values[lane], std::min(width, 4));
+    for (const int lane : EachLane(x.active)) {
+      if (width >= 4) {
+        std::memcpy(places[lane] + 4 * part, &values[lane], 4);  // A fixed size needs no call.
+      } else {
+        std::memcpy(places[lane], &values[lane], width);
+      }
     }
   }
 }
@@ -78,40 +83,39 @@ void load_constant(Execution& x) {
       left &= ~lanes_where([&](int lane) { return offsets[lane] == offset; });
     }
     values = for_lanes([&](int l) {
-      return x.spaces.constant(from.bank, static_cast<std::uint32_t>(offsets[l]));
+      return x.spaces.constants.read(from.bank, static_cast<std::uint32_t>(offsets[l]));
     });
-    if (x.spaces.meter) x.spaces.meter->sample.work[x.code][kL1] += 2 * distinct;
+    x.spaces.add_work(x, kL1, 2 * distinct);
     x.delay.cycles += 2 * distinct;
   }
-  give_bytes(x, for_lanes([&](int l) { return reinterpret_cast<std::uint8_t*>(&values[l]); }),
-             width_of(x));
+  write_bytes(x, for_lanes([&](int l) { return reinterpret_cast<std::uint8_t*>(&values[l]); }),
+              width_of(x));
 }
 
 // With ZFILL, the low bits of the source's address say how many bytes at the end are zeros.
 void copy_asynchronously(Execution& x) {
   const int width = width_of(x);
-  const auto to = x.spaces.reach(x, Space::kShared, addresses_in(x, 0, Space::kShared), width,
-                                 Use::kStore, false);
+  const auto to = x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), width,
+                                  Action::kWrite, false);
   const Lanes<std::uint64_t> sources = addresses_in(x, 1, Space::kGlobal);
   const std::uint64_t low_bits = x.has("ZFILL") ? width - 1 : 0;
+  for (const int lane : EachLane(x.active)) std::memset(to[lane], 0, width);
   if (x.instruction.in.size() > 2) x.active &= x.test(2);
-  Lanes<std::uint8_t*> from{};
+  Places from{};
   if (x.active) {
     from =
-        x.spaces.reach(x, Space::kGlobal, for_lanes([&](int l) { return sources[l] & ~low_bits; }),
-                       width, Use::kLoad);
+        x.spaces.locate(x, Space::kGlobal, for_lanes([&](int l) { return sources[l] & ~low_bits; }),
+                        width, Action::kRead);
   }
-  for (int lane = 0; lane < kLanes; ++lane) {
-    if (to[lane]) std::memset(to[lane], 0, width);
-    if (from[lane]) std::memcpy(to[lane], from[lane], width - (sources[lane] & low_bits));
-  }
-  if (x.warp.copies.time < x.warp.now + x.delay) x.warp.copies = {x.warp.now + x.delay, x.code};
+  for (const int lane : EachLane(x.active))
+    std::memcpy(to[lane], from[lane], width - (sources[lane] & low_bits));
+  if (x.warp.copies.time < x.warp.now + x.delay) x.warp.copies = {x.warp.now + x.delay, x.index};
 }
 
 void await_copies(Execution& x) {
-  for (auto& batches = x.warp.batches; batches.size() > x.instruction.in.at(1).value;
-       batches.pop_front()) {
-    if (x.warp.awaited.time < batches.front().time) x.warp.awaited = batches.front();
+  for (auto& commit_groups = x.warp.commit_groups;
+       commit_groups.size() > x.instruction.in.at(1).value; commit_groups.pop_front()) {
+    if (x.warp.awaited.time < commit_groups.front().time) x.warp.awaited = commit_groups.front();
   }
 }
 
@@ -120,7 +124,7 @@ void load_matrices(Execution& x) {
   const Mask all = x.active;
   x.active &= x.has("4") ? ~0U : x.has("2") ? 0xFFFF : 0xFF;
   if (x.active)
-    x.spaces.reach(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, Use::kLoad);
+    x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, Action::kRead);
   x.active = all;
 }
 
@@ -152,26 +156,24 @@ void update(Execution& x, Space space) {
     const Mask bank = has_lane(all, lane) ? 1U << addresses[lane] / kBankBytes % kBanks : 0;
     if (std::exchange(banks, banks | bank) & bank) x.active &= ~(1U << lane);
   }
-  const auto places = x.spaces.reach(x, space, addresses, sizeof(T), Use::kAtomic);
-  x.active = all;
+  const auto places = x.spaces.locate(x, space, addresses, sizeof(T), Action::kAtomic);
+  const Mask trying = std::exchange(x.active, all);
   if (x.has("F16x2") || x.has("BF16x2")) return;
 
   const std::size_t inputs = x.instruction.in.size();
   const Lanes<T> values = inputs > 1 ? x.in<T>(1) : Lanes<T>{},
                  others = inputs > 2 ? x.in<T>(2) : values;
   Lanes<T> old{};
-  for (int lane = 0; lane < kLanes; ++lane) {
-    if (!places[lane]) continue;
+  for (const int lane : EachLane(trying)) {
     std::memcpy(&old[lane], places[lane], sizeof(T));
     const T next = updated(x, old[lane], values[lane], others[lane]);
     std::memcpy(places[lane], &next, sizeof(T));
   }
-  if (!x.has("CAST")) return x.give(old);
-  if (x.spaces.meter) x.spaces.meter->sample.work[x.code][kShared] += kSwapCycles - 1;
-  const Mask swapped =
-      lanes_where([&](int lane) { return places[lane] && old[lane] == values[lane]; });
-  x.give(for_lanes([&](int lane) { return int{has_lane(swapped, lane)}; }));
-  x.give_flag(0, swapped);
+  if (!x.has("CAST")) return x.write(old);
+  x.spaces.add_work(x, kShared, kSwapCycles - 1);
+  const Mask swapped = trying & lanes_where([&](int lane) { return old[lane] == values[lane]; });
+  x.write(for_lanes([&](int lane) { return int{has_lane(swapped, lane)}; }));
+  x.write_predicate(0, swapped);
 }
 
 template <Space kSpace>
@@ -187,33 +189,37 @@ void atomic(Execution& x) {
 
 const std::vector<Opcode>& memory_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {"LD", kIssue, 1, 0, load<Space::kGeneric>},
-      {"LDG", kIssue, 1, 0, load<Space::kGlobal>},
-      {"LDS", kIssue, 1, 0, load<Space::kShared>},
-      {"LDL", kIssue, 1, 0, load<Space::kLocal>},
-      {"ST", kIssue, 0, 0, store<Space::kGeneric>},
-      {"STG", kIssue, 0, 0, store<Space::kGlobal>},
-      {"STS", kIssue, 0, 0, store<Space::kShared>},
-      {"STL", kIssue, 0, 0, store<Space::kLocal>},
-      {"ATOM", kIssue, 1, 1, atomic<Space::kGeneric>},
-      {"ATOMG", kIssue, 1, 1, atomic<Space::kGlobal>},
-      {"ATOMS", kIssue, 1, 1, atomic<Space::kShared>},
-      {"RED", kIssue, 0, 0, atomic<Space::kGlobal>},
-      {"REDG", kIssue, 0, 0, atomic<Space::kGlobal>},
-      {"LDC", kIssue, 1, 0, load_constant},
-      {"LDSM", kIssue, 1, 0, load_matrices},
-      {"LDGSTS", kIssue, 0, 0, copy_asynchronously},
-      {"LDGDEPBAR", kIssue, 0, 0, [](Execution& x) { x.warp.batches.push_back(x.warp.copies); }},
-      {"DEPBAR", kIssue, 0, 0, await_copies},
-      {"MEMBAR", kIssue, 0, 0,
-       [](Execution& x) {
-         x.warp.awaited = {x.warp.now + Delay{kL2Latency}, x.code};
-       }},
-      {"ERRBAR", kIssue, 0},
-      {"CGAERRBAR", kIssue, 0},
-      {"CCTL", kIssue, 0},
+      {.name = "LD", .run = load<Space::kGeneric>},
+      {.name = "LDG", .run = load<Space::kGlobal>},
+      {.name = "LDS", .run = load<Space::kShared>},
+      {.name = "LDL", .run = load<Space::kLocal>},
+      {.name = "ST", .registers = 0, .run = store<Space::kGeneric>},
+      {.name = "STG", .registers = 0, .run = store<Space::kGlobal>},
+      {.name = "STS", .registers = 0, .run = store<Space::kShared>},
+      {.name = "STL", .registers = 0, .run = store<Space::kLocal>},
+      {.name = "ATOM", .predicates = 1, .run = atomic<Space::kGeneric>},
+      {.name = "ATOMG", .predicates = 1, .run = atomic<Space::kGlobal>},
+      {.name = "ATOMS", .predicates = 1, .run = atomic<Space::kShared>},
+      {.name = "RED", .registers = 0, .run = atomic<Space::kGlobal>},
+      {.name = "REDG", .registers = 0, .run = atomic<Space::kGlobal>},
+      {.name = "LDC", .run = load_constant},
+      {.name = "LDSM", .run = load_matrices},
+      {.name = "LDGSTS", .registers = 0, .run = copy_asynchronously},
+      {.name = "LDGDEPBAR",
+       .registers = 0,
+       .run = [](Execution& x) { x.warp.commit_groups.push_back(x.warp.copies); }},
+      {.name = "DEPBAR", .registers = 0, .run = await_copies},
+      {.name = "MEMBAR",
+       .registers = 0,
+       .run =
+           [](Execution& x) {
+             x.warp.awaited = {x.warp.now + Delay{kL2Latency}, x.index};
+           }},
+      {.name = "ERRBAR", .registers = 0},
+      {.name = "CGAERRBAR", .registers = 0},
+      {.name = "CCTL", .registers = 0},
   };
   return opcodes;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

@@ -9,35 +9,16 @@
 #include <type_traits>
 #include <utility>
 
-#include "common/simulator/estimate/rates.hpp"
+#include "common/simulator/gpus/rates.hpp"
 #include "common/simulator/sass/instruction.hpp"
+#include "common/simulator/sass/paths.hpp"
 
-namespace course::sim {
-
-template <class T>
-using Lanes = std::array<T, kLanes>;
-using Mask = std::uint32_t;  // A bit for each lane.
-
-template <class Function>
-auto for_lanes(Function function) {
-  Lanes<decltype(function(0))> results;
-  for (int lane = 0; lane < kLanes; ++lane) results[lane] = function(lane);
-  return results;
-}
-
-template <class Function>
-Mask lanes_where(Function holds) {
-  Mask mask = 0;
-  for (int lane = 0; lane < kLanes; ++lane) mask |= Mask{holds(lane)} << lane;
-  return mask;
-}
-
-inline bool has_lane(Mask mask, int lane) { return mask >> lane & 1; }
+namespace course::sim::sass {
 
 // When the result of a slow instruction arrives.
 struct Arrival {
   Delay time;
-  Code cause = 0;
+  InstructionIndex cause = 0;
 };
 
 struct Warp {
@@ -50,22 +31,27 @@ struct Warp {
   // Which of all these hold what came from the program's arrays.
   std::bitset<kRegisters + kUniformRegisters + 16> from_data;
 
+  Paths paths;
+  std::array<Mask, 16> convergence_barriers{};  // The lanes that are to meet again at each.
+  Mask sync_mask = 0;                           // Of the latest WARPSYNC.
+
   // Its time, were its block alone on the GPU.
   Delay now;
-  Arrival copies;  // The asynchronous ones of the open batch.
-  std::deque<Arrival> batches;
+  std::array<Arrival, 6> scoreboards;
+  Arrival copies;  // The asynchronous ones that are not yet committed.
+  std::deque<Arrival> commit_groups;
   Arrival awaited;  // What its next instruction has to wait for.
 };
 
-class Spaces;
+class AddressSpaces;
 
 class Execution {
  public:
   const Instruction& instruction;
-  Code code;
+  InstructionIndex index;
   Warp& warp;
   Mask active;
-  Spaces& spaces;
+  AddressSpaces& spaces;
   Delay delay = {kSlowInstruction};  // Until the result is there, if a scoreboard waits for it.
   bool reads_data = false;           // Whether the result comes from the program's arrays.
   bool stores_data = true;           // The same of what it stores.
@@ -117,23 +103,23 @@ class Execution {
   Mask test(std::size_t input) const { return holds(instruction.in.at(input)); }
 
   template <class T>
-  void give(const Lanes<T>& values, int part = 0) {
+  void write(const Lanes<T>& values, int part = 0) {
     if constexpr (sizeof(T) == 8) {
       const auto wide = std::bit_cast<Lanes<std::uint64_t>>(values);
-      give(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane]); }));
-      give(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane] >> 32); }), 1);
+      write(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane]); }));
+      write(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane] >> 32); }), 1);
     } else {
-      write(std::bit_cast<Lanes<std::uint32_t>>(values), part);
+      write_part(std::bit_cast<Lanes<std::uint32_t>>(values), part);
     }
   }
 
-  void give_flag(std::size_t which, Mask value) {
-    if (which >= instruction.flags.size()) return;
-    const int index = instruction.flags[which].index;
-    Mask& flag = warp.predicates[index];
-    flag = index < Operand::kFirstUniformPredicate ? (flag & ~active) | (value & active)
-           : value & active                        ? ~0U
-                                                   : 0;
+  void write_predicate(std::size_t which, Mask value) {
+    if (which >= instruction.predicate_outputs.size()) return;
+    const int number = instruction.predicate_outputs[which].index;
+    Mask& flag = warp.predicates[number];
+    flag = number < Operand::kFirstUniformPredicate ? (flag & ~active) | (value & active)
+           : value & active                         ? ~0U
+                                                    : 0;
   }
 
   // Gives function(in<T>(0)[lane], in<U>(1)[lane], ...).
@@ -141,7 +127,7 @@ class Execution {
   void map(Function function) {
     [&]<std::size_t... kInput>(std::index_sequence<kInput...>) {
       [&](const auto&... inputs) {
-        give(for_lanes([&](int lane) { return function(inputs[lane]...); }));
+        write(for_lanes([&](int lane) { return function(inputs[lane]...); }));
       }(in<Inputs>(kInput)...);
     }
     (std::index_sequence_for<Inputs...>{});
@@ -152,14 +138,14 @@ class Execution {
     const Mask other = test(input);
     return has("OR") ? result | other : has("XOR") ? result ^ other : result & other;
   }
-  void give_comparison(Mask result, std::size_t input) {
+  void write_comparison(Mask result, std::size_t input) {
     const Mask opposite = combine(~result, input);
-    give_flag(0, combine(result, input));
-    give_flag(1, opposite);
+    write_predicate(0, combine(result, input));
+    write_predicate(1, opposite);
   }
 
  private:
-  void write(const Lanes<std::uint32_t>& values, int part) {
+  void write_part(const Lanes<std::uint32_t>& values, int part) {
     const Operand& to = instruction.out;
     parts_written = part + 1;
     if (to.kind == Operand::kUniform) warp.uniform[to.index + part] = values[first_lane()];
@@ -171,4 +157,4 @@ class Execution {
   }
 };
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

@@ -8,13 +8,13 @@
 
 #include "common/simulator/sass/execution.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 // Rounds exact results as the instruction asks.
-void give_floats(Execution& x, const Lanes<double>& exact) {
+void write_floats(Execution& x, const Lanes<double>& exact) {
   Lanes<float> rounded = for_lanes([&](int lane) { return static_cast<float>(exact[lane]); });
-  if (x.instruction.modifiers.none()) return x.give(rounded);
+  if (x.instruction.modifiers.none()) return x.write(rounded);
   for (int lane = 0; lane < kLanes; ++lane) {
     float& value = rounded[lane];
     const bool down = x.has("RM") || (x.has("RZ") && value > 0),
@@ -23,24 +23,24 @@ void give_floats(Execution& x, const Lanes<double>& exact) {
       value = std::nextafter(value, down ? -INFINITY : INFINITY);
     if (x.has("SAT")) value = std::fmin(std::fmax(value, 0.0F), 1.0F);
   }
-  x.give(rounded);
+  x.write(rounded);
 }
 
 void add(Execution& x) {
   const Lanes<float> a = x.in<float>(0), b = x.in<float>(1);
-  give_floats(x, for_lanes([&](int lane) { return double{a[lane]} + b[lane]; }));
+  write_floats(x, for_lanes([&](int lane) { return double{a[lane]} + b[lane]; }));
 }
 
 void multiply(Execution& x) {
   const Lanes<float> a = x.in<float>(0), b = x.in<float>(1);
   const double scale = std::ldexp(1, x.has("M2") + 2 * x.has("M4") + 3 * x.has("M8") - x.has("D2") -
                                          2 * x.has("D4") - 3 * x.has("D8"));
-  give_floats(x, for_lanes([&](int lane) { return scale * a[lane] * b[lane]; }));
+  write_floats(x, for_lanes([&](int lane) { return scale * a[lane] * b[lane]; }));
 }
 
 void multiply_add(Execution& x) {
   const Lanes<float> a = x.in<float>(0), b = x.in<float>(1), c = x.in<float>(2);
-  give_floats(x, for_lanes([&](int lane) { return double{a[lane]} * b[lane] + c[lane]; }));
+  write_floats(x, for_lanes([&](int lane) { return double{a[lane]} * b[lane] + c[lane]; }));
 }
 
 // A U after the relation lets a NaN pass too.
@@ -67,21 +67,21 @@ Mask relation(const Execution& x) {
 
 template <class T>
 void compare(Execution& x) {
-  x.give_comparison(relation<T>(x), 2);
-  if (x.has("MIN") || x.has("MAX")) x.give_flag(1, 0);  // It would say that both are NaN.
+  x.write_comparison(relation<T>(x), 2);
+  if (x.has("MIN") || x.has("MAX")) x.write_predicate(1, 0);  // It would say that both are NaN.
 }
 
 void compare_to_number(Execution& x) {
   const Mask result = x.combine(relation<float>(x), 2);
   const std::uint32_t yes = x.has("BF") ? std::bit_cast<std::uint32_t>(1.0F) : ~0U;
-  x.give(for_lanes([&](int lane) { return has_lane(result, lane) ? yes : 0; }));
+  x.write(for_lanes([&](int lane) { return has_lane(result, lane) ? yes : 0; }));
 }
 
 template <bool kExtreme>
 void choose(Execution& x) {
   const Lanes<float> a = x.in<float>(0), b = x.in<float>(1);
   const Mask first = x.test(2);
-  x.give(for_lanes([&](int l) {
+  x.write(for_lanes([&](int l) {
     if (kExtreme) return has_lane(first, l) ? std::fmin(a[l], b[l]) : std::fmax(a[l], b[l]);
     return has_lane(first, l) ? a[l] : b[l];
   }));
@@ -122,9 +122,9 @@ Lanes<double> whole_numbers(const Execution& x) {
   });
 }
 
-void give_numbers(Execution& x, const Lanes<double>& exact) {
-  if (x.has("F64")) return x.give(exact);
-  if (!x.has("F16")) give_floats(x, exact);
+void write_numbers(Execution& x, const Lanes<double>& exact) {
+  if (x.has("F64")) return x.write(exact);
+  if (!x.has("F16")) write_floats(x, exact);
 }
 
 // Calls `use` with a zero of the type of integer that the instruction names.
@@ -143,7 +143,7 @@ void to_integer(Execution& x) {
   const Lanes<double> all = whole_numbers(x);
   with_integer_type(x, [&]<class T>(T zero) {
     constexpr T kLeast = std::numeric_limits<T>::min(), kMost = std::numeric_limits<T>::max();
-    x.give(for_lanes([&](int l) {
+    x.write(for_lanes([&](int l) {
       return +(std::isnan(all[l])                     ? zero
                : all[l] >= static_cast<double>(kMost) ? kMost
                : all[l] <= kLeast                     ? kLeast
@@ -156,7 +156,7 @@ void from_integer(Execution& x) {
   with_integer_type(x, [&]<class T>(T zero) {
     const auto all = x.in<decltype(+zero)>(0);
     const int shift = 8 * x.instruction.in[0].byte;
-    give_numbers(
+    write_numbers(
         x, for_lanes([&](int l) { return static_cast<double>(static_cast<T>(all[l] >> shift)); }));
   });
 }
@@ -164,52 +164,65 @@ void from_integer(Execution& x) {
 void convert(Execution& x) {
   if (!x.has("F32") || !x.has("F64")) return;
   if (x.instruction.widens) return x.map<float>([](double a) { return a; });
-  give_floats(x, x.in<double>(0));
+  write_floats(x, x.in<double>(0));
 }
 
 // The compiler also uses it to set a register, as 0 × 0 + a constant.
 void multiply_add_halves(Execution& x) {
   const std::vector<Operand>& in = x.instruction.in;
-  if (std::ranges::count(in, Operand::kValue, &Operand::kind) == std::ssize(in)) x.give(x.bits(2));
+  if (std::ranges::count(in, Operand::kValue, &Operand::kind) == std::ssize(in)) x.write(x.bits(2));
 }
 
 }  // namespace
 
 const std::vector<Opcode>& float_opcodes() {
-  constexpr Opcode::Flow kPlain = Opcode::kPlain;
   static const std::vector<Opcode> opcodes = {
-      {"FADD", kFloat, 1, 0, add, kPlain, 1},
-      {"FMUL", kFloat, 1, 0, multiply, kPlain, 1},
-      {"FFMA", kFloat, 1, 0, multiply_add, kPlain, 2},
-      {"FSETP", kLogic, 0, 2, compare<float>},
-      {"FSET", kLogic, 1, 0, compare_to_number},
-      {"FSEL", kLogic, 1, 0, choose<false>},
-      {"FMNMX", kLogic, 1, 0, choose<true>},
-      {"FCHK", kSpecial, 0, 1, [](Execution& x) { x.give_flag(0, 0); }},  // Is a division awkward?
-      {"MUFU", kSpecial, 1, 0, special_function, kPlain, 1},
-      {"DADD", kDouble, 1, 0, [](Execution& x) { x.map<double, double>(std::plus()); }, kPlain, 1},
-      {"DMUL", kDouble, 1, 0, [](Execution& x) { x.map<double, double>(std::multiplies()); },
-       kPlain, 1},
-      {"DFMA", kDouble, 1, 0, [](Execution& x) { x.map<double, double, double>(::fma); }, kPlain,
-       2},
-      {"DSETP", kDouble, 0, 2, compare<double>},
-      {"FRND", kSpecial, 1, 0, [](Execution& x) { give_numbers(x, whole_numbers(x)); }},
-      {"F2I", kSpecial, 1, 0, to_integer},
-      {"I2F", kSpecial, 1, 0, from_integer},
-      {"I2FP", kLogic, 1, 0, from_integer},
-      {"F2F", kSpecial, 1, 0, convert},
-      {"F2FP", kLogic},
-      {"F2IP", kLogic},
-      {"HFMA2", kMultiply, 1, 0, multiply_add_halves},
-      {"HADD2", kMultiply},
-      {"HMUL2", kMultiply},
-      {"HMNMX2", kLogic},
-      {"HSET2", kMultiply},
-      {"HSETP2", kMultiply, 0, 2},
-      {"HMMA", kTensor},
-      {"MOVM", kSpecial},
+      {.name = "FADD", .unit = kFloat, .run = add, .flops = 1},
+      {.name = "FMUL", .unit = kFloat, .run = multiply, .flops = 1},
+      {.name = "FFMA", .unit = kFloat, .run = multiply_add, .flops = 2},
+      {.name = "FSETP", .unit = kLogic, .registers = 0, .predicates = 2, .run = compare<float>},
+      {.name = "FSET", .unit = kLogic, .run = compare_to_number},
+      {.name = "FSEL", .unit = kLogic, .run = choose<false>},
+      {.name = "FMNMX", .unit = kLogic, .run = choose<true>},
+      // Is a division awkward?
+      {.name = "FCHK",
+       .unit = kSpecial,
+       .registers = 0,
+       .predicates = 1,
+       .run = [](Execution& x) { x.write_predicate(0, 0); }},
+      {.name = "MUFU", .unit = kSpecial, .run = special_function, .flops = 1},
+      {.name = "DADD",
+       .unit = kDouble,
+       .run = [](Execution& x) { x.map<double, double>(std::plus()); },
+       .flops = 1},
+      {.name = "DMUL",
+       .unit = kDouble,
+       .run = [](Execution& x) { x.map<double, double>(std::multiplies()); },
+       .flops = 1},
+      {.name = "DFMA",
+       .unit = kDouble,
+       .run = [](Execution& x) { x.map<double, double, double>(::fma); },
+       .flops = 2},
+      {.name = "DSETP", .unit = kDouble, .registers = 0, .predicates = 2, .run = compare<double>},
+      {.name = "FRND",
+       .unit = kSpecial,
+       .run = [](Execution& x) { write_numbers(x, whole_numbers(x)); }},
+      {.name = "F2I", .unit = kSpecial, .run = to_integer},
+      {.name = "I2F", .unit = kSpecial, .run = from_integer},
+      {.name = "I2FP", .unit = kLogic, .run = from_integer},
+      {.name = "F2F", .unit = kSpecial, .run = convert},
+      {.name = "F2FP", .unit = kLogic},
+      {.name = "F2IP", .unit = kLogic},
+      {.name = "HFMA2", .unit = kMultiply, .run = multiply_add_halves},
+      {.name = "HADD2", .unit = kMultiply},
+      {.name = "HMUL2", .unit = kMultiply},
+      {.name = "HMNMX2", .unit = kLogic},
+      {.name = "HSET2", .unit = kMultiply},
+      {.name = "HSETP2", .unit = kMultiply, .registers = 0, .predicates = 2},
+      {.name = "HMMA", .unit = kTensor},
+      {.name = "MOVM", .unit = kSpecial},
   };
   return opcodes;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

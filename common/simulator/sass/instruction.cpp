@@ -5,7 +5,7 @@
 
 #include "common/support/text.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 const Opcode* find_opcode(std::string_view name) {
@@ -118,7 +118,7 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
     if (!instruction.in.empty() || (is_predicate ? predicates-- : registers--) == 0) {
       instruction.in.push_back(next);
     } else if (is_predicate) {
-      instruction.flags.push_back(next);
+      instruction.predicate_outputs.push_back(next);
     } else {
       instruction.out = next;
     }
@@ -126,9 +126,9 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
 
   constexpr int kNoScoreboard = 7;
   const std::uint64_t control = line.high_bits >> 41;
-  instruction.pause = std::max<int>(1, control & 15);
-  if ((control >> 5 & 7) != kNoScoreboard) instruction.signals = control >> 5 & 7;
-  instruction.awaits = control >> 11 & 63;
+  instruction.stall_cycles = std::max<int>(1, control & 15);
+  if ((control >> 5 & 7) != kNoScoreboard) instruction.write_scoreboard = control >> 5 & 7;
+  instruction.wait_mask = control >> 11 & 63;
   return instruction;
 }
 
@@ -141,4 +141,4 @@ std::vector<Instruction> decode(const CompiledKernel& kernel, const ReadConstant
   return program;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

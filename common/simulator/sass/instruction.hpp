@@ -1,7 +1,7 @@
 #pragma once
 
 // A line of SASS, decoded. NVIDIA documents only the instructions' names, so what they do here is
-// held to the source: a test replays kernels and compares their results.
+// held to the PTX: a test replays kernels and compares their results.
 
 #include <array>
 #include <bitset>
@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "common/simulator/compiler/listing.hpp"
-#include "common/simulator/estimate/sample.hpp"
+#include "common/simulator/sass/listeners.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 
 // The replay has met something that it cannot follow.
 struct CannotReplay : std::runtime_error {
@@ -25,10 +25,10 @@ struct CannotReplay : std::runtime_error {
 };
 
 // It was an access to global memory that lies in no array.
-struct StrayAccess : CannotReplay {
-  explicit StrayAccess(Code code)
-      : CannotReplay("an address lies outside its array, with this data"), code(code) {}
-  Code code;
+struct StrayGlobalAccess : CannotReplay {
+  explicit StrayGlobalAccess(InstructionIndex index)
+      : CannotReplay("an address lies outside its array, with this data"), index(index) {}
+  InstructionIndex index;
 };
 
 // The words after an instruction's name that change what it does. Others only advise the hardware.
@@ -74,7 +74,18 @@ class Execution;
 
 struct Opcode {
   // What the scheduler has to do about it.
-  enum Flow { kPlain, kBranch, kCall, kJump, kExit, kPart, kLeave, kRejoin, kMeet, kBarrier };
+  enum Flow {
+    kPlain,
+    kBranch,
+    kCall,
+    kJump,  // To an address in a register.
+    kExit,
+    kSetConvergence,  // The lanes are about to diverge, and note in a barrier who they are.
+    kBreak,           // Some lanes leave such a convergence barrier.
+    kConverge,        // The lanes wait at it for one another.
+    kWarpSync,
+    kBarrier,
+  };
 
   std::string_view name;
   Unit unit = kIssue;
@@ -90,12 +101,12 @@ struct Instruction {
   bool widens = false;  // F2F.F64.F32, and not F2F.F32.F64.
   Operand guard = {.kind = Operand::kPredicate, .index = Operand::kTrue};
   Operand out;
-  std::vector<Operand> flags, in;  // The predicates that it writes, and all that it reads.
+  std::vector<Operand> predicate_outputs, in;
 
   // The compiler's own schedule: the cycles until the warp's next instruction, and the counters
   // ("scoreboards") by which one instruction waits for a slow one.
-  int pause = 0, signals = Operand::kNone;
-  unsigned awaits = 0;
+  int stall_cycles = 0, write_scoreboard = Operand::kNone;
+  unsigned wait_mask = 0;
 
   bool has(Modifier modifier) const { return modifiers[modifier.index]; }
 };
@@ -109,4 +120,4 @@ const std::vector<Opcode>& float_opcodes();
 const std::vector<Opcode>& memory_opcodes();
 const std::vector<Opcode>& warp_opcodes();
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

@@ -4,7 +4,7 @@
 
 #include "common/simulator/sass/execution.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 using U32 = std::uint32_t;
@@ -32,9 +32,9 @@ void add_up(Execution& x, Lanes<U64> sum, std::size_t first, std::size_t last) {
       for (int lane = 0; lane < kLanes; ++lane) sum[lane] += U64{term[lane] - one} + one;
     }
   }
-  x.give(for_lanes([&](int lane) { return static_cast<U32>(sum[lane]); }));
-  for (std::size_t i = 0; i < x.instruction.flags.size(); ++i)
-    x.give_flag(i, lanes_where([&](int lane) { return sum[lane] >> 32 > i; }));
+  x.write(for_lanes([&](int lane) { return static_cast<U32>(sum[lane]); }));
+  for (std::size_t i = 0; i < x.instruction.predicate_outputs.size(); ++i)
+    x.write_predicate(i, lanes_where([&](int lane) { return sum[lane] >> 32 > i; }));
 }
 
 void add_three(Execution& x) { add_up(x, {}, 0, 3); }
@@ -50,10 +50,10 @@ void multiply_add_integers(Execution& x) {
   const Mask carries = x.has("X") ? x.test(3) : 0;
   const Lanes<U64> sum =
       for_lanes([&](int l) { return static_cast<U64>(a[l]) * b[l] + c[l] + has_lane(carries, l); });
-  if (x.has("WIDE")) x.give(sum);
-  if (x.has("HI")) x.give(for_lanes([&](int lane) { return static_cast<U32>(sum[lane] >> 32); }));
-  if (!x.instruction.flags.empty())
-    x.give_flag(0, lanes_where([&](int lane) { return sum[lane] < c[lane]; }));
+  if (x.has("WIDE")) x.write(sum);
+  if (x.has("HI")) x.write(for_lanes([&](int lane) { return static_cast<U32>(sum[lane] >> 32); }));
+  if (!x.instruction.predicate_outputs.empty())
+    x.write_predicate(0, lanes_where([&](int lane) { return sum[lane] < c[lane]; }));
 }
 
 // (a << shift) + b. With HI, a has an upper half, and the upper half of the shifted pair is taken.
@@ -99,9 +99,9 @@ void logic(Execution& x) {
   const Lanes<U32> a = x.in<U32>(0), b = x.in<U32>(1), c = x.in<U32>(2);
   const U64 table = x.instruction.in.at(3).value;
   const Lanes<U32> result = for_lanes([&](int l) { return look_up(table, a[l], b[l], c[l]); });
-  x.give(result);
-  if (!x.instruction.flags.empty())
-    x.give_flag(0, lanes_where([&](int lane) { return result[lane] != 0; }) | x.test(4));
+  x.write(result);
+  if (!x.instruction.predicate_outputs.empty())
+    x.write_predicate(0, lanes_where([&](int lane) { return result[lane] != 0; }) | x.test(4));
 }
 
 void predicate_logic(Execution& x) {
@@ -110,7 +110,8 @@ void predicate_logic(Execution& x) {
     return lanes_where([values = x.in<S32>(i)](int lane) { return values[lane] < 0; });
   };
   const Mask a = input(0), b = input(1), c = input(2);
-  for (const int i : {0, 1}) x.give_flag(i, look_up(x.instruction.in.at(3 + i).value, a, b, c));
+  for (const int i : {0, 1})
+    x.write_predicate(i, look_up(x.instruction.in.at(3 + i).value, a, b, c));
 }
 
 // With EX these are the upper halves, and the last operand has the verdict on the lower ones.
@@ -121,10 +122,10 @@ void compare(Execution& x) {
   const Mask on_a_tie = x.has("EX")                                 ? x.test(3)
                         : x.has("EQ") || x.has("LE") || x.has("GE") ? ~0U
                                                                     : 0;
-  x.give_comparison((x.has("LT") || x.has("LE") || x.has("NE") ? less : 0) |
-                        (x.has("GT") || x.has("GE") || x.has("NE") ? ~less & ~equal : 0) |
-                        (equal & on_a_tie),
-                    2);
+  x.write_comparison((x.has("LT") || x.has("LE") || x.has("NE") ? less : 0) |
+                         (x.has("GT") || x.has("GE") || x.has("NE") ? ~less & ~equal : 0) |
+                         (equal & on_a_tie),
+                     2);
 }
 
 // The least of the operands where the last one holds, and the greatest elsewhere.
@@ -142,14 +143,14 @@ void extreme(Execution& x) {
       return x.has("U32") ? S64{sum} : S64{static_cast<S32>(sum)};
     });
   }
-  x.give(for_lanes(
+  x.write(for_lanes(
       [&](int l) { return static_cast<U32>(x.has("RELU") && best[l] < 0 ? 0 : best[l]); }));
 }
 
 void select(Execution& x) {
   const Lanes<U32> a = x.in<U32>(0), b = x.in<U32>(1);
   const Mask first = x.test(2);
-  x.give(for_lanes([&](int lane) { return has_lane(first, lane) ? a[lane] : b[lane]; }));
+  x.write(for_lanes([&](int lane) { return has_lane(first, lane) ? a[lane] : b[lane]; }));
 }
 
 U32 permute_bytes(U32 low, U32 choices, U32 high) {
@@ -188,7 +189,7 @@ U32 make_mask(U32 first, U32 bits) {
 
 void save_predicates(Execution& x) {
   const Lanes<U32> old = x.in<U32>(1), chosen = x.in<U32>(2);
-  x.give(for_lanes([&](int lane) {
+  x.write(for_lanes([&](int lane) {
     const U32 bits = lanes_where(
         [&](int p) { return p < Operand::kTrue && has_lane(x.warp.predicates[p], lane); });
     return (old[lane] & ~chosen[lane]) | (bits & chosen[lane]);
@@ -206,45 +207,52 @@ void restore_predicates(Execution& x) {
   }
 }
 
-void move(Execution& x) { x.give(x.in<U32>(0)); }
+void move(Execution& x) { x.write(x.in<U32>(0)); }
 
 }  // namespace
 
 const std::vector<Opcode>& integer_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {"MOV", kLogic, 1, 0, move},
-      {"R2UR", kIssue, 1, 1, move},
-      {"IADD3", kLogic, 1, 2, add_three},
-      {"VIADD", kMultiply, 1, 0, [](Execution& x) { x.map<U32, U32>(std::plus()); }},
-      {"IMAD", kMultiply, 1, 1, multiply_add_integers},
-      {"LEA", kLogic, 1, 1, shift_add},
-      {"SHF", kLogic, 1, 0, funnel_shift},
-      {"LOP3", kLogic, 1, 1, logic},
-      {"PLOP3", kLogic, 0, 2, predicate_logic},
-      {"ISETP", kLogic, 0, 2, compare},
-      {"IMNMX", kLogic, 1, 0, extreme<false>},
-      {"VIMNMX", kLogic, 1, 0, extreme<false>},
-      {"VIMNMX3", kLogic, 1, 0, extreme<false>},
-      {"VIADDMNMX", kLogic, 1, 0, extreme<true>},
-      {"SEL", kLogic, 1, 0, select},
-      {"IABS", kLogic, 1, 0,
-       [](Execution& x) { x.map<U32>([](U32 a) { return a >> 31 ? -a : a; }); }},
-      {"PRMT", kLogic, 1, 0, [](Execution& x) { x.map<U32, U32, U32>(permute_bytes); }},
-      {"SGXT", kLogic, 1, 0, extend_sign},
-      {"BMSK", kLogic, 1, 0, [](Execution& x) { x.map<U32, U32>(make_mask); }},
-      {"POPC", kSpecial, 1, 0, [](Execution& x) { x.map<U32>(std::popcount<U32>); }},
-      {"FLO", kSpecial, 1, 1, find_leading_one},
-      {"BREV", kSpecial, 1, 0, [](Execution& x) { x.map<U32>(reverse_bits); }},
-      {"P2R", kLogic, 1, 0, save_predicates},
-      {"R2P", kLogic, 0, 1, restore_predicates},
-      {"IDP", kMultiply},
-      {"VABSDIFF", kLogic},
-      {"VABSDIFF4", kLogic},
-      {"I2I", kLogic},
-      {"I2IP", kLogic},
-      {"IMMA", kTensor},
+      {.name = "MOV", .unit = kLogic, .run = move},
+      {.name = "R2UR", .predicates = 1, .run = move},
+      {.name = "IADD3", .unit = kLogic, .predicates = 2, .run = add_three},
+      {.name = "VIADD",
+       .unit = kMultiply,
+       .run = [](Execution& x) { x.map<U32, U32>(std::plus()); }},
+      {.name = "IMAD", .unit = kMultiply, .predicates = 1, .run = multiply_add_integers},
+      {.name = "LEA", .unit = kLogic, .predicates = 1, .run = shift_add},
+      {.name = "SHF", .unit = kLogic, .run = funnel_shift},
+      {.name = "LOP3", .unit = kLogic, .predicates = 1, .run = logic},
+      {.name = "PLOP3", .unit = kLogic, .registers = 0, .predicates = 2, .run = predicate_logic},
+      {.name = "ISETP", .unit = kLogic, .registers = 0, .predicates = 2, .run = compare},
+      {.name = "IMNMX", .unit = kLogic, .run = extreme<false>},
+      {.name = "VIMNMX", .unit = kLogic, .run = extreme<false>},
+      {.name = "VIMNMX3", .unit = kLogic, .run = extreme<false>},
+      {.name = "VIADDMNMX", .unit = kLogic, .run = extreme<true>},
+      {.name = "SEL", .unit = kLogic, .run = select},
+      {.name = "IABS",
+       .unit = kLogic,
+       .run = [](Execution& x) { x.map<U32>([](U32 a) { return a >> 31 ? -a : a; }); }},
+      {.name = "PRMT",
+       .unit = kLogic,
+       .run = [](Execution& x) { x.map<U32, U32, U32>(permute_bytes); }},
+      {.name = "SGXT", .unit = kLogic, .run = extend_sign},
+      {.name = "BMSK", .unit = kLogic, .run = [](Execution& x) { x.map<U32, U32>(make_mask); }},
+      {.name = "POPC",
+       .unit = kSpecial,
+       .run = [](Execution& x) { x.map<U32>(std::popcount<U32>); }},
+      {.name = "FLO", .unit = kSpecial, .predicates = 1, .run = find_leading_one},
+      {.name = "BREV", .unit = kSpecial, .run = [](Execution& x) { x.map<U32>(reverse_bits); }},
+      {.name = "P2R", .unit = kLogic, .run = save_predicates},
+      {.name = "R2P", .unit = kLogic, .registers = 0, .predicates = 1, .run = restore_predicates},
+      {.name = "IDP", .unit = kMultiply},
+      {.name = "VABSDIFF", .unit = kLogic},
+      {.name = "VABSDIFF4", .unit = kLogic},
+      {.name = "I2I", .unit = kLogic},
+      {.name = "I2IP", .unit = kLogic},
+      {.name = "IMMA", .unit = kTensor},
   };
   return opcodes;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

@@ -4,10 +4,12 @@
 // turn, until the compiler has them wait for one another.
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
-#include "common/simulator/sass/execution.hpp"
+#include "common/simulator/memory/lanes.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 
 class Paths {
  public:
@@ -33,7 +35,7 @@ class Paths {
   }
 
   // A lane that spins on a lock must let the one that holds it run.
-  void give_way() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
+  void yield() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
 
   void pass_barrier() {
     for (Path& path : paths_) path.at_barrier = false;
@@ -76,4 +78,4 @@ class Paths {
   std::vector<Path> paths_;
 };
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

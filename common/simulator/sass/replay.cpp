@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 constexpr std::size_t kInstructionBytes = 16;
@@ -32,116 +32,111 @@ int place_of(const Operand& operand) {
 
 }  // namespace
 
-Replay::Replay(const Listing& listing, const CompiledKernel& kernel, const LaunchSite& site,
-               const LaunchShape& shape, const KernelCall& call)
-    : kernel_(kernel),
-      shape_(shape),
-      spaces_(listing, kernel, site, shape, call),
-      program_(
-          decode(kernel, [&](int bank, std::uint64_t at) { return spaces_.constant(bank, at); })),
+Replay::Replay(const KernelLaunch& launch)
+    : launch_(launch),
+      spaces_(launch),
+      program_(decode(
+          launch.kernel,
+          [&](int bank, std::uint64_t offset) { return spaces_.constants.read(bank, offset); })),
       counts_(program_.size()),
-      warps_((threads_in(shape) + kLanes - 1) / kLanes) {}
+      warps_((threads_in(launch.shape) + kLanes - 1) / kLanes) {}
 
-Names Replay::names() const {
-  return {[this](Code code) { return kernel_.sass->at(code).where; },
-          [this](std::uint64_t number) { return spaces_.array_name(number); }};
+void Replay::watch(Counter* counter, TimingModel* timing) {
+  spaces_.counter = counter;
+  spaces_.timing = timing;
+  spaces_.undo_log.emplace();
 }
 
-void Replay::watch(Tally* tally, Meter* meter) {
-  spaces_.tally = tally;
-  spaces_.meter = meter;
-  spaces_.keeps_undo = true;
+void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingModel& timing) const {
+  const Instruction& instruction = program_[index];
+  const Opcode& opcode = *instruction.opcode;
+  const auto runs = static_cast<double>(count.runs);
+  const double product = opcode.unit == kTensor ? size_of_product(instruction) : 0;
+  timing.add_work(index, kIssue, runs);
+  if (opcode.unit != kIssue && instruction.out.kind != Operand::kUniform)
+    timing.add_work(index, opcode.unit, runs * std::max(1.0, product));
+  timing.add_work(index, kWaiting, count.waited_for);
+  timing.add_flops(opcode.flops * static_cast<double>(count.lanes) + 2 * product * runs);
 }
 
 void Replay::stop_watching() {
-  Tally* const tally = std::exchange(spaces_.tally, nullptr);
-  Meter* const meter = std::exchange(spaces_.meter, nullptr);
-  for (Code code = 0; code < program_.size(); ++code) {
-    const Count count = std::exchange(counts_[code], {});
+  Counter* const counter = std::exchange(spaces_.counter, nullptr);
+  TimingModel* const timing = std::exchange(spaces_.timing, nullptr);
+  for (InstructionIndex index = 0; index < program_.size(); ++index) {
+    const Count count = std::exchange(counts_[index], {});
     if (count.runs == 0) continue;
-    if (tally) tally->add_steps(code, count.runs, count.lanes);
-    if (!meter) continue;
-    const Opcode& opcode = *program_[code].opcode;
-    const auto runs = static_cast<double>(count.runs);
-    const double product = opcode.unit == kTensor ? size_of_product(program_[code]) : 0;
-    Usage& work = meter->sample.work[code];
-    work[kIssue] = runs;
-    if (opcode.unit != kIssue && program_[code].out.kind != Operand::kUniform)
-      work[opcode.unit] += runs * std::max(1.0, product);
-    work[kWaiting] = count.waited_for;
-    meter->sample.flops += opcode.flops * static_cast<double>(count.lanes) + 2 * product * runs;
+    if (counter) counter->count_runs(index, count.runs, count.lanes);
+    if (timing) hand_in_work(index, count, *timing);
   }
-  if (meter) meter->sample.depends_on_data = depends_on_data_;
-  spaces_.undo_stores();
-  spaces_.keeps_undo = false;
+  spaces_.undo_log.reset();
 }
 
 bool Replay::run_block(std::uint64_t index, std::uint64_t most_effort) {
-  spaces_.block_index = block_at(shape_, index);
+  spaces_.block_index = block_at(launch_.shape, index);
   voters_ = votes_ = 0;
-  for (int number = 0; Strand & warp : warps_) {
+  for (int number = 0; Warp & warp : warps_) {
     warp.number = number++;
     warp.paths.start(lanes_where(
-        [&](int lane) { return 0U + warp.number * kLanes + lane < threads_in(shape_); }));
+        [&](int lane) { return 0U + warp.number * kLanes + lane < threads_in(launch_.shape); }));
     warp.now = {};
     warp.scoreboards = {};
     warp.copies = warp.awaited = {};
-    warp.batches.clear();
+    warp.commit_groups.clear();
     warp.from_data.reset();
   }
   const std::uint64_t before = effort();
   bool more = true;
   while (more && effort() - before < most_effort) {
     more = false;
-    for (Strand& warp : warps_) {
+    for (Warp& warp : warps_) {
       if (!warp.paths.choose()) continue;
       take_turn(warp);
       more = true;
     }
     more = more || release_barrier();
   }
-  if (spaces_.meter) {
+  if (spaces_.timing) {
     Delay duration;
-    for (const Strand& warp : warps_) duration = std::max(duration, warp.now);
-    spaces_.meter->end_block(duration);
+    for (const Warp& warp : warps_) duration = std::max(duration, warp.now);
+    spaces_.timing->end_block(duration);
   }
   return !more;
 }
 
 // A warp's turn ends where it would wait for memory, goes round a loop, or parts or meets.
-void Replay::take_turn(Strand& warp) {
+void Replay::take_turn(Warp& warp) {
   while (true) {
     Paths::Path& path = warp.paths.running();
-    const Code code = path.next;
-    if (code >= program_.size()) throw CannotReplay("it jumps out of its code");
-    const Instruction& instruction = program_[code];
+    const InstructionIndex index = path.next;
+    if (index >= program_.size()) throw CannotReplay("it jumps out of its code");
+    const Instruction& instruction = program_[index];
     if (!instruction.opcode)
-      throw CannotReplay(fmt::format("`{}` is not known", kernel_.sass->at(code).text));
+      throw CannotReplay(fmt::format("`{}` is not known", launch_.kernel.sass->at(index).text));
     if (wait_for_operands(warp, instruction)) return;
 
     ++path.next;
     ++spaces_.effort;
-    Execution x{instruction, code, warp, path.lanes, spaces_};
+    Execution x{instruction, index, warp, path.lanes, spaces_};
     x.active &= x.holds(instruction.guard);
-    ++counts_[code].runs;
+    ++counts_[index].runs;
     const bool steers = instruction.opcode->flow != Opcode::kPlain;
-    counts_[code].lanes += std::popcount(x.active && !steers ? x.active : path.lanes);
+    counts_[index].lanes += std::popcount(x.active && !steers ? x.active : path.lanes);
     const bool runs = x.active != 0;
     if (runs && instruction.opcode->run) instruction.opcode->run(x);
     follow_data(warp, x);
-    if (runs && instruction.signals != Operand::kNone) {
-      Arrival& arrival = warp.scoreboards[instruction.signals];
-      if (arrival.time < warp.now + x.delay) arrival = {warp.now + x.delay, code};
+    if (runs && instruction.write_scoreboard != Operand::kNone) {
+      Arrival& arrival = warp.scoreboards[instruction.write_scoreboard];
+      if (arrival.time < warp.now + x.delay) arrival = {warp.now + x.delay, index};
     }
-    warp.now.cycles += instruction.pause;
+    warp.now.cycles += instruction.stall_cycles;
     if (runs && steers) return steer(warp, x);
   }
 }
 
 // Returns whether the wait was a long one.
-bool Replay::wait_for_operands(Strand& warp, const Instruction& instruction) {
+bool Replay::wait_for_operands(Warp& warp, const Instruction& instruction) {
   Arrival& last = warp.awaited;
-  for (unsigned boards = instruction.awaits; boards; boards &= boards - 1) {
+  for (unsigned boards = instruction.wait_mask; boards; boards &= boards - 1) {
     const Arrival& arrival = warp.scoreboards[std::countr_zero(boards)];
     if (last.time < arrival.time) last = arrival;
   }
@@ -152,13 +147,13 @@ bool Replay::wait_for_operands(Strand& warp, const Instruction& instruction) {
   return cycles > kL1Latency / 2 && program_[last.cause].opcode->name.starts_with("LDG");
 }
 
-void Replay::steer(Strand& warp, Execution& x) {
+void Replay::steer(Warp& warp, Execution& x) {
   Paths& paths = warp.paths;
   const std::vector<Operand>& in = x.instruction.in;
   const bool has_condition = !in.empty() && in[0].kind == Operand::kPredicate;
   const Mask lanes = has_condition ? x.active & x.test(0) : x.active;
   Opcode::Flow flow = x.instruction.opcode->flow;
-  if (x.has("DIV")) flow = Opcode::kMeet;  // It leads to slow code for lanes that have not met.
+  if (x.has("DIV")) flow = Opcode::kWarpSync;  // It leads to slow code for lanes that have not met.
   if (flow == Opcode::kCall && !x.has("ABS") && in.at(0).kind == Operand::kRegister)
     flow = Opcode::kJump;
   switch (lanes ? flow : Opcode::kPlain) {
@@ -167,26 +162,26 @@ void Replay::steer(Strand& warp, Execution& x) {
       [[fallthrough]];
     case Opcode::kBranch:
       paths.jump(lanes, in.back().value);
-      if (in.back().value <= x.code) paths.give_way();
+      if (in.back().value <= x.index) paths.yield();
       return;
     case Opcode::kJump: {  // Lanes that go elsewhere try again.
       const Lanes<std::uint32_t> targets = x.bits(has_condition);
       const std::uint32_t target = targets[std::countr_zero(lanes)];
       const Mask along = lanes & lanes_where([&](int lane) { return targets[lane] == target; });
-      paths.jump(lanes, x.code);
+      paths.jump(lanes, x.index);
       return paths.jump(along, target / kInstructionBytes);
     }
     case Opcode::kExit:
       return paths.end(lanes);
-    case Opcode::kPart:
-      return void(warp.parted.at(in.at(has_condition).value) = lanes);
-    case Opcode::kLeave:
-      return void(warp.parted.at(in.back().value) &= ~lanes);
-    case Opcode::kRejoin:
-      return paths.wait(lanes, warp.parted.at(in.back().value));
-    case Opcode::kMeet:
-      warp.meeting = in.size() > x.has("DIV") ? x.in<Mask>(0)[x.first_lane()] : ~0U;
-      return paths.wait(lanes, warp.meeting);
+    case Opcode::kSetConvergence:
+      return void(warp.convergence_barriers.at(in.at(has_condition).value) = lanes);
+    case Opcode::kBreak:
+      return void(warp.convergence_barriers.at(in.back().value) &= ~lanes);
+    case Opcode::kConverge:
+      return paths.wait(lanes, warp.convergence_barriers.at(in.back().value));
+    case Opcode::kWarpSync:
+      warp.sync_mask = in.size() > x.has("DIV") ? x.in<Mask>(0)[x.first_lane()] : ~0U;
+      return paths.wait(lanes, warp.sync_mask);
     case Opcode::kBarrier:
       barrier_ = &x.instruction;
       voters_ += std::popcount(lanes);
@@ -199,7 +194,7 @@ void Replay::steer(Strand& warp, Execution& x) {
 
 // Notes which registers hold what came from the program's arrays, and whether that ever decides an
 // address or a branch.
-void Replay::follow_data(Strand& warp, const Execution& x) {
+void Replay::follow_data(Warp& warp, const Execution& x) {
   const Instruction& instruction = x.instruction;
   const auto is_data = [&](const Operand& operand) {
     const int place = place_of(operand);
@@ -207,8 +202,8 @@ void Replay::follow_data(Strand& warp, const Execution& x) {
   };
   const bool is_skipped =
       x.active && ((instruction.out.kind != Operand::kValue && x.parts_written == 0) ||
-                   (!instruction.opcode->run && !instruction.flags.empty()) || x.has("F16x2") ||
-                   x.has("BF16x2"));
+                   (!instruction.opcode->run && !instruction.predicate_outputs.empty()) ||
+                   x.has("F16x2") || x.has("BF16x2"));
   is_exact_ = is_exact_ && !is_skipped;
   if (depends_on_data_) return;
 
@@ -221,33 +216,33 @@ void Replay::follow_data(Strand& warp, const Execution& x) {
   }
   // A division or a root tests for awkward numbers, and calls for help.
   const auto calls_soon = [&] {
-    const auto next = program_.begin() + static_cast<std::ptrdiff_t>(x.code);
+    const auto next = program_.begin() + static_cast<std::ptrdiff_t>(x.index);
     return std::any_of(
         next, next + std::min<std::ptrdiff_t>(10, program_.end() - next),
         [](const Instruction& i) { return i.opcode && i.opcode->flow == Opcode::kCall; });
   };
   const Opcode::Flow flow = instruction.opcode->flow;
   if (any && (flow == Opcode::kBranch || flow == Opcode::kExit)) decides = !calls_soon();
-  if (decides) depends_on_data_ = x.code;
+  if (decides) depends_on_data_ = x.index;
 
   if (!x.active) return;
   if (const int place = place_of(instruction.out); place != Operand::kNone) {
     for (int part = 0; part < std::max(1, x.parts_written); ++part)
       warp.from_data[place + part] = any;
   }
-  for (const Operand& flag : instruction.flags) {
+  for (const Operand& flag : instruction.predicate_outputs) {
     if (const int place = place_of(flag); place != Operand::kNone) warp.from_data[place] = any;
   }
 }
 
 bool Replay::release_barrier() {
-  if (std::ranges::all_of(warps_, [](const Strand& warp) { return warp.paths.have_ended(); }))
+  if (std::ranges::all_of(warps_, [](const Warp& warp) { return warp.paths.have_ended(); }))
     return false;
   Delay latest;
-  for (const Strand& warp : warps_) {
+  for (const Warp& warp : warps_) {
     if (!warp.paths.have_ended()) latest = std::max(latest, warp.now);
   }
-  for (Strand& warp : warps_) {
+  for (Warp& warp : warps_) {
     if (!warp.paths.have_ended()) warp.now = latest + Delay{kBarrierLatency};
     warp.paths.pass_barrier();
   }
@@ -259,4 +254,4 @@ bool Replay::release_barrier() {
   return true;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

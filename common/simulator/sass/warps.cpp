@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "common/simulator/sass/spaces.hpp"
+#include "common/simulator/sass/address_spaces.hpp"
 
-namespace course::sim {
+namespace course::sim::sass {
 namespace {
 
 void read_special(Execution& x) {
   const Operand& from = x.instruction.in.at(0);
   const dim3 size = x.spaces.block_size;
   const uint3 block = x.spaces.block_index;
-  x.give(for_lanes([&](int lane) -> std::uint32_t {
+  x.write(for_lanes([&](int lane) -> std::uint32_t {
     const unsigned thread = x.warp.number * kLanes + lane, self = 1U << lane;
     switch (from.kind == Operand::kSpecial ? from.index
                                            : Operand::kNone) {  // As in kSpecialRegisters.
@@ -40,7 +40,7 @@ void read_special(Execution& x) {
       case 11:
         return ~(self - 1);
       case 12:
-        return Spaces::kSharedWindow;
+        return kSharedWindow;
       default:
         return 0;
     }
@@ -51,15 +51,15 @@ void read_special(Execution& x) {
 void read_clock(Execution& x) {
   const bool is_clock = x.instruction.in.at(0).kind == Operand::kSpecial;
   const auto now = static_cast<std::uint64_t>(is_clock ? x.warp.now.cycles : 0);
-  if (x.has("32")) return x.give(for_lanes([=](int) { return static_cast<std::uint32_t>(now); }));
-  x.give(for_lanes([=](int) { return now; }));
+  if (x.has("32")) return x.write(for_lanes([=](int) { return static_cast<std::uint32_t>(now); }));
+  x.write(for_lanes([=](int) { return now; }));
 }
 
 // The last operand has the lane beyond which nobody reads, and above that the mask of a segment.
 void shuffle(Execution& x) {
   const Lanes<int> values = x.in<int>(0), by = x.in<int>(1), bounds = x.in<int>(2);
   Mask inside = 0;
-  x.give(for_lanes([&](int lane) {
+  x.write(for_lanes([&](int lane) {
     const int segment = bounds[lane] >> 8 & 31, first = lane & segment, step = by[lane] & 31;
     const int limit = first | (bounds[lane] & 31 & ~segment);
     const int source = x.has("UP")     ? lane - step
@@ -70,17 +70,17 @@ void shuffle(Execution& x) {
     inside |= 1U << lane;
     return values[source];
   }));
-  x.give_flag(0, inside);
+  x.write_predicate(0, inside);
   x.delay = {kSharedLatency};
 }
 
 void vote(Execution& x) {
   const Mask ayes = x.test(0) & x.active;
-  x.give(for_lanes([=](int) { return ayes; }));
+  x.write(for_lanes([=](int) { return ayes; }));
   const bool carried = x.has("ALL")  ? ayes == x.active
                        : x.has("EQ") ? ayes == x.active || !ayes
                                      : ayes != 0;
-  x.give_flag(0, carried ? ~0U : 0);
+  x.write_predicate(0, carried ? ~0U : 0);
 }
 
 void match(Execution& x) {
@@ -89,8 +89,8 @@ void match(Execution& x) {
     return x.active & lanes_where([&](int b) { return low[a] == low[b] && high[a] == high[b]; });
   });
   const Mask all = alike[x.first_lane()] == x.active ? x.active : 0;
-  x.give(x.has("ALL") ? for_lanes([=](int) { return all; }) : alike);
-  x.give_flag(0, all);
+  x.write(x.has("ALL") ? for_lanes([=](int) { return all; }) : alike);
+  x.write_predicate(0, all);
 }
 
 void reduce(Execution& x) {
@@ -107,47 +107,47 @@ void reduce(Execution& x) {
             : x.has("XOR") ? total ^ next
                            : total & next;
   }
-  x.give(for_lanes([=](int) { return total; }));
+  x.write(for_lanes([=](int) { return total; }));
 }
 
 void read_votes(Execution& x) {
-  x.give(for_lanes([&](int) { return x.spaces.votes; }));
-  x.give_flag(0, x.spaces.vote_holds ? ~0U : 0);
+  x.write(for_lanes([&](int) { return x.spaces.votes; }));
+  x.write_predicate(0, x.spaces.vote_holds ? ~0U : 0);
 }
 
-void give_zero(Execution& x) { x.give(Lanes<int>{}); }
+void write_zero(Execution& x) { x.write(Lanes<int>{}); }
 
 }  // namespace
 
 const std::vector<Opcode>& warp_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {"S2R", kIssue, 1, 0, read_special},
-      {"S2UR", kIssue, 1, 0, read_special},
-      {"CS2R", kLogic, 1, 0, read_clock},
-      {"SHFL", kShared, 1, 1, shuffle},
-      {"VOTE", kLogic, 1, 1, vote},
-      {"VOTEU", kLogic, 1, 1, vote},
-      {"MATCH", kSpecial, 1, 1, match},
-      {"REDUX", kSpecial, 1, 0, reduce},
-      {"B2R", kIssue, 1, 1, read_votes},
-      {"BMOV", kIssue, 1, 0, give_zero},
-      {"LEPC", kIssue, 1, 0, give_zero},
-      {"BRA", kIssue, 0, 0, nullptr, Opcode::kBranch},
-      {"BRX", kIssue, 0, 0, nullptr, Opcode::kJump},
-      {"CALL", kIssue, 0, 0, nullptr, Opcode::kCall},
-      {"RET", kIssue, 0, 0, nullptr, Opcode::kJump},
-      {"EXIT", kIssue, 0, 0, nullptr, Opcode::kExit},
-      {"BSSY", kIssue, 0, 0, nullptr, Opcode::kPart},
-      {"BREAK", kIssue, 0, 0, nullptr, Opcode::kLeave},
-      {"BSYNC", kIssue, 0, 0, nullptr, Opcode::kRejoin},
-      {"WARPSYNC", kIssue, 0, 0, nullptr, Opcode::kMeet},
-      {"BAR", kShared, 0, 0, nullptr, Opcode::kBarrier},
-      {"ENDCOLLECTIVE", kIssue, 0},
-      {"NANOSLEEP", kIssue, 0},
-      {"YIELD", kIssue, 0},
-      {"NOP", kIssue, 0},
+      {.name = "S2R", .run = read_special},
+      {.name = "S2UR", .run = read_special},
+      {.name = "CS2R", .unit = kLogic, .run = read_clock},
+      {.name = "SHFL", .unit = kShared, .predicates = 1, .run = shuffle},
+      {.name = "VOTE", .unit = kLogic, .predicates = 1, .run = vote},
+      {.name = "VOTEU", .unit = kLogic, .predicates = 1, .run = vote},
+      {.name = "MATCH", .unit = kSpecial, .predicates = 1, .run = match},
+      {.name = "REDUX", .unit = kSpecial, .run = reduce},
+      {.name = "B2R", .predicates = 1, .run = read_votes},
+      {.name = "BMOV", .run = write_zero},
+      {.name = "LEPC", .run = write_zero},
+      {.name = "BRA", .registers = 0, .flow = Opcode::kBranch},
+      {.name = "BRX", .registers = 0, .flow = Opcode::kJump},
+      {.name = "CALL", .registers = 0, .flow = Opcode::kCall},
+      {.name = "RET", .registers = 0, .flow = Opcode::kJump},
+      {.name = "EXIT", .registers = 0, .flow = Opcode::kExit},
+      {.name = "BSSY", .registers = 0, .flow = Opcode::kSetConvergence},
+      {.name = "BREAK", .registers = 0, .flow = Opcode::kBreak},
+      {.name = "BSYNC", .registers = 0, .flow = Opcode::kConverge},
+      {.name = "WARPSYNC", .registers = 0, .flow = Opcode::kWarpSync},
+      {.name = "BAR", .unit = kShared, .registers = 0, .flow = Opcode::kBarrier},
+      {.name = "ENDCOLLECTIVE", .registers = 0},
+      {.name = "NANOSLEEP", .registers = 0},
+      {.name = "YIELD", .registers = 0},
+      {.name = "NOP", .registers = 0},
   };
   return opcodes;
 }
 
-}  // namespace course::sim
+}  // namespace course::sim::sass

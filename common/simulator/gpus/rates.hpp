@@ -31,9 +31,4 @@ inline constexpr double kSwapCycles = 6;
 // The time is the floors' norm of this order: a little more than the highest.
 inline constexpr double kOverlap = 3;
 
-// Without the compiler: instructions for each step of the source and each access, and how many of
-// a thread's loads are under way together.
-inline constexpr double kGuessForStep = 0.5, kGuessForGlobal = 3, kGuessForShared = 1;
-inline constexpr double kGuessForWarp = 12, kGuessOfLoadsAtOnce = 3;
-
 }  // namespace course::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+// The parts of a GPU that an instruction keeps busy, and how long it waits for them.
+
+#include <array>
+
+namespace course::sim {
+
+enum Unit {
+  // Counted in warps' instructions. All pass the first.
+  kIssue,
+  kFloat,
+  kLogic,
+  kMultiply,  // Of integers and halves.
+  kSpecial,
+  kDouble,
+  kTensor,  // In multiply-adds of FP16.
+  // Counted in cycles.
+  kShared,
+  kL1,
+  kL2,
+  kWaiting,
+  kDram,     // In bytes, before other blocks' help.
+  kAtomics,  // In turns.
+  kUnits,
+};
+
+using Usage = std::array<double, kUnits>;
+
+// A time in which each miss of L1 is taken to go as far as DRAM. Only at the end is it known how
+// many of them L2 would have served.
+struct Delay {
+  double cycles = 0, misses = 0;
+
+  Delay operator+(const Delay& other) const {
+    return {cycles + other.cycles, misses + other.misses};
+  }
+  bool operator<(const Delay& other) const { return cycles < other.cycles; }
+};
+
+}  // namespace course::sim

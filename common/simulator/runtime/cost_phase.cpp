@@ -1,0 +1,171 @@
+#include "common/simulator/runtime/cost_phase.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <map>
+
+#include "common/simulator/estimate/sampling.hpp"
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/support/error.hpp"
+
+namespace course::sim {
+namespace {
+
+std::string extent_text(dim3 size) {
+  if (size.z > 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
+  return size.y > 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
+}
+
+// The symbol may come from a compilation for another GPU than the program's own.
+const Region* variable_of(const Kernel& kernel, const std::string& symbol) {
+  if (const Region* variable = kernel.variable(symbol)) return variable;
+  const DeviceCode& code = kernel.device_code();
+  const std::string* own =
+      listing_of(code, code.architecture, Detail::kResources).find_variable(symbol);
+  return own ? kernel.variable(*own) : nullptr;
+}
+
+sass::KernelLaunch as_machine_code(const Launch& launch, const Arrays& arrays, const Gpu& gpu) {
+  const Kernel& kernel = *launch.kernel;
+  try {
+    return {.listing = listing_of(kernel.device_code(), gpu.architecture, Detail::kSass),
+            .kernel = kernel.compiled(gpu, Detail::kSass),
+            .shape = launch.shape,
+            .parameters = launch.parameters,
+            .arrays = arrays,
+            .variable = [&](const std::string& symbol) { return variable_of(kernel, symbol); }};
+  } catch (const InputError& error) {
+    throw sass::CannotReplay(error.what());
+  }
+}
+
+Names names_in(const sass::Replay& replay) {
+  return {
+      [&](sass::InstructionIndex index) { return replay.launch().kernel.sass->at(index).where; },
+      [&](std::uint64_t number) { return replay.array_name(number); }};
+}
+
+enum class Stores { kUndone, kKept };
+
+LaunchCounters replay_every_block(const Launch& launch, const Arrays& arrays,
+                                  const Recording::Options& options, Stores stores) {
+  LaunchCounters counters = describe_launch(launch, *options.gpu);
+  try {
+    const sass::KernelLaunch code = as_machine_code(launch, arrays, *options.gpu);
+    counters.code = code.kernel.sass;
+    sass::Replay replay(code);
+    Tally tally;
+    if (stores == Stores::kUndone) replay.watch(&tally, nullptr);
+    for (std::uint64_t block = 0; block < counters.blocks; ++block) {
+      if (!replay.run_block(block, options.loop_limit / 2))
+        throw sass::CannotReplay("a block runs for too long");
+    }
+    replay.stop_watching();
+    if (!replay.is_exact() && replay.depends_on_data())
+      throw sass::CannotReplay("it decides by results that are not worked out");
+    tally.finish(names_in(replay), counters);
+  } catch (const sass::CannotReplay& cause) {
+    counters.not_replayed = cause.as_reason();
+  }
+  return counters;
+}
+
+EstimatedLaunch estimate_from_sample(const Launch& launch, const Arrays& arrays,
+                                     const Recording& recording, double effort) {
+  const Gpu& gpu = *recording.options.gpu;
+  EstimatedLaunch result{describe_launch(launch, gpu)};
+  LaunchCounters& counters = result.counters;
+  try {
+    const sass::KernelLaunch code = as_machine_code(launch, arrays, gpu);
+    counters.code = code.kernel.sass;
+    sass::Replay replay(code);
+    const bool finds_strays =
+        recording.options.mode == Recording::kEstimate && !recording.report.is_partial;
+    estimate_by_replay(replay, names_in(replay), gpu, effort, finds_strays, counters);
+    result.instructions = static_cast<double>(all_steps(counters).steps);
+    result.reads_global = replay.has_read_global();
+    result.depends_on_data = replay.depends_on_data().has_value();
+  } catch (const sass::StrayGlobalAccess& stray) {
+    counters.not_replayed = stray.as_reason();
+    result.stray_access = counters.code->at(stray.index).where;
+  } catch (const sass::CannotReplay& cause) {
+    counters.not_replayed = cause.as_reason();
+  }
+  return result;
+}
+
+// All that decides a launch's time, but for the data. Of a pointer, only its alignment does.
+std::string timing_signature(const Launch& launch, const std::string& shape) {
+  std::string arguments(reinterpret_cast<const char*>(launch.parameters.data()),
+                        launch.parameters.size());
+  for (std::size_t at = 0; at + sizeof(Address) <= arguments.size(); at += sizeof(Address)) {
+    Address word = 0;
+    std::memcpy(&word, &arguments[at], sizeof word);
+    if (GlobalMemory::in_arena(word)) word = ~(word % kLineBytes);
+    std::memcpy(&arguments[at], &word, sizeof word);
+  }
+  return fmt::format("{} {} {}", shape, launch.shape.dynamic_shared_bytes, arguments);
+}
+
+// What one recording has estimated so far, so that a program of many launches takes only seconds.
+struct EstimateHistory {
+  using Key = std::pair<const Kernel*, std::string>;
+
+  std::uint64_t recording = 0;
+  std::map<Key, EstimatedLaunch> by_signature = {};
+  std::map<Key, int> launches_by_shape = {};
+};
+
+// A kernel that is launched in a loop has been estimated already, so from its sixth launch on it
+// gets ever smaller samples. Their efforts add up to about that of one more sample.
+double effort_for_repeat(int earlier_launches) {
+  return kEffortForSample / std::max(1.0, (earlier_launches - 4.0) * earlier_launches);
+}
+
+}  // namespace
+
+LaunchCounters describe_launch(const Launch& launch, const Gpu& gpu) {
+  const LaunchShape& shape = launch.shape;
+  Resources resources = launch.kernel->resources(gpu);
+  resources.shared_bytes += shape.dynamic_shared_bytes;
+  return {.kernel = launch.kernel->name(),
+          .lines = {},
+          .blocks = blocks_in(shape),
+          .shape = fmt::format("<<<{}, {}>>>", extent_text(shape.grid), extent_text(shape.block)),
+          .resources = resources,
+          .occupancy = occupancy(gpu, resources, threads_in(shape)),
+          .block_threads = threads_in(shape)};
+}
+
+LaunchCounters count_launch(const Launch& launch, const Arrays& arrays,
+                            const Recording& recording) {
+  return replay_every_block(launch, arrays, recording.options, Stores::kUndone);
+}
+
+LaunchCounters run_machine_code(const Launch& launch, const Arrays& arrays,
+                                const Recording& recording) {
+  GlobalMemory::instance().take_all_as_set();  // The replay does not note which bytes it sets.
+  return replay_every_block(launch, arrays, recording.options, Stores::kKept);
+}
+
+EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
+                                const Recording& recording) {
+  static auto& history = *new EstimateHistory;  // Never destroyed: static objects may launch.
+  if (history.recording != recording.number()) history = {recording.number()};
+
+  const std::string shape = extent_text(launch.shape.grid) + ' ' + extent_text(launch.shape.block);
+  const int earlier_launches = history.launches_by_shape[{launch.kernel, shape}]++;
+  const EstimateHistory::Key key{launch.kernel, timing_signature(launch, shape)};
+  if (const auto same = history.by_signature.find(key); same != history.by_signature.end())
+    return same->second;
+
+  EstimatedLaunch result =
+      estimate_from_sample(launch, arrays, recording, effort_for_repeat(earlier_launches));
+  const bool would_be_the_same =
+      result.counters.estimate ? !result.depends_on_data : !result.stray_access;
+  if (would_be_the_same) history.by_signature.emplace(key, result);
+  return result;
+}
+
+}  // namespace course::sim

@@ -1,0 +1,172 @@
+#include "common/simulator/sass/address_spaces.hpp"
+
+#include <algorithm>
+
+#include "common/simulator/memory/global_memory.hpp"
+
+namespace course::sim::sass {
+namespace {
+
+// Whether every lane's value is from `least` to `most`. One that is not makes one of the two
+// differences wrap around, which sets its top bit. So the loop needs no branch.
+template <class T>
+bool all_between(const Lanes<T>& values, T least, T most) {
+  T differences = 0;
+  for (const T value : values) differences |= (value - least) | (most - value);
+  return differences >> (8 * sizeof(T) - 1) == 0;
+}
+
+// For shared or local memory, of which the bytes from `start` to `end` may be used.
+Lanes<std::uint32_t> checked_offsets(const Lanes<Address>& addresses, int width, std::size_t start,
+                                     std::size_t end) {
+  const auto offsets = for_lanes([&](int l) { return static_cast<std::uint32_t>(addresses[l]); });
+  if (!all_between<std::uint32_t>(offsets, start, end - width))
+    throw CannotReplay("an address lies outside shared or local memory");
+  return offsets;
+}
+
+Space space_of(Address generic) {
+  if (generic >> 32 == kSharedWindow) return Space::kShared;
+  return generic >> 32 == kLocalWindow ? Space::kLocal : Space::kGlobal;
+}
+
+}  // namespace
+
+AddressSpaces::AddressSpaces(const KernelLaunch& launch)
+    : block_size(launch.shape.block),
+      stack_bytes((launch.kernel.resources.stack_bytes + 15) / 16 * 16 + kRoomForRecursion),
+      constants(launch, stack_bytes),
+      launch_(launch),
+      first_shared_(launch.listing.architecture >= 90 ? 1024 : 0),
+      shared_(2048 + launch.kernel.resources.shared_bytes + launch.shape.dynamic_shared_bytes),
+      local_(stack_bytes * threads_in(launch.shape)) {}
+
+std::string AddressSpaces::array_name(std::uint64_t number) const {
+  if (number < kLocalArray) return launch_.arrays.named(*arrays_[number]).name;
+  if (number == kFirstSharedArray) return "(shared memory)";
+  const auto before = static_cast<int>(number - kFirstSharedArray - 1);
+  return std::next(launch_.kernel.shared_arrays.begin(), before)->second;
+}
+
+// Arrays are numbered in the order in which they are first used.
+std::size_t AddressSpaces::array_holding(const Execution& x, Address address, Action action) {
+  std::size_t number = 0;
+  while (number < arrays_.size() && !arrays_[number]->contains(address)) ++number;
+  const bool is_new = number == arrays_.size();
+  const Region* region = is_new ? GlobalMemory::instance().find(address) : arrays_[number];
+  if (!region || !region->contains(address) || !region->contains(address + request_.width - 1) ||
+      region->freed_at || region->kind == MemoryKind::kStandIn ||
+      (region->kind == MemoryKind::kConstant && action != Action::kRead)) {
+    throw StrayGlobalAccess(x.index);
+  }
+  if (is_new) arrays_.push_back(region);
+  return number;
+}
+
+Places AddressSpaces::in_global(Execution& x, const Lanes<Address>& addresses, Action action) {
+  const std::size_t first = array_holding(x, addresses[0], action);
+  const Region& region = *arrays_[first];
+  if (all_between(addresses, region.start, region.end() - request_.width)) {
+    const std::uint64_t shift = start_of_array(first) - region.start;
+    request_.addresses = for_lanes([&](int lane) { return addresses[lane] + shift; });
+  } else {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const std::size_t number = array_holding(x, addresses[lane], action);
+      request_.addresses[lane] = start_of_array(number) + addresses[lane] - arrays_[number]->start;
+    }
+  }
+  if (action != Action::kRead && undo_log) {
+    for (const std::uint64_t address : request_.addresses)
+      undo_log->save(*arrays_[array_at(address)], address % start_of_array(1));
+  }
+  x.reads_data = true;
+  has_read_global = has_read_global || action != Action::kWrite;
+  return std::bit_cast<Places>(addresses);
+}
+
+void AddressSpaces::follow_shared_data(Execution& x, const Lanes<std::uint32_t>& offsets,
+                                       Action action) {
+  const int words = std::max(1, request_.width / 4);
+  for (const std::uint32_t offset : offsets) {
+    for (int word = 0; word < words; ++word) {
+      std::uint8_t& is_data = is_data_[offset / 4 + word];
+      if (action != Action::kRead) is_data = x.stores_data;
+      x.reads_data = x.reads_data || is_data;
+    }
+    if (x.reads_data && action == Action::kRead) return;
+  }
+}
+
+Places AddressSpaces::in_shared(Execution& x, const Lanes<Address>& addresses, Action action) {
+  const auto offsets = checked_offsets(addresses, request_.width, first_shared_, shared_.size());
+  std::uint64_t array = kFirstSharedArray;
+  for (const auto& [start, name] : launch_.kernel.shared_arrays)
+    array += start <= offsets[x.first_lane()] - first_shared_;
+  const std::uint64_t shift = start_of_array(array) - first_shared_;
+  request_.addresses = for_lanes([&](int lane) { return offsets[lane] + shift; });
+  follow_shared_data(x, offsets, action);
+  return for_lanes([&, start = shared_.data()](int lane) { return start + offsets[lane]; });
+}
+
+// In the caches, the lanes' stacks are interleaved.
+Places AddressSpaces::in_local(const Execution& x, const Lanes<Address>& addresses) {
+  const auto offsets = checked_offsets(addresses, request_.width, 0, stack_bytes);
+  const std::size_t warps_start = x.warp.number * stack_bytes * kLanes;
+  request_.addresses = for_lanes([&](int lane) {
+    return start_of_array(kLocalArray) + warps_start + offsets[lane] * kLanes +
+           lane * request_.width;
+  });
+  return for_lanes([&](int lane) {
+    return &local_[warps_start + offsets[lane] +
+                   (has_lane(x.active, lane) ? lane : x.first_lane()) * stack_bytes];
+  });
+}
+
+Places AddressSpaces::in_compilers_data(const Lanes<Address>& addresses, int width) const {
+  for (const Address address : addresses) {
+    if (!constants.is_compilers_data(address, width))
+      throw CannotReplay("an address lies outside one of the compiler's tables");
+  }
+  return std::bit_cast<Places>(addresses);
+}
+
+Places AddressSpaces::locate(Execution& x, Space space, Lanes<Address> addresses, int width,
+                             Action action, bool is_announced) {
+  const Address first = addresses[x.first_lane()];
+  for (const int idle : EachLane(~x.active)) addresses[idle] = first;
+  Address any_bits = 0;
+  for (const Address address : addresses) any_bits |= address;
+  if (any_bits & (width - 1)) throw CannotReplay("an access is misaligned");
+
+  effort += 3;
+  x.reads_data = false;
+  if (space == Space::kGeneric) space = space_of(first);
+  if (space == Space::kGlobal && !GlobalMemory::in_arena(first) &&
+      constants.is_compilers_data(first, width)) {
+    return in_compilers_data(addresses, width);
+  }
+  request_.operation = operation_of(action, space == Space::kShared);
+  request_.width = width;
+  request_.lanes = x.active;
+  const Places places = space == Space::kGlobal   ? in_global(x, addresses, action)
+                        : space == Space::kShared ? in_shared(x, addresses, action)
+                                                  : in_local(x, addresses);
+  if (is_announced) announce(x, space);
+  return places;
+}
+
+void AddressSpaces::announce(Execution& x, Space space) {
+  effort += 3 * (counter != nullptr) + 3 * (timing != nullptr);
+  if (counter && space != Space::kLocal) counter->count_request(x.index, request_);
+  if (!timing) return;
+  // With POPC, the lanes at one address add up first, and so do not take turns.
+  if (x.has("POPC")) request_.operation = Operation::kSharedStore;
+  const TimingModel::Route route{
+      .skips_l1 = x.has("BYPASS") || x.has("STRONG"),
+      .is_of_floats = x.has("F32") || x.has("F64") || x.has("F16x2") || x.has("BF16x2")};
+  const TimingModel::Service service = timing->serve(x.index, request_, route, x.warp.now.cycles);
+  x.delay = service.delay;
+  effort += 2 * service.cache_lines;
+}
+
+}  // namespace course::sim::sass

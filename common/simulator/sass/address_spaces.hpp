@@ -1,0 +1,72 @@
+#pragma once
+
+// The memory that machine code sees. Global memory is the simulator's own. Shared and local memory
+// are made here, laid out as the compiler expects them.
+
+#include <optional>
+
+#include "common/simulator/memory/access.hpp"
+#include "common/simulator/memory/undo_log.hpp"
+#include "common/simulator/sass/constant_banks.hpp"
+#include "common/simulator/sass/execution.hpp"
+
+namespace course::sim::sass {
+
+enum class Space { kGeneric, kGlobal, kShared, kLocal };
+
+// Where each lane's bytes are. A lane that takes no part has the first lane's, and may read them.
+using Places = Lanes<std::uint8_t*>;
+
+class AddressSpaces {
+ public:
+  explicit AddressSpaces(const KernelLaunch& launch);
+
+  // Checks the active lanes' access. It is announced too, which sets the instruction's delay.
+  Places locate(Execution& x, Space space, Lanes<Address> addresses, int width, Action action,
+                bool is_announced = true);
+
+  void add_work(const Execution& x, Unit unit, double amount) const {
+    if (timing) timing->add_work(x.index, unit, amount);
+  }
+
+  std::string array_name(std::uint64_t number) const;
+
+  Counter* counter = nullptr;
+  TimingModel* timing = nullptr;
+  std::optional<UndoLog> undo_log;  // Without one, stores to global memory stay.
+  std::uint64_t effort = 0;         // Roughly in instructions: how long the replay has taken.
+  bool has_read_global = false;
+
+  // What the block's special registers and its latest barrier have to say.
+  dim3 block_size;
+  uint3 block_index{};
+  int votes = 0;
+  bool vote_holds = false;
+
+  const std::size_t stack_bytes;
+  const ConstantBanks constants;
+
+ private:
+  static constexpr std::uint64_t kLocalArray = 1 << 20, kFirstSharedArray = kLocalArray + 1;
+  static constexpr std::size_t kRoomForRecursion = 1024;
+
+  // Each of these also sets the request's addresses.
+  Places in_global(Execution& x, const Lanes<Address>& addresses, Action action);
+  Places in_shared(Execution& x, const Lanes<Address>& addresses, Action action);
+  Places in_local(const Execution& x, const Lanes<Address>& addresses);
+  Places in_compilers_data(const Lanes<Address>& addresses, int width) const;
+
+  std::size_t array_holding(const Execution& x, Address address, Action action);
+  void follow_shared_data(Execution& x, const Lanes<std::uint32_t>& offsets, Action action);
+  void announce(Execution& x, Space space);
+
+  const KernelLaunch& launch_;
+  std::vector<const Region*> arrays_;  // Of global memory, by their numbers.
+  std::size_t first_shared_;           // The system keeps the bytes before it.
+  std::vector<std::uint8_t> shared_, local_;
+  // For each word of shared memory: whether it came from the program's arrays. Indices do not.
+  std::vector<std::uint8_t> is_data_ = std::vector<std::uint8_t>(shared_.size() / 4 + 1);
+  Request request_;
+};
+
+}  // namespace course::sim::sass

@@ -1,0 +1,78 @@
+#include "common/simulator/sass/constant_banks.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace course::sim::sass {
+namespace {
+
+enum Bank { kLaunchBank = 0, kLiteralBank = 2, kVariableBank = 3, kAddressBank = 4 };
+
+void put(std::vector<std::uint8_t>& bytes, std::size_t offset, const void* from,
+         std::size_t count) {
+  bytes.resize(std::max(bytes.size(), offset + count));
+  std::copy_n(static_cast<const std::uint8_t*>(from), count, bytes.data() + offset);
+}
+
+bool is_compilers_symbol(const std::string& symbol) {
+  return symbol.starts_with('$') || symbol.starts_with("__");
+}
+
+}  // namespace
+
+ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes) {
+  const LaunchShape& shape = launch.shape;
+  const struct {
+    dim3 block, grid;
+    std::uint64_t shared_window, local_window;
+    std::uint32_t stack_top, dynamic_shared_bytes;
+  } head = {shape.block,
+            shape.grid,
+            std::uint64_t{kSharedWindow} << 32,
+            std::uint64_t{kLocalWindow} << 32,
+            static_cast<std::uint32_t>(stack_bytes),
+            static_cast<std::uint32_t>(shape.dynamic_shared_bytes)};
+  put(banks_[kLaunchBank], 0, &head, sizeof head);
+  put(banks_[kLaunchBank], launch.listing.architecture >= 90 ? 0x210 : 0x160,
+      launch.parameters.data(), launch.parameters.size());
+  lay_out_variables(launch);
+}
+
+void ConstantBanks::lay_out_variables(const KernelLaunch& launch) {
+  const std::map<std::string, DataSection>& sections = launch.listing.data;
+  std::map<std::string, Address> addresses;
+  for (const auto& [name, section] : sections) {
+    if (name == ".nv.constant2." + launch.kernel.symbol) banks_[kLiteralBank] = section.bytes;
+    const bool is_constant = name == ".nv.constant3";
+    if (!is_constant && !name.starts_with(".nv.global")) continue;
+    std::vector<std::uint8_t>& bytes = compilers_data_.emplace_back(section.bytes);
+    for (const auto& [symbol, offset] : section.symbols) {
+      const Region* variable = is_compilers_symbol(symbol) ? nullptr : launch.variable(symbol);
+      addresses[symbol] =
+          variable ? variable->start : reinterpret_cast<Address>(bytes.data() + offset);
+      if (variable && is_constant)
+        put(bytes, offset, reinterpret_cast<const void*>(variable->start), variable->bytes);
+    }
+    if (is_constant) banks_[kVariableBank] = bytes;
+  }
+  if (!sections.contains(".nv.constant4")) return;
+  for (const auto& [offset, symbol] : sections.at(".nv.constant4").pointers)
+    put(banks_[kAddressBank], offset, &addresses[symbol], sizeof(Address));
+}
+
+std::uint64_t ConstantBanks::read(int bank, std::uint64_t offset) const {
+  const std::vector<std::uint8_t>& bytes = banks_.at(bank);
+  std::uint64_t value = 0;
+  if (offset < bytes.size())
+    std::memcpy(&value, &bytes[offset], std::min(sizeof value, bytes.size() - offset));
+  return value;
+}
+
+bool ConstantBanks::is_compilers_data(Address address, int width) const {
+  return std::ranges::any_of(compilers_data_, [&](const std::vector<std::uint8_t>& bytes) {
+    const Range range{reinterpret_cast<Address>(bytes.data()), bytes.size()};
+    return range.contains(address) && range.contains(address + width - 1);
+  });
+}
+
+}  // namespace course::sim::sass

@@ -1,0 +1,44 @@
+#pragma once
+
+// The constants that machine code reads as c[bank][offset], laid out as the compiler expects them.
+
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "common/simulator/compiler/listing.hpp"
+#include "common/simulator/memory/arrays.hpp"
+#include "common/simulator/memory/launch_shape.hpp"
+
+namespace course::sim::sass {
+
+// All that the replay has to know of a launch.
+struct KernelLaunch {
+  const Listing& listing;
+  const CompiledKernel& kernel;
+  LaunchShape shape;
+  std::span<const std::byte> parameters;
+  const Arrays& arrays;
+  std::function<const Region*(const std::string& symbol)> variable;  // Null if there is none such.
+};
+
+// A generic address with one of these upper halves is in shared memory, or in local memory.
+inline constexpr std::uint32_t kSharedWindow = 0x100, kLocalWindow = 0x200;
+
+class ConstantBanks {
+ public:
+  ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes);
+
+  std::uint64_t read(int bank, std::uint64_t offset) const;
+
+  // Whether these bytes are the compiler's own, such as a string or the table that sinf reads.
+  bool is_compilers_data(Address address, int width) const;
+
+ private:
+  void lay_out_variables(const KernelLaunch& launch);
+
+  std::array<std::vector<std::uint8_t>, 5> banks_;
+  std::deque<std::vector<std::uint8_t>> compilers_data_;
+};
+
+}  // namespace course::sim::sass
