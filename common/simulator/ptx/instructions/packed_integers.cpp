@@ -1,0 +1,167 @@
+// Instructions that see a register as two 16-bit integers or as four bytes. PTX calls most of them
+// video instructions. An operand that picks its own parts, such as %r1.b0, is not supported.
+
+#include "common/simulator/ptx/instructions/integer_types.hpp"
+
+namespace course::sim::ptx {
+namespace {
+
+// add, min and max on .u16x2 and .s16x2.
+void decode_integer_pair(Decoder& decoder) {
+  const bool adds = decoder.is("add"), is_min = decoder.is("min");
+  const IntegerField field(16, is_signed(decoder.type()));
+  const bool has_relu = !adds && decoder.take("relu");
+  const auto combine = [=](std::uint32_t a_bits, std::uint32_t b_bits) -> std::uint32_t {
+    const Int128 a = field.value(a_bits), b = field.value(b_bits);
+    const Int128 result = adds ? a + b : is_min ? std::min(a, b) : std::max(a, b);
+    return has_relu && result < 0 ? 0 : static_cast<std::uint16_t>(result);
+  };
+  decoder.lanewise([combine](std::uint32_t a, std::uint32_t b) {
+    return combine(a, b) | combine(a >> 16, b >> 16) << 16;
+  });
+}
+
+void decode_dp4a(Decoder& decoder) {
+  const IntegerField a_byte(8, is_signed(decoder.types().front()));
+  const IntegerField b_byte(8, is_signed(decoder.type()));
+  decoder.output<std::uint32_t>();
+  decoder.input<std::uint32_t>(3);
+  decoder.run_vectorised([=](Warp& warp, const Instruction& instruction) {
+    const auto a = warp.read<std::uint32_t>(instruction.in(0));
+    const auto b = warp.read<std::uint32_t>(instruction.in(1));
+    const auto c = warp.read<std::uint32_t>(instruction.in(2));
+    Lanes<std::uint32_t> sums = for_lanes([&](int lane) { return c[lane]; });
+    Lanes<int> zero_products{};
+    for (int shift = 0; shift < 32; shift += 8) {
+      for (int lane = 0; lane < kLanes; ++lane) {
+        const auto product = a_byte.extend(a[lane] >> shift) * b_byte.extend(b[lane] >> shift);
+        sums[lane] += product;
+        zero_products[lane] += product == 0;
+      }
+    }
+    // An exercise that asks for dp4a is not met by one that multiplies a single byte at a time.
+    const Mask full = warp.active & lanes_where([&](int lane) { return zero_products[lane] <= 1; });
+    warp.count(CountedWork::kFullDp4as, std::popcount(full));
+    warp.write_bits(instruction.out(0), sums, warp.active);
+  });
+}
+
+void decode_dp2a(Decoder& decoder) {
+  const IntegerField a_half(16, is_signed(decoder.types().front()));
+  const IntegerField b_byte(8, is_signed(decoder.type()));
+  const int shift = 16 * decoder.take_one_of({"lo", "hi"});
+  if (shift < 0) decoder.refuse();
+  decoder.lanewise([=](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    return c + a_half.extend(a) * b_byte.extend(b >> shift) +
+           a_half.extend(a >> 16) * b_byte.extend(b >> (shift + 8));
+  });
+}
+
+// clang-format off
+enum class VideoOperation : std::uint8_t {
+  kAdd, kSubtract, kAverage, kDifference, kMin, kMax, kShiftLeft, kShiftRight, kSet,
+};
+// clang-format on
+constexpr auto kVideoNames = std::to_array<std::string_view>(
+    {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vset"});
+
+// An operation on each of 1, 2 or 4 parts, and then perhaps a second one with the third input.
+class VideoInstruction {
+ public:
+  VideoInstruction(Decoder& decoder, VideoOperation operation, int parts)
+      : operation_(operation),
+        width_(32 / parts),
+        a_field_(width_, is_signed(decoder.types().at(decoder.types().size() - 2))),
+        b_field_(width_, is_signed(decoder.type())),
+        result_has_sign_(decoder.types().size() == 3 && is_signed(decoder.types().front())),
+        saturates_(decoder.take("sat")),
+        wraps_(decoder.take_one_of({"clamp", "wrap"}) == 1),
+        comparison_(decoder.take_one_of({"eq", "ne", "lt", "le", "gt", "ge"})),
+        second_(static_cast<Second>(decoder.take_one_of({"add", "min", "max"}))) {
+    if ((operation == VideoOperation::kSet) != (comparison_ >= 0)) decoder.refuse();
+  }
+
+  std::uint32_t operator()(std::uint32_t a, std::uint32_t b, std::uint32_t c) const {
+    const IntegerField part(width_, result_has_sign_);
+    Int128 total = second_ == Second::kNone ? 0 : IntegerField(32, result_has_sign_).value(c);
+    for (int shift = 0; shift < 32; shift += width_) {
+      Int128 result = operate(a_field_.value(a >> shift), b_field_.value(b >> shift));
+      if (saturates_) result = part.saturate(result);
+      if (second_ == Second::kNone) total |= (result & part.mask()) << shift;
+      if (second_ == Second::kAdd) total += result;
+      if (second_ == Second::kMin) total = std::min(total, result);
+      if (second_ == Second::kMax) total = std::max(total, result);
+    }
+    return static_cast<std::uint32_t>(total);
+  }
+
+ private:
+  enum class Second : std::int8_t { kNone = -1, kAdd, kMin, kMax };
+
+  Int128 operate(Int128 a, Int128 b) const {
+    const auto places = [&] { return wraps_ ? b % 32 : std::min<Int128>(b, 32); };
+    switch (operation_) {
+      case VideoOperation::kAdd:
+        return a + b;
+      case VideoOperation::kSubtract:
+        return a - b;
+      case VideoOperation::kAverage:
+        return (a + b + (a + b >= 0)) >> 1;
+      case VideoOperation::kDifference:
+        return a < b ? b - a : a - b;
+      case VideoOperation::kMin:
+        return std::min(a, b);
+      case VideoOperation::kMax:
+        return std::max(a, b);
+      case VideoOperation::kShiftLeft:
+        return a << places();
+      case VideoOperation::kShiftRight:
+        return a >> places();
+      case VideoOperation::kSet:
+        break;
+    }
+    return std::array{a == b, a != b, (a < b), a <= b, (a > b), a >= b}[comparison_];
+  }
+
+  VideoOperation operation_;
+  int width_;
+  IntegerField a_field_, b_field_;
+  bool result_has_sign_, saturates_, wraps_;
+  int comparison_;
+  Second second_;
+};
+
+bool decode_video(Decoder& decoder) {
+  std::string_view name = decoder.name();
+  const int parts = name.ends_with('2') ? 2 : name.ends_with('4') ? 4 : 1;
+  if (parts > 1) name.remove_suffix(1);
+  const auto* found = std::find(kVideoNames.begin(), kVideoNames.end(), name);
+  if (found == kVideoNames.end() || decoder.types().size() < 2) return false;
+
+  const VideoInstruction video(decoder, static_cast<VideoOperation>(found - kVideoNames.begin()),
+                               parts);
+  if (decoder.operands_left() == 4) {
+    decoder.lanewise(video);
+  } else {
+    decoder.lanewise([video](std::uint32_t a, std::uint32_t b) { return video(a, b, 0); });
+  }
+  return true;
+}
+
+}  // namespace
+
+bool decode_packed_integer(Decoder& decoder) {
+  if (is_integer_pair(decoder.type()) &&
+      (decoder.is("add") || decoder.is("min") || decoder.is("max"))) {
+    decode_integer_pair(decoder);
+  } else if (decoder.is("dp4a")) {
+    decode_dp4a(decoder);
+  } else if (decoder.is("dp2a")) {
+    decode_dp2a(decoder);
+  } else {
+    return decode_video(decoder);
+  }
+  return true;
+}
+
+}  // namespace course::sim::ptx
