@@ -15,6 +15,16 @@ Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, std::s
       l1_share_(l1_bytes_ / blocks_on_an_sm),
       l2_share_(1e6 * gpu.l2_megabytes / gpu.sms / blocks_on_an_sm) {
   sample_.work.resize(instructions);
+  demands_.resize(instructions);
+}
+
+Meter::Demand Meter::demand_of(const Request& request) {
+  Demand demand{static_cast<double>(wavefronts_of(request))};
+  if (!is_global(request.operation)) return demand;
+  for_each_line(request, [&](std::uint64_t number, unsigned sectors, int bytes) {
+    demand.lines.push_back({number - request.first_address() / kLineBytes, sectors, bytes});
+  });
+  return demand;
 }
 
 Meter::Line& Meter::use_line(std::uint64_t number) {
@@ -69,7 +79,8 @@ void Meter::queue_atomics(Usage& work, const Request& request, bool is_of_floats
 Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request,
                             const Route& route, double now) {
   Usage& work = sample_.work[index];
-  const auto wavefronts = static_cast<double>(wavefronts_of(request));
+  if (!demands_[index]) demands_[index] = std::make_unique<PatternCache<Demand>>();
+  const auto& [wavefronts, line_uses] = demands_[index]->get(request, demand_of);
   if (!is_global(request.operation)) {
     work[kShared] += wavefronts;
     return {.delay = {kSharedLatency + wavefronts}};
@@ -79,7 +90,8 @@ Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request
   if (is_atomic) queue_atomics(work, request, route.is_of_floats);
 
   double lines = 0, missed_sectors = 0, arrives_at = 0, asked = 0;
-  for_each_line(request, [&](std::uint64_t number, unsigned sectors, int bytes) {
+  for (const auto& [distance, sectors, bytes] : line_uses) {
+    const std::uint64_t number = request.first_address() / kLineBytes + distance;
     Line& line = use_line(number);
     const int missed =
         route.skips_l1 || is_atomic ? std::popcount(sectors) : miss_l1(line, sectors);
@@ -95,7 +107,7 @@ Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request
       line.arrives_at = now + kDramLatency;
     }
     arrives_at = std::max(arrives_at, is_atomic ? now + kDramLatency : line.arrives_at);
-  });
+  }
   sample_.streams[{array_at(request.first_address()), stores}].asked += asked;
   sample_.l2_read_bytes += missed_sectors * kSectorBytes;
 

@@ -3,8 +3,10 @@
 // Follows a sample's requests through the caches. Blocks come one at a time, so each gets only its
 // share of L1 and L2, as it would among all those that run beside it.
 
+#include <memory>
 #include <unordered_map>
 
+#include "common/simulator/estimate/pattern_cache.hpp"
 #include "common/simulator/estimate/sample.hpp"
 #include "common/simulator/gpus/gpus.hpp"
 
@@ -40,16 +42,29 @@ class Meter final : public sass::TimingModel {
     std::array<Side, 2> sides;
   };
 
+  // What a request asks of L1.
+  struct LineUse {
+    std::uint64_t distance;  // From the line of the request's first address.
+    unsigned sectors;
+    int bytes;
+  };
+  struct Demand {
+    double wavefronts;
+    std::vector<LineUse> lines = {};
+  };
+
+  static Demand demand_of(const Request& request);
   Line& use_line(std::uint64_t number);
   int miss_l1(Line& line, unsigned sectors);
   void go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sectors, bool stores);
   void queue_atomics(Usage& work, const Request& request, bool is_of_floats);
 
   Sample sample_;
+  std::vector<std::unique_ptr<PatternCache<Demand>>> demands_;  // By instruction.
   double l1_bytes_, l1_share_, l2_share_, l1_filled_ = 0, l2_filled_ = 0;
   std::unordered_map<std::uint64_t, Line> lines_;
-  std::unordered_map<std::uint64_t, double> busy_slices_,
-      busy_sectors_;  // With atomics, in cycles.
+  // The cycles for which atomics keep each busy.
+  std::unordered_map<std::uint64_t, double> busy_slices_, busy_sectors_;
 };
 
 }  // namespace course::sim

@@ -6,6 +6,8 @@
 #include <map>
 #include <tuple>
 
+#include "common/simulator/memory/cost.hpp"
+
 namespace course::sim {
 namespace {
 
@@ -30,7 +32,7 @@ Tally::Sum& Tally::sum_for(sass::InstructionIndex index, const Request& request)
 
 void Tally::count_request(sass::InstructionIndex index, const Request& request) {
   Sum& sum = sum_for(index, request);
-  sum.cost += cost_of(request);
+  sum.cost += sum.costs.get(request, cost_of);
   if (request.lanes != sum.example.lanes) keep_fuller(sum.example, request);
   if (request.operation != Operation::kGlobalAtomic) return;
   for (const int lane : EachLane(request.lanes)) ++atomics_[request.addresses[lane]];
@@ -43,7 +45,7 @@ void Tally::count_runs(sass::InstructionIndex index, std::uint64_t runs, std::ui
 std::vector<LineCounters> Tally::lines(const Names& names, double scale) const {
   std::map<std::tuple<SourceLine, Operation, std::string>, LineCounters> by_line;
   for (sass::InstructionIndex index = 0; index < sums_.size(); ++index) {
-    for (const auto& [number, example, cost] : sums_[index]) {
+    for (const auto& [number, example, cost, costs] : sums_[index]) {
       const SourceLine where = names.line(index);
       const std::string array = names.array(number);
       LineCounters& line = by_line[{where, example.operation, array}];

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "common/simulator/estimate/counters.hpp"
-#include "common/simulator/memory/cost.hpp"
+#include "common/simulator/estimate/pattern_cache.hpp"
 #include "common/simulator/sass/listeners.hpp"
 
 namespace course::sim {
@@ -31,6 +31,7 @@ class Tally final : public sass::Counter {
     std::uint64_t array;
     Request example;
     Cost cost = {};
+    PatternCache<Cost> costs = {};
   };
   struct Runs {
     sass::InstructionIndex index;

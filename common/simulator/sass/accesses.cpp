@@ -23,25 +23,53 @@ Lanes<std::uint64_t> addresses_in(const Execution& x, std::size_t input, Space s
   if (from.uniform != Operand::kNone)
     base += pair(x.warp.uniform[from.uniform], x.warp.uniform[from.uniform + 1], upper);
   if (from.index == Operand::kNone) return for_lanes([=](int) { return base; });
-  const Lanes<std::uint32_t>&low = x.warp.registers[from.index],
-        &high = x.warp.registers[from.index + 1];
-  return for_lanes(
-      [&](int l) { return base + pair(low[l], high[l], from.wide ? upper : 0) * from.scale; });
+  const Lanes<std::uint32_t>& low = x.warp.registers[from.index];
+  const Lanes<std::uint32_t>& high = x.warp.registers[from.index + 1];
+  const int shift = std::countr_zero(static_cast<unsigned>(from.scale));
+  const std::uint64_t kept = from.wide ? upper : 0;
+  return for_lanes([&](int lane) { return base + (pair(low[lane], high[lane], kept) << shift); });
 }
 
-// Fills one register, or several, from each lane's bytes.
+template <class T>
+T read_at(const std::uint8_t* place) {
+  T value;
+  std::memcpy(&value, place, sizeof value);
+  return value;
+}
+
+template <class T>
+void gather(Execution& x, const Places& places, int part = 0) {
+  x.write(for_lanes([&](int lane) { return +read_at<T>(places[lane] + 4 * part); }), part);
+}
+
+// Whether each lane's place is so many bytes after the one before.
+bool has_stride(const Places& places, Address stride) {
+  Address differences = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    differences |= (reinterpret_cast<Address>(places[lane]) - lane * stride) ^
+                   reinterpret_cast<Address>(places[0]);
+  }
+  return differences == 0;
+}
+
+// Fills one register, or several, from each lane's bytes. The two commonest patterns need no
+// gather.
 void write_bytes(Execution& x, const Places& places, int width) {
-  const auto read = [&]<class T>(T zero, int part) {
-    x.write(for_lanes([&](int lane) {
-              T value = zero;
-              std::memcpy(&value, places[lane] + 4 * part, sizeof value);
-              return +value;
-            }),
-            part);
-  };
-  if (width == 1) x.has("S8") ? read(std::int8_t{}, 0) : read(std::uint8_t{}, 0);
-  if (width == 2) x.has("S16") ? read(std::int16_t{}, 0) : read(std::uint16_t{}, 0);
-  for (int part = 0; part < width / 4; ++part) read(0U, part);
+  using Word = std::uint32_t;
+  if (width == 1)
+    return x.has("S8") ? gather<std::int8_t>(x, places) : gather<std::uint8_t>(x, places);
+  if (width == 2)
+    return x.has("S16") ? gather<std::int16_t>(x, places) : gather<std::uint16_t>(x, places);
+  if (width == 4 && has_stride(places, 4))
+    return x.write(for_lanes([&](int lane) { return read_at<Word>(places[0] + 4 * lane); }));
+  const bool is_broadcast = has_stride(places, 0);
+  for (int part = 0; part < width / 4; ++part) {
+    if (is_broadcast) {
+      x.write(for_lanes([word = read_at<Word>(places[0] + 4 * part)](int) { return word; }), part);
+    } else {
+      gather<Word>(x, places, part);
+    }
+  }
 }
 
 template <Space kSpace>
@@ -190,8 +218,8 @@ void atomic(Execution& x) {
 const std::vector<Opcode>& memory_opcodes() {
   static const std::vector<Opcode> opcodes = {
       {.name = "LD", .run = load<Space::kGeneric>},
-      {.name = "LDG", .run = load<Space::kGlobal>},
-      {.name = "LDS", .run = load<Space::kShared>},
+      {.name = "LDG", .run = vectorised<load<Space::kGlobal>>()},
+      {.name = "LDS", .run = vectorised<load<Space::kShared>>()},
       {.name = "LDL", .run = load<Space::kLocal>},
       {.name = "ST", .registers = 0, .run = store<Space::kGeneric>},
       {.name = "STG", .registers = 0, .run = store<Space::kGlobal>},

@@ -81,7 +81,7 @@ Places AddressSpaces::in_global(Execution& x, const Lanes<Address>& addresses, A
   }
   x.reads_data = true;
   has_read_global = has_read_global || action != Action::kWrite;
-  return std::bit_cast<Places>(addresses);
+  return for_lanes([&](int lane) { return reinterpret_cast<std::uint8_t*>(addresses[lane]); });
 }
 
 void AddressSpaces::follow_shared_data(Execution& x, const Lanes<std::uint32_t>& offsets,
@@ -122,35 +122,46 @@ Places AddressSpaces::in_local(const Execution& x, const Lanes<Address>& address
   });
 }
 
-Places AddressSpaces::in_compilers_data(const Lanes<Address>& addresses, int width) const {
-  for (const Address address : addresses) {
-    if (!constants.is_compilers_data(address, width))
-      throw CannotReplay("an address lies outside one of the compiler's tables");
-  }
-  return std::bit_cast<Places>(addresses);
-}
+Places AddressSpaces::check(Execution& x, Space space, const Lanes<Address>& asked, Action action) {
+  const Address first = asked[x.first_lane()];
+  Lanes<Address> filled;
+  if (x.active != kAllLanes)
+    filled = for_lanes([&](int lane) { return has_lane(x.active, lane) ? asked[lane] : first; });
+  const Lanes<Address>& addresses = x.active == kAllLanes ? asked : filled;
 
-Places AddressSpaces::locate(Execution& x, Space space, Lanes<Address> addresses, int width,
-                             Action action, bool is_announced) {
-  const Address first = addresses[x.first_lane()];
-  for (const int idle : EachLane(~x.active)) addresses[idle] = first;
   Address any_bits = 0;
   for (const Address address : addresses) any_bits |= address;
-  if (any_bits & (width - 1)) throw CannotReplay("an access is misaligned");
+  if (any_bits & (request_.width - 1)) throw CannotReplay("an access is misaligned");
+  if (space == Space::kShared) return in_shared(x, addresses, action);
+  return space == Space::kGlobal ? in_global(x, addresses, action) : in_local(x, addresses);
+}
 
+COURSE_WIDE_VECTORS Places AddressSpaces::check_with_wide_vectors(Execution& x, Space space,
+                                                                  const Lanes<Address>& addresses,
+                                                                  Action action) {
+  return check(x, space, addresses, action);
+}
+
+Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& addresses, int width,
+                             Action action, bool is_announced) {
+  const Address first = addresses[x.first_lane()];
   effort += 3;
   x.reads_data = false;
   if (space == Space::kGeneric) space = space_of(first);
   if (space == Space::kGlobal && !GlobalMemory::in_arena(first) &&
       constants.is_compilers_data(first, width)) {
-    return in_compilers_data(addresses, width);
+    return for_lanes([&](int lane) {
+      const Address address = has_lane(x.active, lane) ? addresses[lane] : first;
+      if (!constants.is_compilers_data(address, width))
+        throw CannotReplay("an address lies outside one of the compiler's tables");
+      return reinterpret_cast<std::uint8_t*>(address);
+    });
   }
   request_.operation = operation_of(action, space == Space::kShared);
   request_.width = width;
   request_.lanes = x.active;
-  const Places places = space == Space::kGlobal   ? in_global(x, addresses, action)
-                        : space == Space::kShared ? in_shared(x, addresses, action)
-                                                  : in_local(x, addresses);
+  const Places places = has_wide_vectors() ? check_with_wide_vectors(x, space, addresses, action)
+                                           : check(x, space, addresses, action);
   if (is_announced) announce(x, space);
   return places;
 }

@@ -22,8 +22,8 @@ class AddressSpaces {
   explicit AddressSpaces(const KernelLaunch& launch);
 
   // Checks the active lanes' access. It is announced too, which sets the instruction's delay.
-  Places locate(Execution& x, Space space, Lanes<Address> addresses, int width, Action action,
-                bool is_announced = true);
+  [[gnu::noinline]] Places locate(Execution& x, Space space, const Lanes<Address>& addresses,
+                                  int width, Action action, bool is_announced = true);
 
   void add_work(const Execution& x, Unit unit, double amount) const {
     if (timing) timing->add_work(x.index, unit, amount);
@@ -50,13 +50,17 @@ class AddressSpaces {
   static constexpr std::uint64_t kLocalArray = 1 << 20, kFirstSharedArray = kLocalArray + 1;
   static constexpr std::size_t kRoomForRecursion = 1024;
 
+  Places check(Execution& x, Space space, const Lanes<Address>& addresses, Action action);
+  COURSE_WIDE_VECTORS Places check_with_wide_vectors(Execution& x, Space space,
+                                                     const Lanes<Address>& addresses,
+                                                     Action action);
+
   // Each of these also sets the request's addresses.
   Places in_global(Execution& x, const Lanes<Address>& addresses, Action action);
   Places in_shared(Execution& x, const Lanes<Address>& addresses, Action action);
   Places in_local(const Execution& x, const Lanes<Address>& addresses);
-  Places in_compilers_data(const Lanes<Address>& addresses, int width) const;
 
-  std::size_t array_holding(const Execution& x, Address address, Action action);
+  [[gnu::noinline]] std::size_t array_holding(const Execution& x, Address address, Action action);
   void follow_shared_data(Execution& x, const Lanes<std::uint32_t>& offsets, Action action);
   void announce(Execution& x, Space space);
 

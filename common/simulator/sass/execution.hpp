@@ -3,13 +3,13 @@
 // One instruction, as one warp executes it: what it can read and write.
 
 #include <bit>
-#include <bitset>
 #include <cstring>
 #include <deque>
 #include <type_traits>
 #include <utility>
 
 #include "common/simulator/gpus/rates.hpp"
+#include "common/simulator/memory/wide_vectors.hpp"
 #include "common/simulator/sass/instruction.hpp"
 #include "common/simulator/sass/paths.hpp"
 
@@ -25,11 +25,11 @@ struct Warp {
   static constexpr int kRegisters = 256 + 4, kUniformRegisters = 64 + 4;  // Room for the widest.
 
   int number = 0;
-  std::array<Lanes<std::uint32_t>, kRegisters> registers{};
+  alignas(64) std::array<Lanes<std::uint32_t>, kRegisters> registers{};
   std::array<std::uint32_t, kUniformRegisters> uniform{};
   std::array<Mask, 2 * Operand::kFirstUniformPredicate> predicates{};
   // Which of all these hold what came from the program's arrays.
-  std::bitset<kRegisters + kUniformRegisters + 16> from_data;
+  std::array<bool, kRegisters + kUniformRegisters + 16> from_data{};
 
   Paths paths;
   std::array<Mask, 16> convergence_barriers{};  // The lanes that are to meet again at each.
@@ -62,38 +62,25 @@ class Execution {
 
   // The bits of an operand, or of the `part`th register after it.
   Lanes<std::uint32_t> bits(std::size_t input, int part = 0) const {
-    const Operand& from = instruction.in.at(input);
-    if (from.kind == Operand::kRegister) return warp.registers[from.index + part];
-    const auto same =
-        static_cast<std::uint32_t>(from.kind == Operand::kUniform ? warp.uniform[from.index + part]
-                                                                  : from.value >> 32 * (part & 1));
-    return for_lanes([=](int) { return same; });
+    return for_lanes([from = source(input, part)](int lane) { return from[lane]; });
   }
 
-  // An operand's value, with any -, ~ or |...| around it.
+  // An operand's value, with any -, ~ or |...| around it. Those are applied through masks, since a
+  // loop without branches can be vectorised.
   template <class T>
   Lanes<T> in(std::size_t input) const {
     using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    constexpr bool kIsFloat = std::is_floating_point_v<T>;
+    constexpr Bits kAll = ~Bits{0}, kSign = ~(kAll >> 1);
     const Operand& from = instruction.in.at(input);
-    Lanes<Bits> all;
-    if constexpr (sizeof(T) == 8) {
-      all = for_lanes([low = bits(input), high = bits(input, 1)](int l) {
-        return Bits{high[l]} << 32 | low[l];
-      });
-    } else {
-      all = bits(input);
-    }
-    if (from.negated || from.absolute || from.inverted) {
-      constexpr Bits kSign = Bits{1} << (8 * sizeof(T) - 1);
-      for (Bits& one : all) {
-        if constexpr (std::is_floating_point_v<T>) {
-          one = (from.absolute ? one & ~kSign : one) ^ (from.negated ? kSign : 0);
-        } else {
-          one = from.negated ? -one : from.inverted ? ~one : one;
-        }
-      }
-    }
-    return std::bit_cast<Lanes<T>>(all);
+    const Bits kept = kIsFloat && from.absolute ? ~kSign : kAll;
+    const Bits flipped = kIsFloat ? kSign * from.negated : kAll * (from.negated || from.inverted);
+    const Bits added = !kIsFloat && from.negated;
+    const Source low = source(input, 0), high = source(input, sizeof(T) == 8);
+    return for_lanes([=](int lane) {
+      const auto raw = static_cast<Bits>(std::uint64_t{high[lane]} << 32 | low[lane]);
+      return std::bit_cast<T>(static_cast<Bits>(((raw & kept) ^ flipped) + added));
+    });
   }
 
   Mask holds(const Operand& predicate) const {
@@ -105,11 +92,11 @@ class Execution {
   template <class T>
   void write(const Lanes<T>& values, int part = 0) {
     if constexpr (sizeof(T) == 8) {
-      const auto wide = std::bit_cast<Lanes<std::uint64_t>>(values);
-      write(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane]); }));
-      write(for_lanes([&](int lane) { return static_cast<std::uint32_t>(wide[lane] >> 32); }), 1);
+      const auto wide = [&](int lane) { return std::bit_cast<std::uint64_t>(values[lane]); };
+      write_part([&](int lane) { return static_cast<std::uint32_t>(wide(lane)); }, 0);
+      write_part([&](int lane) { return static_cast<std::uint32_t>(wide(lane) >> 32); }, 1);
     } else {
-      write_part(std::bit_cast<Lanes<std::uint32_t>>(values), part);
+      write_part([&](int lane) { return std::bit_cast<std::uint32_t>(values[lane]); }, part);
     }
   }
 
@@ -145,16 +132,42 @@ class Execution {
   }
 
  private:
-  void write_part(const Lanes<std::uint32_t>& values, int part) {
+  // A register's lanes, or else one value for them all. The other of the two is zeros.
+  struct Source {
+    const Lanes<std::uint32_t>& lanes;
+    std::uint32_t same;
+    std::uint32_t operator[](int lane) const { return lanes[lane] | same; }
+  };
+
+  Source source(std::size_t input, int part) const {
+    static constexpr Lanes<std::uint32_t> kZeros{};
+    const Operand& from = instruction.in.at(input);
+    if (from.kind == Operand::kRegister) return {warp.registers[from.index + part], 0};
+    if (from.kind == Operand::kUniform) return {kZeros, warp.uniform[from.index + part]};
+    return {kZeros, static_cast<std::uint32_t>(from.value >> 32 * (part & 1))};
+  }
+
+  void write_part(auto value_of, int part) {
     const Operand& to = instruction.out;
     parts_written = part + 1;
-    if (to.kind == Operand::kUniform) warp.uniform[to.index + part] = values[first_lane()];
+    if (to.kind == Operand::kUniform) warp.uniform[to.index + part] = value_of(first_lane());
     if (to.kind != Operand::kRegister) return;
     Lanes<std::uint32_t>& old = warp.registers[to.index + part];
-    old = active == ~0U
-              ? values
-              : for_lanes([&](int l) { return has_lane(active, l) ? values[l] : old[l]; });
+    const Mask lanes = active;
+    for (int lane = 0; lane < kLanes; ++lane)
+      old[lane] ^= (old[lane] ^ value_of(lane)) & -Mask{has_lane(lanes, lane)};
   }
 };
+
+template <Handler kHandler>
+COURSE_WIDE_VECTORS void with_wide_vectors(Execution& x) {
+  kHandler(x);
+}
+
+// For the common instructions. Each takes a while to compile.
+template <Handler kHandler>
+Handler vectorised() {
+  return has_wide_vectors() ? with_wide_vectors<kHandler> : kHandler;
+}
 
 }  // namespace course::sim::sass

@@ -11,18 +11,21 @@
 namespace course::sim::sass {
 namespace {
 
-// Rounds exact results as the instruction asks.
-void write_floats(Execution& x, const Lanes<double>& exact) {
-  Lanes<float> rounded = for_lanes([&](int lane) { return static_cast<float>(exact[lane]); });
-  if (x.instruction.modifiers.none()) return x.write(rounded);
+[[gnu::noinline]] void round_as_asked(const Execution& x, const Lanes<double>& exact,
+                                      Lanes<float>& nearest) {
   for (int lane = 0; lane < kLanes; ++lane) {
-    float& value = rounded[lane];
+    float& value = nearest[lane];
     const bool down = x.has("RM") || (x.has("RZ") && value > 0),
                up = x.has("RP") || (x.has("RZ") && value < 0);
     if ((down && value > exact[lane]) || (up && value < exact[lane]))
       value = std::nextafter(value, down ? -INFINITY : INFINITY);
     if (x.has("SAT")) value = std::fmin(std::fmax(value, 0.0F), 1.0F);
   }
+}
+
+void write_floats(Execution& x, const Lanes<double>& exact) {
+  Lanes<float> rounded = for_lanes([&](int lane) { return static_cast<float>(exact[lane]); });
+  if (x.instruction.modifiers.any()) round_as_asked(x, exact, rounded);
   x.write(rounded);
 }
 
@@ -33,8 +36,8 @@ void add(Execution& x) {
 
 void multiply(Execution& x) {
   const Lanes<float> a = x.in<float>(0), b = x.in<float>(1);
-  const double scale = std::ldexp(1, x.has("M2") + 2 * x.has("M4") + 3 * x.has("M8") - x.has("D2") -
-                                         2 * x.has("D4") - 3 * x.has("D8"));
+  const double scale = (1.0 + x.has("M2") + 3 * x.has("M4") + 7 * x.has("M8")) /
+                       (1.0 + x.has("D2") + 3 * x.has("D4") + 7 * x.has("D8"));
   write_floats(x, for_lanes([&](int lane) { return scale * a[lane] * b[lane]; }));
 }
 
@@ -177,9 +180,9 @@ void multiply_add_halves(Execution& x) {
 
 const std::vector<Opcode>& float_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "FADD", .unit = kFloat, .run = add, .flops = 1},
-      {.name = "FMUL", .unit = kFloat, .run = multiply, .flops = 1},
-      {.name = "FFMA", .unit = kFloat, .run = multiply_add, .flops = 2},
+      {.name = "FADD", .unit = kFloat, .run = vectorised<add>(), .flops = 1},
+      {.name = "FMUL", .unit = kFloat, .run = vectorised<multiply>(), .flops = 1},
+      {.name = "FFMA", .unit = kFloat, .run = vectorised<multiply_add>(), .flops = 2},
       {.name = "FSETP", .unit = kLogic, .registers = 0, .predicates = 2, .run = compare<float>},
       {.name = "FSET", .unit = kLogic, .run = compare_to_number},
       {.name = "FSEL", .unit = kLogic, .run = choose<false>},

@@ -71,6 +71,7 @@ inline constexpr std::string_view kSpecialRegisters[] = {
     "SR_EQMASK", "SR_LTMASK", "SR_LEMASK", "SR_GTMASK",  "SR_GEMASK",  "SR_SWINHI",  "SR_CLOCKLO"};
 
 class Execution;
+using Handler = void (*)(Execution&);
 
 struct Opcode {
   // What the scheduler has to do about it.
@@ -90,7 +91,7 @@ struct Opcode {
   std::string_view name;
   Unit unit = kIssue;
   int registers = 1, predicates = 0;  // How many it can write. They come before what it reads.
-  void (*run)(Execution&) = nullptr;  // Null if there is nothing to work out.
+  Handler run = nullptr;              // Null if there is nothing to work out.
   Flow flow = kPlain;
   int flops = 0;
 };

@@ -37,7 +37,10 @@ void add_up(Execution& x, Lanes<U64> sum, std::size_t first, std::size_t last) {
     x.write_predicate(i, lanes_where([&](int lane) { return sum[lane] >> 32 > i; }));
 }
 
-void add_three(Execution& x) { add_up(x, {}, 0, 3); }
+void add_three(Execution& x) {
+  if (x.has("X") || !x.instruction.predicate_outputs.empty()) return add_up(x, {}, 0, 3);
+  x.map<U32, U32, U32>([](U32 a, U32 b, U32 c) { return a + b + c; });
+}
 
 void multiply_add_integers(Execution& x) {
   if (!x.has("WIDE") && !x.has("HI")) {
@@ -115,9 +118,10 @@ void predicate_logic(Execution& x) {
 }
 
 // With EX these are the upper halves, and the last operand has the verdict on the lower ones.
-void compare(Execution& x) {
-  const Lanes<S64> a = widened(x, 0), b = widened(x, 1);
-  const Mask less = lanes_where([&](int lane) { return a[lane] < b[lane]; });
+void compare_integers(Execution& x) {
+  const Lanes<U32> a = x.in<U32>(0), b = x.in<U32>(1);
+  const U32 bias = x.has("U32") ? 0 : 1U << 31;  // With it, signed numbers sort as unsigned ones.
+  const Mask less = lanes_where([&](int lane) { return a[lane] + bias < b[lane] + bias; });
   const Mask equal = lanes_where([&](int lane) { return a[lane] == b[lane]; });
   const Mask on_a_tie = x.has("EX")                                 ? x.test(3)
                         : x.has("EQ") || x.has("LE") || x.has("GE") ? ~0U
@@ -213,18 +217,25 @@ void move(Execution& x) { x.write(x.in<U32>(0)); }
 
 const std::vector<Opcode>& integer_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "MOV", .unit = kLogic, .run = move},
+      {.name = "MOV", .unit = kLogic, .run = vectorised<move>()},
       {.name = "R2UR", .predicates = 1, .run = move},
-      {.name = "IADD3", .unit = kLogic, .predicates = 2, .run = add_three},
+      {.name = "IADD3", .unit = kLogic, .predicates = 2, .run = vectorised<add_three>()},
       {.name = "VIADD",
        .unit = kMultiply,
        .run = [](Execution& x) { x.map<U32, U32>(std::plus()); }},
-      {.name = "IMAD", .unit = kMultiply, .predicates = 1, .run = multiply_add_integers},
-      {.name = "LEA", .unit = kLogic, .predicates = 1, .run = shift_add},
+      {.name = "IMAD",
+       .unit = kMultiply,
+       .predicates = 1,
+       .run = vectorised<multiply_add_integers>()},
+      {.name = "LEA", .unit = kLogic, .predicates = 1, .run = vectorised<shift_add>()},
       {.name = "SHF", .unit = kLogic, .run = funnel_shift},
-      {.name = "LOP3", .unit = kLogic, .predicates = 1, .run = logic},
+      {.name = "LOP3", .unit = kLogic, .predicates = 1, .run = vectorised<logic>()},
       {.name = "PLOP3", .unit = kLogic, .registers = 0, .predicates = 2, .run = predicate_logic},
-      {.name = "ISETP", .unit = kLogic, .registers = 0, .predicates = 2, .run = compare},
+      {.name = "ISETP",
+       .unit = kLogic,
+       .registers = 0,
+       .predicates = 2,
+       .run = vectorised<compare_integers>()},
       {.name = "IMNMX", .unit = kLogic, .run = extreme<false>},
       {.name = "VIMNMX", .unit = kLogic, .run = extreme<false>},
       {.name = "VIMNMX3", .unit = kLogic, .run = extreme<false>},

@@ -14,22 +14,6 @@ double size_of_product(const Instruction& instruction) {
                                                                : 2048;
 }
 
-int place_of(const Operand& operand) {
-  switch (operand.kind) {
-    case Operand::kRegister:
-    case Operand::kAddress:
-      return operand.index;
-    case Operand::kUniform:
-      return Warp::kRegisters + operand.index;
-    case Operand::kPredicate:
-      return operand.index == Operand::kTrue
-                 ? Operand::kNone
-                 : Warp::kRegisters + Warp::kUniformRegisters + operand.index;
-    default:
-      return Operand::kNone;
-  }
-}
-
 }  // namespace
 
 Replay::Replay(const KernelLaunch& launch)
@@ -82,7 +66,7 @@ bool Replay::run_block(std::uint64_t index, std::uint64_t most_effort) {
     warp.scoreboards = {};
     warp.copies = warp.awaited = {};
     warp.commit_groups.clear();
-    warp.from_data.reset();
+    warp.from_data = {};
   }
   const std::uint64_t before = effort();
   bool more = true;
@@ -120,10 +104,11 @@ void Replay::take_turn(Warp& warp) {
     x.active &= x.holds(instruction.guard);
     ++counts_[index].runs;
     const bool steers = instruction.opcode->flow != Opcode::kPlain;
-    counts_[index].lanes += std::popcount(x.active && !steers ? x.active : path.lanes);
+    const Mask counted = x.active && !steers ? x.active : path.lanes;
+    counts_[index].lanes += counted == kAllLanes ? kLanes : std::popcount(counted);
     const bool runs = x.active != 0;
     if (runs && instruction.opcode->run) instruction.opcode->run(x);
-    follow_data(warp, x);
+    data_flow_.follow(x);
     if (runs && instruction.write_scoreboard != Operand::kNone) {
       Arrival& arrival = warp.scoreboards[instruction.write_scoreboard];
       if (arrival.time < warp.now + x.delay) arrival = {warp.now + x.delay, index};
@@ -158,7 +143,7 @@ void Replay::steer(Warp& warp, Execution& x) {
     flow = Opcode::kJump;
   switch (lanes ? flow : Opcode::kPlain) {
     case Opcode::kCall:
-      if (x.has("ABS")) return void(is_exact_ = false);  // printf, for one.
+      if (x.has("ABS")) return void(has_skipped_call_ = true);  // printf, for one.
       [[fallthrough]];
     case Opcode::kBranch:
       paths.jump(lanes, in.back().value);
@@ -189,49 +174,6 @@ void Replay::steer(Warp& warp, Execution& x) {
       return paths.wait_at_barrier(lanes);
     case Opcode::kPlain:
       return;
-  }
-}
-
-// Notes which registers hold what came from the program's arrays, and whether that ever decides an
-// address or a branch.
-void Replay::follow_data(Warp& warp, const Execution& x) {
-  const Instruction& instruction = x.instruction;
-  const auto is_data = [&](const Operand& operand) {
-    const int place = place_of(operand);
-    return place != Operand::kNone && warp.from_data[place];
-  };
-  const bool is_skipped =
-      x.active && ((instruction.out.kind != Operand::kValue && x.parts_written == 0) ||
-                   (!instruction.opcode->run && !instruction.predicate_outputs.empty()) ||
-                   x.has("F16x2") || x.has("BF16x2"));
-  is_exact_ = is_exact_ && !is_skipped;
-  if (depends_on_data_) return;
-
-  const bool guarded = is_data(instruction.guard);
-  bool any = guarded || is_skipped || x.reads_data, decides = false;
-  for (const Operand& operand : instruction.in) {
-    any = any || is_data(operand);
-    if (operand.kind == Operand::kAddress)
-      decides = decides || guarded || (x.active && is_data(operand));
-  }
-  // A division or a root tests for awkward numbers, and calls for help.
-  const auto calls_soon = [&] {
-    const auto next = program_.begin() + static_cast<std::ptrdiff_t>(x.index);
-    return std::any_of(
-        next, next + std::min<std::ptrdiff_t>(10, program_.end() - next),
-        [](const Instruction& i) { return i.opcode && i.opcode->flow == Opcode::kCall; });
-  };
-  const Opcode::Flow flow = instruction.opcode->flow;
-  if (any && (flow == Opcode::kBranch || flow == Opcode::kExit)) decides = !calls_soon();
-  if (decides) depends_on_data_ = x.index;
-
-  if (!x.active) return;
-  if (const int place = place_of(instruction.out); place != Operand::kNone) {
-    for (int part = 0; part < std::max(1, x.parts_written); ++part)
-      warp.from_data[place + part] = any;
-  }
-  for (const Operand& flag : instruction.predicate_outputs) {
-    if (const int place = place_of(flag); place != Operand::kNone) warp.from_data[place] = any;
   }
 }
 

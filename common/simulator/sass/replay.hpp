@@ -4,6 +4,7 @@
 // kernel means, and is where bugs are found. The machine code says what the GPU would really do.
 
 #include "common/simulator/sass/address_spaces.hpp"
+#include "common/simulator/sass/data_flow.hpp"
 
 namespace course::sim::sass {
 
@@ -23,11 +24,13 @@ class Replay {
   const KernelLaunch& launch() const { return launch_; }
   std::uint64_t effort() const { return spaces_.effort; }
   bool has_read_global() const { return spaces_.has_read_global; }
-  bool is_exact() const { return is_exact_; }  // Whether every result was worked out.
+  bool is_exact() const {
+    return data_flow_.is_exact() && !has_skipped_call_;
+  }  // Whether every result was worked out.
   std::string array_name(std::uint64_t number) const { return spaces_.array_name(number); }
 
   // Where a value from the program's arrays first decided an address or a branch.
-  std::optional<InstructionIndex> depends_on_data() const { return depends_on_data_; }
+  std::optional<InstructionIndex> depends_on_data() const { return data_flow_.first_decision(); }
 
  private:
   struct Count {
@@ -38,19 +41,18 @@ class Replay {
   void take_turn(Warp& warp);
   bool wait_for_operands(Warp& warp, const Instruction& instruction);
   void steer(Warp& warp, Execution& x);
-  void follow_data(Warp& warp, const Execution& x);
   bool release_barrier();
   void hand_in_work(InstructionIndex index, const Count& count, TimingModel& timing) const;
 
   const KernelLaunch& launch_;
   AddressSpaces spaces_;
   std::vector<Instruction> program_;
+  DataFlow data_flow_{program_};
   std::vector<Count> counts_;
   std::vector<Warp> warps_;
   const Instruction* barrier_ = nullptr;
   int voters_ = 0, votes_ = 0;
-  bool is_exact_ = true;
-  std::optional<InstructionIndex> depends_on_data_;
+  bool has_skipped_call_ = false;
 };
 
 }  // namespace course::sim::sass
