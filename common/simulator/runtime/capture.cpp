@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
@@ -15,8 +15,11 @@ struct Capture {
   cudaStream_t origin;
   cudaStreamCaptureMode mode;
   std::map<cudaStream_t, Nodes> tips;  // For each stream in it, what its next node has to follow.
-  CUgraph_st graph = {};
+  unsigned long long id;
+  std::unique_ptr<CUgraph_st> graph = std::make_unique<CUgraph_st>();
+  std::thread::id thread = std::this_thread::get_id();
   bool is_spoilt = false;
+  std::vector<cudaGraphNode_t> listed_tips = {};  // What cudaStreamGetCaptureInfo last pointed to.
 
   cudaError_t spoil(cudaError_t error, Code code, std::string deed, std::string hint) {
     is_spoilt = true;
@@ -26,15 +29,20 @@ struct Capture {
 
   bool has_loose_ends() const {
     Nodes joined = tips.at(origin);
-    for (std::size_t node = graph.nodes.size(); node-- > 0;) {
+    for (std::size_t node = graph->nodes.size(); node-- > 0;) {
       if (!joined.contains(node)) return true;
-      joined.insert(graph.nodes[node].after.begin(), graph.nodes[node].after.end());
+      joined.insert(graph->nodes[node].after.begin(), graph->nodes[node].after.end());
     }
     return false;
   }
 };
 
 namespace {
+
+constinit thread_local cudaStreamCaptureMode thread_capture_mode = cudaStreamCaptureModeGlobal;
+
+// One stream may have several handles, such as null and cudaStreamPerThread.
+cudaStream_t canonical(cudaStream_t stream) { return &Timeline::instance().stream(stream); }
 
 auto& captures() {
   static auto& all = *new std::vector<std::shared_ptr<Capture>>;
@@ -43,7 +51,7 @@ auto& captures() {
 
 std::shared_ptr<Capture> capture_of(cudaStream_t stream) {
   for (const auto& capture : captures()) {
-    if (capture->tips.contains(stream)) return capture;
+    if (capture->tips.contains(canonical(stream))) return capture;
   }
   return nullptr;
 }
@@ -66,21 +74,39 @@ cudaError_t refuse_wait(Capture& capture, Code code) {
 
 }  // namespace
 
+cudaError_t check_stream(cudaStream_t stream, Code code) {
+  if (Timeline::instance().is_stream(stream)) return cudaSuccess;
+  refuse(
+      Fault::kBadCall, code, "use of a stream that does not exist",
+      "this stream was never created, or has been destroyed",
+      "call cudaStreamCreate before a stream's first use, and cudaStreamDestroy after its last.");
+  return fail(cudaErrorInvalidResourceHandle);
+}
+
+void abandon_captures() { captures().clear(); }
+
 bool is_capturing(cudaStream_t stream) { return capture_of(stream) != nullptr; }
 
 cudaError_t enqueue(cudaStream_t stream, Code code, const Task& task) {
+  return enqueue(stream, code, {cudaGraphNodeTypeKernel, task});
+}
+
+cudaError_t enqueue(cudaStream_t stream, Code code, const NodeWork& work) {
+  if (!work.task) return fail(work.error);
+  if (const cudaError_t error = check_stream(stream, code)) return error;
   const std::shared_ptr<Capture> capture = capture_of(stream);
   if (!capture) {
     const cudaError_t error = check_default_stream(stream, code);
-    return error ? error : task(stream);
+    return error ? error : work.task(stream);
   }
   if (capture->is_spoilt) return fail(cudaErrorStreamCaptureInvalidated);
-  const std::size_t number = capture->graph.nodes.size();
-  capture->graph.nodes.push_back({number, task, std::exchange(capture->tips[stream], {number})});
+  Nodes& tips = capture->tips[canonical(stream)];
+  tips = {capture->graph->add(work, tips).number};
   return cudaSuccess;
 }
 
 cudaError_t check_wait_for(cudaStream_t stream, Code code) {
+  if (const cudaError_t error = check_stream(stream, code)) return error;
   const std::shared_ptr<Capture> capture = capture_of(stream);
   return capture ? refuse_wait(*capture, code) : check_default_stream(stream, code);
 }
@@ -90,8 +116,13 @@ cudaError_t check_wait_for_device(Code code) {
 }
 
 cudaError_t check_allocation(Code code) {
+  if (thread_capture_mode == cudaStreamCaptureModeRelaxed) return cudaSuccess;
   for (const auto& capture : captures()) {
-    if (capture->mode != cudaStreamCaptureModeRelaxed)
+    const bool binds_this_thread = capture->thread == std::this_thread::get_id()
+                                       ? capture->mode != cudaStreamCaptureModeRelaxed
+                                       : capture->mode == cudaStreamCaptureModeGlobal &&
+                                             thread_capture_mode == cudaStreamCaptureModeGlobal;
+    if (binds_this_thread)
       return capture->spoil(cudaErrorStreamCaptureUnsupported, code, "memory is allocated or freed",
                             "do that outside the capture, or use cudaMallocAsync.");
   }
@@ -100,7 +131,7 @@ cudaError_t check_allocation(Code code) {
 
 CapturePoint capture_point(cudaStream_t stream) {
   const std::shared_ptr<Capture> capture = capture_of(stream);
-  return {capture, capture ? capture->tips[stream] : Nodes{}};
+  return {capture, capture ? capture->tips[canonical(stream)] : Nodes{}};
 }
 
 cudaError_t join_capture(cudaStream_t stream, const CapturePoint& point, Code code) {
@@ -109,7 +140,7 @@ cudaError_t join_capture(cudaStream_t stream, const CapturePoint& point, Code co
     return own->spoil(other ? cudaErrorStreamCaptureMerge : cudaErrorStreamCaptureIsolation, code,
                       "it waits for an event from outside the capture",
                       "record the event in a stream that is part of the capture.");
-  other->tips[stream].insert(point.after.begin(), point.after.end());
+  other->tips[canonical(stream)].insert(point.after.begin(), point.after.end());
   return cudaSuccess;
 }
 
@@ -118,38 +149,85 @@ cudaError_t join_capture(cudaStream_t stream, const CapturePoint& point, Code co
 using namespace course::sim;
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_stream(stream, host_caller())) return error;
   if (is_capturing(stream)) return fail(cudaErrorIllegalState);
   if (is_default(stream)) {
-    refuse(Fault::kBadCall, COURSE_CALLER, "the default stream cannot be captured",
+    refuse(Fault::kBadCall, host_caller(), "the default stream cannot be captured",
            "this names no other", "capture one from cudaStreamCreate.");
     return fail(cudaErrorStreamCaptureUnsupported);
   }
-  captures().emplace_back(new Capture{stream, mode, {{stream, {}}}});
+  static unsigned long long count = 0;
+  captures().emplace_back(new Capture{canonical(stream), mode, {{canonical(stream), {}}}, ++count});
   return known_fault();
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  *graph = nullptr;
+  const ApiLock lock;
+  if (const cudaError_t error = answer(graph, nullptr)) return error;
   const std::shared_ptr<Capture> capture = capture_of(stream);
   if (!capture) return fail(cudaErrorIllegalState);
-  if (capture->origin != stream)
-    return capture->spoil(cudaErrorStreamCaptureUnmatched, COURSE_CALLER, "another stream began it",
+  if (capture->origin != canonical(stream))
+    return capture->spoil(cudaErrorStreamCaptureUnmatched, host_caller(), "another stream began it",
                           "end a capture in the stream that began it.");
   std::erase(captures(), capture);
   if (capture->is_spoilt) return fail(cudaErrorStreamCaptureInvalidated);
   if (capture->has_loose_ends())
     return capture->spoil(
-        cudaErrorStreamCaptureUnjoined, COURSE_CALLER,
+        cudaErrorStreamCaptureUnjoined, host_caller(),
         "a stream that branched off has not joined this one again",
         "record an event after its last work, and let this stream wait for that.");
-  *graph = new CUgraph_st(std::move(capture->graph));
+  *graph = capture->graph.release();
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  const ApiLock lock;
   const std::shared_ptr<Capture> capture = capture_of(stream);
-  *status = !capture             ? cudaStreamCaptureStatusNone
-            : capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
-                                 : cudaStreamCaptureStatusActive;
+  return answer(status, !capture             ? cudaStreamCaptureStatusNone
+                        : capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                             : cudaStreamCaptureStatusActive);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** tips,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** edge_details,
+#endif
+                                     std::size_t* tip_count) {
+  const ApiLock lock;
+  if (const std::shared_ptr<Capture> capture = capture_of(stream)) {
+    capture->listed_tips.clear();
+    for (const std::size_t number : capture->tips[canonical(stream)])
+      capture->listed_tips.push_back(&capture->graph->nodes[number]);
+    if (id) *id = capture->id;
+    if (graph) *graph = capture->graph.get();
+    if (tips) *tips = capture->listed_tips.data();
+    if (tip_count) *tip_count = capture->listed_tips.size();
+#if CUDART_VERSION >= 13000
+    if (edge_details) *edge_details = nullptr;
+#endif
+  }
+  return cudaStreamIsCapturing(stream, status);
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
+#if CUDART_VERSION >= 13000
+                                                const cudaGraphEdgeData* /*edge_details*/,
+#endif
+                                                std::size_t count, unsigned flags) {
+  const ApiLock lock;
+  const std::shared_ptr<Capture> capture = capture_of(stream);
+  if (!capture) return fail(cudaErrorIllegalState);
+  Nodes& tips = capture->tips[canonical(stream)];
+  if (flags == cudaStreamSetCaptureDependencies) tips.clear();
+  for (std::size_t i = 0; i < count; ++i) tips.insert(nodes[i]->number);
+  return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  if (!mode) return fail(cudaErrorInvalidValue);
+  std::swap(*mode, thread_capture_mode);
   return cudaSuccess;
 }

@@ -1,47 +1,51 @@
-// sim/prelude.hpp sends a traced file's looks at the clock here.
+// In the user's object files, the functions that read the clock are renamed to these.
 
 #include <sys/time.h>
 
 #include <chrono>
 #include <ctime>
 
-#include "common/simulator/runtime/block.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/events.hpp"
-#include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
-static bool has_read = false;
+using namespace course::sim;
 
-bool course::sim::has_read_a_clock() { return has_read; }
+static bool has_read_clock = false;
 
-static void note(course::sim::Code code) {
-  if (course::sim::Block::running()) return;
-  has_read = true;
-  course::sim::Timeline::instance().host_reads_clock(code);
+bool course::sim::has_read_a_clock() { return has_read_clock; }
+
+static void note_clock_reading() {
+  if (is_in_runtime) return;
+  // If another thread is inside a launch, waiting for it would spoil this thread's timing.
+  const ApiLock lock(std::try_to_lock);
+  if (!lock.owns_lock()) return;
+  has_read_clock = true;
+  Timeline::instance().host_reads_clock(host_caller());
 }
 
 extern "C" {
 
 std::clock_t course_sim_clock() {
-  note(COURSE_CALLER);
+  note_clock_reading();
   return std::clock();
 }
 int course_sim_clock_gettime(clockid_t which, timespec* time) {
-  note(COURSE_CALLER);
+  note_clock_reading();
   return clock_gettime(which, time);
 }
 int course_sim_gettimeofday(timeval* time, void* zone) {
-  note(COURSE_CALLER);
+  note_clock_reading();
   return gettimeofday(time, zone);
 }
 
 // A time_point is returned as its count is.
 std::int64_t course_sim_steady_now() {
-  note(COURSE_CALLER);
+  note_clock_reading();
   return std::chrono::steady_clock::now().time_since_epoch().count();
 }
 std::int64_t course_sim_system_now() {
-  note(COURSE_CALLER);
+  note_clock_reading();
   return std::chrono::system_clock::now().time_since_epoch().count();
 }
 

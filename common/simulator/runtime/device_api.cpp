@@ -1,83 +1,91 @@
-// The one device.
+// Choosing the device, waiting for it, and starting it afresh.
 
 #include <array>
-#include <sim/runtime_api.hpp>
 
-#include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/hooks.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/modules.hpp"
+#include "common/simulator/runtime/recording.hpp"
+#include "common/simulator/runtime/texture_api.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 using namespace course::sim;
 
-static std::array<std::size_t, 7> limits = {1024, 1 << 20, 8 << 20, 0,
-                                            0,    64,      0};  // They bind nothing.
+// By cudaLimit: a thread's stack, printf's buffer, malloc's heap, and four that bind nothing here.
+constexpr std::array<std::size_t, 7> kDefaultLimits = {1024, 1 << 20, 8 << 20, 0, 2048, 64, 0};
+static constinit std::array device_limits = kDefaultLimits;
 
-cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
-  return cudaSuccess;
+const Gpu& course::sim::current_gpu() {
+  return Recording::current() ? *Recording::current()->options.gpu : gpu_named();
 }
-cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
-  return cudaSuccess;
-}
-cudaError_t cudaSetDevice(int device) {
+
+std::size_t course::sim::device_limit(cudaLimit limit) { return device_limits.at(limit); }
+
+cudaError_t course::sim::check_device(int device) {
   return device == 0 ? cudaSuccess : fail(cudaErrorInvalidDevice);
 }
+
+cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 1); }
+cudaError_t cudaGetDevice(int* device) { return answer(device, 0); }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
   return cudaGetDevice(device);
 }
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  *properties = {};
-  properties->totalGlobalMem = GlobalMemory::instance().capacity();
-  // So that a grid which is sized to fill the GPU fills the one that is estimated for.
-  properties->multiProcessorCount =
-      (Recording::current() ? *Recording::current()->options.gpu : gpu_named()).sms;
+// The call fails as it would on a machine with one GPU.
+cudaError_t cudaSetDevice(int device) {
+  if (device > 0) {
+    const ApiLock lock;
+    refuse_unsupported("a program for several GPUs", host_caller());
+  }
+  return check_device(device);
+}
+cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
   return cudaSetDevice(device);
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  cudaDeviceProp properties;
-  const cudaError_t error = cudaGetDeviceProperties(&properties, device);
-#define COURSE_ANSWER(name, number, property)       \
-  case name:                                        \
-    *value = static_cast<int>(properties.property); \
-    return error;
-  switch (attribute) { COURSE_SIM_ATTRIBUTES(COURSE_ANSWER) }
-  return fail(cudaErrorInvalidValue);
-}
-
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  *can = 0;
-  return cudaSetDevice(device | peer);
+  if (const cudaError_t error = answer(can, 0)) return error;
+  return check_device(device | peer);
 }
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
-  return fail(cudaErrorInvalidDevice);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  cudaSetDevice(peer);
+  return fail(cudaErrorInvalidDevice);  // No device is its own peer.
 }
-cudaError_t cudaDeviceDisablePeerAccess(int /*peer*/) { return fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceDisablePeerAccess(int peer) { return cudaDeviceEnablePeerAccess(peer, 0); }
+
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-  limits.at(limit) = value;
+  const ApiLock lock;
+  if (limit >= device_limits.size()) return fail(cudaErrorUnsupportedLimit);
+  device_limits[limit] = value;
   return cudaSuccess;
 }
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-  *value = limits.at(limit);
-  return cudaSuccess;
+  const ApiLock lock;
+  if (limit >= device_limits.size()) return fail(cudaErrorUnsupportedLimit);
+  return answer(value, device_limits[limit]);
 }
 
-cudaError_t cudaRuntimeGetVersion(int* version) {
-  *version = CUDART_VERSION;
-  return cudaSuccess;
-}
+cudaError_t cudaRuntimeGetVersion(int* version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+
 cudaError_t cudaDeviceSynchronize() {
-  if (const cudaError_t error = check_wait_for_device(COURSE_CALLER)) return error;
+  const ApiLock lock;
+  if (const cudaError_t error = check_wait_for_device(host_caller())) return error;
   Timeline::instance().host_waits_for_all();
   return wait_for_device();
 }
+
 cudaError_t cudaDeviceReset() {
+  const ApiLock lock;
+  const Code code = host_caller();
   Timeline::instance().host_waits_for_all();
+  abandon_captures();
+  reset_textures();
+  note_device_reset(code);
+  free_all_memory(code);
+  reset_modules();
+  device_limits = kDefaultLimits;
   mend_device();
   return cudaSuccess;
 }

@@ -2,13 +2,11 @@
 
 #include <chrono>
 #include <optional>
-#include <sim/runtime_api.hpp>
 
-#include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 using namespace course::sim;
@@ -29,59 +27,104 @@ static double milliseconds_now() {
 }
 
 struct CUevent_st {
-  bool timed;
+  bool is_timed;
   std::optional<double> time;
   Milestone progress = {};
   CapturePoint in_graph = {};
 };
 
-cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
-  *event = new CUevent_st{!(flags & cudaEventDisableTiming), std::nullopt};
-  return cudaSuccess;
+static std::set<cudaEvent_t>& live_events() {
+  static auto& events = *new std::set<cudaEvent_t>;
+  return events;
+}
+
+static cudaError_t check_event(cudaEvent_t event) {
+  if (live_events().contains(event)) return cudaSuccess;
+  refuse(Fault::kBadCall, host_caller(), "use of an event that does not exist",
+         "this event was never created, or has been destroyed",
+         "call cudaEventCreate before an event's first use, and cudaEventDestroy after its last.");
+  return fail(cudaErrorInvalidResourceHandle);
+}
+
+NodeWork course::sim::recording_event(cudaEvent_t event) {
+  return {cudaGraphNodeTypeEventRecord, [=](cudaStream_t stream) {
+            if (const cudaError_t error = check_event(event)) return error;
+            if (event->is_timed) event->time = milliseconds_now();
+            event->progress = Timeline::instance().next_in(stream);
+            event->in_graph = {};
+            return known_fault();
+          }};
+}
+
+NodeWork course::sim::awaiting_event(cudaEvent_t event) {
+  return {cudaGraphNodeTypeWaitEvent, [=](cudaStream_t stream) {
+            if (const cudaError_t error = check_event(event)) return error;
+            Timeline::instance().next_in(stream).include(event->progress);
+            return known_fault();
+          }};
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
 }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return cudaEventCreate(event, flags);
-}
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
-  return cudaSuccess;
-}
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  if (!event) return fail(cudaErrorInvalidResourceHandle);
-  event->in_graph = capture_point(stream);
-  if (is_capturing(stream)) return cudaSuccess;
-  if (event->timed) event->time = milliseconds_now();
-  event->progress = Timeline::instance().next_in(stream);
+  const ApiLock lock;
+  if (!event) return fail(cudaErrorInvalidValue);
+  *event = new CUevent_st{!(flags & cudaEventDisableTiming), std::nullopt};
+  live_events().insert(*event);
   return known_fault();
 }
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-  return cudaEventRecord(event, stream);
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  const ApiLock lock;
+  if (!event) return fail(cudaErrorInvalidResourceHandle);  // Clean-up code often tries this.
+  if (const cudaError_t error = check_event(event)) return error;
+  live_events().erase(event);
+  delete event;
+  return known_fault();
 }
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+}
+// In a capture, an event only marks a place for an edge, unless it is to be seen from outside.
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_event(event)) return error;
+  if (!is_capturing(stream) || flags == cudaEventRecordExternal)
+    return enqueue(stream, host_caller(), recording_event(event));
+  event->in_graph = capture_point(stream);
+  return cudaSuccess;
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_event(event)) return error;
+  const bool is_edge = is_capturing(stream) || !event->in_graph.capture.expired();
+  if (is_edge && flags != cudaEventWaitExternal)
+    return join_capture(stream, event->in_graph, host_caller());
+  return enqueue(stream, host_caller(), awaiting_event(event));
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  if (!event) return fail(cudaErrorInvalidResourceHandle);
+  const ApiLock lock;
+  if (const cudaError_t error = check_event(event)) return error;
   if (!event->in_graph.capture.expired()) return fail(cudaErrorCapturedEvent);
   Timeline::instance().host_waits_for(event->progress);
   return wait_for_device();
 }
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  if (!event) return fail(cudaErrorInvalidResourceHandle);
-  if (is_capturing(stream) || !event->in_graph.capture.expired())
-    return join_capture(stream, event->in_graph, COURSE_CALLER);
-  Timeline::instance().next_in(stream).include(event->progress);
-  return known_fault();
-}
+
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
-  if (!start || !stop || !start->time || !stop->time) return fail(cudaErrorInvalidResourceHandle);
+  const ApiLock lock;
+  if (check_event(start) || check_event(stop) || !start->time || !stop->time)
+    return fail(cudaErrorInvalidResourceHandle);
   if (!Timeline::instance().host_knows(start->progress) ||
       !Timeline::instance().host_knows(stop->progress)) {
-    refuse(Fault::kMissingWait, COURSE_CALLER, "missing wait: an event's time is read too early",
+    refuse(Fault::kMissingWait, host_caller(), "missing wait: an event's time is read too early",
            "the device may not have reached the event",
            "call cudaEventSynchronize on the later event first. Without that, a GPU gives "
            "cudaErrorNotReady and no time.");
     return fail(cudaErrorNotReady);
   }
   timed_with_events = true;
-  *milliseconds = static_cast<float>(*stop->time - *start->time);
-  return cudaSuccess;
+  return answer(milliseconds, static_cast<float>(*stop->time - *start->time));
 }

@@ -1,171 +1,232 @@
-// A graph runs its nodes in streams of its own, which wait for one another along the edges and
-// nowhere else. So the timeline finds a missing edge as it finds any missing wait.
+// Building a graph node by node, and asking what is in one.
 
 #include <algorithm>
+#include <span>
 
-#include "common/simulator/runtime/errors.hpp"
-#include "common/simulator/runtime/hooks.hpp"
-#include "common/simulator/runtime/kept_call.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/copies.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/graph.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/memory_pools.hpp"
 
 using namespace course::sim;
 
-struct CUgraphExec_st : CUgraph_st {
-  explicit CUgraphExec_st(const CUgraph_st& graph) : CUgraph_st(graph), streams(nodes.size()) {
-    Nodes continued;  // A chain of nodes shares a stream.
-    for (bool found = true; std::exchange(found, false);) {
-      for (const CUgraphNode_st& node : nodes) {
-        const auto is_placed = [&](std::size_t number) { return streams[number] != nullptr; };
-        if (is_placed(node.number) || !std::ranges::all_of(node.after, is_placed)) continue;
-        const auto tip = std::ranges::find_if(
-            node.after, [&](std::size_t n) { return continued.insert(n).second; });
-        streams[node.number] =
-            tip == node.after.end() ? Timeline::instance().create_stream(false) : streams[*tip];
-        streams[node.number]->is_of_graph = found = true;
-        order.push_back(node.number);
-      }
-    }
+namespace {
+
+cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                     std::size_t count, NodeWork work) {
+  if (!work.task) return fail(work.error);
+  if (!node || !graph || (count > 0 && !after)) return fail(cudaErrorInvalidValue);
+  Nodes earlier;
+  for (const CUgraphNode_st* other : std::span(after, count)) {
+    if (!other || other->graph != graph) return fail(cudaErrorInvalidValue);
+    earlier.insert(other->number);
   }
+  return answer(node, &graph->add(std::move(work), std::move(earlier)));
+}
 
-  cudaError_t run(cudaStream_t stream) {
-    Timeline& timeline = Timeline::instance();
-    finished.include(timeline.next_in(stream));  // It follows its own last run too.
-    std::vector<Milestone> done(nodes.size());
-    for (const std::size_t number : order) {
-      Milestone& progress = timeline.next_in(streams[number]);
-      progress.include(finished);
-      for (const std::size_t earlier : nodes[number].after) progress.include(done[earlier]);
-      if (const cudaError_t error = nodes[number].task(streams[number])) return error;
-      done[number] = progress;
-    }
-    for (const Milestone& progress : done) finished.include(progress);
-    timeline.next_in(stream).include(finished);
-    return known_fault();
-  }
-
-  std::vector<cudaStream_t> streams;  // For each node.
-  std::vector<std::size_t> order;     // Shorter than the nodes, if they have a cycle.
-  Milestone finished;
-};
-
-static cudaError_t add_node(COURSE_SIM_NODE, Task task) {
-  if (!graph || !task || std::find(after, after + count, nullptr) != after + count)
-    return fail(cudaErrorInvalidValue);
-  CUgraphNode_st added{graph->nodes.size(), std::move(task), {}};
-  for (std::size_t i = 0; i < count; ++i) added.after.insert(after[i]->number);
-  *node = &graph->nodes.emplace_back(std::move(added));
+cudaError_t replace_work(cudaGraphNode_t node, NodeWork work) {
+  if (!work.task) return fail(work.error);
+  if (!node || node->work.type != work.type) return fail(cudaErrorInvalidValue);
+  node->work = std::move(work);
   return cudaSuccess;
 }
 
-static cudaError_t set_task(CUgraphNode_st& node, Task task) {
-  if (!task) return fail(cudaErrorInvalidDeviceFunction);
-  node.task = std::move(task);
-  return cudaSuccess;
+// With no array to fill, a program asks only how many nodes there are.
+cudaError_t list_nodes(const std::vector<cudaGraphNode_t>& found, cudaGraphNode_t* nodes,
+                       std::size_t* count) {
+  if (!count || !nodes) return answer(count, found.size());
+  for (std::size_t i = 0; i < *count; ++i) nodes[i] = i < found.size() ? found[i] : nullptr;
+  return answer(count, std::min(*count, found.size()));
 }
+
+cudaError_t list_nodes_if(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count,
+                          const std::function<bool(const CUgraphNode_st&)>& is_wanted) {
+  if (!graph) return fail(cudaErrorInvalidValue);
+  std::vector<cudaGraphNode_t> found;
+  for (CUgraphNode_st& node : graph->nodes) {
+    if (is_wanted(node)) found.push_back(&node);
+  }
+  return list_nodes(found, nodes, count);
+}
+
+}  // namespace
+
+// CUDA 13 gave the calls for edges one more parameter. Every edge is of the default kind here.
+#if CUDART_VERSION >= 13000
+#define COURSE_EDGE_DETAILS(Type) Type* /*details*/,
+#else
+#define COURSE_EDGE_DETAILS(Type)
+#endif
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
-  *graph = new CUgraph_st;
-  return cudaSuccess;
-}
-cudaError_t cudaGraphAddEmptyNode(COURSE_SIM_NODE) {
-  return add_node(node, graph, after, count, [](cudaStream_t) { return cudaSuccess; });
-}
-cudaError_t cudaGraphAddKernelNode(COURSE_SIM_NODE, const cudaKernelNodeParams* launch) {
-  return add_node(node, graph, after, count, untyped_launch(*launch, COURSE_CALLER));
-}
-cudaError_t cudaGraphAddMemcpyNode(COURSE_SIM_NODE, const cudaMemcpy3DParms* copy) {
-  return add_node(node, graph, after, count, copying(*copy, COURSE_CALLER));
-}
-cudaError_t cudaGraphAddMemcpyNode1D(COURSE_SIM_NODE, void* to, const void* from, std::size_t bytes,
-                                     cudaMemcpyKind kind) {
-  const cudaMemcpy3DParms copy{nullptr,       {},  {const_cast<void*>(from), bytes, bytes, 1},
-                               nullptr,       {},  {to, bytes, bytes, 1},
-                               {bytes, 1, 1}, kind};
-  return add_node(node, graph, after, count, copying(copy, COURSE_CALLER));
-}
-cudaError_t cudaGraphAddMemsetNode(COURSE_SIM_NODE, const cudaMemsetParams* fill) {
-  return add_node(node, graph, after, count, filling(*fill, COURSE_CALLER));
-}
-cudaError_t cudaGraphAddHostNode(COURSE_SIM_NODE, const cudaHostNodeParams* call) {
-  return add_node(node, graph, after, count, [call = *call](cudaStream_t stream) {
-    return cudaLaunchHostFunc(stream, call.fn, call.userData);
-  });
-}
-cudaError_t cudaGraphAddChildGraphNode(COURSE_SIM_NODE, cudaGraph_t child) {
-  return add_node(
-      node, graph, after, count,
-      [inner = CUgraphExec_st(*child)](cudaStream_t stream) mutable { return inner.run(stream); });
-}
-cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from,
-                                     const cudaGraphNode_t* to,
-                                     const cudaGraphEdgeData* /*details*/, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) to[i]->after.insert(from[i]->number);
-  return cudaSuccess;
-}
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
-  return set_task(*node, untyped_launch(*launch, COURSE_CALLER));
-}
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
-  if (!graph) return fail(cudaErrorInvalidValue);
-  for (std::size_t i = 0; nodes && i < *count; ++i)
-    nodes[i] = i < graph->nodes.size() ? &graph->nodes[i] : nullptr;
-  *count = nodes ? std::min(*count, graph->nodes.size()) : graph->nodes.size();
-  return cudaSuccess;
+  return graph ? answer(graph, new CUgraph_st) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-  if (!graph) return fail(cudaErrorInvalidValue);
-  *clone = new CUgraph_st(*graph);
-  return cudaSuccess;
+  return clone && graph ? answer(clone, new CUgraph_st(*graph)) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  if (!graph) return fail(cudaErrorInvalidValue);
   delete graph;
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
-                                 unsigned long long /*flags*/) {
-  auto made = graph ? std::make_unique<CUgraphExec_st>(*graph) : nullptr;
-  *runnable = made && made->order.size() == made->nodes.size() ? made.release() : nullptr;
-  return *runnable ? cudaSuccess : fail(cudaErrorInvalidValue);
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                  const cudaGraphNode_t* after, std::size_t count) {
+  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeEmpty));
 }
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
-                                 cudaGraphNode_t* /*culprit*/, char* /*log*/,
-                                 std::size_t /*log_bytes*/) {
-  return cudaGraphInstantiate(runnable, graph);
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, std::size_t count,
+                                   const cudaKernelNodeParams* launch) {
+  const ApiLock lock;
+  return add_node(node, graph, after, count, launching(*launch, host_caller()));
 }
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* runnable, cudaGraph_t graph,
-                                          unsigned long long flags) {
-  return cudaGraphInstantiate(runnable, graph, flags);
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, std::size_t count,
+                                   const cudaMemcpy3DParms* copy) {
+  const ApiLock lock;
+  return add_node(node, graph, after, count, copying(*copy, host_caller()));
 }
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph,
-                                cudaGraphExecUpdateResultInfo* outcome) {
-  *outcome = {};
-  return cudaGraphExecUpdate(runnable, graph, nullptr, &outcome->result);
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
+                                     const cudaGraphNode_t* after, std::size_t count, void* to,
+                                     const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+  const cudaMemcpy3DParms copy = box_of_bytes(to, from, bytes, kind);
+  return cudaGraphAddMemcpyNode(node, graph, after, count, &copy);
 }
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph,
-                                cudaGraphNode_t* /*culprit*/, cudaGraphExecUpdateResult* outcome) {
-  *outcome = cudaGraphExecUpdateErrorTopologyChanged;
-  if (!runnable || !graph) return fail(cudaErrorInvalidValue);
-  if (!std::ranges::equal(runnable->nodes, graph->nodes, {}, &CUgraphNode_st::after,
-                          &CUgraphNode_st::after))
-    return fail(cudaErrorGraphExecUpdateFailure);
-  runnable->nodes = graph->nodes;
-  *outcome = cudaGraphExecUpdateSuccess;
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, std::size_t count,
+                                   const cudaMemsetParams* fill) {
+  return add_node(node, graph, after, count, filling(*fill, host_caller()));
+}
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                 const cudaGraphNode_t* after, std::size_t count,
+                                 const cudaHostNodeParams* call) {
+  return add_node(node, graph, after, count, calling(*call));
+}
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                        const cudaGraphNode_t* after, std::size_t count,
+                                        cudaEvent_t event) {
+  return add_node(node, graph, after, count, recording_event(event));
+}
+cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                      const cudaGraphNode_t* after, std::size_t count,
+                                      cudaEvent_t event) {
+  return add_node(node, graph, after, count, awaiting_event(event));
+}
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                       const cudaGraphNode_t* after, std::size_t count,
+                                       cudaGraph_t child) {
+  const ApiLock lock;
+  if (!child) return fail(cudaErrorInvalidValue);
+  return add_node(node, graph, after, count, running_graph(*child));
+}
+
+// As in a capture, the memory is allocated at once and is then kept.
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                     const cudaGraphNode_t* after, std::size_t count,
+                                     cudaMemAllocNodeParams* allocation) {
+  const ApiLock lock;
+  if (const cudaError_t error = allocate_memory(&allocation->dptr, allocation->bytesize,
+                                                MemoryKind::kDevice, host_caller()))
+    return error;
+  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeMemAlloc));
+}
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                    const cudaGraphNode_t* after, std::size_t count,
+                                    void* pointer) {
+  const ApiLock lock;
+  if (!check_free(pointer, false, host_caller())) return fail(cudaErrorInvalidValue);
+  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeMemFree));
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                     const cudaGraphNode_t* to,
+                                     COURSE_EDGE_DETAILS(const cudaGraphEdgeData)
+                                         std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!from[i] || !to[i] || from[i]->graph != graph || to[i]->graph != graph ||
+        !to[i]->after.insert(from[i]->number).second)
+      return fail(cudaErrorInvalidValue);
+  }
   return cudaSuccess;
 }
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t runnable, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams* launch) {
-  return set_task(runnable->nodes.at(node->number), untyped_launch(*launch, COURSE_CALLER));
-}
-cudaError_t cudaGraphUpload(cudaGraphExec_t runnable, cudaStream_t /*stream*/) {
-  return runnable ? cudaSuccess : fail(cudaErrorInvalidValue);
-}
-cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
-  if (!runnable) return fail(cudaErrorInvalidValue);
-  if (is_capturing(stream)) return fail(cudaErrorStreamCaptureUnsupported);
-  return enqueue(stream, COURSE_CALLER, [=](cudaStream_t own) { return runnable->run(own); });
-}
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
-  delete runnable;
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from,
+                                        const cudaGraphNode_t* to,
+                                        COURSE_EDGE_DETAILS(const cudaGraphEdgeData)
+                                            std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!from[i] || !to[i] || !to[i]->after.erase(from[i]->number))
+      return fail(cudaErrorInvalidValue);
+  }
   return cudaSuccess;
+}
+
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
+  const ApiLock lock;
+  return replace_work(node, launching(*launch, host_caller()));
+}
+cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* copy) {
+  const ApiLock lock;
+  return replace_work(node, copying(*copy, host_caller()));
+}
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
+                                           std::size_t bytes, cudaMemcpyKind kind) {
+  const cudaMemcpy3DParms copy = box_of_bytes(to, from, bytes, kind);
+  return cudaGraphMemcpyNodeSetParams(node, &copy);
+}
+cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* fill) {
+  return replace_work(node, filling(*fill, host_caller()));
+}
+cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* call) {
+  return replace_work(node, calling(*call));
+}
+
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* launch) {
+  if (!node || node->work.type != cudaGraphNodeTypeKernel) return fail(cudaErrorInvalidValue);
+  if (node->work.launch) return answer(launch, *node->work.launch);
+  return refuse_unsupported("cudaGraphKernelNodeGetParams on a library's node", host_caller());
+}
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
+  return node ? answer(type, node->work.type) : fail(cudaErrorInvalidValue);
+}
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* copy, cudaGraphNode_t node,
+                                     cudaGraph_t clone) {
+  if (!node || !clone || node->number >= clone->nodes.size()) return fail(cudaErrorInvalidValue);
+  return answer(copy, &clone->nodes[node->number]);
+}
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
+  return list_nodes_if(graph, nodes, count, [](const CUgraphNode_st&) { return true; });
+}
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
+  return list_nodes_if(graph, nodes, count,
+                       [](const CUgraphNode_st& node) { return node.after.empty(); });
+}
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                         COURSE_EDGE_DETAILS(cudaGraphEdgeData)
+                                             std::size_t* count) {
+  return list_nodes_if(
+      node ? node->graph : nullptr, nodes, count,
+      [&](const CUgraphNode_st& other) { return node->after.contains(other.number); });
+}
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                           COURSE_EDGE_DETAILS(cudaGraphEdgeData)
+                                               std::size_t* count) {
+  return list_nodes_if(
+      node ? node->graph : nullptr, nodes, count,
+      [&](const CUgraphNode_st& other) { return other.after.contains(node->number); });
+}
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                              COURSE_EDGE_DETAILS(cudaGraphEdgeData) std::size_t* count) {
+  if (!graph || !count) return fail(cudaErrorInvalidValue);
+  std::vector<cudaGraphNode_t> starts, ends;
+  for (CUgraphNode_st& node : graph->nodes) {
+    for (const std::size_t earlier : node.after) {
+      starts.push_back(&graph->nodes[earlier]);
+      ends.push_back(&node);
+    }
+  }
+  std::size_t room = *count;
+  list_nodes(starts, from, &room);
+  return list_nodes(ends, to, count);
 }

@@ -3,67 +3,84 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sim/runtime_shorthands.hpp>
+#include <set>
 #include <utility>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/runtime/host_code.hpp"
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/runtime/errors.hpp"
-#include "common/simulator/runtime/hooks.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/modules.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 namespace course::sim {
 namespace {
 
-const Region* named_symbol = nullptr;  // By the cudaMemcpyToSymbol, or the like, that is under way.
-
-std::string describe_symbol(const Region& region) {
-  return fmt::format("{} {}", region.kind == MemoryKind::kConstant ? "__constant__" : "__device__",
-                     describe_allocation(region));
+std::set<Code>& device_resets() {
+  static auto& codes = *new std::set<Code>;
+  return codes;
 }
 
-bool refuse_freed(const Region& region, Code code, std::string_view deed) {
+std::string describe_symbol(const Region& stand_in) {
+  const Region* variable = find_variable(reinterpret_cast<const void*>(stand_in.start));
+  const bool is_constant = variable && variable->kind == MemoryKind::kConstant;
+  return fmt::format("{} {}", is_constant ? "__constant__" : "__device__",
+                     describe_allocation(variable ? *variable : stand_in));
+}
+
+bool refuse_freed(const Region& region, Code code, std::string deed) {
+  const bool by_reset = device_resets().contains(region.freed_at);
   flag({Fault::kUseAfterFree, code}, [&] {
     return Finding{
         Fault::kUseAfterFree,
         "use of memory after it was freed",
-        {{line_of(code), std::string(deed)}, {line_of(region.freed_at), "it was freed here"}},
-        "free memory once, after its last use."};
+        {note_at(code, deed), note_at(region.freed_at, by_reset ? "cudaDeviceReset freed it here"
+                                                                : "it was freed here")},
+        by_reset ? "cudaDeviceReset frees every allocation. Call it last, if at all."
+                 : "free memory once, after its last use."};
   });
   return false;
 }
+
+// The host's ordinary memory from the region before this address to the one after it.
+Range gap_around(Address address) { return {address, 1}; }
 
 }  // namespace
 
 bool refuse(Fault fault, Code code, std::string title, std::string deed, std::string hint) {
-  flag({fault, code}, [&] {
-    return Finding{fault, std::move(title), {{line_of(code), std::move(deed)}}, std::move(hint)};
-  });
+  flag({fault, code}, [&] { return Finding{fault, title, {note_at(code, deed)}, hint}; });
   return false;
 }
 
-void check_host_access(const Access& access) {
-  const Code code = access.code;
-  const Action action = access.action;
-  const Region* region = GlobalMemory::instance().find(access.address);
-  if (!region) return;
+void note_device_reset(Code code) { device_resets().insert(code); }
+
+std::optional<Range> harmless_around(const Range& access, Action action) {
+  const Region* region = GlobalMemory::instance().find(access.start);
+  if (!region) return GlobalMemory::in_arena(access.start) ? access : gap_around(access.start);
+  if (region->freed_at || !region->is_for_host_too()) return std::nullopt;
+  // While the device works on one part of an array, the host may work on another.
+  constexpr std::size_t kPageBytes = 4096;
+  const Range page{access.start / kPageBytes * kPageBytes, kPageBytes};
+  const bool is_allocation = GlobalMemory::in_arena(access.start);
+  for (const Range& range : {Range(*region), is_allocation ? page : access, access}) {
+    const bool has_access = range.contains(access.start) && access.end() <= range.end();
+    if (has_access && Timeline::instance().host_may_touch(range, action)) return range;
+  }
+  return std::nullopt;
+}
+
+void report_host_access(const Range& access, Action action, Code code) {
+  const Region& region = *GlobalMemory::instance().find(access.start);
   const std::string_view deed = action == Action::kRead ? "the host reads" : "the host writes";
-  if (region->freed_at) {
-    refuse_freed(*region, code, fmt::format("{} it", deed));
-  } else if (region->is_for_host_too()) {
-    Timeline::instance().host_touches({access.address, static_cast<std::size_t>(access.width)},
-                                      action, code);
-    if (Timeline::instance().is_idle()) {
-      std::shift_right(harmless_to_host.begin(), harmless_to_host.end(), 1);
-      harmless_to_host.front() = *region;
-    }
-  } else if (region->name && !region->is_const) {
+  if (region.freed_at) {
+    refuse_freed(region, code, fmt::format("{} it", deed));
+  } else if (region.is_for_host_too()) {
+    Timeline::instance().host_touches(access, action, code);
+  } else if (region.kind == MemoryKind::kStandIn) {
     refuse(Fault::kDevicePointer, code, "device variable used on the host",
-           fmt::format("{} the {} directly", deed, describe_symbol(*region)),
+           fmt::format("{} the {} directly", deed, describe_symbol(region)),
            fmt::format("the host has only a stand-in for it, which kernels never see. Use {}.",
                        action == Action::kRead ? "cudaMemcpyFromSymbol" : "cudaMemcpyToSymbol"));
-  } else if (!region->name) {
+  } else {
     refuse(Fault::kDevicePointer, code, "device pointer used on the host",
            fmt::format("{} memory from cudaMalloc", deed),
            "on a real machine this crashes, because the memory is on the GPU. Move the data with "
@@ -73,9 +90,7 @@ void check_host_access(const Access& access) {
 
 bool check_is_no_symbol(Address address, Code code) {
   const Region* region = GlobalMemory::instance().find(address);
-  if (!region || !region->name || region->is_for_host_too() || region->address_is_known ||
-      region == std::exchange(named_symbol, nullptr))
-    return true;
+  if (!region || region->kind != MemoryKind::kStandIn) return true;
   return refuse(
       Fault::kDevicePointer, code, "device variable used on the host",
       "the host passes the address of the " + describe_symbol(*region),
@@ -83,44 +98,13 @@ bool check_is_no_symbol(Address address, Code code) {
       "cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get its address from cudaGetSymbolAddress.");
 }
 
-Region* adopt_variable(Address address) {
-  GlobalMemory& memory = GlobalMemory::instance();
-  if (const std::optional<Range> variable =
-          memory.find(address) ? std::nullopt : variable_at(address)) {
-    declare_variable("symbol", reinterpret_cast<void*>(variable->start), {variable->bytes, 1, {1}},
-                     Storage::kConstant, true);
-  }
-  return memory.find(address);
-}
-
-char* address_of_symbol(const volatile void* symbol, bool to_keep) {
-  const auto address = reinterpret_cast<Address>(symbol);
-  Region* region = adopt_variable(address);
-  if (!region || !region->name) {
-    refuse(Fault::kBadCall, COURSE_CALLER, "a call for symbols is given something else",
-           "this is no __device__ or __constant__ variable",
-           "pass the variable itself, with no & and no quotes. Memory from cudaMalloc takes plain "
-           "cudaMemcpy.");
-    fail(cudaErrorInvalidSymbol);
-    return nullptr;
-  }
-  region->address_is_known = region->address_is_known || to_keep;
-  named_symbol = region;
-  return reinterpret_cast<char*>(address);
-}
-
-int byte_to_set(double value, bool is_real, std::size_t element_bytes) {
-  const int byte = static_cast<int>(static_cast<long long>(std::clamp(value, -1e18, 1e18)) & 255);
-  constexpr int kLeastForHugeValues = 0x3F;  // Bytes of 0x3F or 0x7F are a usual way to "infinity".
-  const bool is_no_byte = value < -128 || (value > 255 && value != 0xFFFFFFFF);
-  if ((is_real && value != 0) || is_no_byte ||
-      (element_bytes > 1 && 0 < byte && byte < kLeastForHugeValues)) {
-    refuse(
-        Fault::kDubious, COURSE_CALLER, "cudaMemset sets bytes, not numbers",
-        fmt::format("the value is {:g}, so each word becomes {:#010x}", value, byte * 0x01010101U),
-        "it is good for 0. To fill an array with any other number, use a kernel or cudaMemcpy.");
-  }
-  return byte;
+const Region* check_symbol(const void* symbol, Code code) {
+  if (const Region* variable = find_variable(symbol)) return variable;
+  refuse(Fault::kBadCall, code, "a call for symbols is given something else",
+         "this is no __device__ or __constant__ variable",
+         "pass the variable itself, with no & and no quotes. Memory from cudaMalloc takes plain "
+         "cudaMemcpy.");
+  return nullptr;
 }
 
 bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::string_view role,
@@ -131,6 +115,7 @@ bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::
     return refuse(Fault::kBadCall, code, "null pointer in a " + call,
                   fmt::format("the {} is null", role), "allocate the memory first.");
   }
+  if (!check_is_no_symbol(address, code)) return false;
   const Region* region = GlobalMemory::instance().find(address);
   const bool on_device = region && !region->is_for_host_too();
   if ((expected == Side::kDevice && !region) || (expected == Side::kHost && on_device)) {
@@ -143,7 +128,6 @@ bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::
                         "cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice).");
   }
   if (!region) return true;
-  if (!check_is_no_symbol(address, code)) return false;
   if (region->freed_at) return refuse_freed(*region, code, fmt::format("it is the {} here", role));
   if (!region->contains(address) || bytes > region->end() - address) {
     return refuse(
@@ -165,7 +149,8 @@ bool refuse_wrong_free(std::string deed, Code code) {
 bool check_free(const void* pointer, bool as_pinned, Code code) {
   const auto address = reinterpret_cast<Address>(pointer);
   const Region* region = GlobalMemory::instance().find(address);
-  if (!region || region->start != address || !GlobalMemory::in_arena(address)) {
+  if (!region || region->start != address || !GlobalMemory::in_arena(address) ||
+      region->is_variable()) {
     return refuse(Fault::kBadCall, code, "free of a pointer that CUDA did not allocate",
                   "this pointer is not the start of an allocation",
                   "pass cudaFree exactly what cudaMalloc gave. Host memory takes free or delete.");
@@ -175,7 +160,28 @@ bool check_free(const void* pointer, bool as_pinned, Code code) {
         as_pinned ? "cudaFreeHost is given device memory" : "cudaFree is given pinned host memory",
         code);
   }
+  if (device_resets().contains(region->freed_at)) {  // The call fails, but it does no harm.
+    return refuse(Fault::kDubious, code, "memory is freed after cudaDeviceReset",
+                  "the reset has freed it already, so this call fails",
+                  "call cudaDeviceReset last, if at all.");
+  }
   return !region->freed_at || refuse_freed(*region, code, "it is freed again");
 }
 
 }  // namespace course::sim
+
+// include/memset_check.hpp calls this, because cudaMemset itself is given neither type.
+extern "C" void course_sim_check_memset(double value, bool is_real, std::size_t element_bytes) {
+  using namespace course::sim;
+  const int byte = static_cast<int>(static_cast<long long>(std::clamp(value, -1e18, 1e18)) & 255);
+  constexpr int kLeastForHugeValues = 0x3F;  // Bytes of 0x3F or 0x7F are a usual way to "infinity".
+  const bool is_no_byte = value < -128 || (value > 255 && value != 0xFFFFFFFF);
+  if ((is_real && value != 0) || is_no_byte ||
+      (element_bytes > 1 && 0 < byte && byte < kLeastForHugeValues)) {
+    const ApiLock lock;
+    refuse(
+        Fault::kDubious, host_caller(), "cudaMemset sets bytes, not numbers",
+        fmt::format("the value is {:g}, so each word becomes {:#010x}", value, byte * 0x01010101U),
+        "it is good for 0. To fill an array with any other number, use a kernel or cudaMemcpy.");
+  }
+}

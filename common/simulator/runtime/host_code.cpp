@@ -1,75 +1,171 @@
 #include "common/simulator/runtime/host_code.hpp"
 
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <link.h>
+#include <unistd.h>
+#include <unwind.h>
 
 #include <fstream>
-#include <regex>
+#include <map>
+#include <mutex>
 #include <string_view>
-#include <utility>
-
-#include COURSE_BACKTRACE_HEADER  // It is in GCC's own folder, where clang++ does not look.
 
 namespace course::sim {
 namespace {
 
-void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
+// For each call that is under way, an address inside its instruction. The innermost comes first.
+using CallSites = std::vector<Address>;
 
-// libbacktrace knows only the libraries that were there when it started.
-backtrace_state* debug_information() {
-  static backtrace_state* state = nullptr;
-  static std::uint64_t libraries = 0;
+// The program and its libraries. The list is read again whenever another library has been loaded.
+Dwfl* loaded_files() {
+  // Only the debug information in the files themselves is wanted, and not that of the C library.
+  static constexpr Dwfl_Callbacks kCallbacks = {
+      .find_elf = dwfl_linux_proc_find_elf,
+      .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                           GElf_Word, char**) { return -1; },
+      .section_address = nullptr,
+      .debuginfo_path = nullptr};
+  static Dwfl* const files = dwfl_begin(&kCallbacks);
   dl_iterate_phdr(
       [](dl_phdr_info* image, std::size_t, void*) {
-        if (std::exchange(libraries, image->dlpi_adds) != image->dlpi_adds)
-          state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+        static std::uint64_t libraries_loaded = 0;
+        if (std::exchange(libraries_loaded, image->dlpi_adds) != image->dlpi_adds) {
+          dwfl_report_begin(files);
+          dwfl_linux_proc_report(files, getpid());
+          dwfl_report_end(files, nullptr, nullptr);
+        }
         return 1;
       },
       nullptr);
-  return state;
+  return files;
+}
+
+// A file's name may be relative to the folder that the compiler ran in.
+SourceLine source_line_in(Dwarf_Die* unit, const char* file, int line) {
+  if (!file) return {};
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+  return {file[0] == '/' || !folder ? file : std::string(folder) + '/' + file, line};
+}
+
+SourceLine call_of_inlined(Dwarf_Die* unit, Dwarf_Die* function) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word file = 0, line = 0;
+  Dwarf_Files* files = nullptr;
+  dwarf_formudata(dwarf_attr(function, DW_AT_call_file, &attribute), &file);
+  dwarf_formudata(dwarf_attr(function, DW_AT_call_line, &attribute), &line);
+  dwarf_getsrcfiles(unit, &files, nullptr);
+  return source_line_in(unit, dwarf_filesrc(files, file, nullptr, nullptr), static_cast<int>(line));
+}
+
+// Searches below `parent` for the functions that were inlined at `address`, and adds the lines that
+// call them. A lambda's code is described inside its parent, though its addresses lie elsewhere.
+bool add_inlined_calls(Dwarf_Die* unit, Dwarf_Die* parent, Dwarf_Addr address, CallStack& lines) {
+  Dwarf_Die child;
+  for (int status = dwarf_child(parent, &child); status == 0;
+       status = dwarf_siblingof(&child, &child)) {
+    const bool is_here = dwarf_haspc(&child, address) == 1;
+    const bool is_inlined = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+    if (is_inlined && !is_here) continue;
+    const bool is_below = add_inlined_calls(unit, &child, address, lines);
+    if (is_inlined) lines.push_back(call_of_inlined(unit, &child));
+    if (is_here || is_below) return true;
+  }
+  return false;
+}
+
+bool is_generated_or_ours(const SourceLine& where) {
+  const auto has = [&](const char* part) { return where.file.find(part) != std::string::npos; };
+  return has("simulator/runtime/") || has("/course-simulator/") || has(".cudafe1.");
+}
+
+CallStack read_lines_at(Address address) {
+  Dwfl_Module* file = dwfl_addrmodule(loaded_files(), address);
+  Dwarf_Addr bias = 0;
+  // clang++ writes no index of addresses, so each compilation unit is asked in turn.
+  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(file, unit, &bias));) {
+    if (dwarf_haspc(unit, address - bias) != 1) continue;
+    Dwarf_Line* row = dwarf_getsrc_die(unit, address - bias);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    CallStack lines = {source_line_in(unit, dwarf_linesrc(row, nullptr, nullptr), line)};
+    add_inlined_calls(unit, unit, address - bias, lines);
+    std::erase_if(lines, is_generated_or_ours);
+    return users_lines(lines);
+  }
+  return {};
+}
+
+CallStack lines_of_calls(const CallSites& calls) {
+  static constinit std::mutex one_at_a_time;
+  static auto& known = *new std::map<Address, CallStack>;
+  const std::lock_guard lock(one_at_a_time);
+  CallStack all;
+  for (const Address call : calls) {
+    const auto [entry, is_new] = known.try_emplace(call);
+    if (is_new) entry->second = read_lines_at(call);
+    all.insert(all.end(), entry->second.begin(), entry->second.end());
+  }
+  return all;
+}
+
+Code intern_calls(const CallSites& calls) {
+  static constinit std::mutex one_at_a_time;
+  static auto& codes = *new std::map<CallSites, Code>;  // Static objects may still use CUDA.
+  const std::lock_guard lock(one_at_a_time);
+  Code& code = codes[calls];
+  if (!code) code = reserve_codes(1, [calls](std::uint32_t) { return lines_of_calls(calls); });
+  return code;
+}
+
+// "a" from `cudaMalloc((void**)&a, bytes)`. Empty unless the line has just one such call.
+std::string pointer_allocated_in(std::string_view line) {
+  constexpr std::string_view kNameLetters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.[]";
+  std::vector<std::string_view> names;
+  for (const std::string_view call : {"cudaMalloc", "cudaHostAlloc", "cudaHostRegister"}) {
+    for (std::size_t at = line.find(call); at != line.npos; at = line.find(call, at + 1)) {
+      const std::size_t comma = line.find(',', at);
+      if (comma == line.npos) return "";
+      const std::string_view text = line.substr(0, line.find_last_not_of(") ", comma - 1) + 1);
+      names.push_back(text.substr(text.find_last_not_of(kNameLetters) + 1));
+    }
+  }
+  return std::string(names.size() == 1 ? names.front() : "");
 }
 
 }  // namespace
 
-SourceLine line_of(Code code) {
-  // Called for each inlined function at that address, innermost first, until it returns 1.
-  const auto visit = [](void* result, std::uintptr_t, const char* file, int line, const char*) {
-    if (!file) return 0;
-    *static_cast<SourceLine*>(result) = {file, line};
-    return std::string_view(file).find("simulator/include/") == std::string_view::npos &&
-                   std::string_view(file).find("/course-simulator/") == std::string_view::npos
-               ? 1
-               : 0;
-  };
-  SourceLine where;
-  backtrace_pcinfo(debug_information(), code - 1, visit, ignore_error, &where);  // In the call.
-  return where;
+// Unlike backtrace(), the unwinder says which address is that of an instruction that crashed.
+Code host_caller() {
+  CallSites calls;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* result) {
+        constexpr std::size_t kMostCalls = 64;
+        CallSites& found = *static_cast<CallSites*>(result);
+        int was_interrupted = 0;
+        const Address next = _Unwind_GetIPInfo(frame, &was_interrupted);
+        if (next) found.push_back(was_interrupted ? next : next - 1);
+        return found.size() < kMostCalls ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &calls);
+  return intern_calls(calls);
 }
 
-Symbol symbol_at(Address address) {
-  const auto visit = [](void* result, Address, const char* name, Address start, std::size_t bytes) {
-    if (name) *static_cast<Symbol*>(result) = {{start, bytes}, name};
-  };
-  Symbol symbol;
-  backtrace_syminfo(debug_information(), address, visit, ignore_error, &symbol);
-  return symbol;
+Code code_of_call(const void* return_address) {
+  return intern_calls({reinterpret_cast<Address>(return_address) - 1});
 }
 
 std::string describe_allocation(const Region& region) {
-  if (region.name)
-    return std::string(region.layout.strides[0] ? "array `" : "variable `") + region.name + "`";
+  if (region.is_variable())
+    return (region.layout.strides.empty() ? "variable `" : "array `") + region.name + "`";
   const SourceLine where = line_of(region.made_at);
   std::ifstream file(where.file);
   std::string line;
   for (int number = 0; number < where.line; ++number) std::getline(file, line);
-  const std::regex call(
-      R"(cuda(?:Malloc\w*|HostAlloc|HostRegister)\s*\([^,]*?([\w.\[\]]+)\)?\s*,)");
-  const std::sregex_iterator first(line.begin(), line.end(), call), end;
-  return std::distance(first, end) == 1 ? "array `" + first->str(1) + "`" : "memory";
-}
-
-std::optional<Range> variable_at(Address address) {
-  const Symbol symbol = symbol_at(address);
-  return symbol.name.empty() ? std::nullopt : std::optional<Range>(symbol);
+  const std::string name = pointer_allocated_in(line);
+  return name.empty() ? "memory" : "array `" + name + "`";
 }
 
 }  // namespace course::sim

@@ -1,51 +1,136 @@
-// The hooks that only host code calls, for virtual functions, std::atomic and std::shared_ptr.
-// There is nothing to observe in them, but they must exist and do their work.
+#include "common/simulator/runtime/host_hooks.hpp"
 
-#include <cstdint>
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <map>
 
-#define COURSE_ATOMIC_UPDATE(bits, name, builtin)                                    \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,     \
-                                                   std::uint##bits##_t value, int) { \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                                \
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/host_cache.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
+
+namespace course::sim {
+namespace {
+
+constinit std::atomic<std::uint64_t> memory_epoch = 0;
+constinit std::atomic<std::uint64_t*> host_cache_misses = nullptr;
+
+// The ranges that lately passed the check. Each thread has its own, so that it needs no lock.
+class HarmlessMemory {
+ public:
+  bool covers(const Range& access) const {
+    return epoch_ == memory_epoch.load(std::memory_order_relaxed) &&
+           std::ranges::any_of(ranges_, [&](const Range& range) {
+             return range.contains(access.start) && access.end() <= range.end();
+           });
   }
 
-#define COURSE_ATOMIC_HOOKS(bits, Word)                                                            \
-  Word __tsan_atomic##bits##_load(const Word* address, int) {                                      \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                             \
-  }                                                                                                \
-  void __tsan_atomic##bits##_store(Word* address, Word value, int) {                               \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                            \
-  }                                                                                                \
-  Word __tsan_atomic##bits##_compare_exchange_val(Word* address, Word old, Word value, int, int) { \
-    return __sync_val_compare_and_swap(address, old, value);                                       \
-  }                                                                                                \
-  int __tsan_atomic##bits##_compare_exchange_strong(Word* address, Word* old, Word value, int,     \
-                                                    int) {                                         \
-    return __atomic_compare_exchange_n(address, old, value, false, __ATOMIC_SEQ_CST,               \
-                                       __ATOMIC_SEQ_CST);                                          \
-  }                                                                                                \
-  int __tsan_atomic##bits##_compare_exchange_weak(Word* address, Word* old, Word value, int,       \
-                                                  int) {                                           \
-    return __tsan_atomic##bits##_compare_exchange_strong(address, old, value, 0, 0);               \
-  }                                                                                                \
-  COURSE_ATOMIC_UPDATE(bits, exchange, __atomic_exchange_n)                                        \
-  COURSE_ATOMIC_UPDATE(bits, fetch_add, __atomic_fetch_add)                                        \
-  COURSE_ATOMIC_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                        \
-  COURSE_ATOMIC_UPDATE(bits, fetch_and, __atomic_fetch_and)                                        \
-  COURSE_ATOMIC_UPDATE(bits, fetch_or, __atomic_fetch_or)                                          \
-  COURSE_ATOMIC_UPDATE(bits, fetch_xor, __atomic_fetch_xor)
+  void add(const Range& range) {
+    if (std::exchange(epoch_, memory_epoch) != memory_epoch) ranges_ = {};
+    std::shift_right(ranges_.begin(), ranges_.end(), 1);
+    ranges_.front() = range;
+  }
+
+ private:
+  std::uint64_t epoch_ = 0;
+  std::array<Range, 8> ranges_ = {};
+};
+
+constinit thread_local HarmlessMemory harmless_to_read, harmless_to_write;
+
+// A loop repeats its mistake for every element, and the stack is unwound only for the first.
+Code code_of_access(const void* instruction) {
+  static auto& codes = *new std::map<const void*, Code>;
+  Code& code = codes[instruction];
+  if (!code) code = host_caller();
+  return code;
+}
+
+[[gnu::noinline]] void check_suspect_access(Range access, Action action, const void* instruction) {
+  HarmlessMemory& harmless = action == Action::kRead ? harmless_to_read : harmless_to_write;
+  if (is_in_runtime || harmless.covers(access)) return;
+  // This thread may be one that a launch is waiting for, so it must not wait for the launch.
+  const ApiLock lock(std::try_to_lock);
+  if (!lock.owns_lock()) return;
+  if (const std::optional<Range> range = harmless_around(access, action)) {
+    harmless.add(*range);
+  } else {
+    report_host_access(access, action, code_of_access(instruction));
+  }
+}
+
+[[gnu::noinline]] void count_host_cache_miss(Address address, std::uint64_t& misses) {
+  static constinit thread_local HostCache cache;
+  if (is_in_runtime) return;
+  const ApiLock lock;
+  misses += cache.misses(address);
+}
+
+// Almost every access ends here, after three comparisons.
+[[gnu::always_inline]] inline void observe_host(const void* pointer, std::size_t bytes,
+                                                Action action) {
+  const auto address = reinterpret_cast<Address>(pointer);
+  if (GlobalMemory::may_hold(address) && bytes > 0) [[unlikely]]
+    check_suspect_access({address, bytes}, action, __builtin_return_address(0));
+  if (std::uint64_t* misses = host_cache_misses.load(std::memory_order_relaxed)) [[unlikely]]
+    count_host_cache_miss(address, *misses);
+}
+
+}  // namespace
+
+void forget_harmless_memory() { ++memory_epoch; }
+void count_host_cache_misses_in(std::uint64_t* misses) { host_cache_misses = misses; }
+
+#define COURSE_HOOKS(prefix, bytes)                                                              \
+  void prefix##read##bytes(const void* address) { observe_host(address, bytes, Action::kRead); } \
+  void prefix##write##bytes(const void* address) { observe_host(address, bytes, Action::kWrite); }
+#define COURSE_WIDE_HOOKS(prefix) \
+  COURSE_HOOKS(prefix, 2) COURSE_HOOKS(prefix, 4) COURSE_HOOKS(prefix, 8) COURSE_HOOKS(prefix, 16)
 
 extern "C" {
 
-COURSE_ATOMIC_HOOKS(8, std::uint8_t)
-COURSE_ATOMIC_HOOKS(16, std::uint16_t)
-COURSE_ATOMIC_HOOKS(32, std::uint32_t)
-COURSE_ATOMIC_HOOKS(64, std::uint64_t)
+COURSE_HOOKS(__tsan_, 1)
+COURSE_WIDE_HOOKS(__tsan_)
+COURSE_WIDE_HOOKS(__tsan_unaligned_)
 
-void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-void __tsan_atomic_signal_fence(int /*order*/) {}
+void __tsan_read_range(const void* address, std::size_t bytes) {
+  observe_host(address, bytes, Action::kRead);
+}
+void __tsan_write_range(const void* address, std::size_t bytes) {
+  observe_host(address, bytes, Action::kWrite);
+}
+
+// These have nothing to tell us.
+void __tsan_init() {}
+void __tsan_func_entry(void* /*caller*/) {}
+void __tsan_func_exit() {}
 void __tsan_vptr_read(void** /*pointer*/) {}
 void __tsan_vptr_update(void** /*pointer*/, void* /*value*/) {}
-void __tsan_init() {}
+
+// In the user's object files, the C library's functions are renamed to these.
+void* course_sim_memmove(void* to, const void* from, std::size_t bytes) {
+  observe_host(from, bytes, Action::kRead);
+  observe_host(to, bytes, Action::kWrite);
+  return std::memmove(to, from, bytes);
+}
+void* course_sim_memset(void* to, int byte, std::size_t bytes) {
+  observe_host(to, bytes, Action::kWrite);
+  return std::memset(to, byte, bytes);
+}
+void course_sim_free(void* pointer) {
+  if (!GlobalMemory::in_arena(reinterpret_cast<Address>(pointer))) return std::free(pointer);
+  const ApiLock lock;
+  refuse_wrong_free("free is given memory that CUDA allocated", host_caller());
+}
+[[gnu::alias("course_sim_memmove")]] decltype(course_sim_memmove) course_sim_memcpy;
+
+// clang++ copies structs with these.
+[[gnu::alias("course_sim_memmove")]] decltype(course_sim_memmove) __tsan_memcpy, __tsan_memmove;
+[[gnu::alias("course_sim_memset")]] decltype(course_sim_memset) __tsan_memset;
 
 }  // extern "C"
+
+}  // namespace course::sim

@@ -1,10 +1,12 @@
 #pragma once
 
-// What a launch must keep to. The limits are an H100's.
+// What a launch must keep to. Each function throws InputError if the kernel cannot be compiled for
+// that GPU.
 
 #include <optional>
-#include <sim/launch.hpp>
 #include <string>
+
+#include "common/simulator/runtime/launch.hpp"
 
 namespace course::sim {
 
@@ -14,11 +16,13 @@ struct Violation {
   cudaError_t error = cudaErrorInvalidValue;  // As under CUDA 13.
 };
 
-std::optional<Violation> check_shape(dim3 grid, dim3 block);
-std::optional<Violation> check_shared(std::size_t static_bytes, std::size_t dynamic_bytes);
+std::optional<Violation> check_limits(const Launch& launch, const Gpu& gpu);
 
-// `most_threads` is from the kernel's __launch_bounds__, and `registers` from nvcc. Each is 0 if
-// unknown.
-std::optional<Violation> check_kernel(dim3 block, unsigned most_threads, unsigned registers);
+unsigned most_threads_in_block(const Kernel& kernel, const Gpu& gpu);
+std::size_t most_dynamic_shared_bytes(const Kernel& kernel, const Gpu& gpu);
+
+// How many blocks fit on one SM together. 0 if such a block could not be launched.
+int resident_blocks(const Kernel& kernel, unsigned threads, std::size_t dynamic_shared_bytes,
+                    const Gpu& gpu);
 
 }  // namespace course::sim

@@ -2,160 +2,187 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <sim/runtime_api.hpp>
+#include <algorithm>
+#include <map>
 
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/hooks.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/host_hooks.hpp"
+#include "common/simulator/runtime/memory_pools.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 #include "common/support/host.hpp"
 #include "common/support/text.hpp"
 
 using namespace course::sim;
 
-struct CUmemPoolHandle_st {
-  std::array<int, 4> reuses = {0, 1, 1, 1};  // By attribute.
-  std::uint64_t release_threshold = 0;
-};
-
 namespace {
 
-CUmemPoolHandle_st default_pool;
-
-cudaError_t allocate(void** pointer, std::size_t bytes, MemoryKind kind, Code code,
-                     bool is_async = false) {
-  if (known_fault()) return known_fault();
-  if (!pointer) return fail(cudaErrorInvalidValue);
-  *pointer = nullptr;
-  if (const cudaError_t error = is_async ? cudaSuccess : check_allocation(code)) return error;
-  if (bytes == 0) return cudaSuccess;
-  GlobalMemory& memory = GlobalMemory::instance();
-  *pointer = reinterpret_cast<void*>(memory.allocate(bytes, kind, code));
-  if (*pointer) return cudaSuccess;
-  if (Recording::current()) {
-    refuse(Fault::kDubious, code, "the simulated device is out of memory",
-           fmt::format("this asks for {}, with {} in use", course::as_bytes(bytes),
-                       course::as_bytes(memory.capacity() - memory.available())),
-           fmt::format("it has at most {}, since {}. Use a smaller size.",
-                       course::as_bytes(memory.capacity()), course::describe_host_memory()));
-  }
-  return fail(cudaErrorMemoryAllocation);
+// The host's own memory that cudaHostRegister has pinned.
+std::set<Address>& registered_memory() {
+  static auto& starts = *new std::set<Address>;
+  return starts;
 }
 
-cudaError_t release(void* pointer, bool as_pinned, bool waits, Code code) {
+std::map<Address, unsigned>& pinned_flags() {  // For cudaHostGetFlags.
+  static auto& flags = *new std::map<Address, unsigned>;
+  return flags;
+}
+
+const Region* live_region_at(const void* pointer) {
+  const auto address = reinterpret_cast<Address>(pointer);
+  const Region* region = GlobalMemory::instance().find(address);
+  const bool is_live = region && !region->freed_at && region->kind != MemoryKind::kStandIn;
+  return is_live && region->contains(address) ? region : nullptr;
+}
+
+cudaError_t allocate_outside_streams(void** pointer, std::size_t bytes, MemoryKind kind) {
+  const ApiLock lock;
+  const Code code = host_caller();
+  if (pointer) *pointer = nullptr;
+  if (const cudaError_t error = check_allocation(code)) return error;
+  return allocate_memory(pointer, bytes, kind, code);
+}
+
+cudaError_t wait_and_free(void* pointer, bool as_pinned) {
+  const ApiLock lock;
   if (!pointer) return known_fault();
+  const Code code = host_caller();
   if (!check_free(pointer, as_pinned, code)) return fail(cudaErrorInvalidValue);
-  if (const cudaError_t error = waits ? check_allocation(code) : cudaSuccess) return error;
-  GlobalMemory::instance().release(reinterpret_cast<Address>(pointer), code);
-  harmless_to_host = {};
-  if (!waits) return known_fault();
+  if (const cudaError_t error = check_allocation(code)) return error;
+  free_memory(reinterpret_cast<Address>(pointer), code);
   Timeline::instance().host_waits_for_all();
   return wait_for_device();
 }
 
 }  // namespace
 
-// sim/prelude.hpp sends a traced file's calls of free() here.
-extern "C" void course_sim_free(void* pointer) {
-  if (!GlobalMemory::in_arena(reinterpret_cast<Address>(pointer))) return std::free(pointer);
-  refuse_wrong_free("free is given memory that CUDA allocated", COURSE_CALLER);
+cudaError_t course::sim::allocate_memory(void** pointer, std::size_t bytes, MemoryKind kind,
+                                         Code code) {
+  if (known_fault()) return known_fault();
+  if (const cudaError_t error = answer(pointer, nullptr)) return error;
+  if (bytes == 0) return cudaSuccess;
+  GlobalMemory& memory = GlobalMemory::instance();
+  forget_harmless_memory();
+  if (const Region* region = memory.allocate(bytes, kind, code))
+    return answer(pointer, reinterpret_cast<void*>(region->start));
+  if (Recording::current()) {
+    refuse(Fault::kDubious, code, "the simulated device is out of memory",
+           fmt::format("this asks for {}, with {} in use", as_bytes(bytes),
+                       as_bytes(memory.capacity() - memory.available())),
+           fmt::format("it has at most {}, since {}. Use a smaller size.",
+                       as_bytes(memory.capacity()), describe_host_memory()));
+  }
+  return fail(cudaErrorMemoryAllocation);
+}
+
+void course::sim::free_memory(Address start, Code code) {
+  return_to_pool(start);
+  pinned_flags().erase(start);
+  GlobalMemory::instance().release(start, code);
+  forget_harmless_memory();
+}
+
+void course::sim::free_all_memory(Code code) {
+  std::vector<Address> starts;
+  for (const auto& [start, region] : GlobalMemory::instance().allocations()) {
+    if (!region.freed_at && !region.is_variable()) starts.push_back(start);
+  }
+  for (const Address start : starts) free_memory(start, code);
+  for (const Address start : std::exchange(registered_memory(), {}))
+    GlobalMemory::instance().withdraw(start);
 }
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
-  return allocate(pointer, bytes, MemoryKind::kDevice, COURSE_CALLER);
+  return allocate_outside_streams(pointer, bytes, MemoryKind::kDevice);
 }
-cudaError_t cudaMallocManaged(void** pointer, std::size_t bytes, unsigned /*flags*/) {
-  return allocate(pointer, bytes, MemoryKind::kManaged, COURSE_CALLER);
+cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
+                            std::size_t height) {
+  constexpr std::size_t kAlignment = 512;
+  if (const cudaError_t error = answer(pitch, (width + kAlignment - 1) / kAlignment * kAlignment))
+    return error;
+  return cudaMalloc(pointer, *pitch * height);
 }
-cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/) {
-  return allocate(pointer, bytes, MemoryKind::kPinned, COURSE_CALLER);
+cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent size) {
+  if (const cudaError_t error = answer(box, cudaPitchedPtr{nullptr, 0, size.width, size.height}))
+    return error;
+  return cudaMallocPitch(&box->ptr, &box->pitch, size.width, size.height * size.depth);
 }
-cudaError_t cudaFree(void* pointer) { return release(pointer, false, true, COURSE_CALLER); }
-cudaError_t cudaFreeHost(void* pointer) { return release(pointer, true, true, COURSE_CALLER); }
+cudaError_t cudaMallocManaged(void** pointer, std::size_t bytes, unsigned flags) {
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
+    return fail(cudaErrorInvalidValue);
+  return allocate_outside_streams(pointer, bytes, MemoryKind::kManaged);
+}
+cudaError_t cudaFree(void* pointer) { return wait_and_free(pointer, false); }
 
-// What a graph allocates and frees keeps its address from run to run, so it is simply kept.
-cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t /*stream*/) {
-  return allocate(pointer, bytes, MemoryKind::kDevice, COURSE_CALLER, true);
+cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
+  return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
 }
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return is_capturing(stream) ? cudaSuccess : release(pointer, false, false, COURSE_CALLER);
+cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
+  const ApiLock lock;
+  const cudaError_t error = allocate_outside_streams(pointer, bytes, MemoryKind::kPinned);
+  if (!error) pinned_flags()[reinterpret_cast<Address>(*pointer)] = flags;
+  return error;
 }
+cudaError_t cudaFreeHost(void* pointer) { return wait_and_free(pointer, true); }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  *pool = &default_pool;
-  return cudaSetDevice(device);
-}
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  return cudaDeviceGetDefaultMemPool(pool, device);
-}
-cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
-  *pool = new CUmemPoolHandle_st;
-  return cudaSuccess;
-}
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
-  if (pool == &default_pool) return fail(cudaErrorInvalidValue);
-  delete pool;
-  return cudaSuccess;
-}
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  if (attribute == cudaMemPoolAttrReleaseThreshold) {
-    pool->release_threshold = *static_cast<std::uint64_t*>(value);
-  } else {
-    pool->reuses.at(attribute) = *static_cast<int*>(value);
-  }
-  return cudaSuccess;
-}
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  if (attribute == cudaMemPoolAttrReleaseThreshold) {
-    *static_cast<std::uint64_t*>(value) = pool->release_threshold;
-  } else {
-    *static_cast<int*>(value) = pool->reuses.at(attribute);
-  }
-  return cudaSuccess;
-}
-
-cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
+cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
+  const ApiLock lock;
   const Range range{reinterpret_cast<Address>(pointer), bytes};
   GlobalMemory& memory = GlobalMemory::instance();
   if (!pointer || bytes == 0 || GlobalMemory::in_arena(range.start))
     return fail(cudaErrorInvalidValue);
-  if (memory.find(range.start) || memory.find(range.end() - 1))
+  const auto next = registered_memory().lower_bound(range.start);
+  if (memory.find(range.start) || (next != registered_memory().end() && range.contains(*next)))
     return fail(cudaErrorHostMemoryAlreadyRegistered);
-  memory.declare({range, MemoryKind::kPinned, {}, nullptr, COURSE_CALLER});
+  memory.declare({range, MemoryKind::kPinned, {}, {}, host_caller()});
+  registered_memory().insert(range.start);
+  pinned_flags()[range.start] = flags;
+  forget_harmless_memory();
   return known_fault();
 }
-
 cudaError_t cudaHostUnregister(void* pointer) {
+  const ApiLock lock;
   const auto start = reinterpret_cast<Address>(pointer);
-  const Region* region = GlobalMemory::instance().find(start);
-  if (!region || region->start != start || region->name || GlobalMemory::in_arena(start))
-    return fail(cudaErrorHostMemoryNotRegistered);
+  if (!registered_memory().erase(start)) return fail(cudaErrorHostMemoryNotRegistered);
   GlobalMemory::instance().withdraw(start);
   return cudaDeviceSynchronize();
 }
 
+// With unified addressing, a kernel reaches pinned memory at the host's own address.
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+  const ApiLock lock;
+  const Region* region = live_region_at(on_host);
+  if (region && region->is_for_host_too()) return answer(on_device, on_host);
+  return fail(cudaErrorInvalidValue);
+}
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  const ApiLock lock;
+  const Region* region = live_region_at(pointer);
+  if (!region || region->kind != MemoryKind::kPinned) return fail(cudaErrorInvalidValue);
+  return answer(flags, pinned_flags()[region->start] | cudaHostAllocMapped);
+}
+
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *free = GlobalMemory::instance().available();
-  *total = GlobalMemory::instance().capacity();
-  return cudaSuccess;
+  const ApiLock lock;
+  if (free) *free = GlobalMemory::instance().available();
+  if (total) *total = GlobalMemory::instance().capacity();
+  return known_fault();
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-  const auto address = reinterpret_cast<Address>(pointer);
-  const Region* region = GlobalMemory::instance().find(address);
-  void* const same = const_cast<void*>(pointer);
-  if (!region || region->freed_at || !region->contains(address)) {
-    *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, same};
-  } else if (region->is_for_host_too()) {
-    *attributes = {
-        region->kind == MemoryKind::kManaged ? cudaMemoryTypeManaged : cudaMemoryTypeHost, 0, same,
-        same};
-  } else {
-    *attributes = {cudaMemoryTypeDevice, 0, same, nullptr};
-  }
-  return cudaSuccess;
+  const ApiLock lock;
+  const Region* region = live_region_at(pointer);
+  cudaPointerAttributes found{};
+  found.type = !region                                ? cudaMemoryTypeUnregistered
+               : region->kind == MemoryKind::kManaged ? cudaMemoryTypeManaged
+               : region->kind == MemoryKind::kPinned  ? cudaMemoryTypeHost
+                                                      : cudaMemoryTypeDevice;
+  found.device = region ? 0 : cudaInvalidDeviceId;
+  if (region) found.devicePointer = const_cast<void*>(pointer);
+  if (!region || region->is_for_host_too()) found.hostPointer = const_cast<void*>(pointer);
+  return answer(attributes, found);
 }

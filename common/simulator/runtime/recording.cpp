@@ -3,7 +3,9 @@
 #include <stdexcept>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 namespace course::sim {
@@ -11,15 +13,22 @@ namespace course::sim {
 Recording::Recording() : Recording(Options{}) {}
 
 Recording::Recording(Options options) : options(std::move(options)) {
+  const ApiLock lock;
   if (current_) throw std::logic_error("a Recording was started inside another");
-  forget_findings();
+  collect_findings_in(&report.findings);
+  GlobalMemory::instance().tracks_set_bytes = true;
+  GlobalMemory::instance().limit_capacity(this->options.gpu->memory_bytes);
+  if (this->options.models_host_cache) count_host_cache_misses_in(&report.host_cache_misses);
   current_ = this;
 }
 
 // Unlike a GPU, the device is then as good as new, so that a chapter can go on to its next step.
 Recording::~Recording() {
+  const ApiLock lock;
   current_ = nullptr;
-  forget_findings();
+  count_host_cache_misses_in(nullptr);
+  GlobalMemory::instance().tracks_set_bytes = false;
+  collect_findings_in(nullptr);
   Timeline::instance().host_waits_for_all();
   mend_device();
 }

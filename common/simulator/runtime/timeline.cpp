@@ -6,11 +6,10 @@
 #include <utility>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/checks/phrases.hpp"
-#include "common/simulator/runtime/host_code.hpp"
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/host_checks.hpp"
 
 namespace course::sim {
 namespace {
@@ -29,7 +28,9 @@ struct Meeting {
   }
 };
 
-std::string verb(Action action) { return phrases::verb({0, 0, 0, action}); }
+const char* verb_for(Action action) {
+  return action == Action::kRead ? "reads" : action == Action::kAtomic ? "updates" : "writes";
+}
 
 std::optional<Meeting> meeting(const Work& earlier, const Range& range, Action action) {
   for (const Footprint& footprint : earlier.footprints) {
@@ -42,18 +43,24 @@ std::optional<Meeting> meeting(const Work& earlier, const Range& range, Action a
 
 Finding explain_unordered(const Work& earlier, const Work& later, const Meeting& met,
                           bool in_graph) {
+  const char* hint =
+      in_graph ? "make one node depend on the other. In a capture, call cudaEventRecord after the "
+                 "first, and cudaStreamWaitEvent before the second."
+      : earlier.is_staged
+          ? "cudaMemcpy from pageable memory may return before the data has arrived, and a "
+            "non-blocking stream does not wait for it. Copy in that stream, or call "
+            "cudaDeviceSynchronize() after the copy."
+          : "put both in one stream. Or call cudaEventRecord after the first, and "
+            "cudaStreamWaitEvent before the second.";
   return {Fault::kMissingWait,
           (in_graph ? "race: no edge of the graph orders two nodes that use "
                     : "missing wait: nothing orders two streams that use ") +
               met.place(),
-          {{line_of(later.code), fmt::format("{} {} it", later.name, verb(met.later))},
-           {line_of(earlier.code),
-            fmt::format("{} {} it in another {}, and may not have finished", earlier.name,
-                        verb(met.earlier), in_graph ? "branch" : "stream")}},
-          fmt::format(
-              "{} call cudaEventRecord after the first, and cudaStreamWaitEvent before the second.",
-              in_graph ? "make one node depend on the other. In a capture,"
-                       : "put both in one stream. Or")};
+          {note_at(later.code, fmt::format("{} {} it", later.name, verb_for(met.later))),
+           note_at(earlier.code,
+                   fmt::format("{} {} it in another {}, and may not have finished", earlier.name,
+                               verb_for(met.earlier), in_graph ? "branch" : "stream"))},
+          hint};
 }
 
 void check_streams(const Work& earlier, const Work& later, bool in_graph) {
@@ -84,12 +91,22 @@ Timeline& Timeline::instance() {
 }
 
 cudaStream_t Timeline::create_stream(bool is_blocking) {
-  return streams_.emplace_back(new CUstream_st{streams_.size(), is_blocking}).get();
+  streams_.emplace_back(new CUstream_st{streams_.size(), is_blocking});
+  live_.insert(streams_.back().get());
+  return streams_.back().get();
 }
 
-CUstream_st& Timeline::stream(cudaStream_t handle) const {
-  if (!handle || handle == cudaStreamLegacy) return *streams_[0];
-  return handle == cudaStreamPerThread ? *streams_[1] : *handle;
+bool Timeline::is_stream(cudaStream_t handle) const {
+  return !handle || handle == cudaStreamLegacy || handle == cudaStreamPerThread ||
+         live_.contains(handle);
+}
+
+CUstream_st& Timeline::stream(cudaStream_t handle) {
+  if (handle == cudaStreamPerThread || (!handle && default_stream_is_per_thread)) {
+    static thread_local CUstream_st& own = *create_stream(true);
+    return own;
+  }
+  return !handle || handle == cudaStreamLegacy ? *streams_[0] : *handle;
 }
 
 Milestone& Timeline::next_in(cudaStream_t handle) {
@@ -103,22 +120,29 @@ Milestone& Timeline::next_in(cudaStream_t handle) {
   return own.progress;
 }
 
-void Timeline::submit(cudaStream_t handle, Work work) {
-  if (!Recording::current()) return;
-  harmless_to_host = {};
-  Milestone& progress = next_in(handle);
+void Timeline::check_order(cudaStream_t handle, const Work& work) {
+  const Milestone& progress = next_in(handle);
   const std::size_t number = stream(handle).number;
   for (const Pending& earlier : pending_) {
     if (progress.of(earlier.stream) < earlier.turn)
       check_streams(earlier, work,
                     streams_[number]->is_of_graph && streams_[earlier.stream]->is_of_graph);
   }
+}
+
+void Timeline::submit(cudaStream_t handle, Work work) {
+  if (!Recording::current()) return;
+  forget_harmless_memory();
+  check_order(handle, work);
+  Milestone& progress = stream(handle).progress;
+  const std::size_t number = stream(handle).number;
   // A loop submits the same work again and again, and the latest stands for all.
   std::erase_if(pending_, [&](const Pending& earlier) {
     return earlier.stream == number && earlier.code == work.code &&
            earlier.footprints == work.footprints;
   });
-  pending_.push_back({std::move(work), number, progress.advance(number), has_read_clock_});
+  pending_.push_back({std::move(work), number, progress.advance(number), std::this_thread::get_id(),
+                      latest_clock_reading_});
 }
 
 void Timeline::host_waits_for(const Milestone& progress) {
@@ -140,10 +164,26 @@ bool Timeline::host_knows(const Milestone& progress) const {
 // The function sees what its stream has done, but the rest of the host's code does not.
 void Timeline::call_back(cudaStream_t stream, const std::function<void()>& function) {
   const std::pair before(pending_, host_);
+  const Code host_reading = std::exchange(latest_clock_reading_, 0);
   host_waits_for(next_in(stream));
+  for (Pending& work : pending_) work.timer_started_at = 0;  // It cannot be timing other streams.
+
+  is_in_runtime = false;
   function();
-  harmless_to_host = {};
+  is_in_runtime = true;
+
+  forget_harmless_memory();
+  const bool has_stopped_timer = std::exchange(latest_clock_reading_, host_reading) != 0;
   std::tie(pending_, host_) = before;
+  const Milestone& seen = next_in(stream);
+  for (Pending& work : pending_) {
+    if (has_stopped_timer && seen.of(work.stream) >= work.turn) work.timer_started_at = 0;
+  }
+}
+
+bool Timeline::host_may_touch(const Range& range, Action action) const {
+  return std::ranges::none_of(
+      pending_, [&](const Work& work) { return meeting(work, range, action).has_value(); });
 }
 
 void Timeline::host_touches(const Range& range, Action action, Code code) const {
@@ -153,9 +193,9 @@ void Timeline::host_touches(const Range& range, Action action, Code code) const 
     return flag({Fault::kMissingWait, code, work->code}, [&] {
       return Finding{Fault::kMissingWait,
                      "missing wait: the host uses " + met->place() + " too early",
-                     {{line_of(code), fmt::format("the host {} it", verb(action))},
-                      {line_of(work->code), fmt::format("{} {} it, and has not been waited for",
-                                                        work->name, verb(met->earlier))}},
+                     {note_at(code, fmt::format("the host {} it", verb_for(action))),
+                      note_at(work->code, fmt::format("{} {} it, and has not been waited for",
+                                                      work->name, verb_for(met->earlier)))},
                      fmt::format("{} returns before the work is done. Call {} first.",
                                  work->is_kernel ? "a launch" : "that call",
                                  work->stream ? "cudaStreamSynchronize on its stream"
@@ -165,17 +205,19 @@ void Timeline::host_touches(const Range& range, Action action, Code code) const 
 }
 
 void Timeline::host_reads_clock(Code code) {
-  has_read_clock_ = true;
+  latest_clock_reading_ = code;
   bool warned = false;
   for (Pending& work : pending_) {
-    if (!std::exchange(work.is_being_timed, false) || !work.is_kernel ||
-        std::exchange(warned, true))
-      continue;
+    // A loop over streams may start a timer for each, while the earlier ones are still busy.
+    const bool starts_next_timer = work.stream != 0 && work.timer_started_at == code;
+    if (work.thread != std::this_thread::get_id() || starts_next_timer) continue;
+    const bool was_timed = std::exchange(work.timer_started_at, 0) != 0;
+    if (!was_timed || !work.is_kernel || std::exchange(warned, true)) continue;
     flag({Fault::kDubious, code, work.code}, [&] {
       return Finding{Fault::kDubious,
                      "the clock is read before a kernel has been waited for",
-                     {{line_of(code), "the host reads the clock"},
-                      {line_of(work.code), work.name + " may still be running"}},
+                     {note_at(code, "the host reads the clock"),
+                      note_at(work.code, work.name + " may still be running")},
                      "a launch returns at once, so on a GPU this times only the launch. Call "
                      "cudaDeviceSynchronize() first, or time with CUDA events."};
     });
@@ -191,7 +233,7 @@ void Timeline::host_exits() const {
     return Finding{
         Fault::kDubious,
         "the program ends without waiting for a kernel",
-        {{line_of(last->code), last->name + " may still be running when main ends"}},
+        {note_at(last->code, last->name + " may still be running when main ends")},
         fmt::format("on a GPU {}. Call cudaDeviceSynchronize() before the end.",
                     printed ? "it may then print nothing" : "its errors then go unseen")};
   });

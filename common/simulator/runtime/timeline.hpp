@@ -4,10 +4,14 @@
 // at once, but keeps it on the books until the host has waited for it. Work that nothing puts in
 // order must not meet in memory.
 
+#include <driver_types.h>
+
 #include <functional>
+#include <map>
 #include <memory>
-#include <sim/runtime_api.hpp>
+#include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "common/simulator/memory/footprint.hpp"
@@ -32,6 +36,7 @@ struct Work {
   Code code;
   std::vector<Footprint> footprints;
   bool is_kernel = false, has_printed = false;
+  bool is_staged = false;  // A copy that looks finished, since the driver has taken its source.
 };
 
 }  // namespace course::sim
@@ -42,26 +47,34 @@ struct CUstream_st {
   course::sim::Milestone progress = {};
   int priority = 0;
   bool is_of_graph = false;
+  std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes = {};  // All are hints.
 };
 
 namespace course::sim {
+
+// Whether the null stream stands for cudaStreamPerThread, as in a file that was compiled with
+// --default-stream per-thread. It is set only during that file's calls.
+inline constinit thread_local bool default_stream_is_per_thread = false;
 
 class Timeline {
  public:
   static Timeline& instance();
 
   cudaStream_t create_stream(bool is_blocking);
-  CUstream_st& stream(cudaStream_t handle) const;
+  void destroy_stream(cudaStream_t handle) { live_.erase(handle); }  // Its work goes on.
+  bool is_stream(cudaStream_t handle) const;
+  CUstream_st& stream(cudaStream_t handle);
 
   // What will have finished when the stream gets to the work that it is given next.
   Milestone& next_in(cudaStream_t stream);
   void submit(cudaStream_t stream, Work work);
+  void check_order(cudaStream_t stream, const Work& work);  // As submit does, but keeps no record.
 
   void host_waits_for(const Milestone& progress);
   void host_waits_for_all();
   bool host_knows(const Milestone& progress) const;
   void call_back(cudaStream_t stream, const std::function<void()>& function);
-  bool is_idle() const { return pending_.empty(); }
+  bool host_may_touch(const Range& range, Action action) const;
 
   // Each reports the work that the host should have waited for.
   void host_touches(const Range& range, Action action, Code code) const;
@@ -72,19 +85,17 @@ class Timeline {
   struct Pending : Work {
     std::size_t stream;
     std::uint64_t turn;
-    bool is_being_timed;  // It came after the host's latest look at the clock.
+    std::thread::id thread;  // Of the host, which submitted it.
+    Code timer_started_at;  // That thread's latest look at the clock. 0 once the timer has stopped.
   };
 
-  Timeline() {
-    create_stream(false);
-    create_stream(true);
-  }
+  Timeline() { create_stream(false); }
 
-  std::vector<std::unique_ptr<CUstream_st>>
-      streams_;  // The default one, cudaStreamPerThread, and so on.
+  std::vector<std::unique_ptr<CUstream_st>> streams_;  // The legacy default stream is the first.
+  std::set<cudaStream_t> live_;
   std::vector<Pending> pending_;
   Milestone host_;
-  bool has_read_clock_ = false;
+  static inline constinit thread_local Code latest_clock_reading_ = 0;
 };
 
 }  // namespace course::sim

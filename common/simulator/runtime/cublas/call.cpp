@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/repeats.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 namespace course::sim {
@@ -17,10 +17,10 @@ namespace {
 
 constexpr double kWorkInAnEstimate = 1e9;  // Multiply-adds. More than that is left out.
 
-class Run {
+class BlasRun {
  public:
   // The factors have been read already, unless they are on the device.
-  Run(const BlasCall& call, bool on_device, double alpha, double beta)
+  BlasRun(const BlasCall& call, bool on_device, double alpha, double beta)
       : call_(call), on_device_(on_device), alpha_(alpha), beta_(beta) {}
 
   cudaError_t operator()(cudaStream_t stream) {
@@ -31,20 +31,16 @@ class Run {
     const bool is_number = call_.kind >= BlasCall::kDot, is_for_host = is_number && !on_device_;
     const bool reads_b = call_.kind == BlasCall::kSum ? beta_ != 0 : alpha_ != 0;
     std::vector<std::array<Matrix, 3>> batch;
-    std::string signature = bytes_of(call_.code, alpha_, beta_);
     for (int i = 0; i < call_.count; ++i) {
       auto& [a, b, c] = batch.emplace_back(std::array<Matrix, 3>{call_.a, call_.b, call_.c});
       if ((alpha_ != 0 && !reach(call_.a, i, "matrix A", reads_, a)) ||
           (reads_b && !reach(call_.b, i, "matrix B", reads_, b)) ||
           (!is_for_host && !reach(call_.c, i, "result", writes_, c)))
         return fault();
-      for (const Matrix& x : batch.back())
-        signature += bytes_of(x.data, x.type, x.rows, x.cols, x.pitch, x.is_transposed);
     }
-    const auto work = [&] {
+    if (!is_left_out()) {
       for (const auto& [a, b, c] : batch) compute(a, b, c);
-    };
-    if (!is_left_out()) is_number ? work() : run_unless_in_vain(signature, work);
+    }
     reads_.tidy();
     writes_.tidy();
     Timeline::instance().submit(stream, {call_.name, call_.code, {reads_, writes_}, true});
@@ -58,7 +54,7 @@ class Run {
   }
 
   bool can_reach(const void* start, std::size_t bytes, std::string_view role) const {
-    return check_transfer(start, bytes, Side::kDevice, role, call_.code, call_.name);
+    return check_transfer(start, bytes, Side::kDevice, role, call_.code, call_.name.c_str());
   }
 
   bool read_factor(const void* place, double& factor) const {
@@ -85,7 +81,7 @@ class Run {
       const Range range{start + i * x.pitch * element, run};
       use.add(range);
       if (region.set && use.action == Action::kWrite)
-        region.set->add(range.start - region.start, run);
+        region.set->fill(range.start - region.start, run);
     }
     return true;
   }
@@ -115,29 +111,12 @@ class Run {
   Footprint reads_{Action::kRead}, writes_{Action::kWrite};
 };
 
-cublasStatus_t check_shapes(const BlasCall& call) {
-  for (const Operand* x : {&call.a, &call.b, &call.c}) {
-    if (std::min<std::ptrdiff_t>({x->rows, x->cols, call.count}) >= 0 &&
-        x->pitch >= std::max<std::ptrdiff_t>(1, x->run_length()))
-      continue;
-    refuse(Fault::kBadCall, call.code, fmt::format("{} is given an impossible matrix", call.name),
-           fmt::format("{} is stored as {} rows by {} columns, with a leading dimension of {}",
-                       x == &call.a   ? 'A'
-                       : x == &call.b ? 'B'
-                                      : 'C',
-                       x->run_length(), x->runs(), x->pitch),
-           "cuBLAS is column-major, so that is at least the number of rows. The simulator also "
-           "needs a vector's step to be positive.");
-    return CUBLAS_STATUS_INVALID_VALUE;
-  }
-  return CUBLAS_STATUS_SUCCESS;
-}
-
 }  // namespace
 
 cublasStatus_t submit(const BlasCall& call) {
+  const ApiLock lock;
   if (!call.handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-  if (const cublasStatus_t status = check_shapes(call)) return status;
+  if (const cublasStatus_t status = check_arguments(call)) return status;
   if (static bool is_first = true; std::exchange(is_first, false)) {
     std::fflush(stdout);
     std::fputs(
@@ -149,8 +128,9 @@ cublasStatus_t submit(const BlasCall& call) {
   const auto factor = [&](const void* place) {
     return place && !on_device ? read_number(place, call.scalar_type) : 1;
   };
-  const cudaError_t error = enqueue(call.handle->stream, call.code,
-                                    Run(call, on_device, factor(call.alpha), factor(call.beta)));
+  const cudaError_t error =
+      enqueue(call.handle->stream, call.code,
+              Task(BlasRun(call, on_device, factor(call.alpha), factor(call.beta))));
   return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 

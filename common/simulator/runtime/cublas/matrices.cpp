@@ -1,6 +1,11 @@
 #include "common/simulator/runtime/cublas/matrices.hpp"
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace course::sim {
@@ -38,9 +43,52 @@ std::vector<T> packed(const Matrix& x) {
   return strips;
 }
 
+// A tile of C is two vectors high and six columns wide, so that its sums fill twelve registers.
+template <class T>
+struct Tile {
+  static constexpr int kInVector = 32 / sizeof(T), kRows = 2 * kInVector, kCols = 6;
+  T sums[kCols][kRows];
+};
+
+template <class T>
+[[gnu::always_inline]] inline Tile<T> multiply_strips(const T* x, const T* y,
+                                                      std::ptrdiff_t depth) {
+  using Vector [[gnu::vector_size(32)]] = T;
+  Vector sums[Tile<T>::kCols][2] = {};
+  for (std::ptrdiff_t k = 0; k < depth; ++k, x += Tile<T>::kRows, y += Tile<T>::kCols) {
+    Vector upper, lower;
+    std::memcpy(&upper, x, sizeof upper);
+    std::memcpy(&lower, x + Tile<T>::kInVector, sizeof lower);
+#pragma GCC unroll 6
+    for (int j = 0; j < Tile<T>::kCols; ++j) {
+      sums[j][0] += upper * y[j];
+      sums[j][1] += lower * y[j];
+    }
+  }
+  Tile<T> tile;
+  std::memcpy(&tile, sums, sizeof tile);
+  return tile;
+}
+
+#ifdef __x86_64__
+template <class T>
+[[gnu::target("avx2,fma")]] Tile<T> multiply_strips_with_avx2(const T* x, const T* y,
+                                                              std::ptrdiff_t depth) {
+  return multiply_strips(x, y, depth);
+}
+#endif
+
+template <class T>
+Tile<T> multiply_tile(const T* x, const T* y, std::ptrdiff_t depth) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return multiply_strips_with_avx2(x, y, depth);
+#endif
+  return multiply_strips(x, y, depth);
+}
+
 template <class T>
 void multiply_in(double alpha, const Matrix& a, const Matrix& b, double beta, const Matrix& c) {
-  constexpr int kRows = 32 / sizeof(T), kCols = 4;
+  constexpr int kRows = Tile<T>::kRows, kCols = Tile<T>::kCols;
   const std::vector<T> left = packed<T, kRows>(a);
   const std::vector<T> right =
       packed<T, kCols>({b.data, b.type, b.cols, b.rows, b.pitch, !b.is_transposed});
@@ -49,18 +97,12 @@ void multiply_in(double alpha, const Matrix& a, const Matrix& b, double beta, co
   for (std::ptrdiff_t band = 0; band < c.rows; band += kBand) {
     for (std::ptrdiff_t col = 0; col < c.cols; col += kCols) {
       for (std::ptrdiff_t row = band; row < std::min(band + kBand, c.rows); row += kRows) {
-        const T *x = left.data() + row * a.cols, *y = right.data() + col * a.cols;
-        T sums[kCols][kRows] = {};
-        for (std::ptrdiff_t k = 0; k < a.cols; ++k, x += kRows, y += kCols) {
-          for (int j = 0; j < kCols; ++j) {
-#pragma omp simd
-            for (int i = 0; i < kRows; ++i) sums[j][i] += x[i] * y[j];
-          }
-        }
+        const Tile<T> tile =
+            multiply_tile(left.data() + row * a.cols, right.data() + col * a.cols, a.cols);
         for (int j = 0; j < kCols && col + j < c.cols; ++j) {
           for (int i = 0; i < kRows && row + i < c.rows; ++i)
             write_number(c.place(row + i, col + j), c.type,
-                         alpha * sums[j][i] + (beta != 0 ? beta * c(row + i, col + j) : 0));
+                         alpha * tile.sums[j][i] + (beta != 0 ? beta * c(row + i, col + j) : 0));
         }
       }
     }
@@ -73,7 +115,14 @@ std::size_t bytes_in(cudaDataType type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
 }
 double read_number(const void* place, cudaDataType type) {
-  return with_type(type, [=]<class T>(T) -> double { return *static_cast<const T*>(place); });
+  return with_type(type, [=]<class T>(T) {
+    T number;
+    std::memcpy(static_cast<void*>(&number), place, sizeof number);
+    if constexpr (std::is_class_v<T>)
+      return static_cast<double>(static_cast<float>(number));
+    else
+      return static_cast<double>(number);
+  });
 }
 void write_number(void* place, cudaDataType type, double value) {
   with_type(type, [=]<class T>(T) { *static_cast<T*>(place) = static_cast<T>(value); });

@@ -2,7 +2,7 @@
 
 // The arithmetic behind the cuBLAS calls. As there, matrices are column-major.
 
-#include <cublas_v2.h>
+#include <library_types.h>
 
 #include <cstddef>
 

@@ -1,0 +1,116 @@
+// A kernel's attributes and its occupancy.
+
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/limits.hpp"
+#include "common/support/error.hpp"
+
+using namespace course::sim;
+
+namespace {
+
+// Asks a question about a kernel, on the GPU that is simulated.
+cudaError_t ask_about(const void* function,
+                      const std::function<cudaError_t(Kernel&, const Gpu&)>& question) {
+  const ApiLock lock;
+  Kernel* kernel = find_kernel(function);
+  if (!kernel) return fail(cudaErrorInvalidDeviceFunction);
+  try {
+    return question(*kernel, current_gpu());
+  } catch (const course::InputError& error) {
+    return refuse_unsupported("`" + kernel->name() + "`: " + error.what(), host_caller());
+  }
+}
+
+}  // namespace
+
+// A kernel's handle is the address of its function on the host.
+extern "C" cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  return answer(handle, static_cast<cudaKernel_t>(const_cast<void*>(function)));
+}
+extern "C" cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  return cudaGetKernel(handle, function);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+  return ask_about(function, [&](const Kernel& kernel, const Gpu& gpu) {
+    const Resources needs = kernel.resources(gpu);
+    cudaFuncAttributes found{};
+    found.sharedSizeBytes = needs.shared_bytes;
+    found.localSizeBytes = needs.stack_bytes;
+    found.numRegs = needs.registers;
+    found.maxThreadsPerBlock = static_cast<int>(most_threads_in_block(kernel, gpu));
+    // CUB chooses its tile sizes by this, so it must be that of the PTX which is run.
+    found.ptxVersion = kernel.device_code().architecture;
+    found.binaryVersion = gpu.architecture;
+    found.maxDynamicSharedSizeBytes = static_cast<int>(most_dynamic_shared_bytes(kernel, gpu));
+    found.preferredShmemCarveout = kernel.preferred_carveout;
+    return answer(attributes, found);
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+  return ask_about(function, [&](Kernel& kernel, const Gpu& gpu) {
+    switch (attribute) {
+      case cudaFuncAttributeMaxDynamicSharedMemorySize:
+        if (value < 0 ||
+            kernel.resources(gpu).shared_bytes + value > properties_of(gpu).sharedMemPerBlockOptin)
+          return fail(cudaErrorInvalidValue);
+        kernel.most_dynamic_shared_bytes = value;
+        return cudaSuccess;
+      case cudaFuncAttributePreferredSharedMemoryCarveout:
+        if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)
+          return fail(cudaErrorInvalidValue);
+        kernel.preferred_carveout = value;
+        return cudaSuccess;
+      case cudaFuncAttributeRequiredClusterWidth:
+      case cudaFuncAttributeRequiredClusterHeight:
+      case cudaFuncAttributeRequiredClusterDepth:
+        return value > 1 ? refuse_unsupported("clusters of blocks", host_caller()) : cudaSuccess;
+      default:  // The others are hints for clusters.
+        return attribute < cudaFuncAttributeMax ? cudaSuccess : fail(cudaErrorInvalidValue);
+    }
+  });
+}
+
+extern "C" cudaError_t cudaFuncGetName(const char** name, const void* function) {
+  return ask_about(function, [&](const Kernel& kernel, const Gpu&) {
+    return answer(name, kernel.symbol().c_str());
+  });
+}
+
+extern "C" cudaError_t cudaFuncGetParamInfo(const void* function, std::size_t index,
+                                            std::size_t* offset, std::size_t* bytes) {
+  return ask_about(function, [&](const Kernel& kernel, const Gpu&) {
+    if (index >= kernel.parameters().size()) return fail(cudaErrorInvalidValue);
+    if (bytes) *bytes = kernel.parameters()[index].bytes;
+    return answer(offset, kernel.parameters()[index].offset);
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
+                                                          int threads, std::size_t shared_bytes) {
+  return ask_about(function, [&](const Kernel& kernel, const Gpu& gpu) {
+    if (threads <= 0) return fail(cudaErrorInvalidValue);
+    return answer(blocks, resident_blocks(kernel, threads, shared_bytes, gpu));
+  });
+}
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, const void* function, int threads, std::size_t shared_bytes, unsigned /*flags*/) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(std::size_t* bytes, const void* function,
+                                                      int blocks, int threads) {
+  return ask_about(function, [&](const Kernel& kernel, const Gpu& gpu) {
+    if (threads <= 0 || blocks <= 0 || resident_blocks(kernel, threads, 0, gpu) < blocks)
+      return fail(cudaErrorInvalidValue);
+    // A bisection: `fits` bytes allow so many blocks, and `too_many` bytes do not.
+    std::size_t fits = 0, too_many = most_dynamic_shared_bytes(kernel, gpu) + 1;
+    while (fits + 1 < too_many) {
+      const std::size_t middle = (fits + too_many) / 2;
+      (resident_blocks(kernel, threads, middle, gpu) >= blocks ? fits : too_many) = middle;
+    }
+    return answer(bytes, fits);
+  });
+}

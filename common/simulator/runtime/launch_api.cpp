@@ -1,0 +1,198 @@
+// The ways to launch a kernel. nvcc turns `kernel<<<grid, block>>>(a, b)` into a call of
+// __cudaPushCallConfiguration, and then a call of a stub that has the kernel's name. The stub pops
+// the configuration, lists the addresses of its arguments, and calls __cudaLaunchKernel.
+
+#include <cstring>
+#include <span>
+
+#include "common/simulator/checks/findings.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/graph.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/limits.hpp"
+#include "common/simulator/runtime/timeline.hpp"
+#include "common/support/error.hpp"
+
+using namespace course::sim;
+
+namespace {
+
+struct CallConfiguration {
+  LaunchShape shape;
+  cudaStream_t stream;
+  Code code;
+};
+
+// It is a stack, because working out an argument may launch another kernel.
+std::vector<CallConfiguration>& call_configurations() {
+  static thread_local auto& stack = *new std::vector<CallConfiguration>;
+  return stack;
+}
+
+// The line of the <<<>>> whose stub is running. The stub's own line is that of the kernel.
+constinit thread_local Code code_of_stub_call = 0;
+
+// While this exists, findings are charged to a kernel.
+struct KernelBlame {
+  explicit KernelBlame(const Kernel& kernel) { blame_kernel(kernel.name()); }
+  ~KernelBlame() { blame_kernel(""); }
+  KernelBlame(const KernelBlame&) = delete;
+  KernelBlame& operator=(const KernelBlame&) = delete;
+};
+
+cudaError_t check_launch(const Launch& launch) {
+  const KernelBlame blame(*launch.kernel);
+  if (launch.kernel->blocks_in_cluster() > 1)
+    return refuse_unsupported("clusters of blocks", launch.code);
+  try {
+    if (const std::optional<Violation> violation = check_limits(launch, current_gpu())) {
+      refuse(Fault::kIllegalLaunch, launch.code, "illegal launch", violation->what,
+             violation->hint);
+      return violation->error;
+    }
+  } catch (const course::InputError& error) {
+    return refuse_unsupported(std::string("this kernel: ") + error.what(), launch.code);
+  }
+  for (const PointerArgument& pointer : pointer_arguments(launch))
+    check_is_no_symbol(pointer.address, launch.code);
+  return cudaSuccess;
+}
+
+cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
+  if (is_broken()) return known_fault();
+  const KernelBlame blame(*launch.kernel);
+  LaunchResult result = run_launch(launch);
+  if (result.error) {
+    fail_later(result.error);
+  } else {
+    Timeline::instance().submit(stream, {"kernel `" + launch.kernel->name() + "`", launch.code,
+                                         std::move(result.footprints), true, result.has_printed});
+  }
+  return cudaSuccess;
+}
+
+// A launch with its own copy of the arguments, since a graph runs it long after the call.
+struct KeptLaunch {
+  KeptLaunch(Kernel& kernel, const cudaKernelNodeParams& call, Code code, bool is_cooperative)
+      : launch{&kernel,
+               {call.gridDim, call.blockDim, call.sharedMemBytes},
+               {},
+               code,
+               is_cooperative},
+        node(call) {
+    const std::vector<Kernel::Parameter>& parameters = kernel.parameters();
+    if (!parameters.empty())
+      launch.parameters.resize(parameters.back().offset + parameters.back().bytes);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      arguments.push_back(&launch.parameters[parameters[i].offset]);
+      std::memcpy(arguments.back(), call.kernelParams[i], parameters[i].bytes);
+    }
+    node.kernelParams = arguments.data();
+  }
+
+  Launch launch;
+  cudaKernelNodeParams node;
+  std::vector<void*> arguments;
+};
+
+NodeWork launch_work(const cudaKernelNodeParams& call, Code code, bool is_cooperative) {
+  const auto failed = [](cudaError_t error) {
+    return NodeWork{cudaGraphNodeTypeKernel, {}, error};
+  };
+  if (is_broken()) return {cudaGraphNodeTypeKernel, [](cudaStream_t) { return known_fault(); }};
+  Kernel* kernel = find_kernel(call.func);
+  if (!kernel) {
+    refuse(Fault::kIllegalLaunch, code, "illegal launch", "this function is no kernel",
+           "pass the address of a __global__ function.");
+    return failed(cudaErrorInvalidDeviceFunction);
+  }
+  if (call.extra) return failed(refuse_unsupported("a kernel node's `extra` arguments", code));
+  if (!call.kernelParams && !kernel->parameters().empty()) {
+    refuse(Fault::kIllegalLaunch, code, "illegal launch", "the list of arguments is null",
+           "pass an array that holds the address of each argument.");
+    return failed(cudaErrorInvalidValue);
+  }
+  const auto kept = std::make_shared<const KeptLaunch>(*kernel, call, code, is_cooperative);
+  if (const cudaError_t error = check_launch(kept->launch)) return failed(error);
+  return {.type = cudaGraphNodeTypeKernel,
+          .task = [kept](cudaStream_t stream) { return launch_now(kept->launch, stream); },
+          .launch = {kept, &kept->node}};
+}
+
+cudaError_t launch_in_stream(const void* function, const LaunchShape& shape, void** arguments,
+                             cudaStream_t stream, bool is_cooperative) {
+  const ApiLock lock;
+  const Code code = code_of_stub_call ? std::exchange(code_of_stub_call, 0) : host_caller();
+  cudaKernelNodeParams call{};
+  call.func = const_cast<void*>(function);
+  call.gridDim = shape.grid;
+  call.blockDim = shape.block;
+  call.sharedMemBytes = static_cast<unsigned>(shape.dynamic_shared_bytes);
+  call.kernelParams = arguments;
+  return enqueue(stream, code, launch_work(call, code, is_cooperative));
+}
+
+}  // namespace
+
+NodeWork course::sim::launching(const cudaKernelNodeParams& launch, Code code) {
+  return launch_work(launch, code, false);
+}
+
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
+                                                cudaStream_t stream) {
+  const ApiLock lock;
+  call_configurations().push_back({{grid, block, shared_bytes}, stream, host_caller()});
+  return 0;
+}
+
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block,
+                                                  std::size_t* shared_bytes, void* stream) {
+  if (call_configurations().empty()) return fail(cudaErrorMissingConfiguration);
+  const CallConfiguration call = call_configurations().back();
+  call_configurations().pop_back();
+  *grid = call.shape.grid;
+  *block = call.shape.block;
+  *shared_bytes = call.shape.dynamic_shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = call.stream;
+  code_of_stub_call = call.code;
+  return cudaSuccess;
+}
+
+extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block,
+                                          void** arguments, std::size_t shared_bytes,
+                                          cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared_bytes, cudaStream_t stream) {
+  return launch_in_stream(function, {grid, block, shared_bytes}, arguments, stream, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
+                                        void** arguments, std::size_t shared_bytes,
+                                        cudaStream_t stream) {
+  return launch_in_stream(function, {grid, block, shared_bytes}, arguments, stream, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
+                                void** arguments) {
+  const ApiLock lock;
+  if (!config) return fail(cudaErrorInvalidValue);
+  bool is_cooperative = false;
+  // The other attributes are hints, or let a kernel start sooner than it does here.
+  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    const cudaLaunchAttributeValue& value = attribute.val;
+    if (attribute.id == cudaLaunchAttributeCooperative) is_cooperative = value.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeClusterDimension &&
+        value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
+      return refuse_unsupported("clusters of blocks", host_caller());
+    constexpr int kLaunchCompletionEvent = 12;  // CUDA 12.3 gave it a name.
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent ||
+        attribute.id == kLaunchCompletionEvent)
+      return refuse_unsupported("a launch that records an event itself", host_caller());
+  }
+  return launch_in_stream(function, {config->gridDim, config->blockDim, config->dynamicSmemBytes},
+                          arguments, config->stream, is_cooperative);
+}

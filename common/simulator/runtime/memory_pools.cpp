@@ -1,0 +1,140 @@
+// The stream-ordered allocator. A pool holds no memory here: it only keeps its settings, and count.
+
+#include "common/simulator/runtime/memory_pools.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/graph.hpp"
+#include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/timeline.hpp"
+
+using namespace course::sim;
+
+struct CUmemPoolHandle_st {
+  MemoryKind kind = MemoryKind::kDevice;
+  std::map<cudaMemPoolAttr, std::uint64_t> attributes = {
+      {cudaMemPoolReuseFollowEventDependencies, 1},
+      {cudaMemPoolReuseAllowOpportunistic, 1},
+      {cudaMemPoolReuseAllowInternalDependencies, 1}};
+
+  void change_use(std::int64_t bytes) {
+    const std::uint64_t used = attributes[cudaMemPoolAttrUsedMemCurrent] += bytes;
+    attributes[cudaMemPoolAttrReservedMemCurrent] = used;
+    for (const cudaMemPoolAttr peak : {cudaMemPoolAttrUsedMemHigh, cudaMemPoolAttrReservedMemHigh})
+      attributes[peak] = std::max(attributes[peak], used);
+  }
+};
+
+namespace {
+
+struct Pools {
+  CUmemPoolHandle_st standard;
+  cudaMemPool_t current = &standard;
+  std::map<Address, cudaMemPool_t> owners;
+};
+
+Pools& pools() {
+  static auto& all = *new Pools;  // Never destroyed: static objects may still free.
+  return all;
+}
+
+bool is_int_attribute(cudaMemPoolAttr attribute) {
+  return attribute < cudaMemPoolAttrReleaseThreshold;
+}
+
+}  // namespace
+
+void course::sim::return_to_pool(Address start) {
+  if (const auto owner = pools().owners.extract(start))
+    owner.mapped()->change_use(
+        -static_cast<std::int64_t>(GlobalMemory::instance().find(start)->bytes));
+}
+
+cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
+  const ApiLock lock;
+  return cudaMallocFromPoolAsync(pointer, bytes, pools().current, stream);
+}
+
+// What a graph allocates and frees keeps its address from run to run, so it is simply kept.
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  const ApiLock lock;
+  const Code code = host_caller();
+  if (!pool) return fail(cudaErrorInvalidValue);
+  if (const cudaError_t error = enqueue(stream, code, doing_nothing(cudaGraphNodeTypeMemAlloc)))
+    return error;
+  if (const cudaError_t error = allocate_memory(pointer, bytes, pool->kind, code)) return error;
+  if (bytes > 0) pools().owners[reinterpret_cast<Address>(*pointer)] = pool;
+  pool->change_use(static_cast<std::int64_t>(bytes));
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  const ApiLock lock;
+  if (!pointer) return known_fault();
+  const Code code = host_caller();
+  const Region* region = GlobalMemory::instance().find(reinterpret_cast<Address>(pointer));
+  const bool is_from_pinned_pool =
+      region && pools().owners.contains(region->start) && region->is_for_host_too();
+  if (!check_free(pointer, is_from_pinned_pool, code)) return fail(cudaErrorInvalidValue);
+  if (const cudaError_t error = enqueue(stream, code, doing_nothing(cudaGraphNodeTypeMemFree)))
+    return error;
+  if (is_capturing(stream)) return cudaSuccess;
+  // The memory may be handed out again at once, so no other stream may still be using it.
+  Timeline::instance().check_order(stream, {"cudaFreeAsync", code, {{Action::kWrite, {*region}}}});
+  free_memory(region->start, code);
+  return known_fault();
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_device(device)) return error;
+  return answer(pool, &pools().standard);
+}
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_device(device)) return error;
+  return answer(pool, pools().current);
+}
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+  const ApiLock lock;
+  if (!pool) return fail(cudaErrorInvalidValue);
+  pools().current = pool;
+  return check_device(device);
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  if (!pool || !properties) return fail(cudaErrorInvalidValue);
+  const bool is_on_device = properties->location.type == cudaMemLocationTypeDevice;
+  *pool = new CUmemPoolHandle_st{is_on_device ? MemoryKind::kDevice : MemoryKind::kPinned};
+  return cudaSuccess;
+}
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  const ApiLock lock;
+  if (!pool || pool == &pools().standard) return fail(cudaErrorInvalidValue);
+  if (pools().current == pool) pools().current = &pools().standard;
+  std::erase_if(pools().owners, [&](const auto& owner) { return owner.second == pool; });
+  delete pool;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  const ApiLock lock;
+  if (!pool || !value || attribute == cudaMemPoolAttrUsedMemCurrent ||
+      attribute == cudaMemPoolAttrReservedMemCurrent)
+    return fail(cudaErrorInvalidValue);
+  pool->attributes[attribute] =
+      is_int_attribute(attribute) ? *static_cast<int*>(value) : *static_cast<std::uint64_t*>(value);
+  return cudaSuccess;
+}
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  const ApiLock lock;
+  if (!pool || attribute > cudaMemPoolAttrUsedMemHigh) return fail(cudaErrorInvalidValue);
+  const std::uint64_t setting = pool->attributes[attribute];
+  return is_int_attribute(attribute) ? answer(static_cast<int*>(value), static_cast<int>(setting))
+                                     : answer(static_cast<std::uint64_t*>(value), setting);
+}
