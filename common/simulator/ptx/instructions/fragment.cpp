@@ -1,0 +1,120 @@
+#include "common/simulator/ptx/instructions/fragment.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+namespace course::sim::ptx {
+namespace {
+
+// The hardware multiplies 16 rows of A by 8 columns of B at once. A lane's tiles are numbered down
+// such a band of rows first, then across it, and then on to the next band.
+FragmentLayout tiled_layout(int rows, int columns, Type type, int run, int band) {
+  const int tiles_down = std::min(rows, band) / 8, tiles_across = columns / (4 * run);
+  return {rows, columns, type, [&](int lane, int element) {
+            const int tile = element / run;
+            const int tile_row =
+                tile / (tiles_down * tiles_across) * tiles_down + tile % tiles_down;
+            const int tile_column = tile / tiles_down % tiles_across;
+            return FragmentLayout::Position{tile_row * 8 + lane / 4,
+                                            (tile_column * 4 + lane % 4) * run + element % run};
+          }};
+}
+
+int run_of_factor(Type type) { return std::max(1, 32 / bits_of(type)); }
+
+// The hardware finds a product that is wider than it is tall as its transpose, with A and B
+// swapped.
+bool is_found_transposed(const MatrixShape& shape) { return shape.n > shape.m; }
+
+}  // namespace
+
+MatrixShape take_shape(Decoder& decoder) {
+  const std::string modifier(decoder.take_starting_with("m"));
+  MatrixShape shape;
+  if (std::sscanf(modifier.c_str(), "m%3dn%3dk%3d", &shape.m, &shape.n, &shape.k) != 3)
+    decoder.refuse();
+  return shape;
+}
+
+bool is_wmma_shape(const MatrixShape& shape, Type factor) {
+  switch (factor) {
+    case Type::kF16:
+    case Type::kBf16:
+    case Type::kS8:
+    case Type::kU8:
+      return shape == MatrixShape{16, 16, 16} || shape == MatrixShape{32, 8, 16} ||
+             shape == MatrixShape{8, 32, 16};
+    case Type::kTf32:
+      return shape == MatrixShape{16, 16, 8};
+    case Type::kF64:
+      return shape == MatrixShape{8, 8, 4};
+    case Type::kS4:
+    case Type::kU4:
+      return shape == MatrixShape{8, 8, 32};
+    case Type::kB1:
+      return shape == MatrixShape{8, 8, 128};
+    default:
+      return false;
+  }
+}
+
+FragmentLayout::FragmentLayout(int rows, int columns, Type type,
+                               const std::function<Position(int, int)>& position_of)
+    : rows_(rows), columns_(columns), type_(type), bits_(bits_of(type)) {
+  for (int element = 0; element < rows * columns / kLanes; ++element) {
+    indices_.push_back(for_lanes([&](int lane) {
+      const auto [row, column] = position_of(lane, element);
+      return static_cast<std::uint16_t>(row * columns + column);
+    }));
+  }
+}
+
+FragmentLayout FragmentLayout::of_a(const MatrixShape& shape, Type type) {
+  return tiled_layout(shape.m, shape.k, type, run_of_factor(type), 16);
+}
+
+FragmentLayout FragmentLayout::of_b(const MatrixShape& shape, Type type) {
+  const int band = is_found_transposed(shape) ? 16 : 8;
+  return tiled_layout(shape.n, shape.k, type, run_of_factor(type), band).transposed();
+}
+
+FragmentLayout FragmentLayout::of_accumulator(const MatrixShape& shape, Type type) {
+  if (is_found_transposed(shape)) return tiled_layout(shape.n, shape.m, type, 2, 16).transposed();
+  return tiled_layout(shape.m, shape.n, type, 2, 16);
+}
+
+FragmentLayout FragmentLayout::transposed() const {
+  return {columns_, rows_, type_, [&](int lane, int element) {
+            return Position{index(lane, element) % columns_, index(lane, element) / columns_};
+          }};
+}
+
+void FragmentLayout::take_inputs(Decoder& decoder, int count) const {
+  if (type_ == Type::kF64) {
+    decoder.input<double>(count);
+  } else if (type_ == Type::kF32) {
+    decoder.input<float>(count);
+  } else {
+    decoder.input<std::uint32_t>(count);
+  }
+}
+
+void FragmentLayout::take_outputs(Decoder& decoder, int count) const {
+  if (type_ == Type::kF64) {
+    decoder.output<double>(count);
+  } else {
+    decoder.output<std::uint32_t>(count);
+  }
+}
+
+bool decode_matrix(Decoder& decoder) {
+  if (!decode_matrix_product(decoder) && !decode_matrix_move(decoder)) return false;
+  decoder.take("sync");
+  decoder.take("aligned");
+  decoder.set_flow(Flow::kWholeWarp);
+  decoder.set_unset_rule(UnsetRule::kUses);
+  return true;
+}
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,110 @@
+#pragma once
+
+// A fragment is a lane's share of a matrix that a whole warp holds in its registers.
+
+#include <functional>
+#include <vector>
+
+#include "common/simulator/ptx/decoder.hpp"
+
+namespace course::sim::ptx {
+
+// The three sizes of a product: A is m by k, B is k by n, and the accumulator is m by n.
+struct MatrixShape {
+  int m = 0, n = 0, k = 0;
+  bool operator==(const MatrixShape&) const = default;
+};
+
+MatrixShape take_shape(Decoder& decoder);  // From a modifier such as m16n8k16.
+
+// Which entry of a matrix each lane has in each part of each register.
+class FragmentLayout {
+ public:
+  struct Position {
+    int row, column;
+  };
+
+  FragmentLayout(int rows, int columns, Type type,
+                 const std::function<Position(int lane, int element)>& position_of);
+
+  // Tensor cores cut a matrix into tiles of 8 rows. Four lanes share a row of a tile, and each has
+  // a run of neighbouring entries: a register's worth of A or B, or two of an accumulator.
+  static FragmentLayout of_a(const MatrixShape& shape, Type type);
+  static FragmentLayout of_b(const MatrixShape& shape, Type type);
+  static FragmentLayout of_accumulator(const MatrixShape& shape, Type type);
+
+  FragmentLayout transposed() const;
+
+  int rows() const { return rows_; }
+  int columns() const { return columns_; }
+  Type type() const { return type_; }
+  int bits() const { return bits_; }
+  int elements() const { return static_cast<int>(indices_.size()); }  // Of each lane.
+  int registers() const { return elements() / elements_per_register(); }
+  int index(int lane, int element) const { return indices_[element][lane]; }  // In row-major order.
+
+  // Takes the next `count` operands as the registers of such a fragment.
+  void take_inputs(Decoder& decoder, int count) const;
+  void take_outputs(Decoder& decoder, int count) const;
+
+  // Calls set(index, bits) for each entry of the matrix.
+  template <class Function>
+  void read(const Warp& warp, const Operand* registers, Function set) const {
+    for (int element = 0; element < elements(); ++element) {
+      const Operand& from = registers[element / elements_per_register()];
+      const Lanes<std::uint16_t>& indices = indices_[element];
+      if (bits_ == 64) {
+        const auto values = warp.read<std::uint64_t>(from);
+        for (int lane = 0; lane < kLanes; ++lane) set(indices[lane], values[lane]);
+      } else {
+        const auto words = warp.read<std::uint32_t>(from);
+        const int shift = element * bits_ % 32;
+        const std::uint32_t mask = ~0U >> (32 - bits_);
+        for (int lane = 0; lane < kLanes; ++lane) set(indices[lane], words[lane] >> shift & mask);
+      }
+    }
+  }
+
+  // Fills the registers with bits_at(index). If there are more than the matrix needs, it repeats.
+  template <class Function>
+  void write(Warp& warp, std::span<const Operand> registers, Function bits_at) const {
+    int element = 0;
+    for (const Operand& to : registers) {
+      element %= elements();
+      if (bits_ == 64) {
+        warp.write(to, [&](int lane) -> std::uint64_t { return bits_at(index(lane, element)); });
+        ++element;
+        continue;
+      }
+      Lanes<std::uint32_t> words{};
+      const std::uint32_t mask = ~0U >> (32 - bits_);
+      for (int shift = 0; shift < 32; shift += bits_, ++element) {
+        for (int lane = 0; lane < kLanes; ++lane)
+          words[lane] |= (static_cast<std::uint32_t>(bits_at(index(lane, element))) & mask)
+                         << shift;
+      }
+      warp.write_bits(to, words, warp.active);
+    }
+  }
+
+ private:
+  int elements_per_register() const { return bits_ == 64 ? 1 : 32 / bits_; }
+
+  int rows_, columns_;
+  Type type_;
+  int bits_;
+  std::vector<Lanes<std::uint16_t>> indices_;
+};
+
+// WMMA gives every fragment of half-precision A or B eight registers, though most need fewer.
+inline int wmma_factor_registers(const FragmentLayout& layout) {
+  return layout.type() == Type::kF16 ? 8 : layout.registers();
+}
+
+// Whether wmma has that shape for A and B of that type.
+bool is_wmma_shape(const MatrixShape& shape, Type factor);
+
+bool decode_matrix_product(Decoder& decoder);  // mma and wmma.mma
+bool decode_matrix_move(Decoder& decoder);     // wmma.load and store, ld-, st- and movmatrix
+
+}  // namespace course::sim::ptx
