@@ -225,6 +225,8 @@ void Timeline::host_reads_clock(Code code) {
 }
 
 void Timeline::host_exits() const {
+  const ApiLock lock(std::try_to_lock);
+  if (!lock.owns_lock()) return;  // Another thread is still at work.
   const auto last = std::find_if(pending_.rbegin(), pending_.rend(),
                                  [](const Pending& work) { return work.is_kernel; });
   if (last == pending_.rend()) return;

@@ -20,6 +20,30 @@ static bool holds(const float* result, const std::vector<float>& expected) {
   return std::equal(expected.begin(), expected.end(), result);
 }
 
+// Neither side is a whole number of tiles. Small whole numbers make every sum exact.
+static void ragged_product(cublasHandle_t blas) {
+  constexpr int kM = 83, kN = 13, kK = 29;
+  std::vector<float> a(kM * kK), b(kK * kN), expected(kM * kN);
+  for (int i = 0; i < kM * kK; ++i) a[i] = static_cast<float>(i * 7 % 11 - 5);
+  for (int i = 0; i < kK * kN; ++i) b[i] = static_cast<float>(i * 5 % 13 - 6);
+  for (int i = 0; i < kM * kN; ++i) {
+    for (int k = 0; k < kK; ++k) expected[i] += a[i % kM + k * kM] * b[k + i / kM * kK];
+  }
+  const float zero = 0, one = 1;
+  float* c = shared(std::vector<float>(kM * kN));
+  cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, kM, kN, kK, &one, shared(a), kM, shared(b), kK, &zero,
+              c, kM);
+  EXPECT(holds(c, expected));
+
+  const double wide_zero = 0, wide_one = 1;
+  double* wide = shared(std::vector<double>(kM * kN));
+  cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, kM, kN, kK, &wide_one,
+              shared(std::vector<double>(a.begin(), a.end())), kM,
+              shared(std::vector<double>(b.begin(), b.end())), kK, &wide_zero, wide, kM);
+  cudaDeviceSynchronize();
+  EXPECT(std::equal(expected.begin(), expected.end(), wide));
+}
+
 int main() {
   constexpr cublasOperation_t kN = CUBLAS_OP_N, kT = CUBLAS_OP_T;
   const float zero = 0, one = 1, two = 2;
@@ -52,6 +76,7 @@ int main() {
   float dot = 0;
   cublasSdot(blas, 6, a, 1, b, 1, &dot);
   EXPECT(dot == 217);
+  ragged_product(blas);
 
   cublasDestroy(blas);
   std::printf("%d failures\n", failures);

@@ -1,3 +1,6 @@
+// The simulator's side of NVIDIA's interfaces is held against NVIDIA's own headers.
+
+#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,16 +15,23 @@ using namespace course::testing;
 
 namespace {
 
-// What those of our headers declare whose paths have `part` in them, with macros expanded.
-std::string declarations_in(const std::string& part) {
-  const std::filesystem::path headers = in_source("common/simulator/include");
-  const Finished expanded = capture_program({"c++", "-std=c++20", "-E", "-DCOURSE_SIM_PROGRAM",
-                                             "-I", headers, "-x", "c++", headers / "cublas_v2.h"});
+// nvcc's messages, or the preprocessed text.
+Finished give_nvcc(const std::string& source, Command options) {
+  const TemporaryFolder folder;
+  write_file(folder / "agreement.cu", source);
+  options.insert(options.begin(), {sim::find_nvcc(), "-std=c++17", folder / "agreement.cu"});
+  if (options.back() == "-cuda") options.insert(options.end(), {"-o", folder / "agreement.ii"});
+  return capture_program(options);
+}
+
+// What one header declares, with its macros expanded.
+std::string declarations_in(const std::string& header) {
+  const Finished expanded = give_nvcc("#include \"" + header + "\"\n", {"-E"});
   REQUIRE(expanded.status == 0);
   std::string text;
   bool is_wanted = false;
   for (const std::string& line : split(expanded.output, '\n')) {
-    if (line.starts_with("# ")) is_wanted = contains(line, part) && !contains(line, "cuda12");
+    if (line.starts_with("# ")) is_wanted = static_cast<bool>(contains(line, header));
     if (is_wanted && !line.starts_with('#')) text += line + ' ';
   }
   return text;
@@ -34,49 +44,44 @@ void for_each_match(const std::string& text, const char* pattern, const auto& us
 
 // Lines that compile against NVIDIA's headers only if those say the same.
 std::string as_assertions(const std::string& ours) {
-  std::string lines;
-  for_each_match(ours, R"(\b((?:cuda|CUDA_|CUBLAS_)\w+) = (\(?-?\d+\)?))", [&](const auto& value) {
+  std::string lines = "#include <cublas_v2.h>\n";
+  for_each_match(ours, R"(\b(CUBLAS_\w+) = (\(?-?\d+\)?))", [&](const auto& value) {
     lines += fmt::format("static_assert({} == {});\n", value.str(1), value.str(2));
   });
-  const std::string bare =
-      std::regex_replace(ours, std::regex(R"( = ([\w:]*\{[^}]*\})?[^,;)}]*)"), "");
-  for_each_match(bare, R"((\w+_t|const char\*) (cu\w+)\(([^)]*)\))", [&](const auto& call) {
+  for_each_match(ours, R"((\w+_t|const char\*) (cublas\w+)\(([^)]*)\))", [&](const auto& call) {
     lines += fmt::format("{} (*call{})({}) = {};\n", call.str(1), lines.size(), call.str(3),
                          call.str(2));
-  });
-  for_each_match(bare, R"(struct (cuda\w+) [^{;]*(\{[^}]*\}))", [&](const auto& type) {
-    lines += fmt::format("struct our_{} {};\n", type.str(1), type.str(2));
-    for_each_match(type.str(2), R"((\w+)(\[\d+\])?[,;])", [&](const auto& member) {
-      lines += fmt::format(
-          "static_assert(std::is_same_v<decltype({0}::{1}), decltype(our_{0}::{1})>);\n",
-          type.str(1), member.str(1));
-    });
   });
   return lines;
 }
 
-sim::Opinion compile(const std::string& lines) {
-  const TemporaryFolder folder;
-  write_file(folder / "agreement.cu",
-             "#include <cublas_v2.h>\n#include <cuda_profiler_api.h>\n#include <cublasLt.h>\n"
-             "#include <type_traits>\n" +
-                 lines);
-  return sim::ask_nvcc({folder / "agreement.cu"});
-}
-
 }  // namespace
 
-TEST_CASE("our runtime calls and cuBLAS agree with NVIDIA's in names, values and signatures") {
-  if (!has_compiled_code()) return;
-  const std::string lines =
-      as_assertions(declarations_in("/sim/api/") + declarations_in("/cublas_v2.h"));
-  for (const char* some :
-       {"cudaErrorAssert ==", "= cudaGraphLaunch;", "= cublasSgemm;", "cudaDeviceProp::warpSize"})
-    REQUIRE(contains(lines, some));
-  const sim::Opinion nvcc = compile(lines);
-  CHECK_MESSAGE(nvcc.validity == sim::Opinion::kValid, nvcc.messages);
+TEST_CASE("every error that a program is likely to meet has NVIDIA's name") {
+  int count = 0;
+  for_each_match(declarations_in("driver_types.h"), R"(\b(cudaError\w+) += +(\d+))",
+                 [&](const auto& error) {
+                   const std::string ours =
+                       cudaGetErrorName(static_cast<cudaError_t>(std::stoi(error.str(2))));
+                   if (ours == "unrecognized error code")
+                     return;  // A later toolkit may have added it.
+                   CHECK(ours == error.str(1));
+                   ++count;
+                 });
+  CHECK(count > 100);
+}
 
-  const sim::Opinion wrong = compile(as_assertions(
-      "cudaErrorAssert = 711; cudaError_t cudaFree(int); struct cudaPos { int x; };"));
-  for (const char* place : {".cu:5:", ".cu:6:", ".cu:8:"}) CHECK(contains(wrong.messages, place));
+TEST_CASE("our cublas_v2.h agrees with NVIDIA's in symbols, values and signatures") {
+  if (give_nvcc("#include <cublas_api.h>", {"-DCUBLASAPI=", "-E"}).status != 0)
+    return skip("this toolkit has no cuBLAS");
+  const std::string lines =
+      as_assertions(declarations_in(in_source("common/simulator/runtime/include/cublas_v2.h")));
+  for (const char* some : {"CUBLAS_OP_T ==", "= cublasSgemm_v2;", "= cublasGemmEx;"})
+    REQUIRE(contains(lines, some));
+  const Finished nvcc = give_nvcc(lines, {"-cuda"});
+  CHECK_MESSAGE(nvcc.status == 0, nvcc.output);
+
+  const Finished wrong =
+      give_nvcc(as_assertions("CUBLAS_OP_T = 2; cublasStatus_t cublasDestroy_v2(int);"), {"-cuda"});
+  for (const char* place : {".cu(2)", ".cu(3)"}) CHECK(contains(wrong.output, place));
 }

@@ -1,15 +1,23 @@
 // Planted bugs in the host's code, in the form of planted.cu.
 
 // clang-format off
+#include <cublas_v2.h>
+
 #include <chrono>
 #include <cstdio>
 #include <string>
+#include <thread>
 
 __device__ int total;
 template <class T> __constant__ T scale;
 __global__ void fill(float* values) { values[threadIdx.x] = 1; }  // <- unregistered
 __global__ void twice(float* values) { values[threadIdx.x] *= 2; }  // <- never_filled
 constexpr int kBytes = 32 * sizeof(float);
+
+// A finding in here also names the line that called it.
+template <class T> static void download(T* to, const T* from, int bytes) { cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost); }
+
+[[gnu::noinline]] static void use_large_frame() { volatile char large[1 << 30]; large[0] = 1; large[1] = large[0]; }  // <- host_stack
 
 int main(int argc, char** argv) {
   const std::string name = argv[1];
@@ -104,6 +112,68 @@ int main(int argc, char** argv) {
     std::printf("%s, ", cudaGetErrorName(cudaDeviceSynchronize()));
     cudaGetLastError();
     std::printf("and then %s\n", cudaGetErrorName(cudaMalloc(&device, 4)));
+  }
+  if (name == "in_helper") {
+    fill<<<1, 32>>>(device);
+    download(plain, device, bug ? 2 * kBytes : kBytes);  // <- in_helper
+  }
+  if (name == "in_thread") {
+    const float* source = bug ? device : managed;
+    std::thread([&] { seen = source[1]; }).join();  // <- in_thread
+  }
+  if (name == "symbol_copied") {
+    void* address = &total;
+    if (!bug) cudaGetSymbolAddress(&address, total);
+    cudaMemset(address, 0, sizeof total);  // <- symbol_copied
+  }
+  if (name == "after_reset") {
+    if (bug) cudaDeviceReset();
+    cudaMemcpy(device, plain, kBytes, cudaMemcpyHostToDevice);  // <- after_reset
+  }
+  if (name == "pageable_copy") {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreateWithFlags(&stream, bug ? cudaStreamNonBlocking : cudaStreamDefault);
+    cudaMemcpy(device, plain, kBytes, cudaMemcpyHostToDevice);
+    twice<<<1, 32, 0, stream>>>(device);  // <- pageable_copy
+  }
+  if (name == "freed_in_other_stream") {
+    cudaMallocAsync(&device, kBytes, first);
+    fill<<<1, 32, 0, first>>>(device);
+    cudaFreeAsync(device, bug ? second : first);  // <- freed_in_other_stream
+  }
+  if (name == "stream_destroyed") {
+    cudaStreamDestroy(bug ? first : second);
+    fill<<<1, 32, 0, first>>>(device);  // <- stream_destroyed
+  }
+  if (name == "event_destroyed") {
+    cudaEventDestroy(bug ? start : stop);
+    cudaEventRecord(start);  // <- event_destroyed
+  }
+  if (name == "narrow_pitch") cudaMemcpy2D(device, 32, plain, bug ? 8 : 32, 32, 4, cudaMemcpyHostToDevice);  // <- narrow_pitch
+  if (name == "limit_of_other_kernel") {
+    cudaFuncSetAttribute(bug ? twice : fill, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536);
+    fill<<<1, 32, 65536>>>(device);  // <- limit_of_other_kernel
+  }
+  if (name == "cooperative_grid") {
+    void* arguments[] = {static_cast<void*>(&device)};
+    cudaLaunchCooperativeKernel(fill, bug ? 100000 : 1, 32, arguments);  // <- cooperative_grid
+  }
+  if (name == "host_null") {
+    const float* volatile source = bug ? nullptr : plain;
+    seen = source[3];  // <- host_null
+  }
+  if (name == "host_stack" && bug) use_large_frame();
+  if (name.rfind("blas", 0) == 0) {
+    const float one = 1, zero = 0;
+    cublasHandle_t blas = nullptr;
+    cublasCreate(&blas);
+    cudaMemset(device, 0, kBytes);
+    const auto multiply = [&](const float* alpha, cudaDataType type_b, cublasComputeType_t arithmetic) {
+      cublasGemmEx(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, alpha, device, CUDA_R_16F, 2, device, type_b, 2, &zero, managed, CUDA_R_16F, 2, arithmetic, CUBLAS_GEMM_DEFAULT);
+    };
+    if (name == "blas_side") multiply(bug ? device : &one, CUDA_R_16F, CUBLAS_COMPUTE_32F);  // <- blas_side
+    if (name == "blas_scalar") multiply(&one, CUDA_R_16F, bug ? CUBLAS_COMPUTE_16F : CUBLAS_COMPUTE_32F);  // <- blas_scalar
+    if (name == "blas_types") multiply(&one, bug ? CUDA_R_32F : CUDA_R_16F, CUBLAS_COMPUTE_32F);  // <- blas_types
   }
   cudaDeviceSynchronize();
   std::printf("seen %g\n", seen);
