@@ -3,7 +3,7 @@ add_chapter(LIBRARY course_gemm LIBRARY_LINK course_cpu_gemm course_cuda
 if(COURSE_PROGRAMS)
   course_for_hopper(04_column_major_steps tensor_cores/steps/hopper LINK course_gemm)
   target_link_libraries(course-examiner PRIVATE course_gemm) # It says which tensor cores there are.
-  course_offer(course_gemm_traced course_cpu_gemm)
+  course_offer(course_gemm course_cpu_gemm)
 endif()
 
 if(NOT COURSE_TESTS)

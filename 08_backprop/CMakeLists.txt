@@ -1,10 +1,10 @@
 add_chapter(FOLDERS framework framework/checking framework/training sums sums/steps
-            LINK course_convolution_traced course_files course_pictures my_kernels)
+            LINK course_convolution course_files course_pictures my_kernels)
 target_compile_definitions(08_backprop_steps PRIVATE COURSE_PYTORCH_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/in_pytorch.py")
 target_link_libraries(08_backprop_problems PRIVATE course_cudnn)
 
 # --mine builds the learner's answers, and loads them.
-course_library(my_kernels PLAIN mine/kernels.cpp mine/network.cu mine/training.cpp LINK course_grader)
+course_library(my_kernels NO_DEBUG_PTX mine/kernels.cpp mine/network.cu mine/training.cpp LINK course_grader)
 if(COURSE_BACKEND STREQUAL "sim")
   course_lend(course_simulator TO 08_backprop)
 endif()

@@ -7,6 +7,8 @@ message(STATUS "Building for ${COURSE_BACKEND}, because ${reason}")
 add_library(course_cuda INTERFACE)
 
 if(COURSE_BACKEND STREQUAL "sim")
+  include("${CMAKE_CURRENT_LIST_DIR}/Toolkit.cmake")
+
   # The simulator takes minutes to build. A program with this property does not wait for it.
   set(has_no_kernels "$<BOOL:$<TARGET_PROPERTY:COURSE_NO_KERNELS>>")
   target_link_libraries(course_cuda INTERFACE "$<BUILD_INTERFACE:$<IF:${has_no_kernels},course_no_simulator,course_simulator>>"

@@ -28,19 +28,8 @@ if(COURSE_PROGRAMS OR COURSE_BACKEND STREQUAL "sim")
 endif()
 
 if(COURSE_BACKEND STREQUAL "sim")
-  find_package(Boost QUIET CONFIG COMPONENTS context)
-  course_optional(Boost_FOUND Boost.Context "the simulator is several times slower")
-
-  # libbacktrace comes with GCC, and clang++ uses GCC's libraries too.
-  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a
-                  OUTPUT_VARIABLE in_gcc OUTPUT_STRIP_TRAILING_WHITESPACE)
-  get_filename_component(in_gcc "${in_gcc}" DIRECTORY)
-  find_library(COURSE_BACKTRACE_LIBRARY backtrace HINTS "${in_gcc}")
-  find_file(COURSE_BACKTRACE_HEADER backtrace.h HINTS "${in_gcc}/include")
-  if(NOT COURSE_BACKTRACE_LIBRARY OR NOT COURSE_BACKTRACE_HEADER)
-    message(FATAL_ERROR "The simulator needs libbacktrace. Debian's and Ubuntu's g++ has it; "
-                        "elsewhere, install the package libbacktrace")
-  endif()
+  find_library(COURSE_DW_LIBRARY dw)
+  course_require(COURSE_DW_LIBRARY libdw)
 endif()
 
 if(NOT COURSE_PROGRAMS)

@@ -5,8 +5,8 @@ target_include_directories(course_options INTERFACE "$<BUILD_INTERFACE:${PROJECT
                                                     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>")
 target_compile_features(course_options INTERFACE cxx_std_20)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-unknown-pragmas;-fno-semantic-interposition>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas>")
+set(COURSE_NVCC_WARNINGS -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-unknown-pragmas;-fno-semantic-interposition>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # g++ 12 cries wolf at "a" + string.
 endif()
@@ -14,8 +14,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wcomma>)
 endif()
 if(COURSE_WARNINGS_AS_ERRORS)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+  list(APPEND COURSE_NVCC_WARNINGS -Werror=all-warnings)
 endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;${COURSE_NVCC_WARNINGS}>")
 
 function(course_glob variable)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
@@ -147,24 +149,15 @@ function(course_for_hopper target folder)
 endfunction()
 
 # course_chapter_library(name [LINK libraries...])
-# The code in lib/, for later chapters and other projects. On the simulator there is also
-# `name`_traced, which is slower and has counters and findings; on a GPU the two are one.
+# The code in lib/, for later chapters and other projects.
 function(course_chapter_library name)
   cmake_parse_arguments(arg "" "" LINK ${ARGN})
   course_glob(sources lib/*.cpp lib/*.cu)
-  course_library(${name} PLAIN ${sources} ${ARGN})
+  course_library(${name} NO_DEBUG_PTX ${sources} ${ARGN})
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/lib/include>")
   string(REPLACE course_ course:: public_name ${name})
   add_library(${public_name} ALIAS ${name})
   course_for_hopper(${name} lib/hopper LINK ${arg_LINK})
-  if(COURSE_BACKEND STREQUAL "sim" AND sources MATCHES "\\.cu(;|$)")
-    list(TRANSFORM arg_LINK APPEND _traced REGEX "^course_(gemm|transpose)$")
-    course_library(${name}_traced ${sources} LINK ${arg_LINK})
-    target_include_directories(${name}_traced PUBLIC lib/include)
-    set_target_properties(${name}_traced PROPERTIES EXCLUDE_FROM_ALL ON)
-  else()
-    add_library(${name}_traced ALIAS ${name})
-  endif()
 endfunction()
 
 # add_chapter([LIBRARY name [LIBRARY_LINK libraries...]] [LINK libraries...] [TEST_LINK libraries...]
@@ -176,7 +169,7 @@ function(add_chapter)
   get_filename_component(chapter "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
   if(arg_LIBRARY)
     course_chapter_library(${arg_LIBRARY} LINK ${arg_LIBRARY_LINK})
-    list(APPEND arg_LINK ${arg_LIBRARY}_traced)
+    list(APPEND arg_LINK ${arg_LIBRARY})
   endif()
   if(NOT COURSE_PROGRAMS)
     return()

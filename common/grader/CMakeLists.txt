@@ -20,7 +20,7 @@ if(NOT IS_ABSOLUTE "${sanitizer}")
 endif()
 
 course_library(course_grader blame.cpp budget.cpp catalogue.cpp exercise.cpp grade.cpp ladder.cpp marks.cpp my_work.cpp
-               plugin.cpp settings.cpp LINK course_harness course_rewriter ${CMAKE_DL_LIBS})
+               plugin.cpp settings.cpp LINK course_harness ${CMAKE_DL_LIBS})
 course_cold(course_grader)
 target_compile_definitions(course_grader PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}" COURSE_CXX="${CMAKE_CXX_COMPILER}")
 
@@ -38,10 +38,6 @@ if(COURSE_BACKEND STREQUAL "sim")
     list(JOIN ${build} " " flags)
     target_compile_definitions(course_grader PRIVATE COURSE_${build}_CPU_FLAGS="${flags}")
   endforeach()
-  course_precompile_prelude(course_grader fast ${COURSE_PLAIN_FLAGS} ${FAST})
-  if(sanitizer)
-    course_precompile_prelude(course_grader sanitized ${COURSE_PLAIN_FLAGS} ${SANITIZED})
-  endif()
   course_lend(course_simulator)
 else()
   target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"

@@ -1,101 +1,99 @@
 # Counters and findings are plain data, which the runner of either build can print.
-course_glob(sources report/*.cpp)
-course_library(course_reports ${sources} LINK course_support)
-course_cold(course_reports BUT report/cost.cpp)
+course_glob(plain_data gpus/*.cpp compiler/source_line.cpp memory/cost.cpp checks/finding.cpp estimate/counters.cpp
+                       estimate/counter_text.cpp report/*.cpp)
+course_library(course_reports ${plain_data} LINK course_support)
+course_cold(course_reports BUT memory/cost.cpp)
 
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
-if(COURSE_TESTS)
-  set(programs features patterns)
-  if(COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds these.
-    list(APPEND programs groups_and_graphs)
-    if(TARGET CUDA::cublas)
-      list(APPEND programs blas_calls)
-    endif()
+if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds them.
+  set(programs features patterns groups_and_graphs runtime_calls)
+  if(TARGET CUDA::cublas)
+    list(APPEND programs blas_calls)
   endif()
   foreach(program IN LISTS programs)
     course_program(simulator_${program} tests/${program}.cu LINK course_cuda $<TARGET_NAME_IF_EXISTS:CUDA::cublas>)
     set_target_properties(simulator_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     add_test(NAME programs/${program} COMMAND simulator_${program})
   endforeach()
+
+  course_glob(sources tests/edge_*.cpp)
+  course_program(simulator_edge_values ${sources} LINK course_testing)
+  target_compile_definitions(simulator_edge_values PRIVATE COURSE_GPU_NVCC="${CMAKE_CUDA_COMPILER}")
+  set_target_properties(simulator_edge_values PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_test(NAME simulator/edge_values COMMAND simulator_edge_values)
 endif()
 
-course_glob(sources rewriter/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|editor|includes|lexer)\\.cpp$")
-course_library(course_lexer rewriter/editor.cpp rewriter/includes.cpp rewriter/lexer.cpp LINK course_support)
-course_library(course_rewriter ${sources} LINK course_lexer)
-course_cold(course_lexer course_rewriter)
-
-if(NOT COURSE_BACKEND STREQUAL "sim")
+if(COURSE_BACKEND STREQUAL "gpu")
   return()
 endif()
 
-course_program(course-rewrite rewriter/main.cpp LINK course_rewriter)
+configure_file(compiler/settings.hpp.in simulator_settings.hpp @ONLY)
+set(taken ${plain_data})
 
-course_glob(sources compiler/listing.cpp diagnosis/*.cpp estimate/*.cpp memory/*.cpp replay/*.cpp runtime/*.cpp trace/*.cpp)
-course_library(course_simulator ${sources} LINK course_reports ${COURSE_BACKTRACE_LIBRARY})
-target_include_directories(course_simulator SYSTEM PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
-                                                          $<INSTALL_INTERFACE:include/course-simulator>)
-target_compile_definitions(course_simulator PRIVATE COURSE_BACKTRACE_HEADER="${COURSE_BACKTRACE_HEADER}")
-target_compile_options(course_simulator PRIVATE -O3) # In a Debug build too: it runs at every access.
-foreach(source IN LISTS sources) # A hook asks who called it, so it must not be inlined.
-  file(STRINGS "${source}" hooks REGEX "COURSE_CALLER|__builtin_return_address|__tsan_")
-  if(hooks)
-    set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# simulator_part(name HOT|COLD patterns...)
+# Makes course_sim_NAME of the files that match, less those that an earlier part has taken.
+# HOT code runs for every instruction, so it is optimised in a Debug build too.
+function(simulator_part name heat)
+  course_glob(sources ${ARGN})
+  list(REMOVE_ITEM sources ${taken})
+  set(taken ${taken} ${sources} PARENT_SCOPE)
+  add_library(course_sim_${name} OBJECT ${sources})
+  target_link_libraries(course_sim_${name} PRIVATE course_options course_support course_cuda_headers)
+  target_include_directories(course_sim_${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  if(heat STREQUAL "HOT") # Whether a * b + c rounds once or twice is for the PTX to say.
+    target_compile_options(course_sim_${name} PRIVATE -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  else()
+    course_cold(course_sim_${name})
   endif()
-endforeach()
+endfunction()
 
-set(program_libraries
-    -rdynamic $<TARGET_OBJECTS:course_sim_session> $<TARGET_FILE:course_sim_cublas>
-    $<TARGET_FILE:course_simulator> $<TARGET_FILE:course_reports>
-    $<TARGET_FILE:course_support> ${COURSE_BACKTRACE_LIBRARY} $<TARGET_FILE:fmt::fmt>
-    ${OpenMP_CXX_LIBRARIES} -pthread -ldl)
-if(TARGET Boost::context)
-  target_link_libraries(course_simulator PUBLIC Boost::context)
-  target_compile_definitions(course_simulator PUBLIC COURSE_HAS_BOOST_CONTEXT)
-  list(APPEND program_libraries $<TARGET_FILE:Boost::context>
-       -Wl,-rpath,$<TARGET_FILE_DIR:Boost::context>)
-endif()
-list(APPEND program_libraries -Wl,-rpath,$<TARGET_FILE_DIR:fmt::fmt>)
+# The simulator's nvcc compiles every .cu file of the build, so it needs little else.
+simulator_part(listings COLD compiler/annotate.cpp compiler/listing*.cpp compiler/machine_code.cpp)
+simulator_part(compiler COLD compiler/*.cpp)
+simulator_part(building COLD tool/building.cpp tool/nvcc_arguments.cpp tool/obstacles.cpp)
+course_program(course-nvcc tool/nvcc_main.cpp LINK course_sim_building course_sim_compiler course_reports -pthread)
+target_include_directories(course-nvcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+set_target_properties(course-nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/bin")
+
+simulator_part(memory HOT memory/*.cpp)
+simulator_part(ptx HOT ptx/*.cpp)
+simulator_part(instructions HOT ptx/instructions/*.cpp)
+simulator_part(sass HOT sass/*.cpp)
+simulator_part(checks HOT checks/*.cpp)
+simulator_part(estimate HOT estimate/*.cpp)
+simulator_part(hooks HOT runtime/*hooks.cpp)
+simulator_part(runtime COLD runtime/*.cpp)
+
+# A hook asks who called it, so it must not be inlined.
+set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
+
+set(parts compiler listings memory ptx instructions sass checks estimate hooks runtime)
+list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:course_sim_\\0>")
+course_library(course_simulator ${parts} LINK course_reports course_cuda_headers "${COURSE_DW_LIBRARY}" ${CMAKE_DL_LIBS} -pthread)
 
 if(NOT COURSE_PROGRAMS)
   return()
 endif()
 
-course_library(course_no_simulator absent.cpp LINK course_reports)
-target_include_directories(course_no_simulator SYSTEM PUBLIC include)
+course_library(course_no_simulator absent.cpp LINK course_reports course_cuda_headers)
+course_cold(course_no_simulator)
 
-# ./course sim
-add_library(course_sim_session OBJECT tool/session.cpp tool/twin.cpp)
-target_link_libraries(course_sim_session PRIVATE course_simulator)
-set_target_properties(course_sim_session PROPERTIES UNITY_BUILD OFF)
-course_folder(course_sim_cublas cublas LINK course_simulator)
-target_compile_definitions(course_sim_cublas PRIVATE COURSE_SIM_PROGRAM)
-target_compile_options(course_sim_cublas PRIVATE -O3)
+# Users' programs are linked with this one library, under the names that Toolkit.cmake gives it.
+simulator_part(cublas HOT runtime/cublas/*.cpp)
+simulator_part(session COLD tool/session.cpp)
+add_library(course_runtime SHARED ${parts})
+target_link_libraries(course_runtime PRIVATE course_sim_cublas course_sim_session course_reports
+                                             "${COURSE_DW_LIBRARY}" ${CMAKE_DL_LIBS} -pthread)
+target_link_options(course_runtime PRIVATE LINKER:--no-undefined)
+set_target_properties(course_runtime PROPERTIES NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/lib64")
 
-# Programs that people bring are often written for an older C++, and for a more lenient compiler.
-set(program_flags -DCOURSE_SIM_PROGRAM -Wno-register -Wno-narrowing -Wno-write-strings -Wno-deprecated)
-set(twin_flags -O3 -g1 -w -fno-math-errno -ffp-contract=off)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  list(APPEND twin_flags -march=native)
-endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  list(APPEND twin_flags -fno-semantic-interposition)
-  # Optimised, a function that lacks its `return` would run on into the next.
-  set(fast_host_flags -O2 -DCOURSE_SIM_HOST_IS_OPTIMISED -Wno-attributes -fno-optimize-sibling-calls -fno-ipa-icf
-                      -Werror=return-type)
-endif()
+course_library(course_toolchain $<TARGET_OBJECTS:course_sim_building> LINK course_simulator)
 
-set(plugin_flags ${COURSE_PLUGIN_FLAGS} "-I${COURSE_PRECOMPILED}")
+course_program(course-sim tool/main.cpp LINK course_sim_building course_sim_compiler course_sim_listings course_reports
+                                             CLI11::CLI11 -pthread)
+course_program(course-exec tool/exec_main.cpp LINK course_sim_compiler course_reports CLI11::CLI11 -pthread)
+target_include_directories(course-exec PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(course-sim course_runtime)
+add_dependencies(course-exec course_runtime course-nvcc)
 
-file(READ tool/toolchain_settings.hpp.in settings)
-string(CONFIGURE "${settings}" settings @ONLY)
-file(GENERATE OUTPUT toolchain_settings.hpp CONTENT "${settings}")
-course_library(course_toolchain compiler/annotate.cpp compiler/cache.cpp compiler/nvcc.cpp tool/obstacles.cpp tool/toolchain.cpp LINK course_rewriter course_simulator -pthread)
-course_precompile_prelude(course_toolchain traced ${COURSE_TRACED_FLAGS})
-target_include_directories(course_toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-course_cold(course_toolchain course_sim_session course_no_simulator)
-
-course_program(course-sim tool/main.cpp LINK course_toolchain CLI11::CLI11)
-add_dependencies(course-sim course_simulator course_sim_session course_sim_cublas)
-
-course_tests(simulator LINK course_toolchain course_simulator RUNS course-sim)
+course_tests(simulator LINK course_toolchain course_cuda RUNS course-sim course-exec)

@@ -1,32 +1,44 @@
 #pragma once
 
-// The C++ compiler accepts much that is not CUDA, so NVIDIA's compiler has the last word. It also
-// shows what a GPU would really run. No GPU is needed.
+// Calls NVIDIA's compiler. It needs no GPU.
 
 #include <filesystem>
-#include <functional>
 #include <string>
-#include <vector>
 
-#include "common/simulator/gpus/gpus.hpp"
-#include "common/simulator/rewriter/translate.hpp"
+#include "common/simulator/compiler/links.hpp"
+#include "common/support/process.hpp"
+#include "common/support/temporary.hpp"
 
 namespace course::sim {
 
-enum class Detail { kPtx, kSass };  // The second takes half a second more.
-
-struct Opinion {
-  enum Validity { kNotChecked, kValid, kInvalid };
-
-  Validity validity = kNotChecked;
-  std::string messages = {};  // Its errors and warnings, or why it was not asked.
-  std::function<std::string(Detail)> listing = [](Detail) { return ""; };  // For parse_listing().
-};
-
-Opinion ask_nvcc(const Source& source, const Gpu& gpu = gpu_named());
-
-// The paths of nvcc and nvdisasm, each empty if there is none.
+// Both throw InputError if there is none.
 std::filesystem::path find_nvcc();
 std::filesystem::path find_nvdisasm();
+
+Command nvcc_for(int architecture);  // The start of a command. 90 is compute capability 9.0.
+
+// One source file with its options, and a folder for what nvcc makes of it.
+class Nvcc {
+ public:
+  // Each option is one word: "-Ipath", "-isystem=path", "-include=path", "-DN=4", "-std=c++17".
+  // `host_flags` go to the C++ compiler.
+  Nvcc(const std::filesystem::path& source, const Command& options, int architecture,
+       Command host_flags = {});
+
+  // Runs nvcc with these further options. Its messages name the real paths.
+  Finished run(const Command& options) const;
+
+  std::filesystem::path file(const std::string& name) const { return folder_ / name; }
+
+  // The file with this extension that `-keep` has left in the folder.
+  std::string kept(const std::string& extension) const;
+
+  const Links& links() const { return links_; }
+
+ private:
+  TemporaryFolder folder_;
+  Links links_;
+  Command command_;
+};
 
 }  // namespace course::sim

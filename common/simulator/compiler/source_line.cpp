@@ -6,16 +6,49 @@
 
 namespace course::sim {
 
-// nvcc names its own headers by way of the folder that it is in: cuda/bin/../include/mma.h.
+namespace {
+
+// A program can name the toolkit's folder itself, with -I. It is then known by what it holds.
+bool is_in_toolkit(const std::string& file) {
+  constexpr std::string_view kFolder = "/include/";
+  const std::size_t at = file.rfind(kFolder);
+  std::error_code ignored;
+  return at != std::string::npos &&
+         std::filesystem::exists(file.substr(0, at + kFolder.size()) + "cuda_runtime.h", ignored);
+}
+
+}  // namespace
+
 bool is_system_header(const std::string& file) {
-  return file.find("/bin/../") != std::string::npos || file.starts_with("/usr/include/") ||
-         file.find("/lib/gcc/") != std::string::npos ||
-         file.find("/include/c++/") != std::string::npos;
+  // nvcc names its own headers by way of the folder that it is in: cuda/bin/../include/mma.h.
+  for (const char* part :
+       {"/bin/../", "/lib/gcc/", "/include/c++/", "/common/simulator/runtime/include/"}) {
+    if (file.find(part) != std::string::npos) return true;
+  }
+  return file.starts_with("/usr/include/") || file.ends_with(".cudafe1.stub.c") ||
+         is_in_toolkit(file);
+}
+
+std::string unescape_file_name(std::string_view escaped) {
+  constexpr std::string_view kLetters = "bfnrt", kMeanings = "\b\f\n\r\t";
+  std::string name;
+  for (std::size_t i = 0; i < escaped.size(); ++i) {
+    if (escaped[i] != '\\' || i + 1 == escaped.size()) {
+      name += escaped[i];
+    } else if (const char next = escaped[++i]; next >= '0' && next <= '7') {
+      name += static_cast<char>(std::stoi(std::string(escaped.substr(i, 3)), nullptr, 8));
+      i += 2;
+    } else {
+      const std::size_t letter = kLetters.find(next);
+      name += letter == std::string_view::npos ? next : kMeanings[letter];
+    }
+  }
+  return name;
 }
 
 CallStack users_lines(CallStack stack) {
-  std::erase_if(stack,
-                [](const SourceLine& where) { return !where.line || is_system_header(where.file); });
+  std::erase_if(
+      stack, [](const SourceLine& where) { return !where.line || is_system_header(where.file); });
   return stack;
 }
 

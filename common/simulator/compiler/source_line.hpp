@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace course::sim {
@@ -19,6 +20,9 @@ using CallStack = std::vector<SourceLine>;
 
 // Whether the file is a header of the toolkit or of the system, and so not the user's own.
 bool is_system_header(const std::string& file);
+
+// PTX writes a file's name as C writes a string. This takes what stands between the quotes.
+std::string unescape_file_name(std::string_view escaped);
 
 CallStack users_lines(CallStack stack);  // Without those in system headers.
 

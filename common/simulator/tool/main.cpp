@@ -1,18 +1,19 @@
-// ./course sim FILE.cu: builds a CUDA program for the simulator, and runs it.
+// ./course sim FILE.cu...: builds a CUDA program for the simulator, and runs it.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <future>
+#include <span>
 
 #include "common/simulator/compiler/annotate.hpp"
-#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/machine_code.hpp"
+#include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/runtime/recording.hpp"
+#include "common/simulator/tool/building.hpp"
 #include "common/simulator/tool/obstacles.hpp"
 #include "common/simulator/tool/session.hpp"
-#include "common/simulator/tool/toolchain.hpp"
 #include "common/support/command_line.hpp"
 #include "common/support/files.hpp"
 #include "common/support/temporary.hpp"
@@ -23,8 +24,8 @@ namespace course::sim {
 namespace {
 
 struct Options {
-  std::string source, csv, draw, report, gpu = "h100";
-  std::vector<std::string> defines, include_folders;
+  NvccArguments nvcc;
+  std::string csv, draw, report, gpu = "h100";
   std::uint64_t loop_limit = Recording::kDefaultLoopLimit;
   int line = 0;
   bool profile = false, untraced = false, traces_all = false, estimate = false, sass = false,
@@ -39,16 +40,39 @@ struct Options {
   }
 };
 
-bool parse(Options& options, int argc, char** argv) {
+struct SortedWords {
+  std::vector<const char*> ours;  // With the program's name first, as CLI11 expects.
+  Command for_nvcc;
+};
+
+SortedWords sort_words(const CLI::App& app, std::span<char*> words) {
+  SortedWords sorted{.ours = {words[0]}, .for_nvcc = {}};
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string word = words[i], name = word.substr(0, word.find('='));
+    const CLI::Option* option = word.starts_with('-') ? app.get_option_no_throw(name) : nullptr;
+    if (!option) {
+      sorted.for_nvcc.push_back(word);
+      continue;
+    }
+    sorted.ours.push_back(words[i]);
+    if (option->get_expected_min() > 0 && name == word && i + 1 < words.size())
+      sorted.ours.push_back(words[++i]);
+  }
+  return sorted;
+}
+
+bool parse(Options& options, std::span<char*> words) {
   CLI::App app(
       "Runs a CUDA program on the simulator, counts its memory traffic and finds its bugs.",
-      "./course sim");
-  app.footer("Arguments after -- go to the program.");
-  app.add_option("FILE", options.source, "A .cu file with its own main")->required();
-  auto* untraced = app.add_flag("--no-trace", options.untraced,
-                                "Just run it, with no counters and few findings");
+      "./course sim FILE...");
+  app.footer(
+      "Each FILE is a .cu, .cpp or .c file, and one of them has main(). Other options go to nvcc,\n"
+      "such as -D NAME=VALUE, -I DIR, -std=c++17, -rdc=true and --use_fast_math.\n"
+      "Arguments after -- go to the program.");
+  auto* untraced =
+      app.add_flag("--no-trace", options.untraced, "Check only bounds, which is the quickest");
   auto* traces_all = app.add_flag("--trace-all", options.traces_all,
-                                  "Trace every block, even of large and repeated launches")
+                                  "Make every check in every block, even of large launches")
                          ->excludes(untraced);
   app.add_flag("--profile", options.profile, "Show the counters of each launch, line by line")
       ->excludes(untraced);
@@ -75,11 +99,16 @@ bool parse(Options& options, int argc, char** argv) {
                  "Loop trips after which a block counts as stuck")
       ->check(whole_number())
       ->capture_default_str();
-  app.add_option("-D", options.defines, "Define a macro: NAME or NAME=VALUE")
-      ->allow_extra_args(false);
-  app.add_option("-I", options.include_folders, "Look for headers here too")
-      ->allow_extra_args(false);
-  if (!parse_command_line(app, argc, argv)) return false;
+  const SortedWords sorted = sort_words(app, words);
+  if (!parse_command_line(app, static_cast<int>(sorted.ours.size()), sorted.ours.data()))
+    return false;
+
+  options.nvcc = read_nvcc_arguments(sorted.for_nvcc);
+  if (options.nvcc.goal != NvccArguments::kProgram)
+    throw InputError(
+        "sim builds and runs a whole program; for nvcc's other goals, use ./course exec nvcc");
+  if (options.nvcc.sources.empty()) throw InputError("FILE is required; see --help");
+  if (options.untraced) options.nvcc.has_debug_ptx = options.nvcc.watches_host = false;
   const bool only_compiles = (options.sass || options.ptx) && !options.counts();
   options.estimate = options.estimate || !options.report.empty() || (*gpu && !only_compiles);
   if (options.estimate && *traces_all)
@@ -93,7 +122,7 @@ void export_options(const Options& options) {
   };
   const auto checked = [&](const std::string& path, std::string_view extension) {
     if (path.empty()) return path;
-    require_output(path, extension, {options.source});
+    require_output(path, extension, options.nvcc.sources);
     return std::filesystem::absolute(path).string();
   };
   pass(session::kCsv, checked(options.csv, ".csv"));
@@ -102,94 +131,99 @@ void export_options(const Options& options) {
   pass(session::kLoopLimit, std::to_string(options.loop_limit));
   pass(session::kProfile, options.profile ? "1" : "");
   pass(session::kReport, checked(options.report, ".html"));
-  pass(session::kSource, std::filesystem::path(options.source).filename());
+  pass(session::kSource, std::filesystem::path(options.nvcc.sources[0]).filename());
   pass(session::kGpu, std::string(gpu_named(options.gpu).name));
-  pass(session::kListing, "");
-  pass(session::kMode, options.untraced ? "" : std::to_string(options.mode()));
+  pass(session::kMode, options.untraced ? session::kBoundsOnly : std::to_string(options.mode()));
 }
 
-Source source_of(const Options& options) {
-  return {options.source,
-          {options.include_folders.begin(), options.include_folders.end()},
-          options.defines};
-}
+struct Built {
+  Command objects;
+  std::vector<std::string> packages;
+};
 
-InputError refusal(const Options& options, const Opinion& nvcc) {
-  fmt::print(stderr, "{}", nvcc.messages);
-  return InputError(fmt::format("'{}' does not build: nvcc refuses it; see above", options.source));
-}
-
-void show_code(const Options& options) {
-  const Opinion nvcc = ask_nvcc(source_of(options), gpu_named(options.gpu));
-  if (nvcc.validity == Opinion::kInvalid) throw refusal(options, nvcc);
-  if (nvcc.validity == Opinion::kNotChecked)
-    throw InputError(fmt::format("the code cannot be shown, because {}; ./course nvcc installs it",
-                                 nvcc.messages));
-  const Listing listing = parse_listing(nvcc.listing(options.sass ? Detail::kSass : Detail::kPtx));
-  if (listing.kernels.empty())
-    throw InputError(fmt::format(
-        "'{}' has no kernel; a template has code only where it is launched", options.source));
-  if (options.sass && listing.kernels.front().sass->empty())
-    throw InputError("--sass needs a working nvdisasm; ./course nvcc installs it");
-  for (const CompiledKernel& kernel : listing.kernels) {
-    if (options.ptx) fmt::print("{}\n", annotate(kernel, kernel.ptx));
-    if (options.sass) fmt::print("{}\n", annotate(kernel, *kernel.sass));
+Built compile_all(const Options& options, const TemporaryFolder& folder) {
+  Built built;
+  for (const std::string& source : options.nvcc.sources) {
+    built.objects.push_back(folder / fmt::format("{}.o", built.objects.size()));
+    const Compilation compilation = compilation_for(options.nvcc, source, built.objects.back(),
+                                                    gpu_named(options.gpu).architecture);
+    const Compiled compiled = [&] {
+      const Progress progress("compiling " + source);
+      return compile_patiently(compilation, /*prefers_cpp20=*/true);
+    }();
+    fmt::print(stderr, "{}", compiled.messages);
+    if (!compiled.succeeded) {
+      throw InputError(fmt::format(
+          "'{}' does not build{}; see above", source,
+          mentions(compiled.messages, kCannotRun) ? " for the simulator" : ": nvcc refuses it"));
+    }
+    if (compiled.package.empty()) continue;
+    built.packages.push_back(compiled.package);
+    if (options.nvcc.shows_figures)
+      fmt::print(stderr, "{}",
+                 ptxas_figures(std::string(unpack(compiled.package.data()).messages)));
   }
+  return built;
 }
 
-void build(const Options& options, const std::filesystem::path& program) {
-  const Compilation compilation{
-      .source = source_of(options),
-      .output = program,
-      .traced = !options.untraced,
-      .has_fast_host = !options.untraced && options.mode() == Recording::kSpotCheck};
-  const auto [compiler, nvcc] = [&] {
-    const Progress progress("compiling " + options.source);
-    std::future<Opinion> opinion =
-        std::async(std::launch::async, ask_nvcc, compilation.source, gpu_named(options.gpu));
-    Finished compiled = compile_program(compilation);
-    return std::pair(std::move(compiled), opinion.get());
-  }();
-  const std::string why =
-      compiler.status == 0 ? nvcc.messages : why_it_does_not_build(compiler.output, nvcc);
-  if (nvcc.validity == Opinion::kInvalid && why == nvcc.messages) throw refusal(options, nvcc);
-  if (compiler.status != 0 && why.find("undefined reference to `main'") != std::string::npos) {
+void show_code(const Options& options, const Built& built) {
+  bool has_kernels = false;
+  for (const std::string& package : built.packages) {
+    const DeviceCode code = unpack(package.data());
+    const Detail detail = options.sass ? Detail::kSass : Detail::kResources;
+    for (const CompiledKernel& kernel : listing_of(code, code.architecture, detail).kernels) {
+      has_kernels = true;
+      if (options.ptx) fmt::print("{}\n", annotate(kernel, kernel.ptx));
+      if (options.sass) fmt::print("{}\n", annotate(kernel, *kernel.sass));
+    }
+  }
+  if (!has_kernels) {
     throw InputError(
-        fmt::format("'{}' has no main(); add one that launches the kernel", options.source));
-  }
-  if (compiler.status != 0) {
-    fmt::print(stderr, "{}", why);
-    throw InputError(
-        fmt::format("'{}' does not build for the simulator; see above", options.source));
-  }
-  setenv(session::kTwin, join(command_for_twin(compilation), "\n").c_str(), 1);
-  if (nvcc.validity == Opinion::kNotChecked) {
-    fmt::print(stderr, "{}note: validity was not checked, because {}; see docs/simulator.md\n",
-               compiler.output, nvcc.messages);
-  } else {
-    fmt::print(stderr, "{}", nvcc.messages);
-    const std::string listing = program.string() + ".listing";
-    write_file(listing,
-               nvcc.listing(options.estimate || options.counts() ? Detail::kSass : Detail::kPtx));
-    setenv(session::kListing, listing.c_str(), 1);
+        fmt::format("'{}' has no kernel; a template has code only where it is launched",
+                    options.nvcc.sources[0]));
   }
 }
 
-int simulate(int argc, char** argv) {
-  char** const end = argv + argc;
-  char** const dashes = std::find(argv, end, std::string_view("--"));
+void require_linked(const Finished& linker, const std::string& source) {
+  if (linker.status == 0) return fmt::print(stderr, "{}", linker.output);
+  if (mentions(linker.output, "undefined reference to `main'"))
+    throw InputError(fmt::format("'{}' has no main(); add one that launches the kernel", source));
+  const std::string lacking = what_is_lacking(linker.output);
+  fmt::print(stderr, "{}", lacking.empty() ? linker.output : lacking);
+  if (lacking.empty() && mentions(linker.output, "ndefined reference to"))
+    fmt::print(stderr,
+               "Hint: name each of the program's files, as in ./course sim main.cu kernels.cu\n");
+  throw InputError(fmt::format("'{}' does not build for the simulator; see above", source));
+}
+
+void link_program(const Options& options, Command inputs, const std::filesystem::path& program) {
+  const NvccArguments& nvcc = options.nvcc;
+  inputs.insert(inputs.end(), nvcc.link_inputs.begin(), nvcc.link_inputs.end());
+  if (nvcc.has_option("-rdc=true")) {
+    const std::string linked = program.parent_path() / "device.o";
+    require_linked(link_device_code(inputs, linked, gpu_named(options.gpu).architecture),
+                   nvcc.sources[0]);
+    inputs.push_back(linked);
+  }
+  require_linked(capture_compiler(link_command(inputs, nvcc.link_flags, program)), nvcc.sources[0]);
+}
+
+int simulate(std::span<char*> words) {
+  const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   Options options;
-  if (!parse(options, static_cast<int>(dashes - argv), argv)) return kSuccess;
+  if (!parse(options, {words.begin(), dashes})) return kSuccess;
   export_options(options);
+
+  const TemporaryFolder folder;
+  const Built built = compile_all(options, folder);
   if (options.sass || options.ptx) {
-    show_code(options);
+    show_code(options, built);
     if (!options.estimate && !options.counts()) return kSuccess;
   }
 
-  const TemporaryFolder folder;
-  Command command{folder / std::filesystem::path(options.source).stem()};
-  build(options, command[0]);
-  if (dashes != end) command.insert(command.end(), dashes + 1, end);
+  Command command{folder / std::filesystem::path(options.nvcc.sources[0]).stem()};
+  link_program(options, built.objects, command[0]);
+  if (dashes != words.end()) command.insert(command.end(), dashes + 1, words.end());
   const Finished finished = run_program(command);
   if (finished.signal == 0) return finished.status;
   print_error(fmt::format("the program's host code crashed: {}", strsignal(finished.signal)));
@@ -200,5 +234,5 @@ int simulate(int argc, char** argv) {
 }  // namespace course::sim
 
 int main(int argc, char** argv) {
-  return course::report_errors([&] { return course::sim::simulate(argc, argv); });
+  return course::report_errors([&] { return course::sim::simulate({argv, argv + argc}); });
 }

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <string>
+// Some programs do not build because they need what the simulator lacks. A compiler only says that
+// a name is unknown, so this finds out which library or feature the name belongs to.
 
-#include "common/simulator/compiler/nvcc.hpp"
+#include <string>
 
 namespace course::sim {
 
-// What to tell of a file that the C++ compiler has refused, given all that it said. What the
-// simulator lacks is named first. Then nvcc has the word on what is CUDA, and if it accepts the
-// file, the fault is the simulator's, which takes one line to say.
-std::string why_it_does_not_build(const std::string& compiler_output, const Opinion& nvcc);
+inline constexpr const char* kCannotRun = "the simulator cannot run ";
 
-// Without the warnings about libraries that it includes but, since it has built, does not use.
-std::string other_warnings(const std::string& compiler_output);
+// Reads the messages of nvcc or of the linker. Returns a line for each thing that is lacking, with
+// its place in the source, and then a hint. Empty if the messages have another cause.
+std::string what_is_lacking(const std::string& messages);
 
 }  // namespace course::sim

@@ -1,27 +1,27 @@
-// Linked into each program that course-sim builds. It records from before the program's main until
-// its exit, and then reports.
+// Part of the shared library that users' programs are linked with. It records from before the
+// program's main until its exit, and then reports.
 
 #include "common/simulator/tool/session.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/events.hpp"
-#include "common/simulator/runtime/launch.hpp"
-#include "common/simulator/runtime/repeats.hpp"
+#include "common/simulator/runtime/host_crash.hpp"
+#include "common/simulator/runtime/progress.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
-#include "common/simulator/tool/twin.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -29,9 +29,15 @@
 namespace course::sim::session {
 namespace {
 
-std::uint64_t number(const char* variable) {
+std::uint64_t number(const char* variable, std::uint64_t usual) {
   const char* value = std::getenv(variable);
-  return value ? std::strtoull(value, nullptr, 10) : 0;
+  return value ? std::strtoull(value, nullptr, 10) : usual;
+}
+
+// With bounds checks alone there is no Recording, and only the findings are kept.
+Report& the_report() {
+  static Report& findings_only = *new Report;
+  return Recording::current() ? Recording::current()->report : findings_only;
 }
 
 void note(const std::string& text) {
@@ -42,7 +48,7 @@ void note(const std::string& text) {
 // Each estimate is shown at once, since the host may then spend long on checking the results.
 void show_estimate(const LaunchCounters& launch) {
   constexpr std::size_t kMostLaunches = 3000;
-  const Report& report = Recording::current()->report;
+  const Report& report = the_report();
   if (report.is_partial && report.launches.size() >= kMostLaunches) {
     note(
         fmt::format("the program was stopped after {} launches. A loop that waits for a result may "
@@ -89,8 +95,9 @@ void print_coverage(const Report& report) {
   });
   if (kernels.empty() || is_broken()) return;
   note(
-      "large and repeated launches were traced only in part. The rest ran optimised, so their "
-      "results count, but a bug in them may go unseen. --trace-all checks everything.");
+      "every block ran, and had its bounds checked. In large and repeated launches, only a sample "
+      "of "
+      "the blocks was traced for races, unset values and barriers. --trace-all traces them all.");
   for (const auto& [name, kernel] : kernels) {
     fmt::print(stderr, "      {}: traced {} of {} blocks{}\n", name,
                with_commas(kernel.traced_blocks), with_commas(kernel.blocks),
@@ -99,9 +106,6 @@ void print_coverage(const Report& report) {
                    : fmt::format(", in {} of {} launches", with_commas(kernel.traced_launches),
                                  with_commas(kernel.launches)));
   }
-  if (repeats_in_vain > 0)
-    fmt::print(stderr, "      {} repeats were left out, since they would have changed nothing\n",
-               with_commas(repeats_in_vain));
 }
 
 int summarise(const Report& report) {
@@ -123,58 +127,54 @@ int summarise(const Report& report) {
   print_notes(report, estimates);
   if (!estimates) print_coverage(report);
   for (const Finding& finding : report.findings) fmt::print(stderr, "\n{}", describe(finding));
-  if (Recording::current() && report.findings.empty()) {
+  // CMake runs small programs of its own that launch nothing, and reads all that they print.
+  const bool has_something_to_say = !report.launches.empty() || std::getenv(kSource);
+  if (Recording::current() && report.findings.empty() && has_something_to_say) {
     const std::size_t count = report.launches.size();
     fmt::print(stderr, "\nsimulator: {} launch{}, {}\n", count, count == 1 ? "" : "es",
                describe_no_findings(report));
   }
   if (const char* path = std::getenv(kCsv))
     write_file(path, counter_table(report.launches).to_csv());
-  if (const char* path = std::getenv(kReport))
-    write_file(path, to_page(std::getenv(kSource), report));
-  if (const char* path = std::getenv(kDraw)) {
-    write_file(path, draw(report.launches, static_cast<int>(number(kLine))));
+  if (const char* path = std::getenv(kReport)) {
+    const char* source = std::getenv(kSource);
+    write_file(path, to_page(source ? source : program_invocation_short_name, report));
   }
-  return has_found_errors() ? kWrongResult : kSuccess;
+  if (const char* path = std::getenv(kDraw)) {
+    write_file(path, draw(report.launches, static_cast<int>(number(kLine, 0))));
+  }
+  if (std::ranges::count(report.findings, Fault::kUnsupported, &Finding::fault)) return kBadInput;
+  return report.has_errors() ? kWrongResult : kSuccess;
 }
 
 // Registered first, so it runs last, after the program's own static objects have been destroyed.
 void finish() {
   Timeline::instance().host_exits();
-  const Recording* recording = Recording::current();
-  const int status =
-      report_errors([&] { return summarise(recording ? recording->report : Report{}); });
+  const int status = report_errors([] { return summarise(the_report()); });
   std::fflush(nullptr);
   // Otherwise the program's own status stands.
-  if (status != kSuccess || (recording && recording->report.is_partial)) std::_Exit(status);
+  if (status != kSuccess || the_report().is_partial) std::_Exit(status);
 }
 
-// A program's check of its results may be an assert().
-void finish_if_partial(int signal) {
-  if (Recording::current()->report.is_partial) finish();
+// A program's check of its results may be an assert(). A finding then tells why it failed.
+void finish_at_abort(int signal) {
+  if (the_report().is_partial || the_report().has_errors()) finish();
   std::signal(signal, SIG_DFL);
-}
-
-void with_optimised(const KernelCall& call, const Recording::Use& use) {
-  static const Twin& twin = *new Twin(split(std::getenv(kTwin), '\n'));
-  twin.with_optimised(call, use);
 }
 
 [[gnu::constructor(101)]] void start() {
   std::atexit(finish);
+  std::signal(SIGABRT, finish_at_abort);
+  report_host_crashes(finish);
   explain_fatal_lack_of_memory();
   LaunchProgress::is_wanted = true;
-  all_code_is_optimised = !std::getenv(kMode);
-  if (all_code_is_optimised) return;
-  const char* file = std::getenv(kListing);
-  const Listing* listing = file ? new Listing(parse_listing(read_file(file))) : nullptr;
-  new Recording({.loop_limit = number(kLoopLimit),
-                 .mode = static_cast<Recording::Mode>(number(kMode)),
-                 .gpu = &gpu_named(std::getenv(kGpu)),
-                 .listing_of = [=](const char* /*unit*/) { return listing; },
-                 .after_launch = show_estimate,
-                 .with_optimised = with_optimised});
-  std::signal(SIGABRT, finish_if_partial);
+  const char *mode = std::getenv(kMode), *gpu = std::getenv(kGpu);
+  if (mode && mode == std::string_view(kBoundsOnly))
+    return collect_findings_in(&the_report().findings);
+  new Recording({.loop_limit = number(kLoopLimit, Recording::kDefaultLoopLimit),
+                 .mode = static_cast<Recording::Mode>(number(kMode, Recording::kSpotCheck)),
+                 .gpu = gpu ? &gpu_named(gpu) : &gpu_named(),
+                 .after_launch = show_estimate});
 }
 
 }  // namespace

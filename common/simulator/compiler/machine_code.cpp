@@ -1,0 +1,111 @@
+#include "common/simulator/compiler/machine_code.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "common/simulator/compiler/messages.hpp"
+#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/private_names.hpp"
+#include "common/support/error.hpp"
+#include "common/support/files.hpp"
+#include "common/support/terminal.hpp"
+#include "common/support/text.hpp"
+#include "simulator_settings.hpp"
+
+namespace course::sim {
+namespace {
+
+// Returns what `make` gave for this subject, unless the inputs have changed since then. The cache
+// has one file for each subject, so it does not grow as a program is edited.
+std::string cached(const std::string& subject, std::string_view inputs,
+                   const std::function<std::string()>& make) {
+  const std::filesystem::path file = std::filesystem::path(settings::kCache) / fingerprint(subject);
+  const std::string version = fingerprint(inputs) + '\n';
+  if (const std::string kept = exists(file) ? read_file(file) : ""; kept.starts_with(version))
+    return kept.substr(version.size());
+  std::string made = make();
+  try {
+    require_folder(file.parent_path());
+    write_file(file, version + made);
+  } catch (const InputError&) {  // A build that is shared may be read-only. Then it is made again.
+  }
+  return made;
+}
+
+std::string name_of_file(const DeviceCode& code) {
+  return std::filesystem::path(code.source).filename();
+}
+
+// Returns a package for the other architecture.
+std::string compile_again(const DeviceCode& code, int architecture) {
+  Command options = split(code.options, '\0');
+  options.pop_back();
+  const Nvcc nvcc(code.source, options, architecture);
+  const auto run = [&](const Command& further) {
+    const Finished finished = nvcc.run(further);
+    if (finished.status == 0) return finished.output;
+    throw InputError(fmt::format("{} does not compile for sm_{}: {}", name_of_file(code),
+                                 architecture,
+                                 split(tidy_messages(finished.output), '\n').front()));
+  };
+
+  // The preprocessor is quick, and its output changes with any header that the file uses.
+  run({"-E", "-Xcompiler=-P", "-o", nvcc.file("text")});
+  const std::string inputs =
+      fmt::format("{}{}{}", code.ptx, code.options, read_file(nvcc.file("text")));
+  return cached(fmt::format("{} {}", code.source, architecture), inputs, [&] {
+    const Progress progress("nvcc is compiling " + name_of_file(code));
+    const std::string output =
+        run({"-cubin", "-lineinfo", "-keep", "-Xptxas=-v", "-o", nvcc.file("kernels.cubin")});
+    return pack({.source = code.source,
+                 .options = code.options,
+                 .ptx = nvcc.links().restore_in_ptx(nvcc.kept(".ptx")),
+                 .debug_ptx = {},
+                 .messages = ptxas_figures(output),
+                 .cubin = nvcc.kept(".cubin"),
+                 .links = nvcc.links().pack(),
+                 .architecture = architecture});
+  });
+}
+
+std::string disassemble(const DeviceCode& code) {
+  const std::string subject = fmt::format("{} {} SASS", code.source, code.architecture);
+  return Links::unpack(code.links).restore_in_text(cached(subject, code.cubin, [&] {
+    const Progress progress("nvdisasm is listing " + name_of_file(code));
+    const TemporaryFolder folder;
+    write_file(folder / "kernels.cubin", code.cubin);
+    const Finished finished = capture_program(
+        {find_nvdisasm(), "-gi", "-hex", "--no-dataflow", folder / "kernels.cubin"});
+    if (finished.status == 0) return finished.output;
+    throw InputError(fmt::format("nvdisasm cannot read the machine code of {}: {}",
+                                 name_of_file(code), split(finished.output, '\n').front()));
+  }));
+}
+
+Listing make_listing(const DeviceCode& own, int architecture, Detail detail) {
+  const std::string other =
+      architecture == own.architecture ? "" : compile_again(own, architecture);
+  const DeviceCode code = other.empty() ? own : unpack(other.data());
+  const std::string text = fmt::format("{}\f{}\f{}", code.messages, code.ptx,
+                                       detail == Detail::kSass ? disassemble(code) : "");
+  return parse_listing(change_module_id(text, module_id(code.ptx), module_id(own.ptx)));
+}
+
+}  // namespace
+
+const Listing& listing_of(const DeviceCode& code, int architecture, Detail detail) {
+  // A library may be unloaded, and another take its address. So the code is known by its content.
+  using Key = std::tuple<std::size_t, int, Detail>;
+  static auto& listings =
+      *new std::map<Key, Listing>;  // Static objects may use CUDA until the end.
+  static std::mutex lock;
+  const std::lock_guard one_at_a_time(lock);
+  const Key key{std::hash<std::string_view>()(code.cubin), architecture, detail};
+  if (!listings.contains(key)) listings.emplace(key, make_listing(code, architecture, detail));
+  return listings.at(key);
+}
+
+}  // namespace course::sim

@@ -1,0 +1,155 @@
+#include "common/simulator/tool/building.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/simulator/compiler/messages.hpp"
+#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/tool/obstacles.hpp"
+#include "common/support/error.hpp"
+#include "common/support/files.hpp"
+#include "common/support/text.hpp"
+#include "simulator_settings.hpp"
+
+namespace course::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The hooks make host code slow, so it is optimised even where nvcc would not do so. An optimised
+// function that lacks its `return` would run on into the next one, so that case is made an error.
+constexpr const char* kOptimisedHost = "-Xcompiler=-O2,-fno-strict-aliasing,-Werror=return-type";
+
+constexpr const char* kCpp20 = "-std=c++20";
+
+bool has_word_with(const Command& words, std::string_view part) {
+  return std::ranges::any_of(words, [&](const std::string& word) { return mentions(word, part); });
+}
+
+bool add_once(Command& options, const std::string& option) {
+  if (contains(options, option)) return false;
+  options.push_back(option);
+  return true;
+}
+
+// The first error, if it is about something that CUDA 13 has dropped or changed.
+std::string cuda12_error_in(const std::string& messages) {
+  for (const std::string& line : split(messages, '\n')) {
+    for (const char* sign : {"\"cudaDeviceProp\" has no member", "identifier \"cudaThread",
+                             "cudaMemLocation", "cudaGraphEdgeData"}) {
+      if (mentions(line, sign) && mentions(line, "error")) return line;
+    }
+  }
+  return "";
+}
+
+// The toolkit has an empty file in the place of each closed library's header. With those, a library
+// that is included but never used does no harm.
+bool misses_closed_header(const std::string& messages, const fs::path& empty_headers) {
+  return std::ranges::any_of(fs::directory_iterator(empty_headers), [&](const fs::path& header) {
+    return mentions(messages, fmt::format("error: {}: No such file", header.filename().string()));
+  });
+}
+
+// Changes the options so that these messages may go away. Returns false if it knows no way.
+bool apply_remedy(const std::string& messages, Command& options, std::string& warning) {
+  if (mentions(messages, "return-type]") && std::erase(options, kOptimisedHost) > 0) return true;
+  if (const std::string error = cuda12_error_in(messages);
+      !error.empty() &&
+      add_once(options, fmt::format("-include={}/cuda12.hpp", settings::kSpareHeaders))) {
+    warning =
+        fmt::format("warning: this program is for CUDA 12 or earlier. CUDA 13 refuses it:\n{}\n",
+                    replace_all(error, " error:", ""));
+    return true;
+  }
+  const fs::path empty_headers = fs::path(settings::kToolkit) / "empty";
+  return misses_closed_header(messages, empty_headers) &&
+         add_once(options, "-isystem=" + empty_headers.string());
+}
+
+Compiled compile_with_remedies(Compilation compilation) {
+  std::string warning;
+  Compiled compiled = compile_object(compilation);
+  while (!compiled.succeeded && apply_remedy(compiled.messages, compilation.options, warning))
+    compiled = compile_object(compilation);
+  if (compiled.succeeded) compiled.messages += warning;
+  return compiled;
+}
+
+// nvlink looks for device code in every library, and cannot read the simulator's or the system's.
+bool may_have_device_code(const std::string& input) {
+  if (input.starts_with("-L")) return true;
+  const std::string file = input.starts_with("-l") ? fmt::format("lib{}.a", input.substr(2))
+                                                   : fs::path(input).filename().string();
+  if (input.starts_with("-W") || !(file.ends_with(".a") || file.ends_with(".o"))) return false;
+  return !contains({"librt.a", "libpthread.a", "libdl.a", "libm.a"}, file) &&
+         !exists(fs::path(settings::kToolkit) / "lib64" / file);
+}
+
+}  // namespace
+
+Compilation compilation_for(const NvccArguments& arguments, const fs::path& source,
+                            const fs::path& object, int architecture) {
+  const bool has_own_sanitizer = has_word_with(arguments.compile_options, "-fsanitize=");
+  Compilation compilation{.source = source,
+                          .object = object,
+                          .options = arguments.compile_options,
+                          .architecture = architecture,
+                          .has_debug_ptx = arguments.has_debug_ptx,
+                          .watches_host = arguments.watches_host && !has_own_sanitizer,
+                          .lists_headers = arguments.writes_rule};
+  if (!has_word_with(arguments.link_flags, "-O") && !arguments.has_option("-O"))
+    compilation.options.emplace_back(kOptimisedHost);
+  return compilation;
+}
+
+Compiled compile_patiently(Compilation compilation, bool prefers_cpp20) {
+  read_file(compilation.source);  // This says best why a file cannot be read.
+  const bool tries_cpp20 = prefers_cpp20 && !has_word_with(compilation.options, "-std=");
+  if (tries_cpp20) compilation.options.emplace_back(kCpp20);
+  Compiled compiled = compile_with_remedies(compilation);
+  if (compiled.succeeded) return compiled;
+
+  if (compiled.messages.starts_with("nvcc fatal"))
+    throw InputError(fmt::format("nvcc says: {}; see --help",
+                                 trim(compiled.messages.substr(compiled.messages.find(':') + 1))));
+  if (const std::string lacking = what_is_lacking(compiled.messages); !lacking.empty())
+    return {.messages = lacking};
+  if (!tries_cpp20) return compiled;
+  // C++20 has taken names that older programs use for themselves, such as `lerp`.
+  std::erase(compilation.options, kCpp20);
+  Compiled as_older_cpp = compile_with_remedies(compilation);
+  return as_older_cpp.succeeded ? as_older_cpp : compiled;
+}
+
+Finished link_device_code(const Command& inputs, const fs::path& object, int architecture) {
+  const TemporaryFolder folder;
+  Links links;
+  Command command = nvcc_for(architecture);
+  command.insert(command.end(),
+                 {"-dlink", "-cudadevrt=none", "-Xcompiler=-fPIC", "-o", folder / "linked.o"});
+  for (const std::string& input : inputs) {
+    if (!may_have_device_code(input)) continue;
+    const std::string option = input.starts_with('-') ? input.substr(0, 2) : "";
+    command.push_back(option == "-l"
+                          ? input
+                          : option + links.plain_name(input.substr(option.size()), folder.path()));
+  }
+  Finished finished = capture_compiler(command);
+  finished.output = links.restore_in_text(finished.output);
+  if (finished.status == 0) write_file(object, read_file(folder / "linked.o"));
+  return finished;
+}
+
+Command link_command(const Command& inputs, const Command& flags, const fs::path& output) {
+  Command command{settings::kCompiler, library_folder_option(), "-o", output};
+  command.insert(command.end(), flags.begin(), flags.end());
+  command.insert(command.end(), inputs.begin(), inputs.end());
+  command.insert(command.end(), {"-lcudart_static", "-lpthread", "-ldl"});
+  return command;
+}
+
+std::string library_folder_option() { return fmt::format("-L{}/lib64", settings::kToolkit); }
+
+}  // namespace course::sim
