@@ -7,6 +7,8 @@ endif()
 course_folder(course_support support LINK fmt::fmt course_threads)
 course_cold(course_support BUT support/strided.cpp)
 target_precompile_headers(course_support PRIVATE ${COURSE_USUAL_HEADERS})
+course_folder(course_lexer source LINK course_support)
+course_cold(course_lexer)
 add_subdirectory(simulator)
 if(NOT COURSE_PROGRAMS)
   return()
@@ -23,11 +25,14 @@ course_folder(course_pictures files/picture LINK course_support PNG::PNG ZLIB::Z
 target_include_directories(course_pictures SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 set_source_files_properties(files/picture/stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 
-course_folder(course_harness harness LINK course_device course_reports course_lexer)
+course_library(course_project harness/project.cpp) # Alone, for the programs that only read exercises.
+target_compile_definitions(course_project PRIVATE COURSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+course_glob(sources harness/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/project\\.cpp$")
+course_library(course_harness ${sources} LINK course_device course_reports course_lexer course_project)
 if(TARGET course_toolchain)
-  target_link_libraries(course_harness PUBLIC "$<$<NOT:${has_no_kernels}>:course_toolchain>")
+  target_link_libraries(course_harness INTERFACE "$<$<NOT:${has_no_kernels}>:course_toolchain>")
 endif()
-target_compile_definitions(course_harness PRIVATE COURSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 course_folder(course_results report LINK course_harness)
 course_glob(benchmarks "${PROJECT_SOURCE_DIR}/docs/benchmarks/*.csv")
@@ -41,7 +46,7 @@ target_include_directories(course_results PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 course_folder(course_runner runner LINK course_results)
 target_link_libraries(course_runner PRIVATE CLI11::CLI11)
-course_cold(course_device course_files course_harness course_results course_runner
+course_cold(course_device course_files course_project course_harness course_results course_runner
             BUT harness/accuracy.cpp harness/random.cpp)
 
 add_subdirectory(grader) # First, because the examiner lends each operation to exercises' kinds.

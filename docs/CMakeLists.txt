@@ -9,7 +9,7 @@ course_cold(docs_generator)
 course_program(course-docs generator/main.cpp LINK docs_generator)
 add_test(NAME docs/up_to_date COMMAND course-docs --check WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-course_tests(docs LINK docs_generator RUNS course-exercises ${chapters})
+course_tests(docs LINK docs_generator RUNS course-exercises course-examiner ${chapters})
 if(TARGET course-sim)
   add_dependencies(docs_tests course-sim)
 endif()

@@ -1,6 +1,6 @@
 # A CPU answer may use all that this processor has. A variable that it does not set is absurd.
 include(CheckCXXCompilerFlag)
-set(cpu_flags -Wuninitialized)
+set(cpu_flags -std=c++20 -fPIC -fvisibility=hidden -fno-strict-aliasing -Wno-unknown-pragmas -Wuninitialized)
 foreach(flag -march=native -ftrivial-auto-var-init=pattern)
   string(MAKE_C_IDENTIFIER "COURSE_HAS${flag}" is_known)
   check_cxx_compiler_flag(${flag} ${is_known})
@@ -10,8 +10,13 @@ foreach(flag -march=native -ftrivial-auto-var-init=pattern)
 endforeach()
 
 set(sanitizer libasan.so)
+set(calls_at_each_access --param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0 --param=asan-globals=0)
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   set(sanitizer libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
+  set(calls_at_each_access "-mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0 -mllvm -asan-globals=0")
+  list(APPEND cpu_flags -ferror-limit=3)
+else()
+  list(APPEND cpu_flags -fmax-errors=3)
 endif()
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=${sanitizer} OUTPUT_VARIABLE sanitizer
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -19,39 +24,51 @@ if(NOT IS_ABSOLUTE "${sanitizer}")
   set(sanitizer "")
 endif()
 
-course_library(course_grader blame.cpp budget.cpp catalogue.cpp exercise.cpp grade.cpp ladder.cpp marks.cpp my_work.cpp
-               plugin.cpp settings.cpp LINK course_harness course_rewriter ${CMAKE_DL_LIBS})
-course_cold(course_grader)
-target_compile_definitions(course_grader PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}" COURSE_CXX="${CMAKE_CXX_COMPILER}")
+# A learner's first commands build only the first few of these targets, so each is kept small.
+
+course_library(course_catalogue budget.cpp catalogue.cpp exercise.cpp my_work.cpp settings.cpp
+               LINK course_project course_reports)
+course_library(course_commands help.cpp options.cpp LINK course_catalogue CLI11::CLI11)
+course_program(course-help help_main.cpp LINK course_commands)
+
+course_library(course_grading blame.cpp confinement.cpp grade.cpp handover.cpp ladder.cpp marks.cpp
+               LINK course_catalogue course_lexer)
+target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
+course_program(course-exercises main.cpp check.cpp tries.cpp LINK course_commands course_grading)
+
+course_library(course_marking marking/hand_ins.cpp marking/mark.cpp marking/mark_book.cpp LINK course_grading)
+course_program(course-mark marking/main.cpp LINK course_marking course_commands)
 
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
 # to this process, and not to the one that gives the grade. Chapters add their kinds to it.
-course_program(course-examiner examiner.cpp estimates.cpp examination.cpp limits.cpp placement.cpp trials.cpp
-               LINK course_grader course_results course_pictures)
+course_library(course_examination cpu/cache_model.cpp examination.cpp examiner_process.cpp limits.cpp placement.cpp
+               plugin.cpp trials.cpp LINK course_grading course_harness ${CMAKE_DL_LIBS})
+target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
+course_library(course_grader kernel_compiler.cpp LINK course_examination course_rewriter)
+course_program(course-examiner examiner.cpp estimates.cpp picture.cpp LINK course_grader course_results course_pictures)
 course_lend(course_support course_harness)
-if(COURSE_BACKEND STREQUAL "sim")
-  target_sources(course-examiner PRIVATE sanitizer.cpp)
-  set(FAST ${cpu_flags} -O3)
-  set(SANITIZED ${cpu_flags} -O1 -gdwarf-4 -fno-inline -fsanitize=address)
-  set(TRACED ${cpu_flags})
-  foreach(build FAST SANITIZED TRACED)
-    list(JOIN ${build} " " flags)
-    target_compile_definitions(course_grader PRIVATE COURSE_${build}_CPU_FLAGS="${flags}")
-  endforeach()
-  course_precompile_prelude(course_grader fast ${COURSE_PLAIN_FLAGS} ${FAST})
-  if(sanitizer)
-    course_precompile_prelude(course_grader sanitized ${COURSE_PLAIN_FLAGS} ${SANITIZED})
-  endif()
-  course_lend(course_simulator)
-else()
+course_cold(course_catalogue course_commands course_grading course_marking course_examination course_grader)
+
+if(COURSE_BACKEND STREQUAL "gpu")
   target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
                              COURSE_PTX_ARCHITECTURE="${ptx_architecture}")
+  return()
 endif()
 
-course_program(course-exercises main.cpp check.cpp hand_ins.cpp help.cpp mark.cpp mark_book.cpp tries.cpp
-               LINK course_grader CLI11::CLI11)
-add_dependencies(course-exercises course-examiner)
+course_lend(course_simulator)
 
-if(COURSE_BACKEND STREQUAL "sim")
-  course_tests(grader RUNS course-exercises course-sim 03_tiled_shared)
-endif()
+course_add_sources(course_examination cpu/cpu_answer.cpp cpu/sanitizer.cpp)
+set(FAST -O3)
+set(SANITIZED -O1 -gdwarf-4 -fno-inline -fsanitize=address)
+set(COUNTED -O0 -fsanitize=kernel-address ${calls_at_each_access})
+foreach(build FAST SANITIZED COUNTED)
+  string(JOIN " " flags ${cpu_flags} ${${build}})
+  target_compile_definitions(course_examination PRIVATE COURSE_${build}_CPU_FLAGS="${flags}")
+endforeach()
+
+# A chapter without kernels adds its kinds to this one too.
+course_program(course-cpu-examiner cpu/main.cpp LINK course_examination)
+set_target_properties(course-cpu-examiner PROPERTIES COURSE_NO_KERNELS ON ENABLE_EXPORTS ON)
+
+course_tests(grader RUNS course-exercises course-examiner course-cpu-examiner course-help course-mark course-sim
+                         03_tiled_shared)

@@ -6,6 +6,7 @@
 
 #include "common/grader/limits.hpp"
 #include "common/support/error.hpp"
+#include "common/support/files.hpp"
 #include "common/support/host.hpp"
 #include "common/support/text.hpp"
 
@@ -76,6 +77,7 @@ void require_fair_failure(const std::filesystem::path& examiner, Topic topic,
       throw InputError(fmt::format("the grader ended before it ran the answer ({}); {}",
                                    grade.sudden_end->cause, advice));
     }
+    if (!exercise.has_solution()) return;  // The starter is no test, since it may crash by design.
     if (const Grade worked = grade_of(exercise.solution); worked.sudden_end) {
       throw InputError(fmt::format("even the worked answer cannot be run here ({}); {}",
                                    worked.sudden_end->cause, advice));
@@ -83,11 +85,15 @@ void require_fair_failure(const std::filesystem::path& examiner, Topic topic,
   } else if (grade.result(Topic::kBuilds) == "no" &&
              grade.reason().find(place_of_error) == std::string::npos) {
     // An instructor may keep the solution back, or give an empty starter. One of them will do.
-    const Grade worked = grade_of(exercise.solution);
-    if (worked.result(Topic::kBuilds) == "no" &&
-        grade_of(exercise.starter).result(Topic::kBuilds) == "no") {
-      throw InputError(
-          fmt::format("even the worked answer does not build ({}); {}", worked.reason(), advice));
+    const bool has_worked = exercise.has_solution();
+    const Grade control = grade_of(has_worked ? exercise.solution : exercise.starter);
+    // An empty starter is not meant to build, so it shows nothing.
+    if (control.result(Topic::kBuilds) == "no" &&
+        (has_worked ? grade_of(exercise.starter).result(Topic::kBuilds) == "no"
+                    : read_file(exercise.starter).find('{') != std::string::npos)) {
+      throw InputError(fmt::format("even the {} does not build ({}); {}",
+                                   has_worked ? "worked answer" : "starter", control.reason(),
+                                   advice));
     }
   }
 }

@@ -4,15 +4,58 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <set>
 
 #include "common/support/error.hpp"
+#include "common/support/files.hpp"
+#include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
 namespace {
 
 namespace fs = std::filesystem;
+
+// "05" of "05_transpose". Empty if the name does not start with a number of up to three digits.
+std::string number_of(const std::string& name) {
+  const std::string digits = name.substr(0, name.find_first_not_of("0123456789"));
+  return digits.size() <= 3 ? digits : "";
+}
+
+bool have_one_number(const std::string& a, const std::string& b) {
+  return !number_of(a).empty() && !number_of(b).empty() && std::stoi(a) == std::stoi(b);
+}
+
+bool has_descriptions(const fs::path& folder) {
+  std::error_code no_folder;
+  const fs::directory_iterator files(folder, no_folder);
+  return std::any_of(begin(files), end(files), [](const fs::path& file) {
+    return file.extension() == ".ini" && !is_hidden(file);
+  });
+}
+
+// A folder of the instructor's that has exercises, and a number of its own, is a new chapter.
+void add_own_chapters(const fs::path& own, std::vector<std::string>& names) {
+  std::error_code no_folder;
+  for (const fs::path& folder : std::set<fs::path>(fs::directory_iterator(own, no_folder), {})) {
+    const std::string name = folder.filename();
+    if (contains(names, name) || is_hidden(folder) || !has_descriptions(folder)) continue;
+    const auto twin = std::ranges::find_if(
+        names, [&](const std::string& other) { return have_one_number(name, other); });
+    if (number_of(name).empty()) {
+      print_warning(
+          fmt::format("'{}' is passed over; start a chapter's name with a number, as in 09_{}",
+                      folder.string(), name));
+    } else if (twin != names.end()) {
+      print_warning(fmt::format("'{}' is passed over; name it {}, or give it a number of its own",
+                                folder.string(), *twin));
+    } else {
+      names.push_back(name);
+    }
+  }
+  std::ranges::sort(names, {}, [](const std::string& name) { return std::stoi(name); });
+}
 
 std::vector<std::string> chapter_names() {
   std::set<std::string> names;
@@ -26,7 +69,8 @@ std::vector<std::string> chapter_names() {
 
 ChapterExercises load(const std::string& name, const ExerciseOptions& options) {
   const fs::path my = options.my.empty() ? course_folder() / "my" : fs::absolute(options.my);
-  ChapterExercises chapter{name, my / name, exercises_of(name)};
+  ChapterExercises chapter{name, my / name, {}};
+  if (is_directory(course_folder() / name)) chapter.exercises = exercises_of(name);
   if (options.own_exercises.empty()) return chapter;
   // An instructor's exercises keep their names and numbers, whatever the course has added since.
   std::vector<Exercise>& all = chapter.exercises;
@@ -42,6 +86,8 @@ ChapterExercises load(const std::string& name, const ExerciseOptions& options) {
 }
 
 }  // namespace
+
+std::string ChapterExercises::number() const { return number_of(name); }
 
 const Exercise& ChapterExercises::named(const std::string& exercise) const {
   std::vector<std::string> names;
@@ -62,7 +108,8 @@ const Exercise* ChapterExercises::next_unsolved() const {
 }
 
 std::vector<ChapterExercises> find_chapters(const ExerciseOptions& options) {
-  const std::vector<std::string> names = chapter_names();
+  std::vector<std::string> names = chapter_names();
+  if (!options.own_exercises.empty()) add_own_chapters(options.own_exercises, names);
   const auto has_own = [&](const std::string& name) {
     return fs::is_directory(fs::path(options.own_exercises) / name);
   };
@@ -76,7 +123,7 @@ std::vector<ChapterExercises> find_chapters(const ExerciseOptions& options) {
   std::vector<ChapterExercises> chapters;
   for (const std::string& name : names) {
     if (options.chapter.empty() || name == typed || name.starts_with(typed + "_") ||
-        name.starts_with("0" + typed + "_")) {
+        (typed == number_of(typed) && have_one_number(name, typed))) {
       chapters.push_back(load(name, options));
     }
   }

@@ -16,7 +16,7 @@ struct ChapterExercises {
   std::filesystem::path my_folder;
   std::vector<Exercise> exercises;
 
-  std::string number() const { return name.substr(0, 2); }
+  std::string number() const;  // "05"
   MyWork work_on(const Exercise& exercise) const { return {my_folder, exercise}; }
 
   const Exercise& named(const std::string& exercise) const;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "common/grader/catalogue.hpp"
+#include "common/grader/confinement.hpp"
 #include "common/grader/grade.hpp"
 #include "common/grader/ladder.hpp"
 #include "common/grader/tries.hpp"
@@ -62,6 +63,7 @@ Request request_for(const Submission& submission, const ExerciseOptions& options
   request.size = options.size;
   request.gpu = options.gpu;
   request.profile = options.profile;
+  request.confined = !options.unconfined;
   if (request.picture_out.empty() &&
       (!options.picture.empty() || (submission.is_mine && !options.all))) {
     const std::string stem =
@@ -223,6 +225,7 @@ int check_exercises(const ExerciseOptions& options) {
   }
   if (submissions.empty())
     fmt::print("You have solved every exercise of {}. Name one to grade it again.\n", chapter.name);
+  if (!submissions.empty()) warn_unless_confined(options.unconfined);
   if (options.watch && !submissions.empty()) watch(chapter, submissions.front(), options);
 
   Table marks{mark_columns()};

@@ -17,12 +17,12 @@ struct ExerciseOptions {
   std::string hand_ins;
   std::size_t jobs = 0;
 
-  // For check, and mark takes the CSV and the seed.
+  // For check, and mark takes the CSV, the seed and `unconfined`.
   std::vector<std::string> files;
   std::string csv, picture, out, size, report;
   std::string gpu = "h100";
   std::uint64_t seed = 1;
-  bool all = false, watch = false, profile = false;
+  bool all = false, watch = false, profile = false, unconfined = false;
 };
 
 int check_exercises(const ExerciseOptions& options);

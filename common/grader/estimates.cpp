@@ -11,7 +11,7 @@
 #include "common/device/check.hpp"
 #include "common/grader/ladder.hpp"
 #include "common/grader/limits.hpp"
-#include "common/harness/obstacles.hpp"
+#include "common/grader/trials.hpp"
 #include "common/harness/rehearsal.hpp"
 #include "common/report/published.hpp"
 #include "common/simulator/compiler/cache.hpp"
@@ -24,13 +24,9 @@
 namespace course {
 namespace {
 
-constexpr int kSecondsForOne = 240;
-
-bool is_library(const std::filesystem::path& unit) {
-  return unit.parent_path().filename() == "lib";
-}
-
 #ifdef COURSE_SIMULATED
+
+constexpr int kSecondsForOne = 240;
 
 class Estimator {
  public:
@@ -141,24 +137,6 @@ class Estimator {
 
 }  // namespace
 
-sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode) {
-  return {.mode = mode, .listing_of = [&](const char* unit) {
-            return listing.kernels.empty() || is_library(unit) ? nullptr : &listing;
-          }};
-}
-
-Shape full_size(const Kind& kind, Where where, const Request& request) {
-  if (request.size.empty())
-    return where == kCpu ? kind.sizes.timed_on_cpu : kind.sizes.timed_on_gpu;
-  const Problem& problem = *kind.problems.front();
-  Shape size = problem.parse_size(request.size);
-  if (const std::optional<std::string> cause = obstacle(problem, size, {}))
-    throw InputError(fmt::format("size {} is too large for an exercise: {}; choose a smaller size",
-                                 request.size, *cause));
-  require_memory(problem, size, where != kCpu);
-  return size;
-}
-
 #ifdef COURSE_SIMULATED
 
 sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Request& request,
@@ -166,9 +144,12 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
                           MarkSheet& sheet) {
   const Estimator estimator(exercise, kind, request);
   const std::string place = estimator.place();
-  const bool is_the_worked = read_file(request.source) == read_file(exercise.solution);
+  const bool has_worked = exercise.has_solution();
+  const bool is_the_worked =
+      has_worked && read_file(request.source) == read_file(exercise.solution);
   std::vector<double> worked;
-  if (!is_the_worked && !exercise.is_challenge()) worked = estimator.of_worked(exercise.solution);
+  if (has_worked && !is_the_worked && !exercise.is_challenge())
+    worked = estimator.of_worked(exercise.solution);
 
   sim::Report all;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -184,7 +165,7 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
               fmt::format("{}{} {}{}", steps.size() > 1 ? steps[i].name + ": " : "",
                           sim::about(report.estimated_ms(), slowest->estimate->is_least), place,
                           exercise.where == kGpuFromHost ? ", without its copies" : "")};
-    if (!exercise.is_challenge())
+    if (has_worked && !exercise.is_challenge())
       mark.detail = i < worked.size() ? "The worked answer: " + sim::about(worked[i]) + ".\n"
                                       : "The worked answer does not build for the simulator.\n";
     if (report.launches.size() > 1)
@@ -195,7 +176,7 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
     sheet.add(mark);
     all.launches.insert(all.launches.end(), report.launches.begin(), report.launches.end());
   }
-  if (equivalent(request.source, exercise.solution))
+  if (has_worked && equivalent(request.source, exercise.solution))
     estimator.kept(exercise.solution, [&] { return worked; });
   if (all.launches.empty()) return all;
   const std::string condition =

@@ -8,14 +8,9 @@
 
 namespace course {
 
-sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode);
-
 // Adds a mark for each of the steps and, for a challenge, its ladder. Returns their launches.
 sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Request& request,
                           const std::vector<Step>& steps, const sim::Listing& listing,
                           MarkSheet& sheet);
-
-// The size at which a step's speed is judged. Throws InputError if the request's will not do.
-Shape full_size(const Kind& kind, Where where, const Request& request);
 
 }  // namespace course

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "common/device/device.hpp"
-#include "common/grader/estimates.hpp"
+#include "common/grader/cpu/cache_model.hpp"
 #include "common/grader/ladder.hpp"
 #include "common/grader/limits.hpp"
 #include "common/harness/rehearsal.hpp"
@@ -108,10 +108,11 @@ Outcome Examination::run(const Trial& trial, double timing_budget_ms) {
       following(listing_, trial.is_counted ? sim::Recording::kProfile : sim::Recording::kCheck);
   simulation.loop_limit = kLoopLimit;
   simulation.access_limit = kAccessLimit + kAccessesPerSide * std::ranges::max(trial.shape);
-  simulation.models_host_cache = trial.is_counted && exercise_.where == kCpu;
+  reset_cache_model();
   Outcome outcome =
       Workbench(trial.problem, trial.shape, request_.seed)
           .run(step, {.timing_budget_ms = timing_budget_ms, .simulation = simulation});
+  outcome.report.host_cache_misses = cache_misses();
 
   if (watch_memory && free_device_bytes() < free_before) {
     outcome.report.findings.push_back(
@@ -282,6 +283,12 @@ void Examination::time_beside(const std::vector<Step>& worked) {
                   as_lines(mine.verdict.complaint)});
       continue;
     }
+    if (worked.empty()) {  // The exercise was handed out without its solution.
+      sheet_.add({Topic::kTime, Mark::kAdvice,
+                  fmt::format("{} ms, {} on {}", three_digits(mine.timing->milliseconds), here,
+                              device_of(steps_[i]))});
+      continue;
+    }
     const Outcome theirs = run({trial.problem, trial.shape, worked[i]}, kTimingBudgetMs);
     if (theirs.failed()) continue;
     const double ms = mine.timing->milliseconds, worked_ms = theirs.timing->milliseconds;
@@ -293,19 +300,6 @@ void Examination::time_beside(const std::vector<Step>& worked) {
                                   ms / worked_ms)
                     : ""});
   }
-}
-
-void Examination::transpose_picture(const std::filesystem::path& in,
-                                    const std::filesystem::path& out) {
-  sheet_.enter(MarkSheet::State::kBusy, "on the picture");
-  const std::optional<Image> result =
-      kind_.on_picture(in.empty() ? test_card() : read_image(in), steps_.back(), exercise_.name);
-  if (!result) return sheet_.add({Topic::kPicture, Mark::kNo, "some pixels came out wrong"});
-  write_image(out, *result);
-  sheet_.add({Topic::kPicture, Mark::kYes,
-              fmt::format("your code turned {} into {}", in.empty() ? "the test card" : in.string(),
-                          out.string()),
-              in.empty() ? "For a picture of your own, add --picture FILE.\n" : ""});
 }
 
 }  // namespace course

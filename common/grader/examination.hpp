@@ -28,7 +28,6 @@ class Examination {
   void check_kernels_for_large_sizes();                 // For a challenge, whose medal they earn.
   void time_beside(const std::vector<Step>& worked);
   void time_ladder(std::vector<Step> worked);
-  void transpose_picture(const std::filesystem::path& in, const std::filesystem::path& out);
 
   std::function<void()> when_promising = [] {
   };                  // Called once half of the ragged trials have passed.

@@ -3,20 +3,18 @@
 // It builds the file that the folder's request names, runs it, and leaves a mark sheet. In the sim
 // build it gives the grade. In the gpu build it confirms that on the GPU, and adds a time.
 
-#include <sys/prctl.h>
-
 #include <algorithm>
 #include <future>
 #include <list>
 
 #include "common/device/device.hpp"
-#include "common/files/picture/image.hpp"
+#include "common/grader/cpu/cpu_answer.hpp"
 #include "common/grader/estimates.hpp"
 #include "common/grader/examination.hpp"
-#include "common/grader/grade.hpp"
+#include "common/grader/examiner_process.hpp"
 #include "common/grader/limits.hpp"
+#include "common/grader/picture.hpp"
 #include "common/grader/plugin.hpp"
-#include "common/grader/sanitizer.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
 #include "common/simulator/report/page.hpp"
 #include "common/simulator/tool/obstacles.hpp"
@@ -26,19 +24,6 @@
 
 namespace course {
 namespace {
-
-constexpr int kSecondsToLoad = 10;
-constexpr std::uint64_t kMostPrinted = 4 << 20, kLargestFile = 1 << 29;
-
-// Text in the wrong encoding is the learner's to mend. A file that cannot be read is not.
-void require_text(const std::filesystem::path& source) {
-  read_file(source);
-  try {
-    read_text(source);
-  } catch (const InputError& error) {
-    throw BuildError(error.what());
-  }
-}
 
 // nvcc's word on what CUDA is comes first, unless the simulator cannot run the file anyway.
 sim::Opinion build_and_ask_nvcc(const Plugin& answer, const std::filesystem::path& source,
@@ -84,62 +69,36 @@ sim::Listing read_listing(const sim::Opinion& nvcc, sim::Detail detail) {
   return graded;
 }
 
-void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
-  const Request request = Request::load(folder);
-  if (request.sanitized) unsetenv("LD_PRELOAD");  // It is not for the compiler.
-  const Exercise exercise = read_exercise(request.description);
-  const Kind kind = load_kind(exercise, folder);
-  if (!request.picture_in.empty() && !kind.on_picture) {
-    throw InputError("this exercise does not transpose; give --picture to one that does");
-  }
-  const bool with_picture =
-      !request.picture_out.empty() && (!request.picture_in.empty() || kind.moves_pixels);
-  if (with_picture) require_image_path(request.picture_out);
+void examine_kernels(const Task& task, MarkSheet& sheet) {
+  const Request& request = task.request;
+  const Exercise& exercise = task.exercise;
+  const Kind& kind = task.kind;
   require_device();
   for (const Requirement& need : kind.needs) {
     if (!need.is_met())
       return sheet.add({Topic::kGpu, Mark::kAdvice, "not tried, because " + need.otherwise});
   }
-  full_size(kind, exercise.where, request);  // So that a bad one is refused at once.
-  require_text(request.source);
-  limit_file_size(kLargestFile);
 
-  const bool timed = !request.sanitized && (exercise.where == kCpu || !kSimulated);
   const Plugin mine(exercise, kind, request.source);
   std::list<Plugin> worked;
-  for (const auto& file :
-       exercise.is_challenge() ? exercise.worked_steps : std::vector{exercise.solution}) {
-    if (timed) worked.emplace_back(exercise, kind, file);
+  if constexpr (!kSimulated) {
+    for (const auto& file : exercise.timed_beside()) worked.emplace_back(exercise, kind, file);
   }
   std::future<void> building = std::async(std::launch::async, [&] {
     for (const Plugin& plugin : worked) plugin.build();
   });
   sim::Opinion nvcc;
-  if (kSimulated && exercise.where != kCpu) {
+  if constexpr (kSimulated) {
     nvcc = build_and_ask_nvcc(mine, request.source, sheet);
-  } else if (const std::string warnings =
-                 mine.build(request.sanitized ? Build::kSanitized : Build::kUsual);
-             kSimulated && !trim(warnings).empty()) {
-    sheet.add({Topic::kBuilds, Mark::kYes, "with warnings", warnings});
+  } else {
+    mine.build();
   }
   building.get();
   if (!sheet.passed()) return;
 
   sim::Listing listing = read_listing(nvcc, sim::Detail::kPtx);
 
-  sheet.enter(MarkSheet::State::kBusy, "while it was being loaded");
-  limit_file_size(kMostPrinted);
-  std::vector<Step> steps;
-  {
-    const RunLimits limits(kSecondsToLoad);
-    steps = mine.load();
-  }
-  if constexpr (kSimulated) {
-    if (request.sanitized) {
-      for (Step& step : steps) step = under_sanitizer(step, kind, request.source, sheet);
-      return Examination(exercise, kind, steps, request, listing, sheet).run_for_the_sanitizer();
-    }
-  }
+  const std::vector<Step> steps = load_answer(mine, sheet);
   Examination examination(exercise, kind, steps, request, listing, sheet);
   // Only the budgets need the machine code, so it is disassembled during the other trials.
   std::future<sim::Listing> disassembled;
@@ -150,15 +109,7 @@ void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
   if (kSimulated && exercise.is_challenge() && sheet.passed())
     examination.check_kernels_for_large_sizes();
   const bool is_sound = sheet.passed();
-  std::optional<Plugin> traced;
   if (is_sound && kSimulated) {
-    if (exercise.where == kCpu && std::ranges::any_of(exercise.parts, [](const auto& part) {
-          return !part.budgets.empty();
-        })) {
-      traced.emplace(exercise, kind, request.source);
-      traced->build(Build::kTraced);
-      steps = traced->load();
-    }
     listing = disassembled.get();
     if (!listing.kernels.empty() &&
         listing.kernels.front().sass->empty()) {  // It may be very long.
@@ -168,7 +119,7 @@ void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
     }
     examination.check_budgets(steps);
   }
-  if (sheet.passed() && timed) {
+  if (sheet.passed() && !kSimulated) {
     std::vector<Step> others;
     for (const Plugin& plugin : worked)
       std::ranges::move(plugin.load(), std::back_inserter(others));
@@ -176,10 +127,9 @@ void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
       others[i].name = name_of_file(exercise.worked_steps[i]);
     exercise.is_challenge() ? examination.time_ladder(others) : examination.time_beside(others);
   }
-  limit_file_size(request.picture_in.empty() ? kLargestFile : UINT64_MAX);
-  if (sheet.passed() && with_picture)
-    examination.transpose_picture(request.picture_in, request.picture_out);
-  if (!kSimulated || exercise.where == kCpu) return;
+  limit_file_size(kLargestFile);
+  if (sheet.passed() && task.wants_picture()) transpose_picture(task, steps.back(), sheet);
+  if (!kSimulated) return;
 
   sim::Report& shown = examination.shown;
   if constexpr (kSimulated) {
@@ -194,26 +144,15 @@ void examine(const std::filesystem::path& folder, MarkSheet& sheet) {
     write_file(request.report, to_page(request.source.filename().string(), shown));
 }
 
+void examine_any(const Task& task, MarkSheet& sheet) {
+  if (task.wants_picture()) require_image_path(task.request.picture_out);
+  if constexpr (kSimulated) {
+    if (task.exercise.where == kCpu) return examine_cpu_answer(task, sheet, transpose_picture);
+  }
+  examine_kernels(task, sheet);
+}
+
 }  // namespace
 }  // namespace course
 
-int main(int argc, char** argv) {
-  using namespace course;
-  return report_errors([&] {
-    if (argc != 2) throw InputError("this is a part of the grader; use ./course check");
-    setenv("TMPDIR", argv[1], 1);      // The grader clears that up, however this process ends.
-    prctl(PR_SET_PDEATHSIG, SIGTERM);  // And it ends with the grader.
-    MarkSheet sheet(argv[1]);
-    try {
-      examine(argv[1], sheet);
-    } catch (const BuildError& error) {
-      sheet.add({Topic::kBuilds, Mark::kNo, kSimulated ? "it does not compile" : "nvcc refuses it",
-                 error.what()});
-    } catch (const InputError& error) {
-      sheet.enter(MarkSheet::State::kRefused, error.what());
-      return kBadInput;
-    }
-    sheet.enter(MarkSheet::State::kFinished);
-    return kSuccess;
-  });
-}
+int main(int argc, char** argv) { return course::run_examiner(argc, argv, course::examine_any); }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
-#include <regex>
 #include <set>
 
 #include "common/grader/settings.hpp"
@@ -40,17 +40,49 @@ KindFiles kinds_under(const fs::path& chapters, const fs::path& kinds) {
   return files;
 }
 
-// "silver: tiled, padded"
-Exercise::Medal read_medal(const std::string& text, const std::vector<fs::path>& steps) {
-  std::smatch match;
-  if (!std::regex_match(text, match, std::regex(R"((\w+) *: *(\w+) *, *(\w+))")))
-    throw InputError("the medal is malformed; write NAME: SLOWER STEP, FASTER STEP");
-  for (const std::string& name : {match.str(2), match.str(3)}) {
-    if (std::ranges::count(steps, name, name_of_file) == 0)
-      throw InputError(
-          fmt::format("there is no step '{}'; name its file first, with step =", name));
+bool is_word(const std::string& text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+// "3.5 ms" or "350 us", in milliseconds. A bare number is in those too.
+std::optional<double> read_time(const std::string& text) {
+  const std::map<std::string, double> per_ms = {
+      {"", 1}, {"ms", 1}, {"s", 1e-3}, {"us", 1e3}, {"µs", 1e3}};
+  const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::optional<double> number = read_decimal(text.substr(0, end));
+  const auto unit = per_ms.find(trim(text.substr(end)));
+  if (!number || *number == 0 || unit == per_ms.end()) return std::nullopt;
+  return *number / unit->second;
+}
+
+// "silver: tiled, padded" or "silver: 3.5 ms"
+Exercise::Medal read_medal(const std::string& text, const Exercise& exercise) {
+  const std::vector<std::string> halves = split(text, ':');
+  const std::string name = trim(halves.front()), line = trim(halves.back());
+  const std::vector<std::string> steps = split(line, ',');
+  const std::optional<double> ms = read_time(line);
+  if (halves.size() != 2 || !is_word(name) ||
+      (!ms && (steps.size() != 2 || !is_word(trim(steps[0])) || !is_word(trim(steps[1]))))) {
+    throw InputError(
+        "the medal is malformed; write NAME: 3.5 ms, or NAME: SLOWER STEP, FASTER STEP");
   }
-  return {match[1], match[2], match[3]};
+  if (ms) {
+    for (const Exercise::Medal& lower : exercise.medals) {
+      if (lower.ms && *lower.ms <= *ms)
+        throw InputError(
+            fmt::format("{} is no faster than {}; put the lowest medal first", name, lower.name));
+    }
+    return {.name = name, .ms = ms};
+  }
+  for (const std::string& step : steps) {
+    if (std::ranges::count(exercise.worked_steps, trim(step), name_of_file) == 0) {
+      throw InputError(fmt::format(
+          "there is no step '{}'; name its file first, with step =, or give a time such as 3.5 ms",
+          trim(step)));
+    }
+  }
+  return {name, trim(steps[0]), trim(steps[1])};
 }
 
 void apply(const std::string& key, const std::string& value, Exercise& exercise) {
@@ -62,7 +94,7 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
   } else if (key == "lesson") {
     exercise.lesson = value;
   } else if (key == "solution") {
-    exercise.solution = as_path();
+    exercise.solution = value.empty() ? fs::path() : as_path();
   } else if (key == "problem") {
     const KindFiles ours = kinds_under(course_folder(), "exercises/kinds");
     KindFiles kinds = kinds_under(exercise.description.parent_path().parent_path(), "kinds");
@@ -74,7 +106,7 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
   } else if (key == "alignment") {
     exercise.starts_anywhere = one_of<bool>(value, {{"allocation", false}, {"element", true}});
   } else if (key == "function") {
-    if (!std::regex_match(value, std::regex(R"([A-Za-z_]\w*)")))
+    if (!is_word(value) || std::isdigit(static_cast<unsigned char>(value[0])))
       throw InputError(fmt::format("'{}' is no function's name; give the name alone", value));
     exercise.parts.push_back({value});
   } else if (key == "budget") {
@@ -94,7 +126,9 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
       throw InputError(as_path().string() + " does not exist; check the path");
     exercise.worked_steps.push_back(as_path());
   } else if (key == "medal") {
-    exercise.medals.push_back(read_medal(value, exercise.worked_steps));
+    exercise.medals.push_back(read_medal(value, exercise));
+  } else if (key == "points") {
+    exercise.points = read_points(value);
   } else {
     throw InputError(fmt::format("there is no key '{}'; see docs/instructors.md", key));
   }
@@ -102,8 +136,23 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
 
 }  // namespace
 
+std::vector<fs::path> Exercise::timed_beside() const {
+  if (is_challenge()) return worked_steps;
+  return has_solution() ? std::vector{solution} : std::vector<fs::path>{};
+}
+
 std::string name_of_file(const fs::path& file) {
-  return std::regex_replace(file.stem().string(), std::regex(R"(^\d+_)"), "");
+  const std::string stem = file.stem();
+  const std::size_t end = stem.find_first_not_of("0123456789");
+  return end > 0 && end < stem.size() && stem[end] == '_' ? stem.substr(end + 1) : stem;
+}
+
+double read_points(const std::string& text) {
+  constexpr double kMost = 1e6;
+  const std::optional<double> points = read_decimal(text);
+  if (points && *points <= kMost) return *points;
+  throw InputError(fmt::format(
+      "'{}' is no number of points; write one such as 10 or 2.5, up to a million", text));
 }
 
 Exercise read_exercise(const fs::path& description) {
@@ -124,10 +173,8 @@ Exercise read_exercise(const fs::path& description) {
       throw InputError(
           fmt::format("{}: {}; see docs/instructors.md", description.string(), complaint));
   };
-  for (const std::string key : {"title", "problem", "function", "solution"})
+  for (const std::string key : {"title", "problem", "function"})
     require(keys.contains(key), "it has no " + key);
-  require(fs::is_regular_file(exercise.solution),
-          "its solution, " + exercise.solution.string() + ", does not exist");
 
   exercise.starter = fs::path(exercise.description).replace_extension(".cu");
   if (!fs::exists(exercise.starter)) {
@@ -170,14 +217,18 @@ std::vector<Exercise> exercises_of(const std::string& chapter) {
 }
 
 fs::path page_of(const std::string& chapter, const Exercise& exercise) {
-  for (const fs::path& page : fs::recursive_directory_iterator(course_folder() / chapter)) {
+  const fs::path folder = exercise.description.parent_path();
+  const bool is_the_courses_chapter = is_directory(course_folder() / chapter);
+  for (const fs::path& page : fs::recursive_directory_iterator(
+           is_the_courses_chapter ? course_folder() / chapter : folder)) {
     if (page.extension() == ".md" &&
-        page.parent_path() == exercise.description.parent_path().parent_path() &&
-        read_file(page).find("# " + exercise.lesson + '\n') != std::string::npos) {
-      return page.lexically_relative(course_folder());
+        (!is_the_courses_chapter || page.parent_path() == folder.parent_path()) &&
+        replace_all(read_file(page), "\r", "").find("# " + exercise.lesson + '\n') !=
+            std::string::npos) {
+      return is_the_courses_chapter ? page.lexically_relative(course_folder()) : page;
     }
   }
-  return fs::path(chapter) / "README.md";
+  return is_the_courses_chapter ? fs::path(chapter) / "README.md" : "the lesson";
 }
 
 }  // namespace course

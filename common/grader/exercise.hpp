@@ -2,7 +2,9 @@
 
 // An exercise is a starter and, beside it, an .ini file that describes it: see docs/instructors.md.
 
+#include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +21,11 @@ struct Exercise {
     std::vector<Budget> budgets = {};
   };
 
-  // It is for a time between those of two worked steps.
+  // It is for a time between those of two worked steps, or else for a given estimate on an H100.
   struct Medal {
     std::string name;
-    std::string slower, faster;
+    std::string slower = {}, faster = {};
+    std::optional<double> ms = {};
   };
 
   std::string name, title;
@@ -40,11 +43,19 @@ struct Exercise {
   std::vector<std::string> more_sizes;  // At which it must be right.
   std::vector<std::filesystem::path> worked_steps;
   std::vector<Medal> medals;  // The lowest first.
+  double points = 1;          // For passing.
 
   bool is_challenge() const { return !medals.empty(); }
+  bool has_medal_times() const {
+    return std::ranges::any_of(medals, [](const Medal& medal) { return medal.ms.has_value(); });
+  }
+  bool has_solution() const { return is_regular_file(solution); }  // It may have been kept back.
+  std::vector<std::filesystem::path> timed_beside() const;  // The worked steps, or the solution.
 };
 
 std::string name_of_file(const std::filesystem::path& file);  // "3_tiled.cu" gives "tiled".
+
+double read_points(const std::string& text);  // Throws InputError.
 
 // The page of a chapter that has the exercise's heading, from the top of the project.
 std::filesystem::path page_of(const std::string& chapter, const Exercise& exercise);

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "common/grader/blame.hpp"
+#include "common/grader/handover.hpp"
 #include "common/grader/ladder.hpp"
 #include "common/support/error.hpp"
 #include "common/support/process.hpp"
@@ -40,6 +41,12 @@ std::string gist_of(const Mark& mark) {
                                         : lines.front();
 }
 
+// For a chapter without kernels, the launcher builds only course-cpu-examiner, and names it here.
+std::filesystem::path usual_examiner() {
+  const char* named = std::getenv("COURSE_EXAMINER");
+  return named ? named : own_folder() / "course-examiner";
+}
+
 Grade examine_fairly(const std::filesystem::path& examiner, Topic topic, const Exercise& exercise,
                      const Request& request, Grade grade) {
   examine(examiner, topic, request, grade);
@@ -52,18 +59,24 @@ Grade examine_fairly(const std::filesystem::path& examiner, Topic topic, const E
 void examine(const std::filesystem::path& examiner, Topic topic, const Request& request,
              Grade& grade) {
   const TemporaryFolder folder;
-  request.save(folder.path());
+  const Handover handover(request, folder.path());
+  handover.for_examiner().save(folder.path());
   Command command{examiner, folder.path()};
   if (request.sanitized) {
     command.insert(command.begin(), {"env", "LD_PRELOAD=" COURSE_SANITIZER_LIBRARY,
                                      "ASAN_OPTIONS=detect_leaks=0:symbolize=0:redzone=512"});
   }
-  const Finished finished = capture_program(command);
+  const Finished finished = capture_process_group(command);
 
   MarkSheet sheet(folder.path());
   sheet.load();
-  if (sheet.state() == MarkSheet::State::kRefused) throw InputError(sheet.remark());
-  grade.marks.insert(grade.marks.end(), sheet.marks().begin(), sheet.marks().end());
+  if (sheet.state() == MarkSheet::State::kRefused)
+    throw InputError(handover.with_real_paths(sheet.remark()));
+  handover.collect_outputs();
+  for (Mark mark : sheet.marks()) {
+    mark.summary = handover.with_real_paths(mark.summary);
+    grade.marks.push_back(mark);
+  }
   if (sheet.state() != MarkSheet::State::kFinished)
     explain_sudden_end(finished, sheet, topic, grade);
   grade.figures.insert(sheet.figures().begin(), sheet.figures().end());
@@ -137,8 +150,7 @@ static void add_sanitizers_mark(Request request, Grade& grade) {
   request.sanitized = true;
   request.picture_in = request.picture_out = request.report = "";
   Grade sanitized;
-  if (*COURSE_SANITIZER_LIBRARY)
-    examine(own_folder() / "course-examiner", Topic::kRight, request, sanitized);
+  if (*COURSE_SANITIZER_LIBRARY) examine(usual_examiner(), Topic::kRight, request, sanitized);
   Mark mark{Topic::kSafe, Mark::kAdvice,
             "not checked: AddressSanitizer is not installed, or did not run to the end"};
   if (!sanitized.result(Topic::kSafe).empty()) mark = sanitized.marks.back();
@@ -150,16 +162,21 @@ static void add_sanitizers_mark(Request request, Grade& grade) {
 }
 
 static void add_medal(const Exercise& exercise, const Request& request, Grade& grade) {
+  // Times that are given as numbers mean an estimate for an H100, whatever GPU the learner has.
+  if (exercise.has_medal_times()) grade.figures.erase(kMeasuredLadder);
+  const bool is_other_gpu =
+      exercise.has_medal_times() && &sim::gpu_named(request.gpu) != &sim::gpu_named();
   const std::optional<Ladder> ladder = Ladder::in(grade.figures);
   if (!ladder)
     return grade.marks.push_back({Topic::kMedal, Mark::kAdvice, "none, since it has no time",
                                   wrap(grade.figures[kWhyNoMedal])});
   const std::string& medal = grade.figures[kMedal] =
-      request.size.empty() ? ladder->medal(exercise) : "";
+      request.size.empty() && !is_other_gpu ? ladder->medal(exercise) : "";
   grade.marks.push_back(
       {Topic::kMedal, Mark::kAdvice,
        fmt::format("{}, {}, {}",
                    !request.size.empty() ? "none with --size"
+                   : is_other_gpu        ? "none with --gpu"
                    : medal.empty()       ? "none yet"
                                          : medal,
                    ladder->is_measured ? "as measured" : "by estimate", ladder->condition),
@@ -172,8 +189,7 @@ Grade grade(const Exercise& exercise, const Request& request) {
   Request simulated = request;
   if (on_gpu_too) simulated.picture_out.clear();
 
-  Grade grade =
-      examine_fairly(own_folder() / "course-examiner", Topic::kRight, exercise, simulated, {});
+  Grade grade = examine_fairly(usual_examiner(), Topic::kRight, exercise, simulated, {});
   if (exercise.where == kCpu) add_sanitizers_mark(request, grade);
   // Only what is right and safe goes to the GPU, where an endless loop can hang the screen.
   const bool harmless = grade.result(Topic::kRight) == "yes" && grade.result(Topic::kSafe) == "yes";

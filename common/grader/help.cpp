@@ -5,6 +5,7 @@
 #include <array>
 
 #include "common/grader/catalogue.hpp"
+#include "common/grader/options.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/table.hpp"
@@ -53,7 +54,9 @@ int give_hint(const ExerciseOptions& options) {
   fmt::print("{}: {}\n", paint(chapter.name + "/" + exercise.name, Colour::kBold), exercise.title);
   for (int i = 0; i < had; ++i)
     fmt::print("\n{}\n", wrap(fmt::format("Hint {} of {}: {}", i + 1, all, exercise.hints[i])));
-  if (had == all) {
+  if (had == all && !exercise.has_solution()) {
+    fmt::print("\nThere are no more hints.\n");
+  } else if (had == all) {
     fmt::print("\nThere are no more hints. The worked answer: ./course solution {} {}\n",
                chapter.number(), exercise.name);
   }
@@ -63,6 +66,11 @@ int give_hint(const ExerciseOptions& options) {
 int show_solution(const ExerciseOptions& options) {
   const ChapterExercises chapter = find_chapters(options).front();
   const Exercise& exercise = chosen(chapter, options);
+  if (!exercise.has_solution()) {
+    throw InputError(fmt::format("{} was handed out without its solution{}; ask your instructor",
+                                 exercise.name,
+                                 exercise.solution.empty() ? "" : ", " + shown(exercise.solution)));
+  }
   fmt::print("{}\n\n{}", paint("// " + shown(exercise.solution), Colour::kFaint),
              read_file(exercise.solution));
   return kSuccess;
@@ -76,6 +84,13 @@ int reset_exercise(const ExerciseOptions& options) {
   }
   fmt::print("{} is the starter again.\n", shown(work.file()));
   return kSuccess;
+}
+
+Subcommands help_subcommands() {
+  return {{"list", list_exercises},
+          {"hint", give_hint},
+          {"solution", show_solution},
+          {"reset", reset_exercise}};
 }
 
 }  // namespace course

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/support/table.hpp"
@@ -19,13 +20,20 @@ std::string digits(const Ladder& ladder, double ms) {
 // Times are compared as they are shown, so that the table never contradicts the medal.
 double rounded(const Ladder& ladder, double ms) { return std::stod(digits(ladder, ms)); }
 
-// Each lies as many times below the slower of its steps as above the faster.
+// A medal's time that the instructor gave is shown with all of its digits.
+std::string exact_digits(const Ladder& ladder, double ms) {
+  return rounded(ladder, ms) == ms ? digits(ladder, ms) : fmt::format("{:g}", ms);
+}
+
+// Unless its time is given, each lies as many times below the slower of its steps as above the
+// faster.
 std::vector<Ladder::Rung> medal_lines(const Ladder& ladder, const Exercise& exercise) {
   std::vector<Ladder::Rung> lines;
   for (const Exercise::Medal& medal : exercise.medals) {
+    if (medal.ms) lines.push_back({medal.name, *medal.ms});
     const auto slower = std::ranges::find(ladder.rungs, medal.slower, &Ladder::Rung::name),
                faster = std::ranges::find(ladder.rungs, medal.faster, &Ladder::Rung::name);
-    if (slower != ladder.rungs.end() && faster != ladder.rungs.end())
+    if (!medal.ms && slower != ladder.rungs.end() && faster != ladder.rungs.end())
       lines.push_back({medal.name, rounded(ladder, std::sqrt(slower->ms * faster->ms))});
   }
   return lines;
@@ -67,21 +75,22 @@ std::string Ladder::to_text(const Exercise& exercise,
   all.insert(all.end(), rungs.begin(), rungs.end());
   all.insert(all.end(), earlier_tries.begin(), earlier_tries.end());
   all.push_back({"THIS TRY", ms});
-  for (Rung& rung : all) rung.ms = rounded(*this, rung.ms);
+  for (Rung& rung : std::span(all).subspan(lines.size())) rung.ms = rounded(*this, rung.ms);
   std::ranges::stable_sort(all, std::greater{}, &Rung::ms);
 
   constexpr double kLongestBar = 24;
   Table table{{"", is_measured ? "measured ms" : "estimated ms", "speed", ""}};
   for (const Rung& rung : all) {
     const auto bar = static_cast<std::size_t>(std::ceil(kLongestBar * all.back().ms / rung.ms));
-    table.rows.push_back({rung.name, digits(*this, rung.ms),
+    table.rows.push_back({rung.name, exact_digits(*this, rung.ms),
                           std::string(rung.name.starts_with('-') ? 0 : bar, '#'), rung.note});
   }
   const auto next =
       std::ranges::find_if(lines, [&](const Rung& line) { return line.ms < rounded(*this, ms); });
-  return table.to_text() + (next == lines.end() ? ""
-                                                : fmt::format("For {}, bring it down to {} ms.\n",
-                                                              next->name, digits(*this, next->ms)));
+  return table.to_text() + (next == lines.end()
+                                ? ""
+                                : fmt::format("For {}, bring it down to {} ms.\n", next->name,
+                                              exact_digits(*this, next->ms)));
 }
 
 }  // namespace course

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <iomanip>
 #include <regex>
 #include <sstream>
@@ -16,7 +17,7 @@ namespace course {
 void Request::save(const std::filesystem::path& folder) const {
   std::ostringstream text;  // A stream puts paths in quotes.
   text << description << source << seed << picture_in << picture_out << sanitized
-       << std::quoted(size) << std::quoted(gpu) << profile << report;
+       << std::quoted(size) << std::quoted(gpu) << profile << report << confined;
   write_file(folder / "request", text.str());
 }
 
@@ -24,7 +25,7 @@ Request Request::load(const std::filesystem::path& folder) {
   Request r;
   std::istringstream(read_file(folder / "request")) >> r.description >> r.source >> r.seed >>
       r.picture_in >> r.picture_out >> r.sanitized >> std::quoted(r.size) >> std::quoted(r.gpu) >>
-      r.profile >> r.report;
+      r.profile >> r.report >> r.confined;
   return r;
 }
 
@@ -40,7 +41,12 @@ std::string called_with(const std::string& arguments) {
   return join(split(wrap("It was called with " + unbreakable + ".", "  "), '~'), " ") + '\n';
 }
 
+MarkSheet::MarkSheet(const std::filesystem::path& folder)
+    : file_(folder / "marks"), owner_(getpid()) {}
+
 void MarkSheet::save() const {
+  // An answer that calls fork() returns twice. The grade is the original process's to give.
+  if (getpid() != owner_) std::_Exit(0);
   std::ostringstream text;
   text << static_cast<int>(state_) << std::quoted(remark_) << printed_from_ << ' ' << printed_to_
        << ' ';

@@ -2,6 +2,8 @@
 
 // What the grader and the examiner tell each other, through two files in a folder that they share.
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -20,6 +22,7 @@ struct Request {
   std::string size = {}, gpu = "h100";  // For its speed.
   bool profile = false;
   std::filesystem::path report = {};
+  bool confined = true;  // Whether it may write only in its scratch folder, if the system allows.
 
   void save(const std::filesystem::path& folder) const;
   static Request load(const std::filesystem::path& folder);
@@ -58,7 +61,7 @@ class MarkSheet {
     kRefused,  // The fault is in the request.
   };
 
-  explicit MarkSheet(const std::filesystem::path& folder) : file_(folder / "marks") {}
+  explicit MarkSheet(const std::filesystem::path& folder);
   void load();
 
   void add(Mark mark);
@@ -80,6 +83,7 @@ class MarkSheet {
   void save() const;
 
   std::filesystem::path file_;
+  pid_t owner_;
   std::vector<Mark> marks_;
   Figures figures_;
   State state_ = State::kPreparing;

@@ -3,12 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <array>
 #include <regex>
 #include <set>
 
-#include "common/device/device.hpp"
-#include "common/simulator/tool/toolchain.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
 
@@ -29,46 +26,6 @@ std::string function_in(const std::string& source, const std::string& wanted) {
   }
   return names.size() == 1 ? *names.begin() : wanted;
 }
-
-#ifdef COURSE_CUDA_COMPILER
-
-Finished compile(const Exercise& /*exercise*/, const fs::path& source, const fs::path& library,
-                 Build /*how*/) {
-  // If -arch=native fails to reach the GPU, nvcc quietly builds for one without tensor cores.
-  const std::string ptx = COURSE_PTX_ARCHITECTURE;
-  Command command{
-      COURSE_CUDA_COMPILER,
-      "-std=c++20",
-      "-O3",
-      ptx.empty() ? fmt::format("-arch=sm_{}", compute_capability()) : "-arch=compute_" + ptx,
-      "--extended-lambda",
-      "-shared",
-      "-Xcompiler=-fPIC",
-      "-w",
-      source,
-      "-o",
-      library};
-  command.push_back("-I" + (library.parent_path() / "beside").string());
-  for (const fs::path& folder : include_folders()) command.push_back("-I" + folder.string());
-  command.insert(command.end(), {COURSE_OFFERED_LIBRARIES});
-  return capture_compiler(command);
-}
-
-#else
-
-Finished compile(const Exercise& exercise, const fs::path& source, const fs::path& library,
-                 Build how) {
-  constexpr std::array kCpuFlags = {COURSE_FAST_CPU_FLAGS, COURSE_SANITIZED_CPU_FLAGS,
-                                    COURSE_TRACED_CPU_FLAGS};
-  if (how == Build::kUntraced) return sim::compile_plugin({as_source(source), library, false});
-  if (exercise.where != kCpu)
-    return sim::compile_plugin(
-        {.source = as_source(source), .output = library, .libraries = {COURSE_OFFERED_LIBRARIES}});
-  return sim::compile_plugin({as_source(source), library, how == Build::kTraced,
-                              split(kCpuFlags.at(static_cast<std::size_t>(how)), ' ')});
-}
-
-#endif
 
 }  // namespace
 
@@ -107,7 +64,7 @@ Plugin::Plugin(const Exercise& exercise, const Kind& kind, fs::path source)
   fs::create_directory_symlink(fs::absolute(source_).parent_path(), folder_ / "beside");
 }
 
-std::string Plugin::build(Build how) const {
+std::string Plugin::build_with(const Compiler& compile) const {
   const std::string text = read_file(source_);
   if (exercise_.is_challenge() && text.find("course/gemm.hpp") != std::string::npos)
     throw BuildError(
@@ -124,12 +81,14 @@ std::string Plugin::build(Build how) const {
   const fs::path wrapper = library_.string() + ".cu";
   write_file(wrapper, entry);
 
-  const Finished compiler = compile(exercise_, wrapper, library_, how);
+  const Finished compiler = compile(wrapper, library_);
   std::string message;
   for (const std::string& line : split(compiler.output, '\n')) {
     if (line.starts_with("the grader")) break;  // Our own lines fail only for want of the function.
-    if (line.find(library_.string()) == std::string::npos)
-      message += replace_all(line, (folder_ / "answer").string(), source_.string()) + '\n';
+    if (line.find(library_.string()) != std::string::npos) continue;
+    message += replace_all(replace_all(line, (folder_ / "answer").string(), source_.string()),
+                           (folder_ / "beside").string(), source_.parent_path().string()) +
+               '\n';
   }
   if (compiler.status == 0) return message;
   throw BuildError(message.find("error") == std::string::npos &&

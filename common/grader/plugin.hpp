@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
 #include "common/grader/exercise.hpp"
 #include "common/grader/kind.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
+#include "common/support/process.hpp"
 #include "common/support/temporary.hpp"
 
 namespace course {
@@ -22,8 +24,12 @@ sim::Source as_source(const std::filesystem::path& answer);  // With the folders
 // An instructor's own is first compiled, in `folder`. Throws InputError.
 Kind load_kind(const Exercise& exercise, const std::filesystem::path& folder);
 
-// kUsual traces kernels on the simulator, and makes CPU code fast. kSanitized is for CPU code.
-enum class Build { kUsual, kSanitized, kTraced, kUntraced };
+enum class Build { kUsual, kUntraced };  // On the simulator, kUsual traces the kernels.
+
+// Makes a shared library of a source file. Beside the two is a link, `beside`, to the answer's
+// folder.
+using Compiler = std::function<Finished(const std::filesystem::path& source,
+                                        const std::filesystem::path& library)>;
 
 // One answer, built alone as a library.
 class Plugin {
@@ -31,9 +37,10 @@ class Plugin {
   Plugin(const Exercise& exercise, const Kind& kind, std::filesystem::path source);
 
   // All throw BuildError.
-  std::string build(Build how = Build::kUsual) const;  // Gives the warnings.
-  std::vector<Step> load() const;                      // A step for each part of the exercise.
-  void* entry(const Exercise::Part& part) const;       // The address of a pointer to its function.
+  std::string build(Build how = Build::kUsual) const;  // For kernels. Gives the warnings.
+  std::string build_with(const Compiler& compile) const;
+  std::vector<Step> load() const;                 // A step for each part of the exercise.
+  void* entry(const Exercise::Part& part) const;  // The address of a pointer to its function.
 
  private:
   const Exercise& exercise_;

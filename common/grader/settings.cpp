@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <regex>
+#include <cctype>
 
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
@@ -15,13 +15,17 @@ namespace course {
 
 // The freer a key's text is, the more space sets a comment apart from it.
 static std::string without_comment(const std::string& key, const std::string& text) {
-  static const std::regex in_prose(R"((^|\s\s|\t)[#;](\s|$))"), in_name(R"((^|\s)[#;](\s|$))"),
-      in_word("[#;]");
-  const std::regex& start = key == "hint" || key == "budget"                         ? in_prose
-                            : contains({"title", "lesson", "solution", "step"}, key) ? in_name
-                                                                                     : in_word;
-  std::smatch comment;
-  return trim(std::regex_search(text, comment, start) ? comment.prefix() : text);
+  const bool is_prose = key == "hint" || key == "budget";
+  const bool is_name = contains({"title", "lesson", "solution", "step"}, key);
+  const auto is_blank = [&](std::size_t at) {  // As is all beyond the text's ends.
+    return at >= text.size() || std::isspace(static_cast<unsigned char>(text[at]));
+  };
+  for (std::size_t at = 0; (at = text.find_first_of("#;", at)) != std::string::npos; ++at) {
+    const bool stands_alone = is_blank(at - 1) && is_blank(at + 1);
+    const bool stands_far = stands_alone && (is_blank(at - 2) || text[at - 1] == '\t');
+    if (is_prose ? stands_far : !is_name || stands_alone) return trim(text.substr(0, at));
+  }
+  return trim(text);
 }
 
 std::vector<Setting> read_settings(const std::filesystem::path& path) {

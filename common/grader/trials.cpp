@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/grader/placement.hpp"
+#include "common/harness/obstacles.hpp"
 #include "common/harness/rehearsal.hpp"
 
 namespace course {
@@ -76,6 +77,28 @@ Trial smallest_that_launches(const std::string& kernel, Trial trial) {
     }
   }
   return trial;
+}
+
+bool is_library(const std::filesystem::path& unit) {
+  return unit.parent_path().filename() == "lib";
+}
+
+sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode) {
+  return {.mode = mode, .listing_of = [&](const char* unit) {
+            return listing.kernels.empty() || is_library(unit) ? nullptr : &listing;
+          }};
+}
+
+Shape full_size(const Kind& kind, Where where, const Request& request) {
+  if (request.size.empty())
+    return where == kCpu ? kind.sizes.timed_on_cpu : kind.sizes.timed_on_gpu;
+  const Problem& problem = *kind.problems.front();
+  Shape size = problem.parse_size(request.size);
+  if (const std::optional<std::string> cause = obstacle(problem, size, {}))
+    throw InputError(fmt::format("size {} is too large for an exercise: {}; choose a smaller size",
+                                 request.size, *cause));
+  require_memory(problem, size, where != kCpu);
+  return size;
 }
 
 }  // namespace course

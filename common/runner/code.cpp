@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/harness/project.hpp"
-#include "common/simulator/rewriter/includes.hpp"
-#include "common/simulator/rewriter/lexer.hpp"
+#include "common/source/includes.hpp"
+#include "common/source/lexer.hpp"
 #include "common/support/files.hpp"
 
 namespace course {
@@ -51,7 +51,7 @@ std::vector<fs::path> sources_of(const Chapter& chapter, const Step& step) {
 std::string fingerprint_of(const std::vector<fs::path>& sources) {
   const std::vector<fs::path> folders = include_folders();
   std::set<fs::path> files;
-  for (const fs::path& source : sources) sim::add_with_headers(source, folders, files);
+  for (const fs::path& source : sources) add_with_headers(source, folders, files);
   // A library's header stands for all of it. It builds on those of earlier chapters only.
   for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
     const auto is_its_header = [&](const fs::path& file) {
@@ -60,15 +60,15 @@ std::string fingerprint_of(const std::vector<fs::path>& sources) {
     if (folder->parent_path().filename() != "lib" || std::ranges::none_of(files, is_its_header))
       continue;
     for (const fs::path& source : sources_under(folder->parent_path()))
-      sim::add_with_headers(source, folders, files);
+      add_with_headers(source, folders, files);
   }
   std::string words;
   for (const fs::path& file : files) {
     const std::string text = read_file(file);
-    sim::Lexed lexed = sim::lex(text);
+    Lexed lexed = lex(text);
     lexed.directives.push_back(lexed.code);
-    for (const sim::Tokens& tokens : lexed.directives) {
-      for (const sim::Token token : tokens) words.append(token) += ' ';
+    for (const Tokens& tokens : lexed.directives) {
+      for (const Token token : tokens) words.append(token) += ' ';
     }
   }
   return files.empty() ? "" : fingerprint(words);

@@ -20,10 +20,9 @@ if(COURSE_TESTS)
 endif()
 
 course_glob(sources rewriter/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|editor|includes|lexer)\\.cpp$")
-course_library(course_lexer rewriter/editor.cpp rewriter/includes.cpp rewriter/lexer.cpp LINK course_support)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 course_library(course_rewriter ${sources} LINK course_lexer)
-course_cold(course_lexer course_rewriter)
+course_cold(course_rewriter)
 
 if(NOT COURSE_BACKEND STREQUAL "sim")
   return()

@@ -1,5 +1,6 @@
 #include "common/support/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -7,7 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
@@ -37,8 +40,9 @@ class MemoryFile {
   int descriptor_ = memfd_create("kernel-course", MFD_CLOEXEC);
 };
 
-// `streams` take the place of stdin, stdout and stderr, as far as they go.
-pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0) {
+// `streams` take the place of stdin, stdout and stderr, as far as they go. With
+// POSIX_SPAWN_SETPGROUP, the program joins the process group `group`, or starts one if that is 0.
+pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0, pid_t group = 0) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -50,6 +54,7 @@ pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, flags);
+  posix_spawnattr_setpgroup(&attributes, group);
   std::fflush(stdout);
   pid_t child = 0;
   const int error =
@@ -78,6 +83,34 @@ Finished capture(const Command& command, void (*once_started)(pid_t)) {
   finished.output = log.content();
   return finished;
 }
+
+// A process group whose members are all killed when this goes out of scope. Its leader is a shell
+// that waits on a pipe from us, so that they are killed even if we are.
+class ProcessGroup {
+ public:
+  ProcessGroup() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
+    leader_ = spawn({"/bin/sh", "-c", "exec >&- 2>&-; read -r _; kill -s KILL 0"}, {ends[0]},
+                    POSIX_SPAWN_SETPGROUP);
+    close(ends[0]);
+    pipe_to_leader_ = ends[1];
+  }
+  ~ProcessGroup() {
+    kill(-leader_, SIGKILL);
+    close(pipe_to_leader_);
+    wait_for(leader_);
+  }
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+
+  pid_t id() const { return leader_; }
+
+ private:
+  pid_t leader_;
+  int pipe_to_leader_;
+};
 
 void limit_compiler(pid_t compiler) {
   constexpr rlimit kBytes = {8'000'000'000, 8'000'000'000}, kSeconds = {600, 600};
@@ -109,6 +142,18 @@ Finished run_program(const Command& command) { return wait_for(spawn(command, {}
 
 Finished capture_program(const Command& command) {
   return capture(command, [](pid_t) {});
+}
+
+Finished capture_process_group(const Command& command) {
+  const MemoryFile nothing, log;
+  Finished finished;
+  {
+    const ProcessGroup group;
+    finished = wait_for(spawn(command, {nothing.descriptor(), log.descriptor(), log.descriptor()},
+                              POSIX_SPAWN_SETPGROUP, group.id()));
+  }
+  finished.output = log.content();
+  return finished;
 }
 
 Finished capture_compiler(const Command& command) {

@@ -26,8 +26,11 @@ Finished run_program(const Command& command);
 // Runs a program and collects its stdout and stderr, in the order in which it wrote them.
 Finished capture_program(const Command& command);
 
-// The same, with limits on its memory and time. If it fails for those, or for a full disk, that
-// says nothing about the code, and is an InputError.
+// The same, in a process group of its own. Whatever the program has started ends when it does.
+Finished capture_process_group(const Command& command);
+
+// As capture_program, with limits on its memory and time. If it fails for those, or for a full
+// disk, that says nothing about the code, and is an InputError.
 Finished capture_compiler(const Command& command);
 
 // Runs a program on `input`. The output is its stdout if it succeeds, and else its stderr.

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "common/support/error.hpp"
 #include "common/support/process.hpp"
@@ -29,8 +31,10 @@ std::filesystem::path new_folder_in(const std::filesystem::path& parent) {
 pid_t sweeper = 0;
 std::array<int, 2> pipe_to_sweeper = {-1, -1};
 
+void close_pipe() { close(std::exchange(pipe_to_sweeper[1], -1)); }
+
 void sweep() {
-  close(pipe_to_sweeper[1]);
+  close_pipe();
   waitpid(sweeper, nullptr, 0);
 }
 
@@ -50,6 +54,7 @@ std::filesystem::path new_swept_folder() {
   const char* script = R"(exec >&- 2>&-; read -r _; rm -rf "$0" || rm -rf "$0")";
   sweeper = start_apart({"/bin/sh", "-c", script, folder}, pipe_to_sweeper[0]);
   std::atexit(sweep);
+  pthread_atfork(nullptr, nullptr, close_pipe);  // Or sweep() would wait for a forked child too.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (const auto before = std::signal(signal, sweep_and_end); before != SIG_DFL)
       std::signal(signal, before);

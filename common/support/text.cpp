@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstdlib>
 
 namespace course {
 
@@ -38,6 +39,14 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   for (std::size_t at; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size()))
     result.append(text.substr(0, at)).append(to);
   return result.append(text);
+}
+
+std::optional<double> read_decimal(const std::string& text) {
+  if (text.empty() || text.find_first_not_of("0123456789.") != std::string::npos)
+    return std::nullopt;
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  return *end == '\0' ? std::optional(value) : std::nullopt;
 }
 
 // FNV-1a. It is stored, so it must never change.

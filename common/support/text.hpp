@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ bool contains(const std::vector<std::string>& words, const std::string& word);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
+
+// "12" or "2.5". Nothing for any other text, such as one with a sign or an exponent.
+std::optional<double> read_decimal(const std::string& text);
 
 // Sixteen digits that almost surely differ for another text.
 std::string fingerprint(std::string_view text);

@@ -22,7 +22,7 @@ struct Class {
 
   Finished mark(Command words) const {
     words.insert(words.begin(), {"mark", students, "--csv", csv});
-    return run("course-exercises", words);
+    return run("course-mark", words);
   }
   // "yes", or the reason, by student.
   std::map<std::string, std::string> verdicts(const std::string& exercise) const {
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Class, "a class of twelve is marked, killed midway and resumed
     kill -9 $!
     for i in $(seq 300); do rmdir ../tmp && break; sleep 0.1; done)sh";
   capture_program(
-      {"sh", "-c", until_three_have_passed, "sh", program("course-exercises"), students, csv});
+      {"sh", "-c", until_three_have_passed, "sh", program("course-mark"), students, csv});
   CHECK_FALSE(fs::exists(folder / "tmp"));
   const std::size_t rows = verdicts("cpu").size();
   REQUIRE((rows >= 4 && rows < 12));

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/simulator/rewriter/includes.hpp"
+#include "common/source/includes.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/process.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/simulator/rewriter/lexer.hpp"
+#include "common/source/lexer.hpp"
 
 namespace course::sim {
 

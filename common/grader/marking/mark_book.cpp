@@ -1,4 +1,4 @@
-#include "common/grader/mark_book.hpp"
+#include "common/grader/marking/mark_book.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

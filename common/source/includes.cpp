@@ -1,9 +1,9 @@
-#include "common/simulator/rewriter/includes.hpp"
+#include "common/source/includes.hpp"
 
-#include "common/simulator/rewriter/editor.hpp"
+#include "common/source/lexer.hpp"
 #include "common/support/files.hpp"
 
-namespace course::sim {
+namespace course {
 
 void add_with_headers(const std::filesystem::path& file,
                       const std::vector<std::filesystem::path>& folders,
@@ -11,8 +11,8 @@ void add_with_headers(const std::filesystem::path& file,
   if (!is_regular_file(file) || !files.insert(canonical(file)).second) return;
   const std::string text = read_file(file);
   for (const Tokens& directive : lex(text).directives) {
-    const TokenView tokens(directive);
-    const std::string header = tokens[1] == "include" ? tokens.text(2, tokens.size()) : "";
+    if (directive.size() < 3 || directive[1] != "include") continue;
+    const std::string header(directive[2].begin(), directive.back().end());  // With its quotes.
     if (header.size() < 3) continue;
     const std::string name = header.substr(1, header.size() - 2);
     add_with_headers(file.parent_path() / name, folders, files);
@@ -21,4 +21,4 @@ void add_with_headers(const std::filesystem::path& file,
   }
 }
 
-}  // namespace course::sim
+}  // namespace course

@@ -1,10 +1,10 @@
-#include "common/simulator/rewriter/lexer.hpp"
+#include "common/source/lexer.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <string>
 
-namespace course::sim {
+namespace course {
 namespace {
 
 // Each function below takes the rest of the source, and returns the length of what starts it.
@@ -96,4 +96,4 @@ Lexed lex(std::string_view source) {
   return lexed;
 }
 
-}  // namespace course::sim
+}  // namespace course

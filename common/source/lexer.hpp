@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace course::sim {
+namespace course {
 
 // A word, a number, a whole literal, or one character of punctuation. It points into the source.
 using Token = std::string_view;
@@ -20,4 +20,4 @@ Lexed lex(std::string_view source);
 
 bool is_identifier(Token token);
 
-}  // namespace course::sim
+}  // namespace course

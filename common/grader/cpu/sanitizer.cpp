@@ -1,5 +1,6 @@
-#include "common/grader/sanitizer.hpp"
+#include "common/grader/cpu/sanitizer.hpp"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fmt/format.h>
 
@@ -8,8 +9,9 @@
 #include <regex>
 
 #include "common/grader/placement.hpp"
-#include "common/simulator/diagnosis/symbols.hpp"
 #include "common/simulator/report/text.hpp"
+#include "common/support/process.hpp"
+#include "common/support/text.hpp"
 
 // They are null until the library is loaded.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -33,12 +35,23 @@ struct Watch {
 };
 const Watch* watch = nullptr;
 
+// The innermost call that is in the answer's own file. Its library knows that file as "answer".
 sim::SourceLine line_in_the_answer() {
   std::array<void*, 64> frames{};
   const int depth = backtrace(frames.data(), frames.size());
   for (int i = 0; i < depth; ++i) {
-    sim::SourceLine where = sim::line_of(reinterpret_cast<sim::Code>(frames.at(i)));
-    if (std::filesystem::path(where.file).filename() == watch->source.filename()) return where;
+    Dl_info library{};
+    if (!dladdr(frames.at(i), &library) ||
+        !std::string_view(library.dli_fname).ends_with("/answer.so"))
+      continue;
+    // A return address lies just after its call.
+    const auto call = static_cast<char*>(frames.at(i)) - static_cast<char*>(library.dli_fbase) - 1;
+    const Finished places = capture_program({"addr2line", "--inlines", "--basenames", "-e",
+                                             library.dli_fname, fmt::format("{:#x}", call)});
+    for (const std::string& place : split(places.output, '\n')) {
+      if (place.starts_with("answer:"))
+        return {watch->source, std::atoi(split(place, ':')[1].c_str())};
+    }
   }
   return {watch->source};
 }

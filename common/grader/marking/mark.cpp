@@ -10,9 +10,9 @@
 #include <set>
 
 #include "common/grader/grade.hpp"
-#include "common/grader/hand_ins.hpp"
-#include "common/grader/mark_book.hpp"
-#include "common/simulator/rewriter/includes.hpp"
+#include "common/grader/marking/hand_ins.hpp"
+#include "common/grader/marking/mark_book.hpp"
+#include "common/source/includes.hpp"
 #include "common/support/files.hpp"
 #include "common/support/host.hpp"
 #include "common/support/temporary.hpp"
@@ -56,7 +56,7 @@ std::set<fs::path> students_in(const fs::path& folder) {
 
 std::string fingerprint_of(const Paper& paper, std::uint64_t seed) {
   std::set<fs::path> files;
-  sim::add_with_headers(paper.file, {}, files);
+  add_with_headers(paper.file, {}, files);
   std::string all = std::to_string(seed) + read_file(paper.exercise->description) +
                     read_file(paper.exercise->kind);
   for (const fs::path& file : files) all += read_file(file);

@@ -1,4 +1,4 @@
-#include "common/grader/hand_ins.hpp"
+#include "common/grader/marking/hand_ins.hpp"
 
 #include <fmt/format.h>
 

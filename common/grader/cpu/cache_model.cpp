@@ -1,0 +1,61 @@
+#include "common/grader/cpu/cache_model.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace course {
+namespace {
+
+constexpr int kCacheLineBytes = 64;
+
+// Each thread has a cache of its own, and only the one that calls the answer is counted.
+thread_local std::array<std::uintptr_t, 64> cached_lines;  // The most recently used comes first.
+thread_local std::uint64_t misses = 0;
+
+// On a miss, the line that was used longest ago makes room.
+void touch(std::uintptr_t address) {
+  const std::uintptr_t line = address / kCacheLineBytes;
+  auto* place = std::find(cached_lines.begin(), cached_lines.end() - 1, line);
+  misses += *place != line;
+  std::copy_backward(cached_lines.begin(), place, place + 1);
+  cached_lines.front() = line;
+}
+
+}  // namespace
+
+void reset_cache_model() {
+  cached_lines = {};
+  misses = 0;
+}
+
+std::uint64_t cache_misses() { return misses; }
+
+}  // namespace course
+
+// Under -fsanitize=kernel-address, the compiler calls one of these before each load or store, and
+// leaves it to us to define them.
+#define COURSE_ACCESS_HOOKS(bytes)                                                      \
+  void __asan_load##bytes##_noabort(std::uintptr_t address) { course::touch(address); } \
+  void __asan_store##bytes##_noabort(std::uintptr_t address) { course::touch(address); }
+
+extern "C" {
+
+COURSE_ACCESS_HOOKS(1)
+COURSE_ACCESS_HOOKS(2)
+COURSE_ACCESS_HOOKS(4)
+COURSE_ACCESS_HOOKS(8)
+COURSE_ACCESS_HOOKS(16)
+
+void __asan_loadN_noabort(std::uintptr_t address, std::size_t /*bytes*/) { course::touch(address); }
+void __asan_storeN_noabort(std::uintptr_t address, std::size_t /*bytes*/) {
+  course::touch(address);
+}
+
+// It also calls these, which mean nothing to a cache. The linker's --wrap leads here, since under
+// their own names they would hide those of the real AddressSanitizer.
+void __wrap___asan_handle_no_return() {}
+void __wrap___asan_before_dynamic_init(const char* /*file*/) {}
+void __wrap___asan_after_dynamic_init() {}
+
+}  // extern "C"

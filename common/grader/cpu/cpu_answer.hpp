@@ -1,0 +1,14 @@
+#pragma once
+
+// Grades an answer in plain C++. That takes the C++ compiler alone: no nvcc, and no simulator.
+
+#include "common/grader/examiner_process.hpp"
+
+namespace course {
+
+using PictureTest = void(const Task&, const Step& answer, MarkSheet&);
+
+// `test_picture` is called last, if the answer has passed and the task wants a picture.
+void examine_cpu_answer(const Task& task, MarkSheet& sheet, PictureTest* test_picture);
+
+}  // namespace course

@@ -1,0 +1,99 @@
+#include "common/grader/examiner_process.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/device/check.hpp"
+#include "common/grader/confinement.hpp"
+#include "common/grader/limits.hpp"
+#include "common/grader/trials.hpp"
+#include "common/support/error.hpp"
+#include "common/support/files.hpp"
+#include "common/support/process.hpp"
+
+namespace course {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Text in the wrong encoding is the learner's to mend. A file that cannot be read is not.
+void require_text(const std::filesystem::path& source) {
+  read_file(source);
+  try {
+    read_text(source);
+  } catch (const InputError& error) {
+    throw BuildError(error.what());
+  }
+}
+
+// Besides the scratch folder, these are the build's cache of estimates, and what a GPU's driver
+// needs.
+std::vector<fs::path> writable_paths(const fs::path& scratch) {
+  const fs::path cache = own_folder().parent_path() / "cache";
+  std::error_code read_only;
+  fs::create_directory(cache, read_only);
+  std::vector<fs::path> paths = {scratch, cache, "/dev/null"};
+  if constexpr (!kSimulated) {
+    paths.insert(paths.end(), {"/dev/dxg", "/proc/self/task"});  // WSL2's GPU, and threads' names.
+    for (const fs::path& device : fs::directory_iterator("/dev")) {
+      if (device.filename().string().starts_with("nvidia")) paths.push_back(device);
+    }
+  }
+  return paths;
+}
+
+// It must come before any thread is started, or that thread would stay free.
+void move_into(const fs::path& scratch, const Request& request) {
+  setenv("TMPDIR", scratch.c_str(), 1);  // The grader clears that up, however this process ends.
+  setenv("CCACHE_DISABLE", "1", 1);      // Where g++ is really ccache, it would write elsewhere.
+  if (request.sanitized) unsetenv("LD_PRELOAD");  // It is not for the compiler.
+  require_folder(scratch / "work");
+  fs::current_path(scratch / "work");
+  pin_process_group();
+  if (request.confined && can_confine()) confine_writes_to(writable_paths(scratch));
+}
+
+void prepare_and_examine(const fs::path& scratch, void (*examine)(const Task&, MarkSheet&),
+                         MarkSheet& sheet) {
+  const Request request = Request::load(scratch);
+  move_into(scratch, request);
+  const Exercise exercise = read_exercise(request.description);
+  const Kind kind = load_kind(exercise, scratch);
+  if (!request.picture_in.empty() && !kind.on_picture)
+    throw InputError("this exercise does not transpose; give --picture to one that does");
+  full_size(kind, exercise.where, request);  // So that a bad one is refused at once.
+  require_text(request.source);
+  limit_file_size(kLargestFile);
+  examine({request, exercise, kind}, sheet);
+}
+
+}  // namespace
+
+int run_examiner(int argc, char** argv, void (*examine)(const Task&, MarkSheet&)) {
+  return report_errors([&]() -> int {
+    if (argc != 2) throw InputError("this is a part of the grader; use ./course check");
+    MarkSheet sheet(argv[1]);
+    try {
+      prepare_and_examine(argv[1], examine, sheet);
+    } catch (const BuildError& error) {
+      sheet.add({Topic::kBuilds, Mark::kNo, kSimulated ? "it does not compile" : "nvcc refuses it",
+                 error.what()});
+    } catch (const InputError& error) {
+      sheet.enter(MarkSheet::State::kRefused, error.what());
+      return kBadInput;
+    }
+    sheet.enter(MarkSheet::State::kFinished);
+    std::fflush(stdout);
+    std::_Exit(kSuccess);  // The answer's static destructors would run under no limit of time.
+  });
+}
+
+std::vector<Step> load_answer(const Plugin& answer, MarkSheet& sheet) {
+  constexpr int kSecondsToLoad = 10;
+  sheet.enter(MarkSheet::State::kBusy, "while it was being loaded");
+  limit_file_size(kMostPrinted);
+  const RunLimits limits(kSecondsToLoad);
+  return answer.load();
+}
+
+}  // namespace course
