@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kernel-course VERSION 0.1.0 LANGUAGES CXX)
+project(kernel-course VERSION 0.3.0 LANGUAGES CXX)
 
 option(COURSE_WARNINGS_AS_ERRORS "Fail on any compiler warning, as CI does" OFF)
 option(COURSE_PROGRAMS "Build the chapters and tools, and not only the libraries" ${PROJECT_IS_TOP_LEVEL})

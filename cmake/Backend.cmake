@@ -7,6 +7,10 @@ message(STATUS "Building for ${COURSE_BACKEND}, because ${reason}")
 add_library(course_cuda INTERFACE)
 
 if(COURSE_BACKEND STREQUAL "sim")
+  # `./course list` configures before there is an nvcc. From this file, the launcher later learns
+  # that it must configure again.
+  file(WRITE "${PROJECT_BINARY_DIR}/chosen_nvcc" "${nvcc} ${nvcc_host}")
+
   # The simulator takes minutes to build. A program with this property does not wait for it.
   set(has_no_kernels "$<BOOL:$<TARGET_PROPERTY:COURSE_NO_KERNELS>>")
   target_link_libraries(course_cuda INTERFACE "$<BUILD_INTERFACE:$<IF:${has_no_kernels},course_no_simulator,course_simulator>>"
@@ -17,6 +21,9 @@ endif()
 
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER "${nvcc}")
+endif()
+if(nvcc_host AND NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER "${nvcc_host}" CACHE FILEPATH "The C++ compiler that nvcc calls")
 endif()
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   if(NOT gpu_architectures)

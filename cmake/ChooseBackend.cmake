@@ -1,10 +1,16 @@
-# Decides where kernels run. Sets COURSE_BACKEND, `reason`, `nvcc`, `gpu_architectures` and
-# `ptx_architecture`. As a script (cmake -P), it prints the choice and the reason, for the launcher.
+# Decides where kernels run, and which nvcc compiles them. Sets COURSE_BACKEND, `reason`,
+# `gpu_architectures` and `ptx_architecture`, and the variables of ChooseNvcc.cmake. As a script
+# (cmake -P), it prints the choice and the reason for the launcher; with -DPRINT=nvcc, the compiler.
 
 cmake_policy(VERSION 3.22) # A script starts with the oldest rules.
 
-find_program(nvcc NAMES "$ENV{CUDACXX}" nvcc PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
-             PATH_SUFFIXES bin NO_CACHE)
+include("${CMAKE_CURRENT_LIST_DIR}/ChooseNvcc.cmake")
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+  set(nvcc_trials "${PROJECT_BINARY_DIR}/nvcc-trials")
+elseif(NOT nvcc_trials)
+  get_filename_component(nvcc_trials "${CMAKE_CURRENT_LIST_DIR}/../build/sim/nvcc-trials" ABSOLUTE)
+endif()
+
 find_program(nvidia_smi nvidia-smi PATHS /usr/lib/wsl/lib NO_CACHE)
 
 set(gpu_architectures "")
@@ -23,23 +29,35 @@ if(nvidia_smi)
   endif()
 endif()
 
+set(reason "")
+if(COURSE_BACKEND)
+  set(reason "it was asked for")
+elseif(NOT "$ENV{COURSE_BACKEND}" STREQUAL "")
+  set(COURSE_BACKEND "$ENV{COURSE_BACKEND}")
+  set(reason "COURSE_BACKEND says so")
+elseif(NOT gpu_architectures)
+  set(COURSE_BACKEND sim)
+  set(reason "no working NVIDIA GPU of compute capability 7.5 or more was found")
+endif()
+
+if(CMAKE_CUDA_HOST_COMPILER)
+  set(ENV{CUDAHOSTCXX} "${CMAKE_CUDA_HOST_COMPILER}")
+endif()
 if(CMAKE_CUDA_COMPILER)
-  set(nvcc "${CMAKE_CUDA_COMPILER}")
+  find_program(toolkits NAMES "${CMAKE_CUDA_COMPILER}" NO_CACHE)
+else()
+  list_toolkits(toolkits)
 endif()
-set(toolkit "")
+
+# The gpu build needs a whole toolkit, since NVIDIA's wheels of the compiler have no cuBLAS.
 set(known "")
-if(nvcc)
-  execute_process(COMMAND "${nvcc}" --version OUTPUT_VARIABLE about ERROR_QUIET)
-  if(about MATCHES "release ([0-9]+\\.[0-9]+)")
-    set(toolkit "${CMAKE_MATCH_1}")
+if(NOT COURSE_BACKEND STREQUAL "sim")
+  choose_nvcc(${toolkits})
+  if(nvcc)
+    execute_process(COMMAND "${nvcc}" --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+" known "${known}")
+    list(SORT known COMPARE NATURAL)
   endif()
-  execute_process(COMMAND "${nvcc}" --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+" known "${known}")
-  list(SORT known COMPARE NATURAL)
-endif()
-set(too_old "")
-if(toolkit AND toolkit VERSION_LESS 12)
-  set(too_old "the CUDA Toolkit is ${toolkit}, and 12 or later is needed")
 endif()
 
 # For a GPU that the toolkit does not know, the driver compiles an earlier one's PTX.
@@ -55,38 +73,47 @@ foreach(gpu IN LISTS gpu_architectures)
   endif()
 endforeach()
 
-if(COURSE_BACKEND)
-  set(reason "it was asked for")
-elseif(NOT "$ENV{COURSE_BACKEND}" STREQUAL "")
-  set(COURSE_BACKEND "$ENV{COURSE_BACKEND}")
-  set(reason "COURSE_BACKEND says so")
-elseif(NOT gpu_architectures)
+if(reason) # It was decided above.
+elseif(NOT nvcc AND nvcc_trouble)
   set(COURSE_BACKEND sim)
-  set(reason "no working NVIDIA GPU of compute capability 7.5 or more was found")
+  set(reason "there is a GPU, but ${nvcc_trouble}")
 elseif(NOT nvcc)
   set(COURSE_BACKEND sim)
   set(reason "there is a GPU, but no CUDA Toolkit (nvcc)")
-elseif(too_old)
-  set(COURSE_BACKEND sim)
-  set(reason "there is a GPU, but ${too_old}")
 elseif(ptx_architecture)
   set(COURSE_BACKEND gpu)
-  set(reason "there is a GPU; CUDA ${toolkit} is older, so it builds PTX for compute_${ptx_architecture}")
+  set(reason "there is a GPU; CUDA ${nvcc_version} is older, so it builds PTX for compute_${ptx_architecture}")
 else()
   set(COURSE_BACKEND gpu)
   set(reason "there is a GPU and a CUDA Toolkit")
 endif()
 
+# The launcher sets COURSE_NVCC_LATER for a command that compiles no kernel. If that is the first
+# command of all, it need not wait for a trial.
+if(DEFINED ENV{COURSE_NVCC_LATER} AND COURSE_BACKEND STREQUAL "sim" AND NOT EXISTS "${nvcc_trials}"
+   AND NOT CMAKE_SCRIPT_MODE_FILE)
+  choose_nvcc()
+elseif(COURSE_BACKEND STREQUAL "sim" AND (PRINT STREQUAL "nvcc" OR NOT CMAKE_SCRIPT_MODE_FILE))
+  if(NOT "$ENV{COURSE_NVCC}" STREQUAL "")
+    get_filename_component(toolkits "$ENV{COURSE_NVCC}" ABSOLUTE)
+  elseif(EXISTS "${nvcc_wheel}")
+    list(APPEND toolkits "${nvcc_wheel}")
+  endif()
+  choose_nvcc(${toolkits})
+endif()
+
 set(problem "")
 if(NOT COURSE_BACKEND MATCHES "^(gpu|sim)$")
   set(problem "COURSE_BACKEND is '${COURSE_BACKEND}'; set it to gpu or sim")
+elseif(COURSE_BACKEND STREQUAL "gpu" AND NOT nvcc AND nvcc_trouble)
+  set(problem "${nvcc_trouble}; install a newer CUDA Toolkit, or set COURSE_BACKEND=sim")
 elseif(COURSE_BACKEND STREQUAL "gpu" AND NOT nvcc)
   set(problem "the gpu build needs nvcc; install CUDA Toolkit 12 or 13, or set COURSE_BACKEND=sim")
-elseif(COURSE_BACKEND STREQUAL "gpu" AND too_old)
-  set(problem "${too_old}; install a newer one, or set COURSE_BACKEND=sim")
 endif()
 
-if(CMAKE_SCRIPT_MODE_FILE AND problem)
+if(PRINT STREQUAL "nvcc" AND CMAKE_SCRIPT_MODE_FILE)
+  message("${nvcc}\n${nvcc_host}\n${nvcc_trouble}")
+elseif(CMAKE_SCRIPT_MODE_FILE AND problem)
   message("error ${problem}")
 elseif(CMAKE_SCRIPT_MODE_FILE)
   message("${COURSE_BACKEND} ${reason}")

@@ -18,6 +18,15 @@ foreach(library IN LISTS libraries)
   set_target_properties(course_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS course_${library} EXPORT libraries INCLUDES DESTINATION include)
 endforeach()
+
+# ./course build makes this, so that all that is installed has been built.
+list(TRANSFORM libraries PREPEND course_)
+add_custom_target(installed)
+add_dependencies(installed ${libraries})
+if(COURSE_PROGRAMS)
+  add_dependencies(installed ${chapters})
+endif()
+
 file(GLOB headers */lib/include/course common/include/course)
 install(DIRECTORY ${headers} DESTINATION include)
 

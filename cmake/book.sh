@@ -32,7 +32,7 @@ book() {
   fi
   backend=sim
   choose_backend
-  find_nvcc quietly
+  require_nvcc # The book has reports of kernels that it runs.
   build course-docs course-sim
 
   rm -rf "$staged"

@@ -3,6 +3,7 @@
 
 backend=''
 build_dir=''
+nvcc='' nvcc_host='' # nvcc.sh sets these, for the commands that compile kernels.
 
 fail() {
   echo "error: $1" >&2
@@ -68,62 +69,27 @@ choose_backend() {
   build_dir=$root/build/$backend
 }
 
-wheels=$root/build/nvcc
-wheels_offer="NVIDIA's compiler, nvcc, tells whether your code is valid CUDA, and needs no GPU and no root.
-Its wheels from PyPI take about 270 MB in build/nvcc, under NVIDIA's proprietary licence:
-https://docs.nvidia.com/cuda/eula"
-
-# install_nvcc [PATTERN]: of its wheels, only those that match.
-install_nvcc() {
-  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip || return 1
-  rm -rf "$wheels.part"
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --retries 1 --quiet --disable-pip-version-check --only-binary :all: --target "$wheels.part" \
-    -r <(grep -e "${1:-.}" "$root/cmake/nvcc_wheels.txt") >&2 && rm -rf "$wheels" && mv "$wheels.part" "$wheels"
-}
-
-# Some toolkits leave out nvdisasm. It is small, and under their own licence, so it is fetched: once.
-complete_toolkit() {
-  [[ -z ${COURSE_NVDISASM+set} && ! -e $wheels.declined && ! -e $wheels.tried ]] || return 0
-  [[ ! -x $(dirname "$(readlink -f "$COURSE_NVCC")")/nvdisasm && ! -x $wheels/nvidia/cu13/bin/nvdisasm ]] || return 0
-  ! command -v nvdisasm >/dev/null && mkdir -p "$root/build" && touch "$wheels.tried" || return 0
-  echo "Your CUDA Toolkit has no nvdisasm. Fetching NVIDIA's wheel of it (5 MB) into build/nvcc ..." >&2
-  if [[ $COURSE_NVCC == "$wheels"/* ]]; then install_nvcc; else install_nvcc nvdisasm; fi ||
-    echo "Going on without it, so estimates are rougher. ./course nvcc tries again." >&2
-}
-
-# find_nvcc [quietly]: exports COURSE_NVCC, unless the user has. It is empty if there is none, and
-# then, unless quietly, the wheels are on offer.
-find_nvcc() {
-  [[ -z ${COURSE_NVCC+set} ]] || return 0
-  local candidate answer installed=$wheels/nvidia/cu13/bin/nvcc
-  export COURSE_NVCC
-  for candidate in "${CUDACXX:-}" nvcc {"${CUDA_HOME:-}","${CUDA_PATH:-}",/usr/local/cuda}/bin/nvcc "$installed"; do
-    COURSE_NVCC=$(command -v "$candidate") && complete_toolkit && return
-  done
-  [[ ! -e $wheels.declined && -z ${1:-} ]] || return 0
-  printf '%s\nThis installs them:  ./course nvcc\n' "$wheels_offer" >&2
-  [[ -t 0 ]] && read -r -p "Run it now? [y/N] " answer || return 0
-  if [[ $answer != [yY]* ]]; then
-    mkdir -p "$root/build" && touch "$wheels.declined"
-  elif install_nvcc; then
-    COURSE_NVCC=$installed
-  else
-    echo "Going on without nvcc." >&2
-  fi
-}
-
-configure() {
-  local needed optional generator=()
+require_libraries() {
+  local needed optional
   mapfile -t needed < <(absent library has_header)
   mapfile -t optional < <(absent optional has_header)
   if ((${#needed[@]} + ${#optional[@]})) && ! install_packages "${needed[@]}" "${optional[@]}"; then
     ((${#needed[@]} == 0)) || fail "${needed[*]} must be installed; $without_root"
     echo "Going on without them. cmake/packages.txt says what each is for." >&2
   fi
+  cp "$root/cmake/packages.txt" "$build_dir/packages.checked"
+}
+
+configure() {
+  local generator=()
   rm -rf "$build_dir/CMakeCache.txt" "$build_dir/CMakeFiles" # Of an attempt that failed.
   if command -v ninja >/dev/null; then generator=(-G Ninja); fi
   echo "Configuring $build_dir ..." >&2
-  cmake -S "$root" --preset "$backend" "${generator[@]}" >"$build_dir/configure.log" ||
+  run_cmake "${generator[@]}"
+}
+
+run_cmake() {
+  cmake -S "$root" --preset "$backend" "$@" >"$build_dir/configure.log" ||
     fail "CMake could not configure; see above, and $build_dir/configure.log"
 }
 
@@ -146,12 +112,18 @@ build() {
   mkdir -p "$build_dir"
   (
     flock 9 2>/dev/null || true # Two terminals must not build in one folder at once.
+    [[ -n $nvcc ]] || export COURSE_NVCC_LATER=1
+    # An update of the course may need more packages than this build was first made with.
+    [[ $(<"$root/cmake/packages.txt") == "$(cat "$build_dir/packages.checked" 2>/dev/null)" ]] || require_libraries
     if [[ ! -e $build_dir/build.ninja && ! -e $build_dir/Makefile ]]; then
       [[ -z ${why:-} ]] || echo "$why" >&2
       configure
       echo "Building. Chapter 01 takes under a minute, and all eight a few ..." >&2
-    elif [[ $# -gt 1 || $1 == all ]]; then
+    elif [[ $1 == installed || $1 == all ]]; then
       [[ -z ${why:-} ]] || echo "$why" >&2
+    fi
+    if [[ $backend == sim && -n $nvcc && "$nvcc $nvcc_host" != "$(cat "$build_dir/chosen_nvcc" 2>/dev/null)" ]]; then
+      run_cmake
     fi
     cmake --build "$build_dir" -j "$(nproc)" --target "$@" </dev/null 2>&1 | show_build ||
       fail "the build failed; see above"

@@ -6,7 +6,7 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     container: nvidia/cuda:13.0.0-devel-ubuntu24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - run: apt-get update && apt-get install -y git bzip2 # Without git, the checkout is no repository.
       - uses: actions/checkout@v4
