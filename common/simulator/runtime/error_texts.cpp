@@ -23,6 +23,8 @@ constexpr ErrorText kErrorTexts[] = {
     {7, "cudaErrorProfilerAlreadyStarted", "profiler already started"},
     {8, "cudaErrorProfilerAlreadyStopped", "profiler already stopped"},
     {9, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {10, "cudaErrorVersionTranslation",
+     "Driver is newer than runtime and returned parameters the runtime cannot process"},
     {12, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
     {13, "cudaErrorInvalidSymbol", "invalid device symbol"},
     {16, "cudaErrorInvalidHostPointer", "invalid host pointer"},
@@ -188,6 +190,9 @@ constexpr ErrorText kErrorTexts[] = {
      "one or more resources passed in are not valid resource types for the operation"},
     {915, "cudaErrorInvalidResourceConfiguration",
      "one or more resources are insufficient or non-applicable for the operation"},
+    {917, "cudaErrorStreamDetached",
+     "API call not permitted since the green context associated with the stream has been "
+     "destroyed"},
     {999, "cudaErrorUnknown", "unknown error"},
     {10000, "cudaErrorApiFailureBase", "api failure base"},
 };

@@ -17,27 +17,29 @@ namespace {
 // For each call that is under way, an address inside its instruction. The innermost comes first.
 using CallSites = std::vector<Address>;
 
-// The program and its libraries. The list is read again whenever another library has been loaded.
-Dwfl* loaded_files() {
-  // Only the debug information in the files themselves is wanted, and not that of the C library.
+std::uint64_t libraries_ever_loaded() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* image, std::size_t, void* result) {
+        *static_cast<std::uint64_t*>(result) = image->dlpi_adds;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
+// The program and the libraries that it has now. Only the debug information in the files themselves
+// is wanted, and not the C library's, which a system may keep elsewhere.
+Dwfl* open_loaded_files() {
   static constexpr Dwfl_Callbacks kCallbacks = {
       .find_elf = dwfl_linux_proc_find_elf,
       .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
                            GElf_Word, char**) { return -1; },
       .section_address = nullptr,
       .debuginfo_path = nullptr};
-  static Dwfl* const files = dwfl_begin(&kCallbacks);
-  dl_iterate_phdr(
-      [](dl_phdr_info* image, std::size_t, void*) {
-        static std::uint64_t libraries_loaded = 0;
-        if (std::exchange(libraries_loaded, image->dlpi_adds) != image->dlpi_adds) {
-          dwfl_report_begin(files);
-          dwfl_linux_proc_report(files, getpid());
-          dwfl_report_end(files, nullptr, nullptr);
-        }
-        return 1;
-      },
-      nullptr);
+  Dwfl* files = dwfl_begin(&kCallbacks);
+  dwfl_linux_proc_report(files, getpid());
+  dwfl_report_end(files, nullptr, nullptr);
   return files;
 }
 
@@ -80,8 +82,8 @@ bool is_generated_or_ours(const SourceLine& where) {
   return has("simulator/runtime/") || has("/course-simulator/") || has(".cudafe1.");
 }
 
-CallStack read_lines_at(Address address) {
-  Dwfl_Module* file = dwfl_addrmodule(loaded_files(), address);
+CallStack read_lines_at(Dwfl* files, Address address) {
+  Dwfl_Module* file = dwfl_addrmodule(files, address);
   Dwarf_Addr bias = 0;
   // clang++ writes no index of addresses, so each compilation unit is asked in turn.
   for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(file, unit, &bias));) {
@@ -100,11 +102,17 @@ CallStack read_lines_at(Address address) {
 CallStack lines_of_calls(const CallSites& calls) {
   static constinit std::mutex one_at_a_time;
   static auto& known = *new std::map<Address, CallStack>;
+  static Dwfl* files = nullptr;
+  static std::uint64_t libraries = 0;
   const std::lock_guard lock(one_at_a_time);
+  if (std::exchange(libraries, libraries_ever_loaded()) != libraries_ever_loaded()) {
+    dwfl_end(std::exchange(files, open_loaded_files()));
+    known.clear();
+  }
   CallStack all;
   for (const Address call : calls) {
     const auto [entry, is_new] = known.try_emplace(call);
-    if (is_new) entry->second = read_lines_at(call);
+    if (is_new) entry->second = read_lines_at(files, call);
     all.insert(all.end(), entry->second.begin(), entry->second.end());
   }
   return all;
