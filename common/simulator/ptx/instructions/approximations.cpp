@@ -2,6 +2,8 @@
 // publish. Our results are within the error that the PTX manual allows, so their last bits may
 // differ from a GPU's.
 
+#include <numbers>
+
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 
 namespace course::sim::ptx {
@@ -11,12 +13,39 @@ namespace {
 // reciprocal is subnormal, but div.approx leaves out the second case, and gives zero there.
 void decode_approximate_division(Decoder& decoder) {
   const float scale_if_huge = decoder.take_one_of({"approx", "full"}) == 0 ? 1 : 0.25f;
-  decoder.vectorised([scale_if_huge, flush = Flush(decoder, Type::kF32)](float a, float b) {
-    const float scale_if_tiny = std::abs(b) < 0x1p-126f ? 0x1p24f : 1;
-    const float scale = std::abs(b) > 0x1p126f ? scale_if_huge : scale_if_tiny;
-    const float reciprocal = flush_subnormal(1 / (flush(b) * scale));
-    return with_canonical_nan(flush(flush(flush(a) * scale) * reciprocal));
+  const Flush flush(decoder, Type::kF32);
+  decoder.output<float>();
+  decoder.input<float>(2);
+  decoder.run_vectorised([scale_if_huge, flush](Warp& warp, const Instruction& instruction) {
+    const Values<float> a = warp.read<float>(instruction.in(0));
+    const Values<float> b = warp.read<float>(instruction.in(1));
+    const Lanes<float> scales = for_lanes([&](int lane) {
+      const float size = std::abs(b[lane]);
+      return size > 0x1p126f ? scale_if_huge : size < 0x1p-126f ? 0x1p24f : 1;
+    });
+    const Lanes<float> reciprocals =
+        for_lanes([&](int lane) { return flush_subnormal(1 / (flush(b[lane]) * scales[lane])); });
+    warp.write(instruction.out(0), [&](int lane) {
+      return with_canonical_nan(flush(flush(flush(a[lane]) * scales[lane]) * reciprocals[lane]));
+    });
   });
+}
+
+// 2^x to 11 digits, which is plenty for a float. Unlike std::exp2, it can be vectorised.
+double power_of_two(float x) {
+  const float bounded = x < -200 ? -200 : x > 200 ? 200 : x;
+  // The sum is rounded to a whole number, and its low bits are then the exponent field of 2^whole.
+  constexpr double kRounder = 0x1.8p52 + 1023;
+  const double sum = bounded + kRounder, whole = sum - kRounder;
+  const double y = (bounded - whole) * std::numbers::ln2;
+  double series = 1;  // Taylor's, for e^y.
+  for (int n = 9; n >= 1; --n) series = 1 + series * (y * (1.0 / n));
+  return series * from_bits<double>(to_bits(sum) << 52);
+}
+
+float hyperbolic_tangent(float x) {
+  const double growth = power_of_two(x * (2 * std::numbers::log2e_v<float>));
+  return std::abs(x) < 0x1p-12f ? x : static_cast<float>((growth - 1) / (growth + 1));
 }
 
 template <class Function>
@@ -39,7 +68,8 @@ void decode_single_approximation(Decoder& decoder) {
     decoder.vectorised(flushing_around(
         decoder, [](float a) { return static_cast<float>(1 / std::sqrt(double{a})); }));
   } else if (decoder.is("ex2")) {
-    decode_library_function(decoder, [](float a) { return std::exp2(a); });
+    decoder.vectorised(
+        flushing_around(decoder, [](float a) { return static_cast<float>(power_of_two(a)); }));
   } else if (decoder.is("lg2")) {
     decode_library_function(decoder, [](float a) { return std::log2(a); });
   } else if (decoder.is("sin")) {
@@ -47,7 +77,7 @@ void decode_single_approximation(Decoder& decoder) {
   } else if (decoder.is("cos")) {
     decode_library_function(decoder, [](float a) { return std::cos(a); });
   } else if (decoder.is("tanh")) {
-    decode_library_function(decoder, [](float a) { return std::tanh(a); });
+    decode_library_function(decoder, hyperbolic_tangent);
   } else {
     decoder.refuse();
   }

@@ -125,9 +125,13 @@ void decode_prmt(Decoder& decoder) {
 
 template <class T>
 T reversed_bits(T value) {
-  T result = 0;
-  for (unsigned bit = 0; bit < kBitsIn<T>; ++bit) result = result << 1 | (value >> bit & 1);
-  return result;
+  // Swaps the two halves, then the halves of each half, and so on.
+  T mask = ~T{0};
+  for (unsigned width = kBitsIn<T> / 2; width > 0; width /= 2) {
+    mask ^= mask << width;
+    value = (value >> width & mask) | (value << width & ~mask);
+  }
+  return value;
 }
 
 // The place of the highest bit that differs from the sign, or -1.
@@ -147,12 +151,18 @@ T low_bits_set(std::uint32_t count) {
   return count < kBitsIn<T> ? (T{1} << count) - 1 : ~T{0};
 }
 
+// A field's start or length. The 32-bit instructions look only at its low byte.
+template <class T>
+std::uint32_t field_bound(std::uint32_t bits) {
+  return std::min(sizeof(T) == 4 ? bits & 0xff : bits, kBitsIn<T>);
+}
+
 // The part of a field that lies beyond the register is filled like the bits above the field.
 template <class T>
 void decode_bfe(Decoder& decoder) {
-  decoder.vectorised(
+  decoder.lanewise(
       [has_sign = T{is_signed(decoder.type())}](T a, std::uint32_t b, std::uint32_t c) -> T {
-        const std::uint32_t start = std::min(b & 0xff, kBitsIn<T>), length = c & 0xff;
+        const std::uint32_t start = field_bound<T>(b), length = field_bound<T>(c);
         const std::uint32_t end = std::min(start + length, kBitsIn<T>);
         const T mask = low_bits_set<T>(end - start);
         const T fill = length == 0 ? 0 : -(a >> ((end - 1) % kBitsIn<T>)&has_sign);
@@ -164,7 +174,7 @@ template <class T>
 void decode_bfi(Decoder& decoder) {
   decoder.set_unset_rule(UnsetRule::kPacks);
   decoder.lanewise([](T field, T base, std::uint32_t c, std::uint32_t d) -> T {
-    const std::uint32_t start = c & 0xff, length = d & 0xff;
+    const std::uint32_t start = field_bound<T>(c), length = field_bound<T>(d);
     if (start >= kBitsIn<T>) return base;
     const T mask = low_bits_set<T>(length) << start;
     return (base & ~mask) | (field << start & mask);

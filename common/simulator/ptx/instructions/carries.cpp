@@ -51,10 +51,12 @@ bool decode_carry(Decoder& decoder) {
 
   const CarriedSum sum{take_kind_of_carried_sum(decoder), decoder.type(), reads_carry,
                        decoder.take("cc")};
-  take_output(decoder, sum.type);
-  take_input(decoder, sum.type, decoder.name().starts_with("mad") ? 3 : 2);
   if (sum.writes_carry) decoder.writes_carry();
   if (sum.reads_carry) decoder.reads_carry();
+  take_output(decoder, sum.type);
+  decoder.output<bool>(sum.writes_carry);
+  take_input(decoder, sum.type, decoder.name().starts_with("mad") ? 3 : 2);
+  decoder.input<bool>(sum.reads_carry);
   decoder.run(sum);
   return true;
 }

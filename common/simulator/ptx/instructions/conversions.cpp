@@ -62,7 +62,8 @@ struct Conversion {
   std::uint64_t convert(std::uint64_t bits) const {
     if (is_integer(from)) return from_integer(IntegerField(from).value(bits));
     double value = value_of_float(format_of_type(from), bits);
-    if (flushes && from == Type::kF32) value = flush_subnormal(static_cast<float>(value));
+    if (flushes && from == Type::kF32 && to != Type::kF16)
+      value = flush_subnormal(static_cast<float>(value));
     if (rounds_to_whole) value = round_to_whole(value, rounding);
     if (is_integer(to)) return to_integer(value);
     if (saturates) value = clamp_to_unit_range(value);
@@ -94,14 +95,22 @@ struct Conversion {
     const std::uint64_t bits = round_to_format(format, value, rounding);
     std::uint64_t magnitude = bits & ~format.sign_bit();
     if (stays_finite) magnitude = std::min(magnitude, format.largest());
-    if (flushes && to == Type::kF32 && magnitude < format.smallest_normal()) magnitude = 0;
+    if (flushes && to == Type::kF32) {
+      // A GPU rounds to the full 24 bits, as if exponents had no limit, before it decides.
+      const std::uint64_t scaled = round_to_format(format, value * 0x1p24, rounding);
+      if (std::abs(from_bits<float>(scaled)) < 0x1p-102f) magnitude = 0;
+    }
     return ((bits & format.sign_bit()) | magnitude) << (to == Type::kTf32 ? 13 : 0);
   }
 
   // To or from a double, a NaN keeps its sign and the top of its fraction, and becomes quiet.
   std::uint64_t converted_nan(std::uint64_t bits) const {
     const FloatFormat source = format_of_type(from), target = format_of_type(to);
+    // A GPU has no instruction for .rna. Its integer arithmetic cuts a NaN short, and .satfinite
+    // takes one step down from it as from an infinity.
+    if (rounding == Rounding::kNearestAway) return ((bits >> 13) - stays_finite) << 13;
     if (to == Type::kTf32) return target.nan() << 13;
+    if (flushes && from == Type::kF32) bits = kFloatNan;
     if (from != Type::kF64 && to != Type::kF64) return target.nan();
     const std::uint64_t fraction =
         bits << (64 - source.fraction_bits) >> (64 - target.fraction_bits);
@@ -196,6 +205,19 @@ bool vectorise_to_whole(Decoder& decoder, const Conversion& cvt) {
   return true;
 }
 
+void vectorise_to_half_pair(Decoder& decoder, bool is_bfloat) {
+  decoder.run_vectorised([is_bfloat](Warp& warp, const Instruction& instruction) {
+    Lanes<std::uint32_t> pairs{};
+    for (const Operand& input : instruction.inputs()) {
+      const Values<float> a = warp.read<float>(input);
+      for (int lane = 0; lane < kLanes; ++lane)
+        pairs[lane] =
+            pairs[lane] << 16 | (is_bfloat ? float_to_bfloat(a[lane]) : float_to_half(a[lane]));
+    }
+    warp.write_bits(instruction.out(0), pairs, warp.active);
+  });
+}
+
 bool vectorise_between_floats(Decoder& decoder, const Conversion& cvt) {
   const auto is = [&](Type to, Type from) { return cvt.to == to && cvt.from == from; };
   if (is(Type::kF32, Type::kF32) && cvt.saturates) {  // expf() has one.
@@ -204,11 +226,23 @@ bool vectorise_between_floats(Decoder& decoder, const Conversion& cvt) {
     });
     return true;
   }
-  if (cvt.flushes || cvt.saturates || cvt.stays_finite || cvt.has_relu ||
-      cvt.rounding != Rounding::kNearestEven)
+  if (cvt.saturates || cvt.stays_finite || cvt.has_relu || cvt.rounding != Rounding::kNearestEven)
     return false;
 
-  if (is(Type::kF64, Type::kF32)) {
+  if (cvt.flushes) {
+    if (is(Type::kF64, Type::kF32)) {
+      convert_all_lanes<float>(
+          decoder, [](float a) { return double{with_canonical_nan(flush_subnormal(a))}; });
+    } else if (is(Type::kF32, Type::kF64)) {
+      convert_all_lanes<double>(decoder, [](double a) {
+        return static_cast<float>(is_subnormal_at_full_precision(a) ? a * 0 : a);
+      });
+    } else {
+      return false;
+    }
+  } else if (is_half_pair(cvt.to) && cvt.from == Type::kF32) {
+    vectorise_to_half_pair(decoder, is_bfloat(cvt.to));
+  } else if (is(Type::kF64, Type::kF32)) {
     convert_all_lanes<float>(decoder, [](float a) { return double{a}; });
   } else if (is(Type::kF32, Type::kF64)) {
     convert_all_lanes<double>(decoder, [](double a) { return static_cast<float>(a); });

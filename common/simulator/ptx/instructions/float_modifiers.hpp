@@ -20,12 +20,47 @@ inline std::optional<Rounding> take_rounding(Decoder& decoder) {
   return mode < 0 ? std::nullopt : std::optional(static_cast<Rounding>(mode));
 }
 
+// Makes the processor round in another direction for a while. The compiler knows nothing of that,
+// but it cannot move arithmetic out of the scope if the operands are loaded and stored inside it.
+class RoundingScope {
+ public:
+  explicit RoundingScope(Rounding rounding) : is_directed_(rounding != Rounding::kNearestEven) {
+    if (is_directed_) set(rounding);
+  }
+  ~RoundingScope() {
+    if (is_directed_) set(Rounding::kNearestEven);
+  }
+  RoundingScope(const RoundingScope&) = delete;
+  RoundingScope& operator=(const RoundingScope&) = delete;
+
+ private:
+  static void set(Rounding rounding);
+
+  bool is_directed_;
+};
+
+template <class... Inputs>
+float with_gpu_nan(float result, Inputs... /*inputs*/) {
+  return with_canonical_nan(result);
+}
+
+// In double precision, a NaN that goes in comes out again, as a quiet one. Of several, the last of
+// these inputs wins.
+template <class... Inputs>
+double with_gpu_nan(double result, Inputs... inputs) {
+  std::uint64_t nan = 0xfff8000000000000;
+  ((nan = std::isnan(inputs) ? to_bits(inputs) | 0x0008000000000000 : nan), ...);
+  return std::isnan(result) ? from_bits<double>(nan) : result;
+}
+
 // This is .ftz, if the instruction has it. If not, the limit is zero, and so no branch is needed.
 class Flush {
  public:
   Flush(Decoder& decoder, Type type) {
+    // A result is flushed only after it has been rounded, so a little less than 2^-14 survives.
+    constexpr float kLeastHalf = 0x1p-14f - 0x1p-26f;
     if (decoder.take("ftz"))
-      limit_ = type == Type::kF16 || type == Type::kF16x2 ? 0x1p-14f : 0x1p-126f;
+      limit_ = type == Type::kF16 || type == Type::kF16x2 ? kLeastHalf : 0x1p-126f;
   }
 
   bool is_on() const { return limit_ != 0; }
@@ -38,6 +73,12 @@ class Flush {
  private:
   float limit_ = 0;
 };
+
+// Whether .ftz flushes a result that rounding has lifted to the smallest normal float. A GPU rounds
+// it to a float's full 24 bits first, as if exponents had no limit, and then decides.
+inline bool is_subnormal_at_full_precision(double exact) {
+  return std::abs(static_cast<float>(exact * 0x1p24)) < 0x1p-102f;
+}
 
 // This is .sat. It makes +0 of a NaN, and of -0.
 template <class T>

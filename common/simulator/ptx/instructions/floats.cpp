@@ -1,43 +1,40 @@
 // Arithmetic in single and double precision. The processor and a GPU both follow IEEE 754, so their
 // results differ only where that leaves a choice: in which NaN comes out.
 
-#include <cfenv>
-
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
-// Makes the processor round in another direction for a while. The compiler knows nothing of that,
-// but it cannot move arithmetic out of the scope if the operands are loaded and stored inside it.
-class RoundingScope {
- public:
-  explicit RoundingScope(Rounding rounding) : is_directed_(rounding != Rounding::kNearestEven) {
-    constexpr std::array kModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    if (is_directed_) std::fesetround(kModes[static_cast<std::size_t>(rounding)]);
-  }
-  ~RoundingScope() {
-    if (is_directed_) std::fesetround(FE_TONEAREST);
-  }
-  RoundingScope(const RoundingScope&) = delete;
-  RoundingScope& operator=(const RoundingScope&) = delete;
+// An operation with .ftz, .sat or a rounding mode other than the usual one.
+template <class T, class Operation, std::size_t... kIndex>
+struct ModifiedOperation {
+  Operation operation;
+  Rounding rounding;
+  Flush flush;
+  bool saturates;
 
- private:
-  bool is_directed_;
+  void operator()(Warp& warp, const Instruction& instruction) const {
+    const RoundingScope scope(rounding);
+    const std::array inputs{warp.read<T>(instruction.in(kIndex))...};
+    Lanes<T> results;
+    if constexpr (std::is_same_v<T, double>) {
+      results = for_lanes([&](int lane) { return operation(inputs[kIndex][lane]...); });
+    } else {
+      results =
+          for_lanes([&](int lane) { return flush(operation(flush(inputs[kIndex][lane])...)); });
+      const auto is_borderline = [&](int lane) { return std::abs(results[lane]) == 0x1p-126f; };
+      for (const int lane : EachLane(flush.is_on() ? lanes_where(is_borderline) : 0)) {
+        if (is_subnormal_at_full_precision(operation(double{flush(inputs[kIndex][lane])}...)))
+          results[lane] *= 0;
+      }
+      if (saturates) {
+        for (T& result : results) result = clamp_to_unit_range(result);
+      }
+    }
+    warp.write(instruction.out(0), [&](int lane) { return results[lane]; });
+  }
 };
-
-template <class... Inputs>
-float with_gpu_nan(float result, Inputs... /*inputs*/) {
-  return with_canonical_nan(result);
-}
-
-// In double precision, a NaN that goes in comes out again, as a quiet one.
-template <class... Inputs>
-double with_gpu_nan(double result, Inputs... inputs) {
-  std::uint64_t nan = 0xfff8000000000000;
-  ((nan = std::isnan(inputs) ? to_bits(inputs) | 0x0008000000000000 : nan), ...);
-  return std::isnan(result) ? from_bits<double>(nan) : result;
-}
 
 // `Inputs` has T once for each input.
 template <class T, class... Inputs, class Operation>
@@ -46,29 +43,21 @@ void decode_float_operation(Decoder& decoder, Operation operation) {
   const Flush flush(decoder, decoder.type());
   const bool saturates = decoder.take("sat");
   if (rounding == Rounding::kNearestAway) decoder.refuse();
-  if (rounding == Rounding::kNearestEven && !flush.is_on() && !saturates) {
-    return decoder.vectorised(
-        [operation](Inputs... inputs) { return with_gpu_nan(operation(inputs...), inputs...); });
-  }
+  if (rounding == Rounding::kNearestEven && !flush.is_on() && !saturates)
+    return decoder.vectorised([operation](Inputs... inputs) { return operation(inputs...); });
 
+  const auto modified = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+    return ModifiedOperation<T, Operation, kIndex...>{operation, rounding, flush, saturates};
+  }
+  (std::index_sequence_for<Inputs...>{});
   decoder.output<T>();
   decoder.input<T>(sizeof...(Inputs));
-  decoder.run_vectorised([=](Warp& warp, const Instruction& instruction) {
-    const RoundingScope scope(rounding);
-    const auto work_out = [&](const auto... inputs) {
-      return for_lanes([&](int lane) {
-        return with_gpu_nan(flush(operation(flush(inputs[lane])...)), inputs[lane]...);
-      });
-    };
-    Lanes<T> results = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
-      return work_out(warp.read<T>(instruction.in(kIndex))...);
-    }
-    (std::index_sequence_for<Inputs...>{});
-    if (saturates) {
-      for (T& result : results) result = clamp_to_unit_range(result);
-    }
-    warp.write(instruction.out(0), [&](int lane) { return results[lane]; });
-  });
+  if constexpr (std::is_same_v<T, float>) {
+    decoder.run_vectorised(modified);  // --use_fast_math puts .ftz on every instruction.
+  } else {
+    if (flush.is_on() || saturates) decoder.refuse();
+    decoder.run(modified);
+  }
 }
 
 template <class T>
@@ -81,32 +70,39 @@ void decode_float_extreme(Decoder& decoder) {
     }
   }
   if (decoder.is("min")) {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return smaller_number(a, b); });
+    decode_float_operation<T, T, T>(
+        decoder, [](auto a, auto b) { return with_gpu_nan(smaller_number(a, b), a, b); });
   } else {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return larger_number(a, b); });
+    decode_float_operation<T, T, T>(
+        decoder, [](auto a, auto b) { return with_gpu_nan(larger_number(a, b), a, b); });
   }
 }
 
 template <class T>
 bool decode_float_of_type(Decoder& decoder) {
   if (decoder.is("add")) {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return a + b; });
+    decode_float_operation<T, T, T>(decoder,
+                                    [](auto a, auto b) { return with_gpu_nan(a + b, a, b); });
   } else if (decoder.is("sub")) {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return a - b; });
+    decode_float_operation<T, T, T>(decoder,
+                                    [](auto a, auto b) { return with_gpu_nan(a - b, a, b); });
   } else if (decoder.is("mul")) {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return a * b; });
+    decode_float_operation<T, T, T>(decoder,
+                                    [](auto a, auto b) { return with_gpu_nan(a * b, a, b); });
   } else if (decoder.is("fma") || decoder.is("mad")) {
-    decode_float_operation<T, T, T, T>(decoder, [](T a, T b, T c) { return std::fma(a, b, c); });
+    decode_float_operation<T, T, T, T>(
+        decoder, [](auto a, auto b, auto c) { return with_gpu_nan(std::fma(a, b, c), a, c, b); });
   } else if (decoder.is("div")) {
-    decode_float_operation<T, T, T>(decoder, [](T a, T b) { return a / b; });
+    decode_float_operation<T, T, T>(decoder,
+                                    [](auto a, auto b) { return with_gpu_nan(a / b, b, a); });
   } else if (decoder.is("rcp")) {
-    decode_float_operation<T, T>(decoder, [](T a) { return 1 / a; });
+    decode_float_operation<T, T>(decoder, [](auto a) { return with_gpu_nan(1 / a, a); });
   } else if (decoder.is("sqrt")) {
-    decode_float_operation<T, T>(decoder, [](T a) { return std::sqrt(a); });
+    decode_float_operation<T, T>(decoder, [](auto a) { return with_gpu_nan(std::sqrt(a), a); });
   } else if (decoder.is("abs")) {
-    decode_float_operation<T, T>(decoder, [](T a) { return std::abs(a); });
+    decode_float_operation<T, T>(decoder, [](auto a) { return with_gpu_nan(std::abs(a), a); });
   } else if (decoder.is("neg")) {
-    decode_float_operation<T, T>(decoder, [](T a) { return -a; });
+    decode_float_operation<T, T>(decoder, [](auto a) { return with_gpu_nan(-a, a); });
   } else if (decoder.is("min") || decoder.is("max")) {
     decode_float_extreme<T>(decoder);
   } else if (decoder.is("copysign")) {

@@ -95,7 +95,8 @@ void decode_product_of_24_bits(Decoder& decoder) {
   if (half < 0) decoder.refuse();
   const auto product = [field = IntegerField(24, is_signed(decoder.type())), half](
                            std::uint32_t a, std::uint32_t b) {
-    return static_cast<std::int32_t>((field.value(a) * field.value(b)) >> (16 * half));
+    return static_cast<std::int32_t>(
+        (field.extend<std::int64_t>(a) * field.extend<std::int64_t>(b)) >> (16 * half));
   };
   if (decoder.is("mul24")) return decoder.lanewise(product);
   decoder.lanewise([product, saturates = take_integer_saturation(decoder)](
@@ -138,10 +139,15 @@ void decode_integer_division(Decoder& decoder) {
   with_integer_type(decoder, decoder.type(), [&]<class T>(T) {
     decoder.output<T>();
     decoder.input<T>(2);
-    decoder.run_vectorised(
-        [gives_remainder = decoder.is("rem")](Warp& warp, const Instruction& instruction) {
-          divide_integers<T>(warp, instruction, gives_remainder);
-        });
+    const auto divide = [gives_remainder = decoder.is("rem")](Warp& warp,
+                                                              const Instruction& instruction) {
+      divide_integers<T>(warp, instruction, gives_remainder);
+    };
+    if constexpr (sizeof(T) == 4) {
+      decoder.run_vectorised(divide);
+    } else {
+      decoder.run(divide);
+    }
   });
 }
 

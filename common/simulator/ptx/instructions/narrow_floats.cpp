@@ -28,6 +28,7 @@ std::uint64_t drop_low_bits(std::uint64_t magnitude, int count, bool is_negative
 }  // namespace
 
 double value_of_float(const FloatFormat& format, std::uint64_t bits) {
+  if (format == kDoubleFormat) return std::bit_cast<double>(bits);
   const std::uint64_t magnitude = bits & (format.sign_bit() - 1);
   const double sign = bits & format.sign_bit() ? -1 : 1;
   if (format.has_infinity && magnitude == format.largest() + 1)
@@ -35,19 +36,21 @@ double value_of_float(const FloatFormat& format, std::uint64_t bits) {
   if (magnitude > format.largest()) return std::numeric_limits<double>::quiet_NaN();
 
   const int exponent = static_cast<int>(magnitude >> format.fraction_bits);
-  const std::uint64_t fraction = magnitude % format.smallest_normal();
+  const std::uint64_t fraction = magnitude & (format.smallest_normal() - 1);
   const std::uint64_t significand = exponent == 0 ? fraction : format.smallest_normal() + fraction;
-  return std::ldexp(sign * static_cast<double>(significand),
-                    std::max(exponent, 1) - format.bias() - format.fraction_bits);
+  const std::int64_t last_place = std::max(exponent, 1) - format.bias() - format.fraction_bits;
+  const auto unit = std::bit_cast<double>((last_place + kDoubleFormat.bias()) << 52);
+  return sign * static_cast<double>(significand) * unit;
 }
 
 std::uint64_t round_to_format(const FloatFormat& format, double value, Rounding rounding) {
   if (std::isnan(value)) return format.nan();
   if (std::isinf(value)) return (value < 0 ? format.sign_bit() : 0) | (format.largest() + 1);
-  int exponent = 0;
-  const double fraction = std::frexp(std::abs(value), &exponent);
-  return round_to_format(format, std::signbit(value), static_cast<std::uint64_t>(fraction * 0x1p53),
-                         exponent - 53, rounding);
+  const auto bits = std::bit_cast<std::uint64_t>(std::abs(value));
+  const int exponent = std::max(static_cast<int>(bits >> 52), 1);
+  const std::uint64_t significand = bits - (exponent - 1) * kDoubleFormat.smallest_normal();
+  return round_to_format(format, std::signbit(value), significand,
+                         exponent - kDoubleFormat.bias() - 52, rounding);
 }
 
 std::uint64_t round_to_format(const FloatFormat& format, bool is_negative, std::uint64_t magnitude,

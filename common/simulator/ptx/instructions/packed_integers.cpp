@@ -65,7 +65,7 @@ enum class VideoOperation : std::uint8_t {
 constexpr auto kVideoNames = std::to_array<std::string_view>(
     {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vset"});
 
-// An operation on each of 1, 2 or 4 parts, and then perhaps a second one with the third input.
+// An operation on each of 1, 2 or 4 parts. With .add, the results are added to the third input.
 class VideoInstruction {
  public:
   VideoInstruction(Decoder& decoder, VideoOperation operation, int parts)
@@ -74,30 +74,26 @@ class VideoInstruction {
         a_field_(width_, is_signed(decoder.types().at(decoder.types().size() - 2))),
         b_field_(width_, is_signed(decoder.type())),
         result_has_sign_(decoder.types().size() == 3 && is_signed(decoder.types().front())),
-        saturates_(decoder.take("sat")),
+        // On a whole register, a GPU does not saturate as the manual says, so that is refused.
+        saturates_(parts > 1 && decoder.take("sat")),
         wraps_(decoder.take_one_of({"clamp", "wrap"}) == 1),
         comparison_(decoder.take_one_of({"eq", "ne", "lt", "le", "gt", "ge"})),
-        second_(static_cast<Second>(decoder.take_one_of({"add", "min", "max"}))) {
+        accumulates_(decoder.take("add")) {
     if ((operation == VideoOperation::kSet) != (comparison_ >= 0)) decoder.refuse();
   }
 
   std::uint32_t operator()(std::uint32_t a, std::uint32_t b, std::uint32_t c) const {
     const IntegerField part(width_, result_has_sign_);
-    Int128 total = second_ == Second::kNone ? 0 : IntegerField(32, result_has_sign_).value(c);
+    std::uint32_t total = accumulates_ ? c : 0;
     for (int shift = 0; shift < 32; shift += width_) {
       Int128 result = operate(a_field_.value(a >> shift), b_field_.value(b >> shift));
       if (saturates_) result = part.saturate(result);
-      if (second_ == Second::kNone) total |= (result & part.mask()) << shift;
-      if (second_ == Second::kAdd) total += result;
-      if (second_ == Second::kMin) total = std::min(total, result);
-      if (second_ == Second::kMax) total = std::max(total, result);
+      total += static_cast<std::uint32_t>(accumulates_ ? result : (result & part.mask()) << shift);
     }
-    return static_cast<std::uint32_t>(total);
+    return total;
   }
 
  private:
-  enum class Second : std::int8_t { kNone = -1, kAdd, kMin, kMax };
-
   Int128 operate(Int128 a, Int128 b) const {
     const auto places = [&] { return wraps_ ? b % 32 : std::min<Int128>(b, 32); };
     switch (operation_) {
@@ -128,7 +124,7 @@ class VideoInstruction {
   IntegerField a_field_, b_field_;
   bool result_has_sign_, saturates_, wraps_;
   int comparison_;
-  Second second_;
+  bool accumulates_;
 };
 
 bool decode_video(Decoder& decoder) {
