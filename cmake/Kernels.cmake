@@ -11,7 +11,7 @@ function(course_compile_for_simulator target source)
   # nvcc adds its own headers' folder itself.
   set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^${cuda_headers}$>")
   set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-  set(options -std=c++20 -O2 $<$<NOT:$<CONFIG:Debug>>:-DNDEBUG> ${COURSE_NVCC_WARNINGS} --sim-no-host-checks ${ARGN}
+  set(options -std=c++20 -O2 $<$<NOT:$<CONFIG:Debug>>:-DNDEBUG> ${COURSE_NVCC_WARNINGS} --sim-course ${ARGN}
               "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
               "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
   add_custom_command(

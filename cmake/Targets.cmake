@@ -82,8 +82,7 @@ function(course_lend)
 endfunction()
 
 # course_offer(libraries...)
-# Answers are linked with these. Traced code cannot be lent instead: the examiner's own threads would
-# call its copies of the standard library's templates.
+# Answers are linked with these.
 function(course_offer)
   foreach(library IN LISTS ARGN)
     string(APPEND files "\"$<TARGET_FILE:${library}>\",")

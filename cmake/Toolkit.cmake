@@ -16,6 +16,8 @@ if(nvcc)
   find_path(cuda_headers cuda_runtime.h HINTS "${CMAKE_MATCH_1}" "${beside}" NO_CACHE REQUIRED)
   file(REAL_PATH "${cuda_headers}" cuda_headers)
   file(CREATE_LINK "${cuda_headers}" "${COURSE_TOOLKIT}/include" SYMBOLIC)
+else()
+  message(STATUS "There is no working nvcc, so no chapter can be built yet; ./course nvcc installs one")
 endif()
 
 add_library(course_cuda_headers INTERFACE)

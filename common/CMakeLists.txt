@@ -30,9 +30,6 @@ target_compile_definitions(course_project PRIVATE COURSE_SOURCE_DIR="${PROJECT_S
 course_glob(sources harness/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/project\\.cpp$")
 course_library(course_harness ${sources} LINK course_device course_reports course_lexer course_project)
-if(TARGET course_toolchain)
-  target_link_libraries(course_harness INTERFACE "$<$<NOT:${has_no_kernels}>:course_toolchain>")
-endif()
 
 course_folder(course_results report LINK course_harness)
 course_glob(benchmarks "${PROJECT_SOURCE_DIR}/docs/benchmarks/*.csv")

@@ -58,17 +58,11 @@ TEST_CASE("only what was printed at the failing size is shown") {
   check_mistake(grade, "It printed: m is 37. Not yet.");
 }
 
-TEST_CASE("nvcc's verdict is part of the grade, or its absence is") {
+TEST_CASE("nvcc's verdict is part of the grade") {
   if (!kSimulated) return skip("the sim build grades");
   const Edits host_helper = {{"__global__", "float same(float x) { return x; }\n__global__"},
                              {"= sum;", "= same(sum);"}};
-  if (contains(graded({}).output, "nvcc accepts it")) {
-    check_mistake(graded(host_helper), "needs __device__");
-    check_mistake(graded({{"__global__", ""}}), "needs __global__");
-  }
-  setenv("COURSE_NVCC", "", 1);
-  const Finished unchecked = graded(host_helper);
-  unsetenv("COURSE_NVCC");
-  CHECK(unchecked.status == 0);
-  CHECK(contains(unchecked.output, "validity was not checked"));
+  CHECK(contains(graded({}).output, "nvcc accepts it"));
+  check_mistake(graded(host_helper), "needs __device__");
+  check_mistake(graded({{"__global__", ""}}), "needs __global__");
 }

@@ -89,7 +89,7 @@ struct Way {
 }  // namespace
 
 TensorCores tensor_cores() {
-#ifdef COURSE_SIMULATED
+#ifdef COURSE_SIMULATED  // The sim build leaves out Hopper's kernels.
   return TensorCores::kMma;
 #else
   const int device = 100 * device_attribute(cudaDevAttrComputeCapabilityMajor) +

@@ -13,20 +13,16 @@
 
 namespace course::ptx {
 
-#ifndef COURSE_SIMULATED
 __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
-#endif
 
 // C += A·B, by all 32 lanes together. The inputs' last 13 bits are ignored, and the sum is rounded
 // towards zero. It needs compute capability 8.0.
 __device__ __forceinline__ void mma([[maybe_unused]] float (&c)[4],
                                     [[maybe_unused]] const float (&a)[4],
                                     [[maybe_unused]] const float (&b)[2]) {
-#if defined(COURSE_SIMULATED)
-  sim::mma(c, a, b);
-#elif __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
@@ -43,9 +39,7 @@ __device__ __forceinline__ void mma_bf16([[maybe_unused]] float (&c)[4],
                                          [[maybe_unused]] const unsigned (&a)[4],
                                          [[maybe_unused]] unsigned b0,
                                          [[maybe_unused]] unsigned b1) {
-#if defined(COURSE_SIMULATED)
-  sim::mma_bf16(c, a, b0, b1);
-#elif __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
@@ -59,9 +53,7 @@ __device__ __forceinline__ void mma_bf16([[maybe_unused]] float (&c)[4],
 __device__ __forceinline__ void mma_u8([[maybe_unused]] unsigned (&c)[4],
                                        [[maybe_unused]] const unsigned (&a)[4],
                                        [[maybe_unused]] unsigned b0, [[maybe_unused]] unsigned b1) {
-#if defined(COURSE_SIMULATED)
-  sim::mma_u8(c, a, b0, b1);
-#elif __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
@@ -74,14 +66,10 @@ __device__ __forceinline__ void mma_u8([[maybe_unused]] unsigned (&c)[4],
 // Loads four small matrices from shared memory, each of 8 rows of 16 bytes. Lanes 8i to 8i + 7 name
 // the rows of matrix i, and each lane gets word t of its row g, as words[i].
 __device__ __forceinline__ void ldmatrix(unsigned (&words)[4], const uint4& row) {
-#if defined(COURSE_SIMULATED)
-  sim::ldmatrix(words, &row);
-#else
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                : "r"(shared_address(&row))
                : "memory");
-#endif
 }
 
 // __pipeline_memcpy_async, or zeros if there is nothing to copy, with no branch between the two.

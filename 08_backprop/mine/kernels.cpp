@@ -42,7 +42,7 @@ class Choice {
       if (advice.empty() && &source == &sources.back()) advice = "for yours: " + command;
     }
     plugin_.emplace(exercise_, kind_, file);
-    built_ = std::async(std::launch::async, [this] { plugin_->build(Build::kUntraced); });
+    built_ = std::async(std::launch::async, [this] { plugin_->build(Build::kUnchecked); });
   }
 
   template <class Function>

@@ -56,6 +56,7 @@ if(COURSE_BACKEND STREQUAL "gpu")
 endif()
 
 course_lend(course_simulator)
+target_link_libraries(course_grader PUBLIC course_toolchain)
 
 course_add_sources(course_examination cpu/cpu_answer.cpp cpu/sanitizer.cpp)
 set(FAST -O3)

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <functional>
 #include <sstream>
 
@@ -55,9 +54,7 @@ double lowest_occupancy(const Counted& run) {
   });
 }
 
-// Only the compiler can tell.
 double local_bytes(const Counted& run) {
-  if (run.most([](const auto& launch) { return launch.resources.registers; }) == 0) return NAN;
   return run.most([](const auto& launch) { return launch.resources.stack_bytes; });
 }
 
@@ -167,11 +164,6 @@ Budget::Reading Budget::read(const sim::Report& report, std::uint64_t outputs) c
 Budget::Reading Budget::read_one(const sim::Report& report, std::uint64_t outputs) const {
   const Counter& counter = kCounters.at(counter_);
   const double value = counter.value({report, static_cast<double>(outputs)});
-  if (std::isnan(value))
-    return {
-        false,
-        fmt::format("{}: unknown without nvcc (./course nvcc installs it)", counter.description),
-        value};
   const bool met = at_most_ ? value <= limit_ : value >= limit_;
   if (!counter.any.empty() && !at_most_ && limit_ == 1) {
     return {met, fmt::format("{}: {}", counter.any, met ? "yes" : "no"), value};

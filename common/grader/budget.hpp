@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/simulator/report/report.hpp"
+#include "common/simulator/simulator.hpp"
 
 namespace course {
 
@@ -21,7 +21,8 @@ class Budget {
     std::string text;  // "bytes moved per output: 36.0 (budget: at most 11)"
     double value = 0;
   };
-  // It is met if the compiled code meets it, or the source as it is written.
+  // It is met if the compiled code meets it, or the debug PTX, whose accesses are those of the
+  // source.
   Reading read(const sim::Report& report, std::uint64_t outputs) const;
 
   bool asks_for_parallelism() const;

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-#include <future>
+#include <algorithm>
 #include <iterator>
 #include <sstream>
 
@@ -12,11 +11,11 @@
 #include "common/grader/ladder.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/trials.hpp"
+#include "common/harness/project.hpp"
 #include "common/harness/rehearsal.hpp"
 #include "common/report/published.hpp"
-#include "common/simulator/compiler/cache.hpp"
-#include "common/simulator/report/estimate_text.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
+#include "common/source/includes.hpp"
 #include "common/support/files.hpp"
 #include "common/support/process.hpp"
 #include "common/support/text.hpp"
@@ -27,6 +26,15 @@ namespace {
 #ifdef COURSE_SIMULATED
 
 constexpr int kSecondsForOne = 240;
+
+// A time that left out one of the launches would be too short.
+std::optional<std::string> why_there_is_no_estimate(const sim::Report& report) {
+  if (report.has_errors()) return describe(report.findings.front());
+  for (const sim::LaunchCounters& launch : report.launches) {
+    if (!launch.estimate) return describe_estimate(launch);
+  }
+  return report.launches.empty() ? std::optional("") : std::nullopt;
+}
 
 class Estimator {
  public:
@@ -41,15 +49,9 @@ class Estimator {
     return fmt::format("at size {} {}", problem_.name_of(size_), on_gpu(gpu_));
   }
 
-  sim::Report estimate(const Step& step, const sim::Listing& listing) const {
+  sim::Report estimate(const Step& step) const {
     const RunLimits limits(kSecondsForOne, problem_.extents(size_).bytes());
-    sim::Recording::Options options{.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu_};
-    options.listing_of = [&](const char* unit) {
-      return is_library(unit)          ? sim::cached_listing(as_source(unit), gpu_)
-             : listing.kernels.empty() ? nullptr
-                                       : &listing;
-    };
-    return rehearse(step, problem_, size_, options);
+    return rehearse(step, problem_, size_, {.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu_});
   }
 
   // The time of each part of a worked answer. `make` is called only if no earlier check has kept
@@ -58,26 +60,25 @@ class Estimator {
                            const std::function<std::vector<double>()>& make) const {
     const auto built_at =
         last_write_time(own_folder() / "course-examiner").time_since_epoch().count();
-    const std::string setting = fmt::format("{} {} {}", built_at, read_file(exercise_.description),
-                                            read_file(exercise_.kind));
-    std::istringstream times(sim::cached(exercise_.description.string() + place(), as_source(file),
-                                         setting,
-                                         [&] { return fmt::to_string(fmt::join(make(), " ")); }));
+    std::string inputs = fmt::format("{} {} {}", built_at, read_file(exercise_.description),
+                                     read_file(exercise_.kind));
+    std::set<std::filesystem::path> sources;
+    add_with_headers(file, include_folders(), sources);
+    for (const std::filesystem::path& source : sources) inputs += read_file(source);
+    const std::string subject = exercise_.description.string() + place() + file.string();
+    std::istringstream times(
+        sim::cached(subject, inputs, [&] { return fmt::to_string(fmt::join(make(), " ")); }));
     return {std::istream_iterator<double>(times), {}};
   }
 
   // None if it does not build, which is no fault of the learner's.
   std::vector<double> of_worked(const std::filesystem::path& file) const {
     return kept(file, [&] {
-      std::future<const sim::Listing*> nvcc =
-          std::async(std::launch::async, sim::cached_listing, as_source(file), std::cref(gpu_));
       std::vector<double> times;
       try {
         const Plugin worked(exercise_, kind_, file);
-        worked.build();
-        const sim::Listing* code = nvcc.get();
-        for (const Step& step : worked.load())
-          times.push_back(estimate(step, code ? *code : sim::Listing{}).estimated_ms());
+        worked.build(Build::kUnchecked);
+        for (const Step& step : worked.load()) times.push_back(estimate(step).estimated_ms());
       } catch (const BuildError&) {
       }
       return times;
@@ -107,8 +108,8 @@ class Estimator {
         0.4;  // Clever algorithms do less than the definition.
     double flops = 0;
     for (const sim::LaunchCounters& launch : report.launches) {
-      if (launch.estimate && launch.estimate->is_least) return "A block took too long to estimate.";
-      flops += launch.estimate && launch.not_compiled.empty() ? launch.estimate->flops : INFINITY;
+      if (launch.estimate->is_least) return "A block took too long to estimate.";
+      flops += launch.estimate->flops;
     }
     const Extents extents = problem_.extents(size_);
     const auto moved = [&](sim::Operation operation) {
@@ -140,8 +141,7 @@ class Estimator {
 #ifdef COURSE_SIMULATED
 
 sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Request& request,
-                          const std::vector<Step>& steps, const sim::Listing& listing,
-                          MarkSheet& sheet) {
+                          const std::vector<Step>& steps, MarkSheet& sheet) {
   const Estimator estimator(exercise, kind, request);
   const std::string place = estimator.place();
   const bool has_worked = exercise.has_solution();
@@ -153,12 +153,11 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
 
   sim::Report all;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const sim::Report report = estimator.estimate(steps[i], listing);
+    const sim::Report report = estimator.estimate(steps[i]);
     const sim::LaunchCounters* slowest = sim::slowest(report);
     if (is_the_worked) worked.push_back(report.estimated_ms());
-    if (report.has_errors() || !slowest) {
-      sheet.add({Topic::kEstimate, Mark::kAdvice, "there is none " + place,
-                 report.findings.empty() ? "" : describe(report.findings.front())});
+    if (const std::optional<std::string> cause = why_there_is_no_estimate(report)) {
+      sheet.add({Topic::kEstimate, Mark::kAdvice, "there is none " + place, *cause});
       continue;
     }
     Mark mark{Topic::kEstimate, Mark::kAdvice,
@@ -179,16 +178,14 @@ sim::Report add_estimates(const Exercise& exercise, const Kind& kind, const Requ
   if (has_worked && equivalent(request.source, exercise.solution))
     estimator.kept(exercise.solution, [&] { return worked; });
   if (all.launches.empty()) return all;
-  const std::string condition =
-      place + (sim::slowest(all)->not_compiled.empty() ? "" : ", from the source alone");
   sheet.add_figure(kEstimatedMs, sim::two_digits(all.estimated_ms()));
-  sheet.add_figure(kEstimatedFor, condition);
+  sheet.add_figure(kEstimatedFor, place);
 
   if (!exercise.is_challenge() || sheet.figures().contains(kWhyNoMedal)) return all;
   if (const std::optional<std::string> cause = estimator.shortfall(all)) {
     sheet.add_figure(kWhyNoMedal, *cause);
   } else {
-    sheet.add_figure(kEstimatedLadder, estimator.ladder(all.estimated_ms(), condition).to_csv());
+    sheet.add_figure(kEstimatedLadder, estimator.ladder(all.estimated_ms(), place).to_csv());
   }
   return all;
 }

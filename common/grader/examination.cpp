@@ -10,7 +10,7 @@
 #include "common/grader/ladder.hpp"
 #include "common/grader/limits.hpp"
 #include "common/harness/rehearsal.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
@@ -104,10 +104,11 @@ Outcome Examination::run(const Trial& trial, double timing_budget_ms) {
                          trial.problem.extents(trial.shape).bytes());
   const bool watch_memory = kSimulated && step.where == kGpuFromHost;
   const std::size_t free_before = watch_memory ? free_device_bytes() : 0;
-  sim::Recording::Options simulation =
-      following(listing_, trial.is_counted ? sim::Recording::kProfile : sim::Recording::kCheck);
-  simulation.loop_limit = kLoopLimit;
-  simulation.access_limit = kAccessLimit + kAccessesPerSide * std::ranges::max(trial.shape);
+  const sim::Recording::Options simulation{
+      .loop_limit = kLoopLimit,
+      .access_limit = kAccessLimit + kAccessesPerSide * std::ranges::max(trial.shape),
+      .mode = trial.is_counted ? sim::Recording::kProfile : sim::Recording::kCheck,
+      .counts_debug_ptx = trial.is_counted};
   reset_cache_model();
   Outcome outcome =
       Workbench(trial.problem, trial.shape, request_.seed)

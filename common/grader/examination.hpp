@@ -14,12 +14,11 @@ namespace course {
 class Examination {
  public:
   Examination(const Exercise& exercise, const Kind& kind, std::vector<Step> steps,
-              const Request& request, const sim::Listing& listing, MarkSheet& sheet)
+              const Request& request, MarkSheet& sheet)
       : exercise_(exercise),
         kind_(kind),
         steps_(std::move(steps)),
         request_(request),
-        listing_(listing),
         sheet_(sheet) {}
 
   void check_ragged_shapes();                           // Right and safe.
@@ -43,7 +42,6 @@ class Examination {
   const Kind& kind_;
   std::vector<Step> steps_;
   const Request& request_;
-  const sim::Listing& listing_;
   MarkSheet& sheet_;
   std::vector<sim::Report> rehearsals_;  // Of each step.
   std::set<std::string> kernels_run_;

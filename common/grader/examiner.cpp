@@ -15,9 +15,7 @@
 #include "common/grader/limits.hpp"
 #include "common/grader/picture.hpp"
 #include "common/grader/plugin.hpp"
-#include "common/simulator/compiler/nvcc.hpp"
-#include "common/simulator/report/page.hpp"
-#include "common/simulator/tool/obstacles.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -25,48 +23,14 @@
 namespace course {
 namespace {
 
-// nvcc's word on what CUDA is comes first, unless the simulator cannot run the file anyway.
-sim::Opinion build_and_ask_nvcc(const Plugin& answer, const std::filesystem::path& source,
-                                MarkSheet& sheet) {
+// The budgets need the machine code. Listing it may write much, so the learner's limit is lifted.
+void list_machine_code(const std::future<void>& begun) {
   if constexpr (kSimulated) {
-    std::future<std::string> building =
-        std::async(std::launch::async, [&] { return answer.build(); });
-    sim::Opinion nvcc = sim::ask_nvcc(as_source(source));
-    try {
-      building.get();
-    } catch (const BuildError& error) {
-      throw BuildError(sim::why_it_does_not_build(error.what(), nvcc));
-    }
-    if (nvcc.validity == sim::Opinion::kNotChecked) {
-      sheet.add({Topic::kBuilds, Mark::kAdvice,
-                 "validity was not checked, because " + nvcc.messages,
-                 "./course nvcc installs it.\n"});
-    } else if (nvcc.validity == sim::Opinion::kInvalid) {
-      sheet.add({Topic::kBuilds, Mark::kNo, "nvcc refuses it", nvcc.messages});
-    } else {
-      sheet.add({Topic::kBuilds, Mark::kYes,
-                 nvcc.messages.empty() ? "nvcc accepts it" : "nvcc accepts it, with warnings",
-                 nvcc.messages});
-    }
-    return nvcc;
+    if (begun.valid()) begun.wait();
+    limit_file_size(kLargestFile);
+    sim::list_launched_kernels();
+    limit_file_size(kMostPrinted);
   }
-  return {};
-}
-
-sim::Listing read_listing(const sim::Opinion& nvcc, sim::Detail detail) {
-  if constexpr (kSimulated) return sim::parse_listing(nvcc.listing(detail));
-  return {};
-}
-
-// The grade is for an H100, whichever GPU the estimate is for.
-[[maybe_unused]] sim::Listing listing_for_estimate(const Request& request,
-                                                   const sim::Listing& graded) {
-  if constexpr (kSimulated) {
-    const sim::Gpu& gpu = sim::gpu_named(request.gpu);
-    if (gpu.architecture != graded.architecture)
-      return read_listing(sim::ask_nvcc(as_source(request.source), gpu), sim::Detail::kSass);
-  }
-  return graded;
 }
 
 void examine_kernels(const Task& task, MarkSheet& sheet) {
@@ -87,36 +51,25 @@ void examine_kernels(const Task& task, MarkSheet& sheet) {
   std::future<void> building = std::async(std::launch::async, [&] {
     for (const Plugin& plugin : worked) plugin.build();
   });
-  sim::Opinion nvcc;
-  if constexpr (kSimulated) {
-    nvcc = build_and_ask_nvcc(mine, request.source, sheet);
-  } else {
-    mine.build();
+  const std::string warnings = mine.build();
+  if (kSimulated) {
+    sheet.add({Topic::kBuilds, Mark::kYes,
+               trim(warnings).empty() ? "nvcc accepts it" : "nvcc accepts it, with warnings",
+               trim(warnings).empty() ? "" : warnings});
   }
   building.get();
-  if (!sheet.passed()) return;
-
-  sim::Listing listing = read_listing(nvcc, sim::Detail::kPtx);
 
   const std::vector<Step> steps = load_answer(mine, sheet);
-  Examination examination(exercise, kind, steps, request, listing, sheet);
-  // Only the budgets need the machine code, so it is disassembled during the other trials.
-  std::future<sim::Listing> disassembled;
-  examination.when_promising = [&] {
-    disassembled = std::async(std::launch::async, read_listing, nvcc, sim::Detail::kSass);
-  };
+  Examination examination(exercise, kind, steps, request, sheet);
+  std::future<void> listing;  // nvdisasm works during the later trials.
+  if constexpr (kSimulated)
+    examination.when_promising = [&] { listing = sim::start_listing_plugins(); };
   examination.check_ragged_shapes();
   if (kSimulated && exercise.is_challenge() && sheet.passed())
     examination.check_kernels_for_large_sizes();
   const bool is_sound = sheet.passed();
   if (is_sound && kSimulated) {
-    listing = disassembled.get();
-    if (!listing.kernels.empty() &&
-        listing.kernels.front().sass->empty()) {  // It may be very long.
-      limit_file_size(kLargestFile);
-      listing = read_listing(nvcc, sim::Detail::kSass);
-      limit_file_size(kMostPrinted);
-    }
+    list_machine_code(listing);
     examination.check_budgets(steps);
   }
   if (sheet.passed() && !kSimulated) {
@@ -135,9 +88,7 @@ void examine_kernels(const Task& task, MarkSheet& sheet) {
   if constexpr (kSimulated) {
     if (is_sound && !shown.has_errors()) {  // Even if it has missed a budget.
       sheet.enter(MarkSheet::State::kAdvising, "at the full size");
-      shown.launches = add_estimates(exercise, kind, request, steps,
-                                     listing_for_estimate(request, listing), sheet)
-                           .launches;
+      shown.launches = add_estimates(exercise, kind, request, steps, sheet).launches;
     }
   }
   if (!request.report.empty())

@@ -4,7 +4,7 @@
 
 #include "common/device/device.hpp"
 #include "common/grader/plugin.hpp"
-#include "common/simulator/tool/toolchain.hpp"
+#include "common/simulator/simulator.hpp"
 
 namespace course {
 namespace {
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 #ifdef COURSE_CUDA_COMPILER
 
-Finished compile(const fs::path& source, const fs::path& library, Build /*how*/) {
+Finished compile(const fs::path& source, const fs::path& library) {
   // If -arch=native fails to reach the GPU, nvcc quietly builds for one without tensor cores.
   const std::string ptx = COURSE_PTX_ARCHITECTURE;
   Command command{
@@ -34,22 +34,24 @@ Finished compile(const fs::path& source, const fs::path& library, Build /*how*/)
   return capture_compiler(command);
 }
 
-#else
-
-Finished compile(const fs::path& source, const fs::path& library, Build how) {
-  if (how == Build::kUntraced) return sim::compile_plugin({as_source(source), library, false});
-  return sim::compile_plugin(
-      {.source = as_source(source), .output = library, .libraries = {COURSE_OFFERED_LIBRARIES}});
-}
-
 #endif
 
 }  // namespace
 
-std::string Plugin::build(Build how) const {
-  return build_with([how](const fs::path& source, const fs::path& library) {
-    return compile(source, library, how);
+std::string Plugin::build([[maybe_unused]] Build how) const {
+#ifdef COURSE_CUDA_COMPILER
+  return build_with(compile);
+#else
+  // The simulator compiles the answer itself, and not its wrapper, so that findings name the file.
+  return build_with([&](const fs::path& /*wrapper*/, const fs::path& library) {
+    return sim::build_plugin({.source = source_,
+                              .library = library,
+                              .epilogue = entry_points(),
+                              .include_folders = include_folders(),
+                              .archives = {COURSE_OFFERED_LIBRARIES},
+                              .is_checked = how == Build::kUsual});
   });
+#endif
 }
 
 }  // namespace course

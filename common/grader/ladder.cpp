@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/table.hpp"
 #include "common/support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/command_line.hpp"
 #include "common/support/text.hpp"
 

@@ -29,8 +29,6 @@ std::string function_in(const std::string& source, const std::string& wanted) {
 
 }  // namespace
 
-sim::Source as_source(const fs::path& answer) { return {answer, include_folders()}; }
-
 Kind load_kind(const Exercise& exercise, const fs::path& folder) {
   const auto refusal = [&](const std::string& cause) {
     return InputError(fmt::format("{} {}; see docs/instructors.md", exercise.kind.string(), cause));
@@ -64,22 +62,24 @@ Plugin::Plugin(const Exercise& exercise, const Kind& kind, fs::path source)
   fs::create_directory_symlink(fs::absolute(source_).parent_path(), folder_ / "beside");
 }
 
-std::string Plugin::build_with(const Compiler& compile) const {
+std::string Plugin::entry_points() const {
   const std::string text = read_file(source_);
-  if (exercise_.is_challenge() && text.find("course/gemm.hpp") != std::string::npos)
-    throw BuildError(
-        "A challenge is for kernels of your own, so it may not include course/gemm.hpp.");
-  std::string entry = "#include \"answer\"\n#line 1 \"the grader\"\n";
-  std::string wanted;
+  std::string code = "#line 1 \"the grader\"\n";
   for (const Exercise::Part& part : exercise_.parts) {
-    entry += fmt::format(
+    code += fmt::format(
         "extern \"C\" {{ [[gnu::visibility(\"default\")]] void (*entry_{})({}) = {}; }}\n",
         part.function, kind_.signature.parameters,
         exercise_.parts.size() == 1 ? function_in(text, part.function) : part.function);
-    wanted += fmt::format("void {}({})\n", part.function, kind_.signature.parameters);
   }
+  return code;
+}
+
+std::string Plugin::build_with(const Compiler& compile) const {
+  if (exercise_.is_challenge() && read_file(source_).find("course/gemm.hpp") != std::string::npos)
+    throw BuildError(
+        "A challenge is for kernels of your own, so it may not include course/gemm.hpp.");
   const fs::path wrapper = library_.string() + ".cu";
-  write_file(wrapper, entry);
+  write_file(wrapper, "#include \"answer\"\n" + entry_points());
 
   const Finished compiler = compile(wrapper, library_);
   std::string message;
@@ -91,6 +91,9 @@ std::string Plugin::build_with(const Compiler& compile) const {
                '\n';
   }
   if (compiler.status == 0) return message;
+  std::string wanted;
+  for (const Exercise::Part& part : exercise_.parts)
+    wanted += fmt::format("void {}({})\n", part.function, kind_.signature.parameters);
   throw BuildError(message.find("error") == std::string::npos &&
                            message.find("cannot run") == std::string::npos
                        ? "The file must define this, as in the starter:\n" + wanted
@@ -103,8 +106,10 @@ void* Plugin::entry(const Exercise::Part& part) const {
     const std::string reason = dlerror();
     if (reason.find("undefined symbol") == std::string::npos)
       throw InputError("the answer cannot be loaded (" + reason + "); check memory, and TMPDIR");
-    throw BuildError("Something is declared but not defined: " +
-                     reason.substr(reason.rfind(": ") + 2));
+    const std::string symbol = reason.substr(reason.rfind(": ") + 2);
+    if (symbol.starts_with("cublas"))
+      throw BuildError("An exercise may not use cuBLAS; write the kernel yourself.");
+    throw BuildError("Something is declared but not defined: " + symbol);
   }
   void* address = dlsym(handle, ("entry_" + part.function).c_str());
   if (!address) throw BuildError("The file ends in the middle of something, such as a namespace.");

@@ -7,7 +7,6 @@
 
 #include "common/grader/exercise.hpp"
 #include "common/grader/kind.hpp"
-#include "common/simulator/compiler/nvcc.hpp"
 #include "common/support/process.hpp"
 #include "common/support/temporary.hpp"
 
@@ -19,12 +18,11 @@ class BuildError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-sim::Source as_source(const std::filesystem::path& answer);  // With the folders of its headers.
-
 // An instructor's own is first compiled, in `folder`. Throws InputError.
 Kind load_kind(const Exercise& exercise, const std::filesystem::path& folder);
 
-enum class Build { kUsual, kUntraced };  // On the simulator, kUsual traces the kernels.
+// On the simulator, kUnchecked is for an answer in which no bugs will be looked for.
+enum class Build { kUsual, kUnchecked };
 
 // Makes a shared library of a source file. Beside the two is a link, `beside`, to the answer's
 // folder.
@@ -43,6 +41,8 @@ class Plugin {
   void* entry(const Exercise::Part& part) const;  // The address of a pointer to its function.
 
  private:
+  std::string entry_points() const;  // The code that follows the answer's.
+
   const Exercise& exercise_;
   const Kind& kind_;
   std::filesystem::path source_;

@@ -79,16 +79,6 @@ Trial smallest_that_launches(const std::string& kernel, Trial trial) {
   return trial;
 }
 
-bool is_library(const std::filesystem::path& unit) {
-  return unit.parent_path().filename() == "lib";
-}
-
-sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode) {
-  return {.mode = mode, .listing_of = [&](const char* unit) {
-            return listing.kernels.empty() || is_library(unit) ? nullptr : &listing;
-          }};
-}
-
 Shape full_size(const Kind& kind, Where where, const Request& request) {
   if (request.size.empty())
     return where == kCpu ? kind.sizes.timed_on_cpu : kind.sizes.timed_on_gpu;

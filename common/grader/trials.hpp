@@ -5,7 +5,6 @@
 #include "common/grader/exercise.hpp"
 #include "common/grader/kind.hpp"
 #include "common/grader/marks.hpp"
-#include "common/simulator/recording.hpp"
 
 namespace course {
 
@@ -27,8 +26,5 @@ Trial smallest_that_launches(const std::string& kernel, Trial trial);
 
 // The size at which a step's speed is judged. Throws InputError if the request's will not do.
 Shape full_size(const Kind& kind, Where where, const Request& request);
-
-bool is_library(const std::filesystem::path& unit);  // Whether the file is in a chapter's lib/.
-sim::Recording::Options following(const sim::Listing& listing, sim::Recording::Mode mode);
 
 }  // namespace course

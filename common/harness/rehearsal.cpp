@@ -2,8 +2,6 @@
 
 #include "common/device/resources.hpp"
 #include "common/harness/obstacles.hpp"
-#include "common/harness/project.hpp"
-#include "common/simulator/compiler/cache.hpp"
 #include "common/support/terminal.hpp"
 
 namespace course {
@@ -35,23 +33,13 @@ sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shap
   return {};
 }
 
-sim::Recording::Options with_compiler(sim::Recording::Mode mode, const sim::Gpu& gpu) {
-  sim::Recording::Options options{.mode = mode, .gpu = &gpu};
-  if constexpr (kSimulated) {
-    options.listing_of = [&gpu](const char* unit) {
-      return sim::cached_listing({unit, include_folders()}, gpu);
-    };
-  }
-  return options;
-}
-
 sim::Report estimate_step(const Step& step, const Problem& problem, const Shape& shape,
                           const sim::Gpu& gpu) {
   if (step.where != kGpu || step.own_timing || obstacle(problem, shape, step)) return {};
   const Progress progress("estimating " + step.name);
   try {
     sim::Report report =
-        rehearse(step, problem, shape, with_compiler(sim::Recording::kOnlyEstimate, gpu));
+        rehearse(step, problem, shape, {.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu});
     if (!report.has_errors()) return report;
   } catch (const CudaError&) {  // This machine has no room for the arrays.
   }

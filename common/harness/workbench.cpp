@@ -10,7 +10,7 @@
 #include "common/device/device.hpp"
 #include "common/harness/mistakes.hpp"
 #include "common/harness/random.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/error.hpp"
 #include "common/support/text.hpp"
 
@@ -47,8 +47,7 @@ struct Scratch {
 };
 
 bool is_traced(const Step& step, const RunOptions& how) {
-  return kSimulated && how.trace && step.role != kCeiling &&
-         (step.uses_gpu() || how.simulation.models_host_cache);
+  return kSimulated && how.trace && step.role != kCeiling && step.uses_gpu();
 }
 
 }  // namespace

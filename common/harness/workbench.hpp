@@ -8,7 +8,7 @@
 #include "common/device/resources.hpp"
 #include "common/device/timing.hpp"
 #include "common/harness/obstacles.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/simulator.hpp"
 
 namespace course {
 

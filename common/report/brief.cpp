@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "common/harness/step.hpp"
 #include "common/report/records.hpp"
-#include "common/simulator/report/report.hpp"
+#include "common/simulator/simulator.hpp"
 
 namespace course {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 

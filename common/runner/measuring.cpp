@@ -21,10 +21,10 @@ Measuring::Measuring(const Chapter& chapter, const Options& options)
                                                               : kUsualBudgetMs,
            .hurry = !options.bench,
            .trace = !options.untraced,
-           .simulation = options.ragged ? sim::Recording::Options{}
-                                        : with_compiler(sim::Recording::kProfile,
-                                                        sim::gpu_named(options.gpu))} {
-  how_.simulation.loop_limit = options.loop_limit;
+           .simulation = {.loop_limit = options.loop_limit}} {
+  if (options.ragged) return;
+  how_.simulation.mode = sim::Recording::kProfile;
+  how_.simulation.gpu = &sim::gpu_named(options.gpu);
 }
 
 Record Measuring::to_record(const Experiment& experiment, const Step& step,

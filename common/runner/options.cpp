@@ -6,7 +6,7 @@
 
 #include "common/device/check.hpp"
 #include "common/runner/chapter.hpp"
-#include "common/simulator/recording.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/command_line.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"

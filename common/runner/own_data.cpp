@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "common/device/check.hpp"
-#include "common/simulator/runtime/progress.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/terminal.hpp"
 
 namespace course {

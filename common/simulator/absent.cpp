@@ -3,7 +3,6 @@
 
 #include <cuda_runtime.h>
 
-#include "common/simulator/compiler/cache.hpp"
 #include "common/simulator/runtime/recording.hpp"
 
 const char* cudaGetErrorString(cudaError_t) { return "this program was built without a device"; }
@@ -20,7 +19,7 @@ cudaError_t cudaMemcpy(void*, const void*, std::size_t, cudaMemcpyKind) {
   return cudaErrorNoDevice;
 }
 cudaError_t cudaMemset(void*, int, std::size_t) { return cudaErrorNoDevice; }
-cudaError_t cudaEventCreate(cudaEvent_t*, unsigned) { return cudaErrorNoDevice; }
+cudaError_t cudaEventCreate(cudaEvent_t*) { return cudaErrorNoDevice; }
 cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaErrorNoDevice; }
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaErrorNoDevice; }
 cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaErrorNoDevice; }
@@ -30,8 +29,5 @@ namespace course::sim {
 
 Recording::Recording(Options options) : options(std::move(options)) {}
 Recording::~Recording() = default;
-
-int byte_to_set(double value, bool, std::size_t) { return static_cast<int>(value); }
-const Listing* cached_listing(const Source&, const Gpu&) { return nullptr; }
 
 }  // namespace course::sim

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "common/device/check.hpp"
-#include "common/simulator/recording.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/testing/testing.hpp"
 
 namespace course::testing {

@@ -10,7 +10,7 @@
 #include "common/device/check.hpp"
 #include "common/files/npy.hpp"
 #include "common/grader/exercise.hpp"
-#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/table.hpp"
 
 namespace course::testing {
@@ -66,11 +66,10 @@ std::filesystem::path outside_data(const std::filesystem::path& relative) {
 bool has_compiled_code() {
   if constexpr (kSimulated) {
     static const bool is_there =
-        !sim::find_nvcc().empty() && !sim::find_nvdisasm().empty() &&
-        contains(capture_program({sim::find_nvcc(), "--version"}).output, "release 13.0");
+        bool(contains(capture_program({sim::find_nvcc(), "--version"}).output, "release 13.0"));
     if (is_there) return true;
   }
-  skip("it needs the simulator, nvcc 13.0 and nvdisasm");
+  skip("it needs the simulator, and nvcc 13.0");
   return false;
 }
 

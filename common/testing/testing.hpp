@@ -29,7 +29,7 @@ void skip(std::string_view reason);
 // it.
 std::filesystem::path outside_data(const std::filesystem::path& relative);
 
-// Whether the nvcc that the figures come from is here, with nvdisasm. If not, that is a skip.
+// Whether the nvcc that the figures come from is here. If not, that is a skip.
 bool has_compiled_code();
 
 // CHECK(contains(text, part)) shows the text when it fails.

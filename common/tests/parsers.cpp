@@ -11,7 +11,7 @@
 #include "common/harness/random.hpp"
 #include "common/operations/convolution/problem.hpp"
 #include "common/operations/gemm/problem.hpp"
-#include "common/simulator/rewriter/rewrite.hpp"
+#include "common/source/lexer.hpp"
 
 namespace course::testing {
 namespace {
@@ -45,8 +45,13 @@ bool size_reads_back(std::string_view input) {
          problem.parse_size(problem.name_of(shape)) == shape;
 }
 
-bool lines_keep_their_numbers(std::string_view input) {
-  return std::ranges::count(sim::rewrite(input), '\n') == std::ranges::count(input, '\n');
+bool tokens_lie_in_order(std::string_view input) {
+  const char* end_of_last = input.data();
+  for (const Token token : lex(input).code) {
+    if (token.empty() || token.data() < end_of_last) return false;
+    end_of_last = token.data() + token.size();
+  }
+  return end_of_last <= input.data() + input.size();
 }
 
 bool picture_is_within_limits(std::string_view input) {
@@ -82,12 +87,12 @@ const std::vector<Parser>& parsers() {
       {"conv_size",
        {"cv9/4", "2x8x18x18x32x3x3", "1x1x5x5x1x3x3x2x1x0x1", "17"},
        size_reads_back<Convolution, Layout::kNchw>},
-      {"rewriter",
+      {"lexer",
        {"#include \"a.cuh\"\r\n__constant__ float w[2] = {1, 2};  // é\r\n"
         "template <int N> __global__ void k(int* p) {\n  extern __shared__ int a[];\n"
         "  __shared__ __align__(16) float b[N][2], c;\n  if (!p) return;\n  asm(\"x\");\n}\n"
         "void f() { ns::k<(1 > 0)><<<1,\n 2>>>(R\"(x)\", '\"'); /* c */ }\n"},
-       lines_keep_their_numbers},
+       tokens_lie_in_order},
       {"picture", pictures(), picture_is_within_limits},
   };
   return all;

@@ -48,12 +48,9 @@ Accuracy accuracy_of(const std::vector<Trial>& trials) {
   return accuracy;
 }
 
-Calibration::Calibration(const std::string& name, std::string gpu, bool with_compiler)
-    : gpu(std::move(gpu)) {
+Calibration::Calibration(const std::string& name, std::string gpu) : gpu(std::move(gpu)) {
   const std::string stem = course_folder() / "docs/calibration" / name;
-  Command command{program("course-sim"), stem + ".cu", "--gpu", this->gpu};
-  if (!with_compiler) command.insert(command.begin(), {"env", "COURSE_NVCC="});
-  estimated = csv_of(command);
+  estimated = csv_of({program("course-sim"), stem + ".cu", "--gpu", this->gpu});
   measured = Table::from_csv(read_file(stem + ".csv"));
   if (measured.rows.size() != estimated.rows.size())
     throw InputError(name + ".cu has changed; measure it again");

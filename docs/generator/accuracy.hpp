@@ -26,7 +26,7 @@ struct Calibration {
   Table measured, estimated;
   std::string gpu;
 
-  Calibration(const std::string& name, std::string gpu, bool with_compiler = true);
+  Calibration(const std::string& name, std::string gpu);
   std::vector<Trial> trials() const;
 };
 

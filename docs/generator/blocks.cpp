@@ -210,9 +210,8 @@ std::string report(Page& /*page*/, const Words& words) {
 }
 
 std::string estimates(Page& page, const Words& words) {
-  const auto calibrate = [](const char* name, const char* gpu, bool with_compiler) {
-    return std::async(std::launch::async,
-                      [=] { return Calibration(name, gpu, with_compiler).trials(); });
+  const auto calibrate = [](const char* name, const char* gpu) {
+    return std::async(std::launch::async, [=] { return Calibration(name, gpu).trials(); });
   };
   Table table{{"kernels", "launches", "median error", "within 2×", "pairs in the right order"}};
   const auto add = [&](const std::string& kernels, const std::vector<Trial>& trials) {
@@ -223,11 +222,8 @@ std::string estimates(Page& page, const Words& words) {
                           fmt::format("{} of {}", accuracy.pairs_in_order, accuracy.pairs)});
     return trials;
   };
-  auto rough = calibrate("held_out", "h100", false);
-  const std::vector<Trial> held_out =
-      add("Held out, H100", calibrate("held_out", "h100", true).get());
-  add("Held out, H100, without the compiler", rough.get());
-  auto newer = calibrate("held_out", "h200", true);
+  auto newer = calibrate("held_out", "h200");
+  const std::vector<Trial> held_out = add("Held out, H100", calibrate("held_out", "h100").get());
   std::vector<Trial> steps;
   for (const char* chapter : {"02_naive_gpu", "03_tiled_shared", "05_transpose"})
     std::ranges::copy(trials_of_chapter(chapter), std::back_inserter(steps));

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
 #include "docs/generator/blocks.hpp"

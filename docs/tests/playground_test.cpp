@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "common/simulator/report/gpus.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 #include "docs/generator/book.hpp"
@@ -101,8 +101,8 @@ TEST_CASE("sectors and wavefronts are the simulator's") {
   write_file(
       folder / "toy.cu",
       kernels + "\nint main() { void* data; cudaMallocManaged(&data, 32768);\n" + launches + "}");
-  const Finished simulated = capture_program({"env", "COURSE_NVCC=", program("course-sim"),
-                                              folder / "toy.cu", "--csv", folder / "toy.csv"});
+  const Finished simulated =
+      capture_program({program("course-sim"), folder / "toy.cu", "--csv", folder / "toy.csv"});
   REQUIRE_MESSAGE(simulated.status < 2, simulated.output);  // Lanes that share a place may race.
   const Lines rows = split(trim(read_file(folder / "toy.csv")), '\n');
   REQUIRE(rows.size() == objects.size() + 1);

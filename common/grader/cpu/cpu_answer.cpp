@@ -51,7 +51,7 @@ void check_under_sanitizer(const Task& task, MarkSheet& sheet) {
   answer.build_with(cpu_compiler(CpuBuild::kSanitized));
   std::vector<Step> steps = load_answer(answer, sheet);
   for (Step& step : steps) step = under_sanitizer(step, task.kind, task.request.source, sheet);
-  Examination(task.exercise, task.kind, steps, task.request, {}, sheet).run_for_the_sanitizer();
+  Examination(task.exercise, task.kind, steps, task.request, sheet).run_for_the_sanitizer();
 }
 
 void check_cache_budgets(const Task& task, Examination& examination) {
@@ -81,8 +81,7 @@ void examine_cpu_answer(const Task& task, MarkSheet& sheet, PictureTest* test_pi
   building.get();
 
   const std::vector<Step> steps = load_answer(answer, sheet);
-  const sim::Listing no_kernels;
-  Examination examination(task.exercise, task.kind, steps, task.request, no_kernels, sheet);
+  Examination examination(task.exercise, task.kind, steps, task.request, sheet);
   examination.check_ragged_shapes();
   if (sheet.passed()) check_cache_budgets(task, examination);
   if (sheet.passed()) examination.time_beside(worked ? worked->load() : std::vector<Step>{});

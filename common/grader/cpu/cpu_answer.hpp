@@ -1,6 +1,6 @@
 #pragma once
 
-// Grades an answer in plain C++. That takes the C++ compiler alone: no nvcc, and no simulator.
+// Grades an answer in plain C++. That takes the C++ compiler alone: the simulator is not built.
 
 #include "common/grader/examiner_process.hpp"
 

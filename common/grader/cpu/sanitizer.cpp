@@ -9,7 +9,7 @@
 #include <regex>
 
 #include "common/grader/placement.hpp"
-#include "common/simulator/report/text.hpp"
+#include "common/simulator/simulator.hpp"
 #include "common/support/process.hpp"
 #include "common/support/text.hpp"
 

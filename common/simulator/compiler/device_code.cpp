@@ -16,7 +16,8 @@ constexpr std::string_view DeviceCode::*kPackedParts[] = {
 }  // namespace
 
 std::string pack(const DeviceCode& code) {
-  std::string package = fmt::format("{} {:d}", code.architecture, code.is_relocatable);
+  std::string package =
+      fmt::format("{} {:d} {:d}", code.architecture, code.is_relocatable, code.is_courses_own);
   for (const auto part : kPackedParts) package += fmt::format(" {}", (code.*part).size());
   package += '\n';
   for (const auto part : kPackedParts) package += code.*part;
@@ -33,6 +34,7 @@ DeviceCode unpack(const char* package) {
   DeviceCode code;
   code.architecture = static_cast<int>(next_number());
   code.is_relocatable = next_number() != 0;
+  code.is_courses_own = next_number() != 0;
   std::size_t sizes[std::size(kPackedParts)];
   for (std::size_t& size : sizes) size = next_number();
   for (std::size_t i = 0; i < std::size(kPackedParts); ++i) {

@@ -18,6 +18,7 @@ struct DeviceCode {
   std::string_view links;       // The names under which the machine code knows files: see Links.
   int architecture = 0;         // 90 for compute capability 9.0.
   bool is_relocatable = false;  // With -rdc, its kernels may use other files' functions.
+  bool is_courses_own = false;  // Only such a file's listings are kept in the build's folder.
 };
 
 std::string pack(const DeviceCode& code);

@@ -5,34 +5,26 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 
+#include "common/simulator/compiler/cache.hpp"
 #include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
 #include "common/simulator/compiler/private_names.hpp"
+#include "common/simulator/compiler/programs.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
-#include "simulator_settings.hpp"
 
 namespace course::sim {
 namespace {
 
-// Returns what `make` gave for this subject, unless the inputs have changed since then. The cache
-// has one file for each subject, so it does not grow as a program is edited.
-std::string cached(const std::string& subject, std::string_view inputs,
-                   const std::function<std::string()>& make) {
-  const std::filesystem::path file = std::filesystem::path(settings::kCache) / fingerprint(subject);
-  const std::string version = fingerprint(inputs) + '\n';
-  if (const std::string kept = exists(file) ? read_file(file) : ""; kept.starts_with(version))
-    return kept.substr(version.size());
-  std::string made = make();
-  try {
-    require_folder(file.parent_path());
-    write_file(file, version + made);
-  } catch (const InputError&) {  // A build that is shared may be read-only. Then it is made again.
-  }
-  return made;
+// Other files come and go, and would fill the cache.
+std::string cached_if_ours(const DeviceCode& code, const std::string& what, std::string_view inputs,
+                           const std::function<std::string()>& make) {
+  return code.is_courses_own ? cached(fmt::format("{} {}", code.source, what), inputs, make)
+                             : make();
 }
 
 std::string name_of_file(const DeviceCode& code) {
@@ -56,7 +48,7 @@ std::string compile_again(const DeviceCode& code, int architecture) {
   run({"-E", "-Xcompiler=-P", "-o", nvcc.file("text")});
   const std::string inputs =
       fmt::format("{}{}{}", code.ptx, code.options, read_file(nvcc.file("text")));
-  return cached(fmt::format("{} {}", code.source, architecture), inputs, [&] {
+  return cached_if_ours(code, std::to_string(architecture), inputs, [&] {
     const Progress progress("nvcc is compiling " + name_of_file(code));
     const std::string output =
         run({"-cubin", "-lineinfo", "-keep", "-Xptxas=-v", "-o", nvcc.file("kernels.cubin")});
@@ -67,13 +59,14 @@ std::string compile_again(const DeviceCode& code, int architecture) {
                  .messages = ptxas_figures(output),
                  .cubin = nvcc.kept(".cubin"),
                  .links = nvcc.links().pack(),
-                 .architecture = architecture});
+                 .architecture = architecture,
+                 .is_courses_own = code.is_courses_own});
   });
 }
 
 std::string disassemble(const DeviceCode& code) {
-  const std::string subject = fmt::format("{} {} SASS", code.source, code.architecture);
-  return Links::unpack(code.links).restore_in_text(cached(subject, code.cubin, [&] {
+  const std::string what = fmt::format("SASS for {}", code.architecture);
+  return Links::unpack(code.links).restore_in_text(cached_if_ours(code, what, code.cubin, [&] {
     const Progress progress("nvdisasm is listing " + name_of_file(code));
     const TemporaryFolder folder;
     write_file(folder / "kernels.cubin", code.cubin);
@@ -94,18 +87,28 @@ Listing make_listing(const DeviceCode& own, int architecture, Detail detail) {
   return parse_listing(change_module_id(text, module_id(code.ptx), module_id(own.ptx)));
 }
 
+// Each has a lock of its own, so that a thread that waits for nvdisasm holds up no other listing.
+struct ListingSlot {
+  std::mutex lock;
+  std::optional<Listing> listing;
+};
+
+// A library may be unloaded, and another take its address. So the code is known by its content.
+ListingSlot& slot_for(const DeviceCode& code, int architecture, Detail detail) {
+  using Key = std::tuple<std::size_t, int, Detail>;
+  static auto& slots = *new std::map<Key, ListingSlot>;  // Static objects may use CUDA to the end.
+  static std::mutex lock;
+  const std::lock_guard one_at_a_time(lock);
+  return slots[{std::hash<std::string_view>()(code.cubin), architecture, detail}];
+}
+
 }  // namespace
 
 const Listing& listing_of(const DeviceCode& code, int architecture, Detail detail) {
-  // A library may be unloaded, and another take its address. So the code is known by its content.
-  using Key = std::tuple<std::size_t, int, Detail>;
-  static auto& listings =
-      *new std::map<Key, Listing>;  // Static objects may use CUDA until the end.
-  static std::mutex lock;
-  const std::lock_guard one_at_a_time(lock);
-  const Key key{std::hash<std::string_view>()(code.cubin), architecture, detail};
-  if (!listings.contains(key)) listings.emplace(key, make_listing(code, architecture, detail));
-  return listings.at(key);
+  ListingSlot& slot = slot_for(code, architecture, detail);
+  const std::lock_guard one_at_a_time(slot.lock);
+  if (!slot.listing) slot.listing = make_listing(code, architecture, detail);
+  return *slot.listing;
 }
 
 }  // namespace course::sim

@@ -12,8 +12,8 @@ enum class Detail {
   kSass,       // Also the machine code, which takes nvdisasm half a second.
 };
 
-// For another architecture than its own, the source is compiled again. Each listing is made once,
-// and is then kept in the build's folder. Throws InputError if it cannot be made.
+// For another architecture than its own, the source is compiled again. Each listing is made once.
+// Any thread may call this. Throws InputError if it cannot be made.
 const Listing& listing_of(const DeviceCode& code, int architecture, Detail detail);
 
 }  // namespace course::sim

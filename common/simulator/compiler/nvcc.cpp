@@ -1,11 +1,11 @@
 #include "common/simulator/compiler/nvcc.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <optional>
 
+#include "common/simulator/compiler/programs.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -17,18 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kHopper = 90;
-
-// The environment variable, if it is set, overrides the candidates.
-fs::path first_program(const char* name, const char* variable, std::vector<fs::path> candidates) {
-  const char* named = std::getenv(variable);
-  if (named) candidates = {named};
-  for (const fs::path& path : candidates) {
-    if (access(path.c_str(), X_OK) == 0 && !fs::is_directory(path)) return path;
-  }
-  throw InputError(fmt::format(
-      "the simulator needs {}, and there is none; {}", name,
-      named ? fmt::format("mend {}, or unset it", variable) : "./course nvcc installs it"));
-}
 
 // CUDA's own headers come before the program's text, and their templates have parameters such as T
 // and N. So a macro with a short name is defined after them, as is one that a shell would change.
@@ -51,22 +39,6 @@ std::string as_response_file(const Command& flags) {
 
 }  // namespace
 
-fs::path find_nvcc() {
-  return first_program("nvcc", "COURSE_NVCC",
-                       {settings::kNvcc, fs::path(settings::kWheels) / "nvcc"});
-}
-
-fs::path find_nvdisasm() {
-  const char* nvcc = std::getenv("COURSE_NVCC");
-  std::vector<fs::path> candidates = {
-      fs::weakly_canonical(nvcc ? nvcc : settings::kNvcc).replace_filename("nvdisasm"),
-      fs::path(settings::kWheels) / "nvdisasm"};
-  const char* path = std::getenv("PATH");
-  for (const fs::path folder : split(path ? path : "", ':'))
-    candidates.push_back(folder / "nvdisasm");
-  return first_program("nvdisasm", "COURSE_NVDISASM", candidates);
-}
-
 // Hopper's own instructions need "90a". With -arch=sm_90a, nvcc would compile for plain 90 as well.
 Command nvcc_for(int architecture) {
   Command command{find_nvcc(), fmt::format("-gencode=arch=compute_{0}{1},code=sm_{0}{1}",
@@ -76,14 +48,15 @@ Command nvcc_for(int architecture) {
   return command;
 }
 
-Nvcc::Nvcc(const fs::path& source, const Command& options, int architecture, Command host_flags)
+Nvcc::Nvcc(const fs::path& source, const Command& options, int architecture, Command host_flags,
+           const std::string& epilogue)
     : command_(nvcc_for(architecture)) {
   const auto plain = [&](const fs::path& path) { return links_.plain_name(path, folder_.path()); };
   std::string name = plain(source);
-  if (!links_.all().empty()) {
+  if (!links_.all().empty() || !epilogue.empty()) {
     // nvcc would follow a link to the source itself, so it gets a copy that takes the link's name.
     const std::string copy = file("source" + fs::path(name).extension().string());
-    write_file(copy, fmt::format("#line 1 \"{}\"\n{}\n", name, read_text(source)));
+    write_file(copy, fmt::format("#line 1 \"{}\"\n{}\n{}", name, read_text(source), epilogue));
     name = copy;
     host_flags.push_back("-iquote" + plain(fs::absolute(source).parent_path()));
   }

@@ -11,19 +11,15 @@
 
 namespace course::sim {
 
-// Both throw InputError if there is none.
-std::filesystem::path find_nvcc();
-std::filesystem::path find_nvdisasm();
-
 Command nvcc_for(int architecture);  // The start of a command. 90 is compute capability 9.0.
 
 // One source file with its options, and a folder for what nvcc makes of it.
 class Nvcc {
  public:
   // Each option is one word: "-Ipath", "-isystem=path", "-include=path", "-DN=4", "-std=c++17".
-  // `host_flags` go to the C++ compiler.
+  // `host_flags` go to the C++ compiler. The epilogue is added to the end of the file's text.
   Nvcc(const std::filesystem::path& source, const Command& options, int architecture,
-       Command host_flags = {});
+       Command host_flags = {}, const std::string& epilogue = "");
 
   // Runs nvcc with these further options. Its messages name the real paths.
   Finished run(const Command& options) const;

@@ -57,7 +57,7 @@ DebugBuild build_for_debugging(const Compilation& compilation) {
   std::erase_if(options, [](const std::string& option) {
     return option == "-w" || option.starts_with("-Werror") || option.starts_with("-diag-");
   });
-  const Nvcc nvcc(compilation.source, options, compilation.architecture);
+  const Nvcc nvcc(compilation.source, options, compilation.architecture, {}, compilation.epilogue);
   const Finished finished = nvcc.run({"-G", "-ptx", "-o", nvcc.file("debug.ptx")});
   if (finished.status != 0) return {};
   return {nvcc.links().restore_in_ptx(nvcc.kept(".ptx")), tidy_messages(finished.output)};
@@ -80,7 +80,8 @@ std::string package_of(const Compilation& compilation, const Nvcc& nvcc, const s
                .cubin = nvcc.kept(".cubin"),
                .links = nvcc.links().pack(),
                .architecture = compilation.architecture,
-               .is_relocatable = contains(compilation.options, "-rdc=true")});
+               .is_relocatable = contains(compilation.options, "-rdc=true"),
+               .is_courses_own = compilation.is_courses_own});
 }
 
 void run_binary_tool(const Command& command) {
@@ -133,7 +134,7 @@ Compiled compile_object(Compilation compilation) {
   });
 
   const Nvcc nvcc(compilation.source, compilation.options, compilation.architecture,
-                  host_flags_for(compilation));
+                  host_flags_for(compilation), compilation.epilogue);
   Command options{"-c", "-lineinfo", "-keep", "-Xptxas=-v", "-o", nvcc.file("host.o")};
   if (compilation.lists_headers)
     options.insert(options.end(), {"-MD", "-MT", "object", "-MF", nvcc.file("headers.d")});

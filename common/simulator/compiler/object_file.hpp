@@ -17,6 +17,8 @@ struct Compilation {
   bool has_debug_ptx = true;  // Without it, fewer kinds of bug are found.
   bool watches_host = false;  // Then each access of the host code calls a hook in the runtime.
   bool lists_headers = false;
+  bool is_courses_own = false;
+  std::string epilogue = {};  // Host code, for the end of the file.
 };
 
 struct Compiled {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/programs.hpp"
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/support/command_line.hpp"

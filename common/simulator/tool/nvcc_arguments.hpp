@@ -30,8 +30,8 @@ struct NvccArguments {
   bool writes_rule = false;
   std::string rule_file = {}, rule_target = {};
 
-  // The simulator's own options, --sim-no-debug-ptx and --sim-no-host-checks, clear these.
-  bool has_debug_ptx = true, watches_host = true;
+  bool has_debug_ptx = true, watches_host = true;  // --sim-no-debug-ptx clears the first.
+  bool is_courses_own = false;  // With --sim-course, which also clears `watches_host`.
 
   bool has_option(std::string_view prefix) const;  // Among compile_options.
 };

@@ -8,6 +8,7 @@
 #include "common/simulator/compiler/device_code.hpp"
 #include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/programs.hpp"
 #include "common/simulator/gpus/gpus.hpp"
 #include "common/simulator/tool/building.hpp"
 #include "common/simulator/tool/obstacles.hpp"

@@ -1,0 +1,57 @@
+#include "common/simulator/tool/plugins.hpp"
+
+#include "common/simulator/runtime/modules.hpp"
+#include "common/simulator/tool/building.hpp"
+#include "common/support/error.hpp"
+#include "simulator_settings.hpp"
+
+namespace course::sim {
+namespace {
+
+std::vector<DeviceCode> launched_code() {
+  std::vector<DeviceCode> files;
+  for (const Kernel* kernel : known_kernels()) files.push_back(kernel->device_code());
+  return files;
+}
+
+void list_each(const std::vector<DeviceCode>& files) {
+  for (const DeviceCode& code : files) {
+    try {
+      listing_of(code, code.architecture, Detail::kSass);
+    } catch (const InputError&) {  // A launch that needs the listing tries again, and says why not.
+    }
+  }
+}
+
+}  // namespace
+
+Finished build_plugin(const PluginBuild& build) {
+  NvccArguments arguments{.compile_options = {"-x=cu", "-std=c++20", "--extended-lambda"},
+                          .has_debug_ptx = build.is_checked,
+                          .watches_host = build.is_checked};
+  for (const std::filesystem::path& folder : build.include_folders)
+    arguments.compile_options.push_back("-I" + folder.string());
+  Compilation compilation = compilation_for(arguments, build.source, build.library.string() + ".o",
+                                            gpu_named().architecture);
+  compilation.epilogue = build.epilogue;
+  const Compiled compiled = compile_patiently(compilation);
+  if (!compiled.succeeded) return {.status = kBadInput, .output = compiled.messages};
+
+  // The plugin keeps to its own symbols, because the program may have kernels of the same names.
+  Command link{settings::kCompiler, "-shared", "-Wl,-Bsymbolic,--exclude-libs=ALL",
+               compilation.object,  "-o",      build.library};
+  link.insert(link.end(), build.archives.begin(), build.archives.end());
+  Finished linker = capture_compiler(link);
+  linker.output.insert(0, compiled.messages);
+  return linker;
+}
+
+std::future<void> start_listing_plugins() {
+  std::vector<DeviceCode> files = launched_code();
+  std::erase_if(files, [](const DeviceCode& code) { return code.is_courses_own; });
+  return std::async(std::launch::async, list_each, std::move(files));
+}
+
+void list_launched_kernels() { list_each(launched_code()); }
+
+}  // namespace course::sim
