@@ -75,3 +75,18 @@ COURSE_PER_THREAD(cudaStreamSetAttribute, _ptsz)
 COURSE_PER_THREAD(cudaStreamSynchronize, _ptsz)
 COURSE_PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)
 COURSE_PER_THREAD(cudaStreamWaitEvent, _ptsz)
+
+// Some of the copies for arrays are deprecated, but programs still make them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+COURSE_PER_THREAD(cudaMemcpyToArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpyFromArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpyArrayToArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpyToArrayAsync, _ptsz)
+COURSE_PER_THREAD(cudaMemcpyFromArrayAsync, _ptsz)
+COURSE_PER_THREAD(cudaMemcpy2DToArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpy2DFromArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpy2DArrayToArray, _ptds)
+COURSE_PER_THREAD(cudaMemcpy2DToArrayAsync, _ptsz)
+COURSE_PER_THREAD(cudaMemcpy2DFromArrayAsync, _ptsz)
+#pragma GCC diagnostic pop
