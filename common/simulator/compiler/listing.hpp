@@ -21,7 +21,8 @@ struct CompiledKernel {
   std::map<std::size_t, std::string> shared_arrays = {};  // By their offsets.
   std::vector<CodeLine> ptx = {};
   std::shared_ptr<std::vector<CodeLine>> sass =
-      std::make_shared<std::vector<CodeLine>>();   // Empty for Detail::kResources.
+      std::make_shared<std::vector<CodeLine>>();  // Empty for Detail::kResources.
+  std::vector<CallStack> called_from = {};  // For each of `sass`: the user's lines that led to it.
   std::map<std::string, std::size_t> labels = {};  // Indices into `sass`.
 };
 
@@ -37,12 +38,9 @@ struct Listing {
   std::vector<CompiledKernel> kernels;
   std::map<std::string, DataSection> data;  // ".nv.constant3"
 
-  std::vector<std::string> variables;  // The symbols of those in global and constant memory.
-
-  // nvcc puts a hash in the symbols of an unnamed namespace, which differs if the file is compiled
-  // again. So these take a symbol of any compilation of the file. Null if there is none such.
+  // Null if there is none such. nvcc puts a hash in the symbols of an unnamed namespace, which may
+  // differ if the file is compiled again. So a kernel with the same full name will do.
   const CompiledKernel* find(const std::string& symbol) const;
-  const std::string* find_variable(const std::string& symbol) const;
 };
 
 // Reads what ptxas printed, the PTX and nvdisasm's listing, with a form feed between them.

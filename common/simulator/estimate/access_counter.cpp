@@ -74,8 +74,13 @@ void AccessCounter::finish(LaunchCounters& launch) const {
 }
 
 std::vector<LineCounters> AccessCounter::lines() const {
+  const auto called_from = [this](sass::InstructionIndex index) {
+    CallStack calls = users_lines(call_stack(codes_[index]));
+    if (!calls.empty()) calls.erase(calls.begin());
+    return calls;
+  };
   return tally_.lines({[this](sass::InstructionIndex index) { return line_of(codes_[index]); },
-                       [this](std::uint64_t number) { return array_names_[number]; }});
+                       called_from, [this](std::uint64_t number) { return array_names_[number]; }});
 }
 
 }  // namespace course::sim

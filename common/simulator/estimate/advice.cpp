@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/estimate/counter_text.hpp"
 #include "common/support/text.hpp"
 
@@ -39,7 +40,7 @@ std::optional<Advice> about_sectors(const LaunchCounters& launch) {
   const LineCounters* line = most_wasteful(launch, true);
   if (!line) return std::nullopt;
   return Advice{fmt::format("the {} of `{}` at {} uses {} of the sectors that it touches",
-                            to_string(line->example.operation), line->array, to_string(line->where),
+                            to_string(line->example.operation), line->array, place_of(*line),
                             describe_efficiency(line->cost)),
                 line->example.width < kBankBytes && line->cost.efficiency() > 0.2
                     ? "move whole words or more at a time, and not single bytes."
@@ -89,10 +90,10 @@ Advice about_shared(const LaunchCounters& launch, const std::string& place) {
   }
   if (is_atomic(line->example.operation)) {
     return {fmt::format("the lanes take turns at the atomics on `{}` at {}", line->array,
-                        to_string(line->where)),
+                        place_of(*line)),
             "add up within a thread or a warp first, or give each warp its own copy."};
   }
-  return {fmt::format("{} has a {} bank conflict in `{}`", to_string(line->where),
+  return {fmt::format("{} has a {} bank conflict in `{}`", place_of(*line),
                       describe_conflicts(line->cost), line->array),
           "let the lanes of a warp use different banks. If they go down a column, pad each row; if "
           "along a row, give neighbouring lanes neighbouring elements."};
@@ -101,6 +102,63 @@ Advice about_shared(const LaunchCounters& launch, const std::string& place) {
 Advice about_doubles(const std::string& place) {
   return {place + " works in doubles",
           "use floats if they will do, and write 0.5F for 0.5 and expf for exp."};
+}
+
+Advice about_double_conversions(const std::string& place) {
+  return {place + " converts between floats and doubles",
+          "a literal such as 0.5 is a double, and makes the arithmetic around it double too. Write "
+          "0.5F, and expf for exp."};
+}
+
+// nvcc gives a division of 64 bits no line, so it seems to be part of the statement before.
+SourceLine line_that_divides(const SourceLine& charged) {
+  constexpr int kMostLinesLater = 10;
+  Sources sources;
+  for (SourceLine where = charged; where.line <= charged.line + kMostLinesLater; ++where.line) {
+    const std::string text = sources.line(where);
+    if (text.substr(0, text.find("//")).find_first_of("/%") != std::string::npos) return where;
+  }
+  return charged;
+}
+
+std::optional<Advice> about_divisions(const Symptoms& symptoms) {
+  constexpr double kInstructionsInDivision = 20;
+  if (kInstructionsInDivision * symptoms.work[kIntegerDivisions] < 0.4 * symptoms.work[kIssue])
+    return std::nullopt;
+  return Advice{
+      describe_place(line_that_divides(symptoms.divisions.where), symptoms.divisions.called_from) +
+          " divides integers by values that are known only at run time",
+      "a GPU has no instruction for / or %, so each takes about 20, and more with 64 bits. Make "
+      "the divisor a "
+      "constant, take the indices from a grid of two or three dimensions, or divide once and then "
+      "count up."};
+}
+
+Advice about_constants(const std::string& place) {
+  return {fmt::format("at {} the lanes read different addresses, one after another", place),
+          "constant memory is quick only if a warp's lanes all read one address. Put this table in "
+          "shared or in global memory."};
+}
+
+// An SM works through its blocks in rounds. `at_once` is how many of them make a round.
+std::optional<Advice> about_last_wave(const Gpu& gpu, const LaunchCounters& launch, int at_once) {
+  const std::uint64_t wave = std::uint64_t{1} * gpu.sms * at_once;
+  const std::uint64_t waves = (launch.blocks + wave - 1) / wave;
+  if (waves == 1 || 10 * launch.blocks > 7 * waves * wave) return std::nullopt;
+  return Advice{
+      fmt::format("its {} blocks run in {} waves of {}, and the last wave has only {}, so most SMs "
+                  "then stand idle",
+                  with_commas(launch.blocks), waves, with_commas(wave), launch.blocks % wave),
+      fmt::format("launch a multiple of {} blocks, or many more and smaller ones.", wave)};
+}
+
+Advice about_slow_maths(const Gpu& gpu, const Symptoms& symptoms, const std::string& place) {
+  const Usage& work = symptoms.work;
+  if (work[kDouble] * kLanes / gpu.double_lanes > 2 * work[kSpecial]) return about_doubles(place);
+  if (2 * work[kDoubleConversions] > work[kSpecial]) return about_double_conversions(place);
+  return about_divisions(symptoms).value_or(
+      Advice{place + " divides, converts, or calls a function such as expf",
+             "work out once what does not change, and multiply by a reciprocal."});
 }
 
 Advice about_atomics(const std::string& place) {
@@ -129,11 +187,12 @@ Advice about_instructions(const Symptoms& symptoms, const std::string& place) {
   }
   if (const LineSteps* line = most_divergent(launch);
       line && all_steps(launch).divergence() > 0.25) {
-    return {fmt::format("warps diverge: at {}, {}", to_string(line->where), describe_lanes(*line)),
+    return {fmt::format("warps diverge: at {}, {}", place_of(*line), describe_lanes(*line)),
             "let neighbouring threads take the same branch, so that whole warps skip what they do "
             "not need."};
   }
   if (symptoms.work[kDouble] > 0.15 * symptoms.work[kIssue]) return about_doubles(place);
+  if (const std::optional<Advice> advice = about_divisions(symptoms)) return *advice;
   const double useful = symptoms.work[kFloat] / symptoms.work[kIssue];
   if (useful > 0.7) {
     return {fmt::format("{:.0f}% of them are arithmetic on floats, which is near the best",
@@ -175,7 +234,7 @@ Advice about_latency(const Gpu& gpu, const Symptoms& symptoms, const std::string
 Advice advice_for(const Estimate& estimate, const Symptoms& symptoms) {
   const LaunchCounters& launch = symptoms.launch;
   const Floor& floor = estimate.floors.front();
-  const std::string place = to_string(floor.where);
+  const std::string place = place_of(floor);
   if (launch.occupancy.blocks == 0) {
     return {fmt::format("but it would not launch: a block needs too much of the SM's {}",
                         launch.occupancy.limit),
@@ -185,6 +244,11 @@ Advice advice_for(const Estimate& estimate, const Symptoms& symptoms) {
       floor.limiter >= Limiter::kL1 && floor.limiter <= Limiter::kTensorCores;
   if (is_of_each_sm && 2 * launch.blocks < static_cast<std::uint64_t>(estimate.gpu->sms))
     return about_idle_sms(*estimate.gpu, launch);
+  if (is_of_each_sm || floor.limiter == Limiter::kLatency) {
+    // A part that is kept busy serves one block's worth at a time, but waits overlap.
+    const int at_once = is_of_each_sm ? 1 : launch.occupancy.blocks;
+    if (const auto advice = about_last_wave(*estimate.gpu, launch, at_once)) return *advice;
+  }
   switch (floor.limiter) {
     case Limiter::kDram:
       return about_dram(symptoms, place);
@@ -199,14 +263,12 @@ Advice advice_for(const Estimate& estimate, const Symptoms& symptoms) {
       return about_caches(launch, place);
     case Limiter::kShared:
       return about_shared(launch, place);
+    case Limiter::kConstants:
+      return about_constants(place);
     case Limiter::kInstructions:
       return about_instructions(symptoms, place);
     case Limiter::kSlowMaths:
-      if (symptoms.work[kDouble] * kLanes / estimate.gpu->double_lanes >
-          2 * symptoms.work[kSpecial])
-        return about_doubles(place);
-      return {place + " divides, converts, or calls a function such as expf",
-              "work out once what does not change, and multiply by a reciprocal."};
+      return about_slow_maths(*estimate.gpu, symptoms, place);
     case Limiter::kTensorCores:
       return {place + " keeps them busy",
               "only a narrower format, or less arithmetic, would help."};

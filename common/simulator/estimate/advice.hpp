@@ -16,6 +16,7 @@ struct Symptoms {
   unsigned threads;
   const Usage& work;
   const Traffic& dram;
+  const Floor& divisions;  // Its line is the one with the most divisions of integers.
 };
 
 // Says why the highest floor is so high, and what to try.

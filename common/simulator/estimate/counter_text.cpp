@@ -14,6 +14,14 @@ std::string_view to_string(Operation operation) {
   return kNames.at(static_cast<std::size_t>(operation));
 }
 
+// Of a long chain of calls, the first and the last say most.
+std::string describe_place(const SourceLine& where, const CallStack& called_from) {
+  if (called_from.empty()) return to_string(where);
+  const bool has_two = called_from.front() != called_from.back();
+  return fmt::format("{} (called from {}{})", to_string(where), to_string(called_from.back()),
+                     has_two ? " through " + to_string(called_from.front()) : "");
+}
+
 std::string describe_efficiency(const Cost& cost) {
   return cost.requests ? three_digits(100 * cost.efficiency()) + "%" : "";
 }

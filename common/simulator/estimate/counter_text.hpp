@@ -11,6 +11,12 @@ namespace course::sim {
 
 std::string_view to_string(Operation operation);  // "global load"
 
+// "tiled.cu:19", or "tile.cuh:5 (called from tiled.cu:19)".
+std::string describe_place(const SourceLine& where, const CallStack& called_from);
+std::string place_of(const auto& counted) {
+  return describe_place(counted.where, counted.called_from);
+}
+
 // "12.5%" and "32-way" or "none", and nothing where there was no request.
 std::string describe_efficiency(const Cost& cost);
 std::string describe_conflicts(const Cost& cost);

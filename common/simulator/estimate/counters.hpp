@@ -13,12 +13,16 @@
 
 namespace course::sim {
 
+// A cost is charged to the innermost of the user's lines. If that is in a helper, `called_from` has
+// the calls through which most of the cost came.
+
 // All that one line of source did to one array in one direction.
 struct LineCounters {
   SourceLine where;
   std::string array;
   Cost cost;
   Request example;  // The first of its requests with the most lanes.
+  CallStack called_from = {};
 };
 
 // How often warps ran the instructions of one line.
@@ -26,6 +30,7 @@ struct LineSteps {
   SourceLine where;
   std::uint64_t steps = 0;
   std::uint64_t lanes = 0;  // That took part, summed over the steps.
+  CallStack called_from = {};
 
   double divergence() const {
     return steps ? 1 - static_cast<double>(lanes) / (kLanes * steps) : 0;
@@ -37,6 +42,7 @@ enum class Limiter : std::uint8_t {
   kL2,
   kL1,
   kShared,
+  kConstants,
   kInstructions,
   kSlowMaths,
   kTensorCores,
@@ -51,6 +57,7 @@ struct Floor {
   Limiter limiter;
   double ms;
   SourceLine where = {};  // The line that asks most of it.
+  CallStack called_from = {};
 };
 
 struct LineShare {

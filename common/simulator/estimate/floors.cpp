@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/simulator/estimate/advice.hpp"
+#include "common/simulator/estimate/counter_text.hpp"
 #include "common/simulator/gpus/rates.hpp"
 
 namespace course::sim {
@@ -30,6 +31,10 @@ std::vector<Flow> flows_of(const Evidence& evidence, double scale) {
     Flow& flow = flows.emplace_back(Flow{
         name.second, scale * stream.asked,
         scale * stream.fetched * together.by_all / together.by_block, static_cast<double>(extent)});
+    if (evidence.array_bytes) {
+      const auto whole_array = static_cast<double>(evidence.array_bytes(name.first));
+      flow.extent = std::max(flow.extent, std::min(whole_array, scale * stream.by_all));
+    }
     if (flow.stores && !was_seen &&
         stream.fetched == stream.by_block)  // Neighbours fill in each other's gaps.
       flow.fetched = std::min(flow.fetched, flow.extent);
@@ -58,6 +63,37 @@ struct Demand {
   double cycles;
   std::vector<Unit> units = {};
 };
+
+// Three kinds of request share the same cycles. The floor is named after the one that takes most.
+Limiter limiter_in_l1(const Usage& all) {
+  if (2 * all[kConstantTurns] > all[kShared] + all[kL1]) return Limiter::kConstants;
+  return all[kShared] > all[kL1] ? Limiter::kShared : Limiter::kL1;
+}
+
+double asked_of(const std::vector<Unit>& units, const Usage& work) {
+  double sum = 0;
+  for (const Unit unit : units) sum += work[unit];
+  return sum;
+}
+
+using UsageByLine = std::map<SourceLine, Usage>;
+
+// Sets the floor's line to the one that asks most of these units.
+void find_busiest_line(Floor& floor, const std::vector<Unit>& units, const UsageByLine& lines,
+                       const Evidence& evidence) {
+  double most = 0;
+  for (const auto& [where, work] : lines) {
+    if (asked_of(units, work) > most) floor.where = where;
+    most = std::max(most, asked_of(units, work));
+  }
+  CostlyCalls calls;
+  for (sass::InstructionIndex index = 0; index < evidence.spread.work.size(); ++index) {
+    const double asked = asked_of(units, evidence.spread.work[index]);
+    if (asked > 0 && evidence.names.line(index) == floor.where)
+      calls.add(evidence.names.called_from(index), asked);
+  }
+  floor.called_from = calls.costliest();
+}
 
 std::vector<Demand> demands_of(const Gpu& gpu, const LaunchCounters& launch, unsigned threads,
                                const Evidence& evidence, const Usage& all, const Traffic& dram) {
@@ -89,7 +125,7 @@ std::vector<Demand> demands_of(const Gpu& gpu, const LaunchCounters& launch, uns
        (dram.read + dram.written) * gpu.gigahertz / (kDramShare * gpu.dram_gigabytes),
        {kDram}},
       {Limiter::kL2, scale * all[kL2] / gpu.sms, {kL2}},
-      {all[kShared] > all[kL1] ? Limiter::kShared : Limiter::kL1,
+      {limiter_in_l1(all),
        for_sm(all[kShared] + all[kL1], kL1Share * gpu.wavefronts),
        {kShared, kL1}},
       {Limiter::kInstructions, for_sm(issue, kIssueShare), {kIssue}},
@@ -114,8 +150,9 @@ std::vector<std::string> doubts_about(const Gpu& gpu, const LaunchCounters& laun
   if (launch.occupancy.blocks == 0)
     doubts.push_back(fmt::format("it would not launch on {}", gpu.title));
   if (const auto index = evidence.spread.depends_on_data)
-    doubts.push_back(
-        fmt::format("what {} does depends on the data", to_string(evidence.names.line(*index))));
+    doubts.push_back(fmt::format(
+        "what {} does depends on the data",
+        describe_place(evidence.names.line(*index), evidence.names.called_from(*index))));
   return doubts;
 }
 
@@ -125,7 +162,7 @@ Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, unsigned threads
                   const Evidence& evidence) {
   const Sample& sample = evidence.spread;
   const double scale = static_cast<double>(launch.blocks) / sample.blocks;
-  std::map<SourceLine, Usage> lines;
+  UsageByLine lines;
   Usage all{};
   for (sass::InstructionIndex index = 0; index < sample.work.size(); ++index) {
     const Usage& work = sample.work[index];
@@ -153,23 +190,19 @@ Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, unsigned threads
   std::map<SourceLine, double> shares;
   for (const Demand& demand : demands) {
     if (demand.cycles == 0) continue;
-    const auto asked_by = [&](const Usage& work) {
-      double sum = 0;
-      for (const Unit unit : demand.units) sum += work[unit];
-      return sum;
-    };
     Floor& floor = result.floors.emplace_back(Floor{demand.limiter, ms(demand.cycles)});
-    double most = 0;
+    find_busiest_line(floor, demand.units, lines, evidence);
+    const double of_the_time = std::pow(demand.cycles, kOverlap) / powers;
     for (const auto& [where, work] : lines) {
-      if (asked_by(work) == 0) continue;
-      shares[where] += std::pow(demand.cycles, kOverlap) / powers * asked_by(work) / asked_by(all);
-      if (asked_by(work) > most) floor.where = where;
-      most = std::max(most, asked_by(work));
+      if (const double asked = asked_of(demand.units, work); asked > 0)
+        shares[where] += of_the_time * asked / asked_of(demand.units, all);
     }
   }
   for (const auto& [where, share] : shares) result.lines.push_back({where, share});
   std::ranges::stable_sort(result.floors, std::greater(), &Floor::ms);
-  advise(result, {launch, threads, all, dram});
+  Floor divisions{Limiter::kInstructions, 0};
+  find_busiest_line(divisions, {kIntegerDivisions}, lines, evidence);
+  advise(result, {launch, threads, all, dram, divisions});
   return result;
 }
 

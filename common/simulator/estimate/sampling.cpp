@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/simulator/estimate/meter.hpp"
+#include "common/simulator/estimate/tally.hpp"
 
 namespace course::sim {
 namespace {
@@ -18,7 +19,7 @@ class GoldenSpread {
         stride_(static_cast<std::uint64_t>(static_cast<double>(blocks) / std::numbers::phi)) {
     while (std::gcd(stride_, blocks_) != 1) ++stride_;
   }
-  std::uint64_t operator[](std::uint64_t turn) const {
+  std::uint64_t operator()(std::uint64_t turn) const {
     return (blocks_ / 2 + turn * stride_) % blocks_;
   }
 
@@ -32,62 +33,99 @@ int blocks_together(const Gpu& gpu, const LaunchCounters& launch) {
                                                     (launch.blocks + gpu.sms - 1) / gpu.sms));
 }
 
+class Sampler {
+ public:
+  Sampler(sass::Replay& replay, const Gpu& gpu, const LaunchCounters& launch, double effort)
+      : replay_(replay), gpu_(gpu), launch_(launch), effort_(effort) {}
+
+  // Runs whole blocks until the effort is spent. Blocks that differ are worth more of it.
+  Sample take(Tally& tally, const std::function<std::uint64_t(std::uint64_t turn)>& block_at) {
+    constexpr std::uint64_t kPlenty = 1000, kEnoughIfAlike = 200;  // Of blocks.
+    Meter meter = make_meter();
+    replay_.watch(&tally, &meter);
+    const std::uint64_t start = replay_.effort();
+    double least = INFINITY;  // Of any block's effort.
+    most_ = 0;
+    bool cut_short = false, wants_more = true;
+    for (std::uint64_t taken = 0; wants_more;) {
+      const std::uint64_t before = replay_.effort();
+      cut_short =
+          !replay_.run_block(block_at(taken++), static_cast<std::uint64_t>(kEffortForBlock));
+      least = std::min(least, static_cast<double>(replay_.effort() - before));
+      most_ = std::max(most_, static_cast<double>(replay_.effort() - before));
+      const bool look_alike = taken > 1 && most_ < 1.1 * least;
+      wants_more = taken < std::min(launch_.blocks, look_alike ? kEnoughIfAlike : kPlenty) &&
+                   static_cast<double>(replay_.effort() - start) < (look_alike ? 1 : 4) * effort_;
+    }
+    replay_.stop_watching();
+    Sample sample = meter.finish();
+    sample.cut_short = cut_short;
+    sample.depends_on_data = replay_.depends_on_data();
+    return sample;
+  }
+
+  // Runs the beginnings of the blocks that start together, since what neighbours share shows at
+  // once. The first block and the last show how far the arrays reach.
+  Sample take_first_wave(bool finds_strays) {
+    const std::uint64_t sms = gpu_.sms, blocks = launch_.blocks;
+    std::uint64_t wave = std::min(blocks, sms * blocks_together(gpu_, launch_));
+    if (const auto whole = static_cast<std::uint64_t>(effort_ / most_); whole >= sms)
+      wave = std::min(wave, whole);
+    const double for_a_beginning = std::min(most_, 10.0 * launch_.block_threads + 1000);
+    wave = std::min(wave, static_cast<std::uint64_t>(effort_ / for_a_beginning) + 1);
+    const std::uint64_t for_each = static_cast<std::uint64_t>(effort_) / wave + 1000;
+    Meter meter = make_meter();
+    replay_.watch(nullptr, &meter);
+    for (std::uint64_t block = 0; block < std::min(wave, blocks - 1); ++block)
+      replay_.run_block(block, for_each);
+    // The last one is run to its end, since that is where a missing guard shows.
+    replay_.run_block(blocks - 1, finds_strays ? 2 * static_cast<std::uint64_t>(most_) : for_each);
+    replay_.stop_watching();
+    return meter.finish();
+  }
+
+ private:
+  Meter make_meter() const {
+    return {gpu_, launch_.resources, blocks_together(gpu_, launch_),
+            replay_.launch().kernel.sass->size()};
+  }
+
+  sass::Replay& replay_;
+  const Gpu& gpu_;
+  const LaunchCounters& launch_;
+  const double effort_;
+  double most_ = 0;  // Of any block's effort.
+};
+
 }  // namespace
 
 void estimate_by_replay(sass::Replay& replay, const Names& names, const Gpu& gpu, double effort,
                         bool finds_strays, LaunchCounters& launch) {
-  const unsigned threads = launch.block_threads;
-  const std::size_t instructions = replay.launch().kernel.sass->size();
-  constexpr std::uint64_t kPlenty = 1000, kEnoughIfAlike = 200;  // Of blocks.
-  const std::uint64_t sms = gpu.sms, blocks = launch.blocks;
-  const int on_an_sm = blocks_together(gpu, launch);
+  Sampler sampler(replay, gpu, launch, effort);
   Evidence evidence;
   evidence.names = names;
-
   Tally tally;
-  Meter meter(gpu, launch.resources, on_an_sm, instructions);
-  replay.watch(&tally, &meter);
-  const GoldenSpread spread(blocks);
-  std::uint64_t taken = 0;
-  double least = INFINITY, most = 0;  // Of any block's effort.
-  const auto wants_more = [&] {
-    const bool look_alike = taken > 1 && most < 1.1 * least;
-    return taken < std::min(blocks, look_alike ? kEnoughIfAlike : kPlenty) &&
-           static_cast<double>(replay.effort()) < (look_alike ? 1 : 4) * effort;
-  };
-  bool cut_short = false;
-  do {
-    const std::uint64_t before = replay.effort();
-    cut_short = !replay.run_block(spread[taken++], static_cast<std::uint64_t>(kEffortForBlock));
-    least = std::min(least, static_cast<double>(replay.effort() - before));
-    most = std::max(most, static_cast<double>(replay.effort() - before));
-  } while (wants_more());
-  replay.stop_watching();
-  evidence.spread = meter.finish();
-  evidence.spread.cut_short = cut_short;
-  evidence.spread.depends_on_data = replay.depends_on_data();
-
-  // What neighbours share shows at once. The first block and the last show how far the arrays
-  // reach.
-  if (taken < blocks) {
-    std::uint64_t wave = std::min(blocks, sms * on_an_sm);
-    if (const auto whole = static_cast<std::uint64_t>(effort / most); whole >= sms)
-      wave = std::min(wave, whole);
-    wave = std::min(wave,
-                    static_cast<std::uint64_t>(effort / std::min(most, 10.0 * threads + 1000)) + 1);
-    const std::uint64_t for_each = static_cast<std::uint64_t>(effort) / wave + 1000;
-    Meter together(gpu, launch.resources, on_an_sm, instructions);
-    replay.watch(nullptr, &together);
-    for (std::uint64_t block = 0; block < std::min(wave, blocks - 1); ++block)
-      replay.run_block(block, for_each);
-    // The last one is run to its end, since that is where a missing guard shows.
-    replay.run_block(blocks - 1, finds_strays ? 2 * static_cast<std::uint64_t>(most) : for_each);
-    replay.stop_watching();
-    evidence.wave = together.finish();
+  bool is_in_order = false;
+  try {
+    replay.give_up_waiting(true);
+    evidence.spread = sampler.take(tally, GoldenSpread(launch.blocks));
+  } catch (const sass::WaitsForOtherBlock&) {
+    // In a scan, each block waits for the one before. So the sample has to start at the first.
+    replay.forget_watched_blocks();
+    replay.give_up_waiting(false);
+    tally = {};
+    evidence.spread = sampler.take(tally, std::identity());
+    is_in_order = true;
   }
+  replay.give_up_waiting(false);
+  const auto blocks = static_cast<double>(launch.blocks);
+  if (evidence.spread.blocks < blocks && !is_in_order)
+    evidence.wave = sampler.take_first_wave(finds_strays);
+  if (is_in_order || replay.has_taken_ticket())
+    evidence.array_bytes = [&](std::uint64_t number) { return replay.array_bytes(number); };
 
-  tally.finish(evidence.names, launch, static_cast<double>(blocks) / static_cast<double>(taken));
-  launch.estimate = estimate(gpu, launch, threads, evidence);
+  tally.finish(names, launch, blocks / evidence.spread.blocks);
+  launch.estimate = estimate(gpu, launch, launch.block_threads, evidence);
 }
 
 }  // namespace course::sim

@@ -43,12 +43,14 @@ void Tally::count_runs(sass::InstructionIndex index, std::uint64_t runs, std::ui
 }
 
 std::vector<LineCounters> Tally::lines(const Names& names, double scale) const {
-  std::map<std::tuple<SourceLine, Operation, std::string>, LineCounters> by_line;
+  std::map<std::tuple<SourceLine, Operation, std::string>, std::pair<LineCounters, CostlyCalls>>
+      by_line;
   for (sass::InstructionIndex index = 0; index < sums_.size(); ++index) {
     for (const auto& [number, example, cost, costs] : sums_[index]) {
       const SourceLine where = names.line(index);
       const std::string array = names.array(number);
-      LineCounters& line = by_line[{where, example.operation, array}];
+      auto& [line, calls] = by_line[{where, example.operation, array}];
+      calls.add(names.called_from(index), static_cast<double>(cost.transactions));
       line.where = where;
       line.array = array;
       line.cost += {scaled(cost.requests, scale), scaled(cost.transactions, scale),
@@ -57,7 +59,9 @@ std::vector<LineCounters> Tally::lines(const Names& names, double scale) const {
     }
   }
   std::vector<LineCounters> all;
-  for (auto& [key, line] : by_line) {
+  for (auto& [key, counted] : by_line) {
+    auto& [line, calls] = counted;
+    line.called_from = calls.costliest();
     for (std::uint64_t& address : line.example.addresses) address %= start_of_array(1);
     all.push_back(line);
   }
@@ -66,15 +70,18 @@ std::vector<LineCounters> Tally::lines(const Names& names, double scale) const {
 
 std::vector<LineSteps> Tally::steps(const Names& names, double scale) const {
   std::map<SourceLine, LineSteps> by_line;
+  std::map<SourceLine, CostlyCalls> calls;
   for (const auto& [index, runs, lanes] : runs_) {
     const SourceLine where = names.line(index);
     LineSteps& line = by_line.try_emplace(where, LineSteps{where}).first->second;
+    calls[where].add(names.called_from(index), static_cast<double>(runs));
     line.steps += scaled(runs, scale);
     line.lanes += scaled(lanes, scale);
   }
   std::vector<LineSteps> all;
   all.reserve(by_line.size());
-  for (const auto& [where, line] : by_line) all.push_back(line);
+  for (const auto& [where, line] : by_line)
+    all.push_back({where, line.steps, line.lanes, calls[where].costliest()});
   return all;
 }
 

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <unordered_map>
 
 #include "common/simulator/estimate/counters.hpp"
+#include "common/simulator/estimate/names.hpp"
 #include "common/simulator/estimate/pattern_cache.hpp"
-#include "common/simulator/sass/listeners.hpp"
 
 namespace course::sim {
-
-// What the indices of a kernel's instructions, and the numbers of its arrays, stand for.
-struct Names {
-  std::function<SourceLine(sass::InstructionIndex)> line;
-  std::function<std::string(std::uint64_t)> array;
-};
 
 // Adds up the cost of a launch's requests, by the instruction that made them.
 class Tally final : public sass::Counter {

@@ -20,6 +20,8 @@ inline constexpr double kL1Lines = 4, kL1MissedSectors = 2;
 inline constexpr double kL2Reads = 0.5, kL2ReadSectors = 0.95, kL2Writes = 0.25,
                         kL2WriteSectors = 0.55;
 
+inline constexpr double kTextureLanes = 4;  // From the data sheet, and not fitted.
+
 // Cycles for each turn that a sector takes, in one slice of L2; and for a float at one address.
 inline constexpr double kAtomicCycles = 1.45, kFloatAtomicCycles = 3.5;
 inline constexpr int kL2SliceBytes = 512, kDramBurstBytes = 64;

@@ -14,14 +14,17 @@ enum Unit {
   kMultiply,  // Of integers and halves.
   kSpecial,
   kDouble,
-  kTensor,  // In multiply-adds of FP16.
+  kTensor,             // In multiply-adds of FP16.
+  kDoubleConversions,  // The part of kSpecial that converts to or from doubles.
+  kIntegerDivisions,   // By values that the compiler does not know. Each takes many instructions.
   // Counted in cycles.
   kShared,
   kL1,
   kL2,
   kWaiting,
-  kDram,     // In bytes, before other blocks' help.
-  kAtomics,  // In turns.
+  kConstantTurns,  // The part of kL1 that comes of lanes which read different constants.
+  kDram,           // In bytes, before other blocks' help.
+  kAtomics,        // In turns.
   kUnits,
 };
 

@@ -120,13 +120,16 @@ std::string draw(const std::vector<LaunchCounters>& launches, int only_line) {
   for (const LaunchCounters& launch : launches) {
     if (!kernels.insert(launch.kernel).second) continue;  // Its first launch is enough.
     for (const LineCounters& line : launch.lines) {
-      if (only_line && line.where.line != only_line) continue;
+      const bool is_asked_for =
+          line.where.line == only_line ||
+          std::ranges::count(line.called_from, only_line, &SourceLine::line) > 0;
+      if (only_line && !is_asked_for) continue;
       const Request& request = line.example;
       any_shared = any_shared || !is_global(request.operation);
-      svg.text(kMargin, y + 26,
-               fmt::format("{}  {} of {}", to_string(line.where), to_string(request.operation),
-                           line.array),
-               {.bold = true});
+      svg.text(
+          kMargin, y + 26,
+          fmt::format("{}  {} of {}", place_of(line), to_string(request.operation), line.array),
+          {.bold = true});
       svg.text(kMargin + kWidth, y + 26, caption(request), {.anchor = Svg::Anchor::kEnd});
       y = (is_global(request.operation) ? draw_sectors : draw_banks)(svg, y + 34, request);
     }

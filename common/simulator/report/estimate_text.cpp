@@ -11,9 +11,9 @@
 namespace course::sim {
 
 std::string_view to_string(Limiter limiter) {
-  constexpr std::array kNames = {"DRAM",         "L2 cache",        "L1 cache",     "shared memory",
-                                 "instructions", "slow maths",      "tensor cores", "atomics",
-                                 "latency",      "starting blocks", "the launch"};
+  constexpr std::array kNames = {
+      "DRAM",       "L2 cache",     "L1 cache", "shared memory", "constant memory", "instructions",
+      "slow maths", "tensor cores", "atomics",  "latency",       "starting blocks", "the launch"};
   return kNames.at(static_cast<std::size_t>(limiter));
 }
 
@@ -61,7 +61,7 @@ std::string describe_estimate(const LaunchCounters& launch) {
       continue;
     const std::string row = fmt::format(
         "  {:{}}{:█<{}}{:{}} {:>7} ms  {}", to_string(floor.limiter), kLabel, "", length, "",
-        kLongestBar - length, two_digits(floor.ms), floor.where.line ? to_string(floor.where) : "");
+        kLongestBar - length, two_digits(floor.ms), floor.where.line ? place_of(floor) : "");
     text += "  " + trim(row) + '\n';
   }
   text += wrap("  " + describe_occupancy(launch), "    ") + '\n';

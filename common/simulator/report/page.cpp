@@ -77,6 +77,13 @@ std::map<SourceLine, Line> lines_of(const LaunchCounters& launch) {
     for (const auto& [where, share] : launch.estimate->lines) lines[where].share = share;
   }
   for (const LineSteps& steps : launch.steps) {
+    if (!steps.called_from.empty())
+      lines[steps.where].inside += tag("p", "This is " + place_of(steps) + '.');
+    for (const SourceLine& call : steps.called_from) {
+      lines[call].inside +=
+          tag("p", fmt::format("This call leads to {}, where warps run {} instructions in all.",
+                               to_string(steps.where), with_commas(steps.steps)));
+    }
     lines[steps.where].inside +=
         tag("p", fmt::format("Warps run {} instructions here, and {}.", with_commas(steps.steps),
                              describe_lanes(steps)));

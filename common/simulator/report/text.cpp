@@ -37,7 +37,7 @@ Table access_table(const std::vector<LineCounters>& lines) {
   };
   std::map<Operation, std::pair<int, Cost>> totals;
   for (const LineCounters& line : lines) {
-    add(to_string(line.where), line.example.operation, line.array, line.cost);
+    add(place_of(line), line.example.operation, line.array, line.cost);
     ++totals[line.example.operation].first;
     totals[line.example.operation].second += line.cost;
   }
@@ -63,7 +63,7 @@ std::string profile(const LaunchCounters& launch) {
                         with_commas(launch.atomics_in_a_row));
   if (const LineSteps* line = most_divergent(launch)) {
     text += fmt::format("  divergence: {}; at {}, {}\n", describe_lanes(all_steps(launch)),
-                        to_string(line->where), describe_lanes(*line));
+                        place_of(*line), describe_lanes(*line));
   }
   if (launch.resources.registers > 0 && !launch.estimate)
     text += wrap("  " + describe_occupancy(launch), "    ") + '\n';

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "common/simulator/estimate/sampling.hpp"
+#include "common/simulator/estimate/tally.hpp"
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/ptx/module.hpp"
 #include "common/support/error.hpp"
 
 namespace course::sim {
@@ -17,33 +19,38 @@ std::string extent_text(dim3 size) {
   return size.y > 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
 }
 
-// The symbol may come from a compilation for another GPU than the program's own.
-const Region* variable_of(const Kernel& kernel, const std::string& symbol) {
-  if (const Region* variable = kernel.variable(symbol)) return variable;
-  const DeviceCode& code = kernel.device_code();
-  const std::string* own =
-      listing_of(code, code.architecture, Detail::kResources).find_variable(symbol);
-  return own ? kernel.variable(*own) : nullptr;
+Address address_of_function(const Kernel& kernel, const std::string& symbol) {
+  const auto function = kernel.module().find_function(ptx::Form::kOptimised, symbol);
+  return function ? kernel.module().address_of(function) : 0;
 }
 
 sass::KernelLaunch as_machine_code(const Launch& launch, const Arrays& arrays, const Gpu& gpu) {
   const Kernel& kernel = *launch.kernel;
   try {
-    return {.listing = listing_of(kernel.device_code(), gpu.architecture, Detail::kSass),
-            .kernel = kernel.compiled(gpu, Detail::kSass),
-            .shape = launch.shape,
-            .parameters = launch.parameters,
-            .arrays = arrays,
-            .variable = [&](const std::string& symbol) { return variable_of(kernel, symbol); }};
+    return {
+        .listing = listing_of(kernel.device_code(), gpu.architecture, Detail::kSass),
+        .kernel = kernel.compiled(gpu, Detail::kSass),
+        .shape = launch.shape,
+        .parameters = launch.parameters,
+        .arrays = arrays,
+        .variable = [&](const std::string& symbol) { return kernel.variable(symbol); },
+        .function = [&](const std::string& symbol) { return address_of_function(kernel, symbol); }};
   } catch (const InputError& error) {
     throw sass::CannotReplay(error.what());
   }
 }
 
-Names names_in(const sass::Replay& replay) {
-  return {
-      [&](sass::InstructionIndex index) { return replay.launch().kernel.sass->at(index).where; },
-      [&](std::uint64_t number) { return replay.array_name(number); }};
+// A library's kernel has no line of the user's, so its costs are charged to the line that led to
+// it.
+Names names_in(const sass::Replay& replay, const Launch& launch) {
+  const CompiledKernel& kernel = replay.launch().kernel;
+  return {.line =
+              [&](sass::InstructionIndex index) {
+                const SourceLine& where = kernel.sass->at(index).where;
+                return where.line ? where : line_of(launch.code);
+              },
+          .called_from = [&](sass::InstructionIndex index) { return kernel.called_from[index]; },
+          .array = [&](std::uint64_t number) { return replay.array_name(number); }};
 }
 
 enum class Stores { kUndone, kKept };
@@ -64,7 +71,7 @@ LaunchCounters replay_every_block(const Launch& launch, const Arrays& arrays,
     replay.stop_watching();
     if (!replay.is_exact() && replay.depends_on_data())
       throw sass::CannotReplay("it decides by results that are not worked out");
-    tally.finish(names_in(replay), counters);
+    tally.finish(names_in(replay, launch), counters);
   } catch (const sass::CannotReplay& cause) {
     counters.not_replayed = cause.as_reason();
   }
@@ -82,7 +89,7 @@ EstimatedLaunch estimate_from_sample(const Launch& launch, const Arrays& arrays,
     sass::Replay replay(code);
     const bool finds_strays =
         recording.options.mode == Recording::kEstimate && !recording.report.is_partial;
-    estimate_by_replay(replay, names_in(replay), gpu, effort, finds_strays, counters);
+    estimate_by_replay(replay, names_in(replay, launch), gpu, effort, finds_strays, counters);
     result.instructions = static_cast<double>(all_steps(counters).steps);
     result.reads_global = replay.has_read_global();
     result.depends_on_data = replay.depends_on_data().has_value();

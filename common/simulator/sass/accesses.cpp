@@ -2,33 +2,11 @@
 
 #include <algorithm>
 
-#include "common/simulator/sass/address_spaces.hpp"
+#include "common/simulator/sass/addresses.hpp"
+#include "common/simulator/sass/mbarriers.hpp"
 
 namespace course::sim::sass {
 namespace {
-
-int width_of(const Execution& x) {
-  if (x.has("128")) return 16;
-  if (x.has("64") || x.has("S64") || x.has("F64")) return 8;
-  return x.has("U8") || x.has("S8") ? 1 : x.has("U16") || x.has("S16") ? 2 : 4;
-}
-
-Lanes<std::uint64_t> addresses_in(const Execution& x, std::size_t input, Space space) {
-  const Operand& from = x.instruction.in.at(input);
-  const std::uint64_t upper = space == Space::kGlobal || space == Space::kGeneric ? ~0ULL << 32 : 0;
-  const auto pair = [](std::uint64_t low, std::uint64_t high, std::uint64_t keep) {
-    return low | (high << 32 & keep);
-  };
-  std::uint64_t base = from.value;
-  if (from.uniform != Operand::kNone)
-    base += pair(x.warp.uniform[from.uniform], x.warp.uniform[from.uniform + 1], upper);
-  if (from.index == Operand::kNone) return for_lanes([=](int) { return base; });
-  const Lanes<std::uint32_t>& low = x.warp.registers[from.index];
-  const Lanes<std::uint32_t>& high = x.warp.registers[from.index + 1];
-  const int shift = std::countr_zero(static_cast<unsigned>(from.scale));
-  const std::uint64_t kept = from.wide ? upper : 0;
-  return for_lanes([&](int lane) { return base + (pair(low[lane], high[lane], kept) << shift); });
-}
 
 template <class T>
 T read_at(const std::uint8_t* place) {
@@ -110,50 +88,30 @@ void load_constant(Execution& x) {
       const std::uint64_t offset = offsets[std::countr_zero(left)];
       left &= ~lanes_where([&](int lane) { return offsets[lane] == offset; });
     }
-    values = for_lanes([&](int l) {
-      return x.spaces.constants.read(from.bank, static_cast<std::uint32_t>(offsets[l]));
-    });
+    for (const int lane : EachLane(x.active))
+      values[lane] = x.spaces.constants.read(from.bank, static_cast<std::uint32_t>(offsets[lane]));
     x.spaces.add_work(x, kL1, 2 * distinct);
+    x.spaces.add_work(x, kConstantTurns, 2 * (distinct - 1));
     x.delay.cycles += 2 * distinct;
   }
   write_bytes(x, for_lanes([&](int l) { return reinterpret_cast<std::uint8_t*>(&values[l]); }),
               width_of(x));
 }
 
-// With ZFILL, the low bits of the source's address say how many bytes at the end are zeros.
-void copy_asynchronously(Execution& x) {
-  const int width = width_of(x);
-  const auto to = x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), width,
-                                  Action::kWrite, false);
-  const Lanes<std::uint64_t> sources = addresses_in(x, 1, Space::kGlobal);
-  const std::uint64_t low_bits = x.has("ZFILL") ? width - 1 : 0;
-  for (const int lane : EachLane(x.active)) std::memset(to[lane], 0, width);
-  if (x.instruction.in.size() > 2) x.active &= x.test(2);
-  Places from{};
-  if (x.active) {
-    from =
-        x.spaces.locate(x, Space::kGlobal, for_lanes([&](int l) { return sources[l] & ~low_bits; }),
-                        width, Action::kRead);
-  }
-  for (const int lane : EachLane(x.active))
-    std::memcpy(to[lane], from[lane], width - (sources[lane] & low_bits));
-  if (x.warp.copies.time < x.warp.now + x.delay) x.warp.copies = {x.warp.now + x.delay, x.index};
-}
-
-void await_copies(Execution& x) {
-  for (auto& commit_groups = x.warp.commit_groups;
-       commit_groups.size() > x.instruction.in.at(1).value; commit_groups.pop_front()) {
-    if (x.warp.awaited.time < commit_groups.front().time) x.warp.awaited = commit_groups.front();
-  }
-}
-
-// Eight lanes give the rows of each matrix. Only tensor cores use the result.
-void load_matrices(Execution& x) {
+// Eight lanes give the rows of each matrix. Only tensor cores use these, so the values are left
+// out.
+void locate_matrices(Execution& x, Action action) {
   const Mask all = x.active;
   x.active &= x.has("4") ? ~0U : x.has("2") ? 0xFFFF : 0xFF;
-  if (x.active)
-    x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, Action::kRead);
+  if (x.active) x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, action);
   x.active = all;
+}
+
+void load_matrices(Execution& x) { locate_matrices(x, Action::kRead); }
+
+void store_matrices(Execution& x) {
+  locate_matrices(x, Action::kWrite);
+  x.spaces.has_left_out_results = true;
 }
 
 template <class T>
@@ -194,7 +152,14 @@ void update(Execution& x, Space space) {
   Lanes<T> old{};
   for (const int lane : EachLane(trying)) {
     std::memcpy(&old[lane], places[lane], sizeof(T));
-    const T next = updated(x, old[lane], values[lane], others[lane]);
+    T next = updated(x, old[lane], values[lane], others[lane]);
+    if constexpr (std::is_integral_v<T>) {
+      // Blocks run one at a time, so none can wait for the others. The top bit lets it pass.
+      if (x.spaces.constants.is_grid_barrier(addresses[lane])) {
+        next = static_cast<T>(old[lane] ^ 1U << 31);
+        x.spaces.has_left_out_results = true;
+      }
+    }
     std::memcpy(places[lane], &next, sizeof(T));
   }
   if (!x.has("CAST")) return x.write(old);
@@ -206,6 +171,7 @@ void update(Execution& x, Space space) {
 
 template <Space kSpace>
 void atomic(Execution& x) {
+  if (x.has("ARRIVE")) return arrive_on_ampere_mbarrier(x);
   if (x.has("F32")) return update<float>(x, kSpace);
   if (x.has("F64")) return update<double>(x, kSpace);
   if (x.has("S32")) return update<std::int32_t>(x, kSpace);
@@ -232,11 +198,7 @@ const std::vector<Opcode>& memory_opcodes() {
       {.name = "REDG", .registers = 0, .run = atomic<Space::kGlobal>},
       {.name = "LDC", .run = load_constant},
       {.name = "LDSM", .run = load_matrices},
-      {.name = "LDGSTS", .registers = 0, .run = copy_asynchronously},
-      {.name = "LDGDEPBAR",
-       .registers = 0,
-       .run = [](Execution& x) { x.warp.commit_groups.push_back(x.warp.copies); }},
-      {.name = "DEPBAR", .registers = 0, .run = await_copies},
+      {.name = "STSM", .registers = 0, .run = store_matrices},
       {.name = "MEMBAR",
        .registers = 0,
        .run =
@@ -245,6 +207,7 @@ const std::vector<Opcode>& memory_opcodes() {
            }},
       {.name = "ERRBAR", .registers = 0},
       {.name = "CGAERRBAR", .registers = 0},
+      {.name = "FENCE", .registers = 0},
       {.name = "CCTL", .registers = 0},
   };
   return opcodes;

@@ -26,8 +26,8 @@ Lanes<std::uint32_t> checked_offsets(const Lanes<Address>& addresses, int width,
 }
 
 Space space_of(Address generic) {
-  if (generic >> 32 == kSharedWindow) return Space::kShared;
-  return generic >> 32 == kLocalWindow ? Space::kLocal : Space::kGlobal;
+  if (generic >> 32 == kSharedTag) return Space::kShared;
+  return generic >> 32 == kLocalTag ? Space::kLocal : Space::kGlobal;
 }
 
 }  // namespace
@@ -98,11 +98,12 @@ void AddressSpaces::follow_shared_data(Execution& x, const Lanes<std::uint32_t>&
 }
 
 Places AddressSpaces::in_shared(Execution& x, const Lanes<Address>& addresses, Action action) {
-  const auto offsets = checked_offsets(addresses, request_.width, first_shared_, shared_.size());
+  const auto offsets = checked_offsets(addresses, request_.width, 0, shared_.size());
   std::uint64_t array = kFirstSharedArray;
   for (const auto& [start, name] : launch_.kernel.shared_arrays)
-    array += start <= offsets[x.first_lane()] - first_shared_;
-  const std::uint64_t shift = start_of_array(array) - first_shared_;
+    array += first_shared_ + start <= offsets[x.first_lane()];
+  const std::uint64_t shift =
+      start_of_array(array) - (offsets[x.first_lane()] < first_shared_ ? 0 : first_shared_);
   request_.addresses = for_lanes([&](int lane) { return offsets[lane] + shift; });
   follow_shared_data(x, offsets, action);
   return for_lanes([&, start = shared_.data()](int lane) { return start + offsets[lane]; });
@@ -143,7 +144,7 @@ COURSE_WIDE_VECTORS Places AddressSpaces::check_with_wide_vectors(Execution& x, 
 }
 
 Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& addresses, int width,
-                             Action action, bool is_announced) {
+                             Action action, Announce audience) {
   const Address first = addresses[x.first_lane()];
   effort += 3;
   x.reads_data = false;
@@ -162,13 +163,23 @@ Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& ad
   request_.lanes = x.active;
   const Places places = has_wide_vectors() ? check_with_wide_vectors(x, space, addresses, action)
                                            : check(x, space, addresses, action);
-  if (is_announced) announce(x, space);
+  if (audience != Announce::kToNobody)
+    announce(x, audience == Announce::kToAll && space != Space::kLocal);
+  if (space == Space::kGlobal && x.has("STRONG")) watch_for_polling(x, first, action);
   return places;
 }
 
-void AddressSpaces::announce(Execution& x, Space space) {
+void AddressSpaces::watch_for_polling(Execution& x, Address address, Action action) {
+  constexpr int kMostPolls = 1000;
+  if (x.instruction.out.kind != Operand::kRegister) return;
+  has_taken_ticket = has_taken_ticket || action == Action::kAtomic;
+  x.warp.polls = std::exchange(x.warp.polled, address) == address ? x.warp.polls + 1 : 0;
+  if (gives_up_waiting && x.warp.polls > kMostPolls) throw WaitsForOtherBlock();
+}
+
+void AddressSpaces::announce(Execution& x, bool is_counted) {
   effort += 3 * (counter != nullptr) + 3 * (timing != nullptr);
-  if (counter && space != Space::kLocal) counter->count_request(x.index, request_);
+  if (counter && is_counted) counter->count_request(x.index, request_);
   if (!timing) return;
   // With POPC, the lanes at one address add up first, and so do not take turns.
   if (x.has("POPC")) request_.operation = Operation::kSharedStore;

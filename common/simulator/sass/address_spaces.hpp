@@ -7,12 +7,15 @@
 
 #include "common/simulator/memory/access.hpp"
 #include "common/simulator/memory/undo_log.hpp"
+#include "common/simulator/sass/barriers.hpp"
 #include "common/simulator/sass/constant_banks.hpp"
 #include "common/simulator/sass/execution.hpp"
 
 namespace course::sim::sass {
 
 enum class Space { kGeneric, kGlobal, kShared, kLocal };
+
+enum class Announce { kToAll, kForTiming, kToNobody };
 
 // Where each lane's bytes are. A lane that takes no part has the first lane's, and may read them.
 using Places = Lanes<std::uint8_t*>;
@@ -23,25 +26,31 @@ class AddressSpaces {
 
   // Checks the active lanes' access. It is announced too, which sets the instruction's delay.
   [[gnu::noinline]] Places locate(Execution& x, Space space, const Lanes<Address>& addresses,
-                                  int width, Action action, bool is_announced = true);
+                                  int width, Action action, Announce audience = Announce::kToAll);
 
   void add_work(const Execution& x, Unit unit, double amount) const {
     if (timing) timing->add_work(x.index, unit, amount);
   }
 
   std::string array_name(std::uint64_t number) const;
+  std::size_t array_bytes(std::uint64_t number) const {  // 0 for local memory.
+    return number < kLocalArray ? arrays_[number]->bytes : 0;
+  }
 
   Counter* counter = nullptr;
   TimingModel* timing = nullptr;
   std::optional<UndoLog> undo_log;  // Without one, stores to global memory stay.
   std::uint64_t effort = 0;         // Roughly in instructions: how long the replay has taken.
   bool has_read_global = false;
+  bool has_taken_ticket = false;  // Whether it has used the result of an atomic in global memory.
+  bool has_left_out_results = false;
+  bool gives_up_waiting = false;  // Then a warp that polls for long throws WaitsForOtherBlock.
+  Delay copies_arrive;            // The latest of the block's that an mbarrier waits for.
 
   // What the block's special registers and its latest barrier have to say.
   dim3 block_size;
   uint3 block_index{};
-  int votes = 0;
-  bool vote_holds = false;
+  Barriers barriers;
 
   const std::size_t stack_bytes;
   const ConstantBanks constants;
@@ -62,11 +71,12 @@ class AddressSpaces {
 
   [[gnu::noinline]] std::size_t array_holding(const Execution& x, Address address, Action action);
   void follow_shared_data(Execution& x, const Lanes<std::uint32_t>& offsets, Action action);
-  void announce(Execution& x, Space space);
+  void announce(Execution& x, bool is_counted);
+  void watch_for_polling(Execution& x, Address address, Action action);
 
   const KernelLaunch& launch_;
   std::vector<const Region*> arrays_;  // Of global memory, by their numbers.
-  std::size_t first_shared_;           // The system keeps the bytes before it.
+  std::size_t first_shared_;           // The bytes before it are for cooperative groups.
   std::vector<std::uint8_t> shared_, local_;
   // For each word of shared memory: whether it came from the program's arrays. Indices do not.
   std::vector<std::uint8_t> is_data_ = std::vector<std::uint8_t>(shared_.size() / 4 + 1);

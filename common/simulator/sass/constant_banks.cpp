@@ -1,7 +1,10 @@
 #include "common/simulator/sass/constant_banks.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+
+#include "common/simulator/sass/instruction.hpp"
 
 namespace course::sim::sass {
 namespace {
@@ -20,7 +23,8 @@ bool is_compilers_symbol(const std::string& symbol) {
 
 }  // namespace
 
-ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes) {
+ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes)
+    : launch_(launch) {
   const LaunchShape& shape = launch.shape;
   const struct {
     dim3 block, grid;
@@ -28,17 +32,32 @@ ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes
     std::uint32_t stack_top, dynamic_shared_bytes;
   } head = {shape.block,
             shape.grid,
-            std::uint64_t{kSharedWindow} << 32,
-            std::uint64_t{kLocalWindow} << 32,
+            std::uint64_t{kSharedTag} << 32,
+            std::uint64_t{kLocalTag} << 32,
             static_cast<std::uint32_t>(stack_bytes),
             static_cast<std::uint32_t>(shape.dynamic_shared_bytes)};
   put(banks_[kLaunchBank], 0, &head, sizeof head);
   put(banks_[kLaunchBank], launch.listing.architecture >= 90 ? 0x210 : 0x160,
       launch.parameters.data(), launch.parameters.size());
-  lay_out_variables(launch);
+  lay_out_variables();
+  add_groups_memory();
 }
 
-void ConstantBanks::lay_out_variables(const KernelLaunch& launch) {
+// The driver tells cooperative groups where their workspace is, with the upper half first. Before
+// Hopper, it also tells them of some shared memory after the kernel's own.
+void ConstantBanks::add_groups_memory() {
+  const bool is_hopper = launch_.listing.architecture >= 90;
+  grid_workspace_ = reinterpret_cast<Address>(compilers_data_.emplace_back(8).data());
+  const std::uint64_t swapped = std::rotl<std::uint64_t>(grid_workspace_, 32);
+  put(banks_[kLaunchBank], is_hopper ? 0x44 : 0x8C, &swapped, sizeof swapped);
+  const std::size_t used =
+      launch_.kernel.resources.shared_bytes + launch_.shape.dynamic_shared_bytes;
+  const auto reserved = static_cast<std::uint32_t>((used + 127) / 128 * 128);
+  if (!is_hopper) put(banks_[kLaunchBank], 0x124, &reserved, sizeof reserved);
+}
+
+void ConstantBanks::lay_out_variables() {
+  const KernelLaunch& launch = launch_;
   const std::map<std::string, DataSection>& sections = launch.listing.data;
   std::map<std::string, Address> addresses;
   for (const auto& [name, section] : sections) {
@@ -56,11 +75,34 @@ void ConstantBanks::lay_out_variables(const KernelLaunch& launch) {
     if (is_constant) banks_[kVariableBank] = bytes;
   }
   if (!sections.contains(".nv.constant4")) return;
-  for (const auto& [offset, symbol] : sections.at(".nv.constant4").pointers)
+  for (const auto& [offset, symbol] : sections.at(".nv.constant4").pointers) {
+    if (!addresses.contains(symbol)) {
+      system_calls_.push_back(symbol);
+      addresses[symbol] = system_calls_.size();
+    }
     put(banks_[kAddressBank], offset, &addresses[symbol], sizeof(Address));
+  }
+}
+
+std::string ConstantBanks::system_call_at(Address address) const {
+  return address - 1 < system_calls_.size() ? system_calls_[address - 1] : "";
+}
+
+// To machine code, a function pointer is an offset into a table of addresses in the literals' bank.
+// One that the PTX has left in memory is another number, which lies beyond any bank.
+std::uint64_t ConstantBanks::code_address_of(std::uint32_t pointer) const {
+  const std::string prefix = '$' + launch_.kernel.symbol + '$';
+  for (const auto& [label, index] : launch_.kernel.labels) {
+    if (label.starts_with(prefix) &&
+        static_cast<std::uint32_t>(launch_.function(label.substr(prefix.size()))) == pointer)
+      return index * kInstructionBytes;
+  }
+  throw CannotReplay("it calls through a pointer to no function");
 }
 
 std::uint64_t ConstantBanks::read(int bank, std::uint64_t offset) const {
+  constexpr std::uint64_t kBytesInBank = 1 << 16;
+  if (bank == kLiteralBank && offset >= kBytesInBank) return code_address_of(offset);
   const std::vector<std::uint8_t>& bytes = banks_.at(bank);
   std::uint64_t value = 0;
   if (offset < bytes.size())

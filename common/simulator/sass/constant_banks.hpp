@@ -20,10 +20,11 @@ struct KernelLaunch {
   std::span<const std::byte> parameters;
   const Arrays& arrays;
   std::function<const Region*(const std::string& symbol)> variable;  // Null if there is none such.
+  std::function<Address(const std::string& symbol)> function;  // What the PTX has for its address.
 };
 
 // A generic address with one of these upper halves is in shared memory, or in local memory.
-inline constexpr std::uint32_t kSharedWindow = 0x100, kLocalWindow = 0x200;
+inline constexpr std::uint32_t kSharedTag = 0x100, kLocalTag = 0x200;
 
 class ConstantBanks {
  public:
@@ -34,9 +35,19 @@ class ConstantBanks {
   // Whether these bytes are the compiler's own, such as a string or the table that sinf reads.
   bool is_compilers_data(Address address, int width) const;
 
- private:
-  void lay_out_variables(const KernelLaunch& launch);
+  // Cooperative groups keep a counter here, at which the whole grid meets.
+  bool is_grid_barrier(Address address) const { return address == grid_workspace_ + 4; }
 
+  std::string system_call_at(Address address) const;  // "vprintf"
+
+ private:
+  void add_groups_memory();
+  std::uint64_t code_address_of(std::uint32_t pointer) const;
+  void lay_out_variables();
+
+  const KernelLaunch& launch_;
+  Address grid_workspace_ = 0;
+  std::vector<std::string> system_calls_;  // The address of each is its place here, plus 1.
   std::array<std::vector<std::uint8_t>, 5> banks_;
   std::deque<std::vector<std::uint8_t>> compilers_data_;
 };

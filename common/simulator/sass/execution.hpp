@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/simulator/gpus/rates.hpp"
+#include "common/simulator/memory/mapping.hpp"
 #include "common/simulator/memory/wide_vectors.hpp"
 #include "common/simulator/sass/instruction.hpp"
 #include "common/simulator/sass/paths.hpp"
@@ -33,6 +34,8 @@ struct Warp {
 
   Paths paths;
   std::array<Mask, 16> convergence_barriers{};  // The lanes that are to meet again at each.
+  Address polled = 0;                           // By its latest volatile load,
+  int polls = 0;                                // and so many before.
   Mask sync_mask = 0;                           // Of the latest WARPSYNC.
 
   // Its time, were its block alone on the GPU.

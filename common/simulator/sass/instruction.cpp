@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "common/support/text.hpp"
 
@@ -9,8 +10,9 @@ namespace course::sim::sass {
 namespace {
 
 const Opcode* find_opcode(std::string_view name) {
-  for (const auto* table :
-       {&integer_opcodes(), &float_opcodes(), &memory_opcodes(), &warp_opcodes()}) {
+  for (const auto* table : {&integer_opcodes(), &packed_integer_opcodes(), &float_opcodes(),
+                            &conversion_opcodes(), &half_opcodes(), &memory_opcodes(),
+                            &asynchronous_opcodes(), &texture_opcodes(), &warp_opcodes()}) {
     const auto opcode = std::ranges::find(*table, name, &Opcode::name);
     if (opcode != table->end()) return &*opcode;
   }
@@ -24,6 +26,21 @@ bool take(std::string& text, std::string_view prefix) {
 }
 
 std::uint64_t number(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 0); }
+
+bool is_float_literal(const std::string& text) {
+  const std::size_t first = text.find_first_not_of("+-");
+  return (std::isdigit(text[first]) && text.compare(first, 2, "0x") != 0) ||
+         text.ends_with("INF") || text.ends_with("NAN");
+}
+
+// Returns whether the word is one.
+bool add_modifier(const std::string& word, Instruction& instruction) {
+  const std::size_t index = std::ranges::find(kModifiers, word) - kModifiers;
+  if (index == std::size(kModifiers)) return false;
+  instruction.modifiers.set(index);
+  instruction.in_order.emplace_back(index);
+  return true;
+}
 
 // "R2.64+UR4+-0x10"
 void read_address(const std::string& sum, Operand& operand) {
@@ -48,8 +65,9 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
   Operand operand;
   const std::size_t first = text.find_first_not_of("+-");
   if (text.compare(first, 2, "0x") == 0) return {.value = number(text)};
-  if (std::isdigit(text[first]) || text.ends_with("INF") || text.ends_with("NAN")) {
-    const std::uint64_t bits = line.low_bits >> 32;  // A float, or the top half of a double.
+  if (is_float_literal(text)) {
+    // The encoding has its exact bits: a float, two halves, or the top half of a double.
+    const std::uint64_t bits = line.low_bits >> 32;
     const bool is_double = line.text.starts_with('D') ||
                            line.text.find(" D") != std::string::npos ||
                            line.text.find("F64") != std::string::npos;
@@ -59,6 +77,9 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
   operand.inverted = take(text, "~") || take(text, "!");
   operand.absolute = take(text, "|");
   if (text.ends_with(".H1")) operand.byte = 2;
+  if (text.ends_with(".H0_H0")) operand.swizzle = Operand::kLowTwice;
+  if (text.ends_with(".H1_H1")) operand.swizzle = Operand::kHighTwice;
+  if (text.ends_with(".F32")) operand.swizzle = Operand::kFloatTwice;
   if (const std::size_t at = text.find(".B"); at != std::string::npos)
     operand.byte = static_cast<int>(number(text.substr(at + 2)));
 
@@ -85,7 +106,7 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
     operand.kind = uniform ? Operand::kUniform : Operand::kRegister;
     operand.index = static_cast<int>(number(text));
   } else if (take(text, "B")) {
-    operand.value = number(text);  // Where lanes that part are noted.
+    operand.value = number(text);  // A convergence barrier.
   }
   return operand;
 }
@@ -93,7 +114,8 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
 Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
                    const ReadConstant& read_constant) {
   Instruction instruction;
-  std::vector<std::string> words = split(replace_all(line.text, ",", " "), ' ');
+  std::vector<std::string> words =
+      split(replace_all(replace_all(line.text, "] [", "]["), ",", " "), ' ');
   std::erase(words, "");
   const auto operand = [&](const std::string& word) {
     return read_operand(word, line, kernel, read_constant);
@@ -104,15 +126,14 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
   const std::vector<std::string> parts = split(*word++, '.');
   instruction.opcode = find_opcode(parts.front());
   if (!instruction.opcode || line.text.find("32@") != std::string::npos) return {};
-  for (const std::string& part : parts) {
-    const std::size_t index = std::ranges::find(kModifiers, part) - kModifiers;
-    if (index < std::size(kModifiers)) instruction.modifiers.set(index);
-  }
-
-  instruction.widens = parts.size() > 1 && parts[1] == "F64";
+  for (const std::string& part : parts) add_modifier(part, instruction);
 
   int registers = instruction.opcode->registers, predicates = instruction.opcode->predicates;
   for (; word != words.end(); ++word) {
+    // A texture's shape stands among the operands. A pair of halves is written as two numbers.
+    if (word->ends_with('D') && add_modifier(*word, instruction)) continue;
+    if (parts.front().starts_with('H') && is_float_literal(*word) && is_float_literal(word[-1]))
+      continue;
     const Operand next = operand(*word);
     const bool is_predicate = next.kind == Operand::kPredicate;
     if (!instruction.in.empty() || (is_predicate ? predicates-- : registers--) == 0) {
@@ -120,7 +141,7 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
     } else if (is_predicate) {
       instruction.predicate_outputs.push_back(next);
     } else {
-      instruction.out = next;
+      instruction.second_out = std::exchange(instruction.out, next);
     }
   }
 

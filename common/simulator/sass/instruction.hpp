@@ -16,6 +16,8 @@
 
 namespace course::sim::sass {
 
+inline constexpr std::size_t kInstructionBytes = 16;
+
 // The replay has met something that it cannot follow.
 struct CannotReplay : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -31,31 +33,160 @@ struct StrayGlobalAccess : CannotReplay {
   InstructionIndex index;
 };
 
+// A block has polled global memory for long. It may be waiting for a block that has not run.
+struct WaitsForOtherBlock : CannotReplay {
+  WaitsForOtherBlock() : CannotReplay("a block waits for another") {}
+};
+
 // The words after an instruction's name that change what it does. Others only advise the hardware.
-inline constexpr std::string_view kModifiers[] = {
-    "U8",   "S8",    "U16",    "S16",    "U32",  "S32",    "U64",    "S64",   "F16",    "F32",
-    "F64",  "2",     "4",      "32",     "64",   "128",    "HI",     "X",     "EX",     "WIDE",
-    "SX32", "L",     "W",      "SH",     "LT",   "LE",     "GT",     "GE",    "EQ",     "NE",
-    "LTU",  "LEU",   "GTU",    "GEU",    "EQU",  "NEU",    "NAN",    "NUM",   "MIN",    "MAX",
-    "AND",  "OR",    "XOR",    "RZ",     "RM",   "RP",     "TRUNC",  "FLOOR", "CEIL",   "SAT",
-    "D2",   "D4",    "D8",     "M2",     "M4",   "M8",     "BF",     "RELU",  "RCP",    "RSQ",
-    "SQRT", "EX2",   "LG2",    "SIN",    "COS",  "RCP64H", "RSQ64H", "INC",   "DEC",    "EXCH",
-    "CAS",  "CAST",  "POPC",   "ALL",    "UP",   "DOWN",   "BFLY",   "DIV",   "CONV",   "ABS",
-    "RED",  "ZFILL", "BYPASS", "STRONG", "1688", "884",    "TF32",   "F16x2", "BF16x2", "SUM"};
+inline constexpr std::string_view kModifiers[] = {"U8",
+                                                  "S8",
+                                                  "U16",
+                                                  "S16",
+                                                  "U32",
+                                                  "S32",
+                                                  "U64",
+                                                  "S64",
+                                                  "F16",
+                                                  "F32",
+                                                  "F64",
+                                                  "2",
+                                                  "4",
+                                                  "32",
+                                                  "64",
+                                                  "128",
+                                                  "HI",
+                                                  "X",
+                                                  "EX",
+                                                  "WIDE",
+                                                  "SX32",
+                                                  "L",
+                                                  "W",
+                                                  "SH",
+                                                  "LT",
+                                                  "LE",
+                                                  "GT",
+                                                  "GE",
+                                                  "EQ",
+                                                  "NE",
+                                                  "LTU",
+                                                  "LEU",
+                                                  "GTU",
+                                                  "GEU",
+                                                  "EQU",
+                                                  "NEU",
+                                                  "NAN",
+                                                  "NUM",
+                                                  "MIN",
+                                                  "MAX",
+                                                  "AND",
+                                                  "OR",
+                                                  "XOR",
+                                                  "RZ",
+                                                  "RM",
+                                                  "RP",
+                                                  "TRUNC",
+                                                  "FLOOR",
+                                                  "CEIL",
+                                                  "SAT",
+                                                  "D2",
+                                                  "D4",
+                                                  "D8",
+                                                  "M2",
+                                                  "M4",
+                                                  "M8",
+                                                  "BF",
+                                                  "RELU",
+                                                  "RCP",
+                                                  "RSQ",
+                                                  "SQRT",
+                                                  "EX2",
+                                                  "LG2",
+                                                  "SIN",
+                                                  "COS",
+                                                  "RCP64H",
+                                                  "RSQ64H",
+                                                  "INC",
+                                                  "DEC",
+                                                  "EXCH",
+                                                  "CAS",
+                                                  "CAST",
+                                                  "POPC",
+                                                  "ALL",
+                                                  "UP",
+                                                  "DOWN",
+                                                  "BFLY",
+                                                  "DIV",
+                                                  "CONV",
+                                                  "ABS",
+                                                  "RED",
+                                                  "ZFILL",
+                                                  "BYPASS",
+                                                  "STRONG",
+                                                  "1688",
+                                                  "884",
+                                                  "TF32",
+                                                  "F16x2",
+                                                  "BF16x2",
+                                                  "SUM",
+                                                  "BF16",
+                                                  "BF16_V2",
+                                                  "E4M3",
+                                                  "E5M2",
+                                                  "SATFINITE",
+                                                  "PACK_AB",
+                                                  "PACK_AB_MERGE_C",
+                                                  "UNPACK_B",
+                                                  "UNPACK_B_MERGE_C",
+                                                  "2A",
+                                                  "4A",
+                                                  "ACC",
+                                                  "H_AND",
+                                                  "16x2",
+                                                  "S16x2",
+                                                  "U16x2",
+                                                  "ARV",
+                                                  "ARRIVE",
+                                                  "PHASECHK",
+                                                  "A1T0",
+                                                  "A0TR",
+                                                  "A0TX",
+                                                  "A0T1",
+                                                  "ART0",
+                                                  "TRANSCNT",
+                                                  "ARVCNT",
+                                                  "S",
+                                                  "G",
+                                                  "1D",
+                                                  "2D",
+                                                  "3D",
+                                                  "LZ",
+                                                  "LL",
+                                                  "ARRAY_1D",
+                                                  "ARRAY_2D",
+                                                  "SCR",
+                                                  "B",
+                                                  "A"};
 
 struct Modifier {
   consteval Modifier(const char* word) {  // A word that is not in the list does not compile.
     while (kModifiers[index] != word) ++index;
   }
+  explicit Modifier(std::size_t index) : index(index) {}
+  bool operator==(const Modifier&) const = default;
+
   std::size_t index = 0;
 };
 
 struct Operand {
   enum Kind : std::uint8_t { kValue, kRegister, kUniform, kPredicate, kSpecial, kAddress };
+  // What an instruction on pairs of 16-bit floats takes from the register.
+  enum Swizzle : std::uint8_t { kBothHalves, kLowTwice, kHighTwice, kFloatTwice };
   static constexpr int kNone = -1, kTrue = 7, kFirstUniformPredicate = 8;
 
   Kind kind = kValue;
   bool negated = false, absolute = false, inverted = false;
+  Swizzle swizzle = kBothHalves;
   int index = kNone;        // Of its register.
   int byte = 0;             // The one at which a narrow part of that starts.
   std::uint64_t value = 0;  // A number, a constant, an address's offset, or a label's index.
@@ -86,6 +217,7 @@ struct Opcode {
     kConverge,        // The lanes wait at it for one another.
     kWarpSync,
     kBarrier,
+    kTrap,
   };
 
   std::string_view name;
@@ -99,9 +231,9 @@ struct Opcode {
 struct Instruction {
   const Opcode* opcode = nullptr;  // Null if it is not known.
   std::bitset<std::size(kModifiers)> modifiers;
-  bool widens = false;  // F2F.F64.F32, and not F2F.F32.F64.
+  std::vector<Modifier> in_order;  // The same. F2F.F64.F32 is not F2F.F32.F64.
   Operand guard = {.kind = Operand::kPredicate, .index = Operand::kTrue};
-  Operand out;
+  Operand out, second_out;  // A texture's third and fourth values go to the second.
   std::vector<Operand> predicate_outputs, in;
 
   // The compiler's own schedule: the cycles until the warp's next instruction, and the counters
@@ -117,8 +249,13 @@ std::vector<Instruction> decode(const CompiledKernel& kernel, const ReadConstant
 
 // The opcodes that the replay knows.
 const std::vector<Opcode>& integer_opcodes();
+const std::vector<Opcode>& packed_integer_opcodes();
 const std::vector<Opcode>& float_opcodes();
+const std::vector<Opcode>& conversion_opcodes();
+const std::vector<Opcode>& half_opcodes();
 const std::vector<Opcode>& memory_opcodes();
+const std::vector<Opcode>& asynchronous_opcodes();
+const std::vector<Opcode>& texture_opcodes();
 const std::vector<Opcode>& warp_opcodes();
 
 }  // namespace course::sim::sass

@@ -42,6 +42,13 @@ void add_three(Execution& x) {
   x.map<U32, U32, U32>([](U32 a, U32 b, U32 c) { return a + b + c; });
 }
 
+void add_two(Execution& x) {
+  // With 16x2, the lower halves carry nothing into the upper ones.
+  const U32 lost_carry = x.has("16x2") ? 1 << 16 : 0;
+  x.map<U32, U32>(
+      [=](U32 a, U32 b) { return a + b - (((a & 0xFFFF) + (b & 0xFFFF)) & lost_carry); });
+}
+
 void multiply_add_integers(Execution& x) {
   if (!x.has("WIDE") && !x.has("HI")) {
     if (!x.has("X")) return x.map<U32, U32, U32>([](U32 a, U32 b, U32 c) { return a * b + c; });
@@ -132,23 +139,34 @@ void compare_integers(Execution& x) {
                      2);
 }
 
-// The least of the operands where the last one holds, and the greatest elsewhere.
+// The least of the operands where the last one holds, and the greatest elsewhere. Each operand is
+// one number, or two of 16 bits.
 template <bool kAddsFirstTwo>
 void extreme(Execution& x) {
   const std::size_t last = x.instruction.in.size() - 1;
   const Mask least = x.test(last);
-  Lanes<S64> best = widened(x, 0);
-  for (std::size_t i = 1; i < last; ++i) {
-    const Lanes<S64> next = widened(x, i);
-    best = for_lanes([&](int l) -> S64 {
-      if (!kAddsFirstTwo || i > 1)
+  const int bits = x.has("S16x2") || x.has("U16x2") ? 16 : 32;
+  const U64 all_bits = (U64{1} << bits) - 1;
+  const S64 sign = x.has("U32") || x.has("U16x2") ? 0 : S64{1} << (bits - 1);
+  const auto as_number = [=](U64 value) {
+    return (static_cast<S64>(value & all_bits) ^ sign) - sign;
+  };
+  Lanes<U32> result{};
+  for (int shift = 0; shift < 32; shift += bits) {
+    const auto part_of = [&](std::size_t i) {
+      return for_lanes([&, all = x.in<U32>(i)](int lane) { return as_number(all[lane] >> shift); });
+    };
+    Lanes<S64> best = part_of(0);
+    for (std::size_t i = 1; i < last; ++i) {
+      best = for_lanes([&, next = part_of(i)](int l) {
+        if (kAddsFirstTwo && i == 1) return as_number(best[l] + next[l]);
         return has_lane(least, l) ? std::min(best[l], next[l]) : std::max(best[l], next[l]);
-      const auto sum = static_cast<U32>(best[l] + next[l]);
-      return x.has("U32") ? S64{sum} : S64{static_cast<S32>(sum)};
-    });
+      });
+    }
+    for (int l = 0; l < kLanes; ++l)
+      result[l] |= (x.has("RELU") && best[l] < 0 ? 0 : best[l] & all_bits) << shift;
   }
-  x.write(for_lanes(
-      [&](int l) { return static_cast<U32>(x.has("RELU") && best[l] < 0 ? 0 : best[l]); }));
+  x.write(result);
 }
 
 void select(Execution& x) {
@@ -213,16 +231,24 @@ void restore_predicates(Execution& x) {
 
 void move(Execution& x) { x.write(x.in<U32>(0)); }
 
+// It takes the first lane's value, and says which lanes have another.
+void move_to_uniform(Execution& x) {
+  const Lanes<U32> values = x.bits(0);
+  x.write(values);
+  if (x.instruction.predicate_outputs.empty()) return;
+  const Mask before = x.has("OR") ? x.holds(x.instruction.predicate_outputs[0]) : 0;
+  x.write_predicate(
+      0, before | lanes_where([&](int l) { return values[l] != values[x.first_lane()]; }));
+}
+
 }  // namespace
 
 const std::vector<Opcode>& integer_opcodes() {
   static const std::vector<Opcode> opcodes = {
       {.name = "MOV", .unit = kLogic, .run = vectorised<move>()},
-      {.name = "R2UR", .predicates = 1, .run = move},
+      {.name = "R2UR", .predicates = 1, .run = move_to_uniform},
       {.name = "IADD3", .unit = kLogic, .predicates = 2, .run = vectorised<add_three>()},
-      {.name = "VIADD",
-       .unit = kMultiply,
-       .run = [](Execution& x) { x.map<U32, U32>(std::plus()); }},
+      {.name = "VIADD", .unit = kMultiply, .run = vectorised<add_two>()},
       {.name = "IMAD",
        .unit = kMultiply,
        .predicates = 1,
@@ -256,11 +282,6 @@ const std::vector<Opcode>& integer_opcodes() {
       {.name = "BREV", .unit = kSpecial, .run = [](Execution& x) { x.map<U32>(reverse_bits); }},
       {.name = "P2R", .unit = kLogic, .run = save_predicates},
       {.name = "R2P", .unit = kLogic, .registers = 0, .predicates = 1, .run = restore_predicates},
-      {.name = "IDP", .unit = kMultiply},
-      {.name = "VABSDIFF", .unit = kLogic},
-      {.name = "VABSDIFF4", .unit = kLogic},
-      {.name = "I2I", .unit = kLogic},
-      {.name = "I2IP", .unit = kLogic},
       {.name = "IMMA", .unit = kTensor},
   };
   return opcodes;

@@ -4,6 +4,7 @@
 // turn, until the compiler has them wait for one another.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -16,9 +17,9 @@ class Paths {
   struct Path {
     std::size_t next;  // The index of its next instruction.
     Mask lanes;
-    const Mask* awaits = nullptr;  // The lanes that it waits for.
-    bool at_barrier = false;
-    bool can_run() const { return !awaits && !at_barrier; }
+    const Mask* awaits = nullptr;     // The lanes that it waits for.
+    std::optional<int> barrier = {};  // The one that it waits at.
+    bool can_run() const { return !awaits && !barrier; }
   };
 
   void start(Mask lanes) { paths_.assign(1, {0, lanes}); }
@@ -28,7 +29,7 @@ class Paths {
   // These act on some of the running path's lanes, and leave the others a path of their own.
   void jump(Mask lanes, std::size_t target) { single_out(lanes).next = target; }
   void wait(Mask lanes, const Mask& others) { single_out(lanes).awaits = &others; }
-  void wait_at_barrier(Mask lanes) { single_out(lanes).at_barrier = true; }
+  void wait_at_barrier(Mask lanes, int number) { single_out(lanes).barrier = number; }
   void end(Mask lanes) {
     running().lanes &= ~lanes;
     if (!running().lanes) paths_.erase(paths_.begin());
@@ -37,8 +38,13 @@ class Paths {
   // A lane that spins on a lock must let the one that holds it run.
   void yield() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
 
-  void pass_barrier() {
-    for (Path& path : paths_) path.at_barrier = false;
+  bool waits_at(int number) const {
+    return std::ranges::any_of(paths_, [=](const Path& path) { return path.barrier == number; });
+  }
+  void pass_barrier(int number) {
+    for (Path& path : paths_) {
+      if (path.barrier == number) path.barrier.reset();
+    }
   }
 
   // Makes a path the running one. Returns false if all have ended or are at a barrier.
@@ -46,7 +52,8 @@ class Paths {
     if (paths_.size() > 1) join_those_that_wait();
     auto chosen = std::ranges::find_if(paths_, &Path::can_run);
     // Those that are awaited have ended, or wait somewhere else.
-    if (chosen == paths_.end()) chosen = std::ranges::find(paths_, false, &Path::at_barrier);
+    if (chosen == paths_.end())
+      chosen = std::ranges::find_if(paths_, [](const Path& path) { return !path.barrier; });
     if (chosen == paths_.end()) return false;
     chosen->awaits = nullptr;
     std::iter_swap(paths_.begin(), chosen);

@@ -5,8 +5,6 @@
 namespace course::sim::sass {
 namespace {
 
-constexpr std::size_t kInstructionBytes = 16;
-
 // The multiply-adds of a tensor core's instruction, counted as FP16's.
 double size_of_product(const Instruction& instruction) {
   return instruction.has("884")                                ? 256
@@ -39,6 +37,11 @@ void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingMode
   timing.add_work(index, kIssue, runs);
   if (opcode.unit != kIssue && instruction.out.kind != Operand::kUniform)
     timing.add_work(index, opcode.unit, runs * std::max(1.0, product));
+  if (opcode.name == "F2F" && instruction.has("F64"))
+    timing.add_work(index, kDoubleConversions, runs);
+  // A division starts from a reciprocal, for which it rounds the divisor up.
+  if (opcode.name == "I2F" && instruction.has("RP"))
+    timing.add_work(index, kIntegerDivisions, runs);
   timing.add_work(index, kWaiting, count.waited_for);
   timing.add_flops(opcode.flops * static_cast<double>(count.lanes) + 2 * product * runs);
 }
@@ -55,14 +58,22 @@ void Replay::stop_watching() {
   spaces_.undo_log.reset();
 }
 
+void Replay::forget_watched_blocks() {
+  spaces_.counter = nullptr;
+  spaces_.timing = nullptr;
+  stop_watching();
+}
+
 bool Replay::run_block(std::uint64_t index, std::uint64_t most_effort) {
   spaces_.block_index = block_at(launch_.shape, index);
-  voters_ = votes_ = 0;
+  spaces_.barriers.reset();
+  spaces_.copies_arrive = {};
   for (int number = 0; Warp & warp : warps_) {
     warp.number = number++;
     warp.paths.start(lanes_where(
         [&](int lane) { return 0U + warp.number * kLanes + lane < threads_in(launch_.shape); }));
     warp.now = {};
+    warp.polls = 0;
     warp.scoreboards = {};
     warp.copies = warp.awaited = {};
     warp.commit_groups.clear();
@@ -77,7 +88,7 @@ bool Replay::run_block(std::uint64_t index, std::uint64_t most_effort) {
       take_turn(warp);
       more = true;
     }
-    more = more || release_barrier();
+    more = more || spaces_.barriers.release_all(warps_);
   }
   if (spaces_.timing) {
     Delay duration;
@@ -132,6 +143,17 @@ bool Replay::wait_for_operands(Warp& warp, const Instruction& instruction) {
   return cycles > kL1Latency / 2 && program_[last.cause].opcode->name.starts_with("LDG");
 }
 
+// Some calls go to the driver's code, which is not in the listing. Those that give the kernel
+// nothing that it needs can be left out.
+void Replay::skip_system_call(const Execution& x) {
+  const std::string name = spaces_.constants.system_call_at(x.in<std::uint64_t>(0)[x.first_lane()]);
+  if (name.empty()) throw CannotReplay("it calls a function that was compiled separately");
+  if (name == "__assertfail") throw CannotReplay("an assertion fails, with this data");
+  if (name != "vprintf" && name != "free")
+    throw CannotReplay(fmt::format("it calls {}, which is the driver's", name));
+  spaces_.has_left_out_results = true;
+}
+
 void Replay::steer(Warp& warp, Execution& x) {
   Paths& paths = warp.paths;
   const std::vector<Operand>& in = x.instruction.in;
@@ -143,7 +165,7 @@ void Replay::steer(Warp& warp, Execution& x) {
     flow = Opcode::kJump;
   switch (lanes ? flow : Opcode::kPlain) {
     case Opcode::kCall:
-      if (x.has("ABS")) return void(has_skipped_call_ = true);  // printf, for one.
+      if (x.has("ABS")) return skip_system_call(x);
       [[fallthrough]];
     case Opcode::kBranch:
       paths.jump(lanes, in.back().value);
@@ -168,32 +190,12 @@ void Replay::steer(Warp& warp, Execution& x) {
       warp.sync_mask = in.size() > x.has("DIV") ? x.in<Mask>(0)[x.first_lane()] : ~0U;
       return paths.wait(lanes, warp.sync_mask);
     case Opcode::kBarrier:
-      barrier_ = &x.instruction;
-      voters_ += std::popcount(lanes);
-      if (x.has("RED")) votes_ += std::popcount(lanes & x.test(in.size() - 1));
-      return paths.wait_at_barrier(lanes);
+      return spaces_.barriers.arrive(x, lanes, warps_);
+    case Opcode::kTrap:
+      throw CannotReplay("a thread traps");
     case Opcode::kPlain:
       return;
   }
-}
-
-bool Replay::release_barrier() {
-  if (std::ranges::all_of(warps_, [](const Warp& warp) { return warp.paths.have_ended(); }))
-    return false;
-  Delay latest;
-  for (const Warp& warp : warps_) {
-    if (!warp.paths.have_ended()) latest = std::max(latest, warp.now);
-  }
-  for (Warp& warp : warps_) {
-    if (!warp.paths.have_ended()) warp.now = latest + Delay{kBarrierLatency};
-    warp.paths.pass_barrier();
-  }
-  if (barrier_->has("RED")) {
-    spaces_.votes = votes_;
-    spaces_.vote_holds = barrier_->has("AND") ? votes_ == voters_ : votes_ > 0;
-  }
-  voters_ = votes_ = 0;
-  return true;
 }
 
 }  // namespace course::sim::sass

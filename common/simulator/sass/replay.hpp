@@ -16,16 +16,24 @@ class Replay {
   // From now on, blocks are announced to these, and what they store does not outlast the replay.
   // Either may be null.
   void watch(Counter* counter, TimingModel* timing);
-  void stop_watching();  // Hands in the counts of instructions, and undoes the stores.
+  void stop_watching();          // Hands in the counts of instructions, and undoes the stores.
+  void forget_watched_blocks();  // The same, but hands in nothing.
 
   // Returns false if the block was cut short, at this effort.
   bool run_block(std::uint64_t index, std::uint64_t most_effort);
+
+  // Whether a block that seems to wait for another throws WaitsForOtherBlock.
+  void give_up_waiting(bool gives_up) { spaces_.gives_up_waiting = gives_up; }
+
+  // Whether a block's work may depend on an atomic's result, and so on how many blocks ran before.
+  bool has_taken_ticket() const { return spaces_.has_taken_ticket && depends_on_data(); }
+  std::size_t array_bytes(std::uint64_t number) const { return spaces_.array_bytes(number); }
 
   const KernelLaunch& launch() const { return launch_; }
   std::uint64_t effort() const { return spaces_.effort; }
   bool has_read_global() const { return spaces_.has_read_global; }
   bool is_exact() const {
-    return data_flow_.is_exact() && !has_skipped_call_;
+    return data_flow_.is_exact() && !spaces_.has_left_out_results;
   }  // Whether every result was worked out.
   std::string array_name(std::uint64_t number) const { return spaces_.array_name(number); }
 
@@ -41,7 +49,7 @@ class Replay {
   void take_turn(Warp& warp);
   bool wait_for_operands(Warp& warp, const Instruction& instruction);
   void steer(Warp& warp, Execution& x);
-  bool release_barrier();
+  void skip_system_call(const Execution& x);
   void hand_in_work(InstructionIndex index, const Count& count, TimingModel& timing) const;
 
   const KernelLaunch& launch_;
@@ -50,9 +58,6 @@ class Replay {
   DataFlow data_flow_{program_};
   std::vector<Count> counts_;
   std::vector<Warp> warps_;
-  const Instruction* barrier_ = nullptr;
-  int voters_ = 0, votes_ = 0;
-  bool has_skipped_call_ = false;
 };
 
 }  // namespace course::sim::sass

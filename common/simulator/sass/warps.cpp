@@ -40,7 +40,7 @@ void read_special(Execution& x) {
       case 11:
         return ~(self - 1);
       case 12:
-        return kSharedWindow;
+        return kSharedTag;
       default:
         return 0;
     }
@@ -83,6 +83,11 @@ void vote(Execution& x) {
   x.write_predicate(0, carried ? ~0U : 0);
 }
 
+void elect(Execution& x) {
+  x.write(for_lanes([&](int) { return x.first_lane(); }));
+  x.write_predicate(0, kLaneBit[x.first_lane()]);
+}
+
 void match(Execution& x) {
   const Lanes<std::uint32_t> low = x.bits(0), high = x.bits(0, x.has("U64"));
   const Lanes<Mask> alike = for_lanes([&](int a) {
@@ -111,8 +116,8 @@ void reduce(Execution& x) {
 }
 
 void read_votes(Execution& x) {
-  x.write(for_lanes([&](int) { return x.spaces.votes; }));
-  x.write_predicate(0, x.spaces.vote_holds ? ~0U : 0);
+  x.write(for_lanes([&](int) { return x.spaces.barriers.votes; }));
+  x.write_predicate(0, x.spaces.barriers.vote_holds ? ~0U : 0);
 }
 
 void write_zero(Execution& x) { x.write(Lanes<int>{}); }
@@ -127,6 +132,7 @@ const std::vector<Opcode>& warp_opcodes() {
       {.name = "SHFL", .unit = kShared, .predicates = 1, .run = shuffle},
       {.name = "VOTE", .unit = kLogic, .predicates = 1, .run = vote},
       {.name = "VOTEU", .unit = kLogic, .predicates = 1, .run = vote},
+      {.name = "ELECT", .unit = kLogic, .predicates = 1, .run = elect},
       {.name = "MATCH", .unit = kSpecial, .predicates = 1, .run = match},
       {.name = "REDUX", .unit = kSpecial, .run = reduce},
       {.name = "B2R", .predicates = 1, .run = read_votes},
@@ -142,6 +148,9 @@ const std::vector<Opcode>& warp_opcodes() {
       {.name = "BSYNC", .registers = 0, .flow = Opcode::kConverge},
       {.name = "WARPSYNC", .registers = 0, .flow = Opcode::kWarpSync},
       {.name = "BAR", .unit = kShared, .registers = 0, .flow = Opcode::kBarrier},
+      {.name = "BPT", .registers = 0, .flow = Opcode::kTrap},
+      {.name = "ACQBULK", .registers = 0},
+      {.name = "PREEXIT", .registers = 0},
       {.name = "ENDCOLLECTIVE", .registers = 0},
       {.name = "NANOSLEEP", .registers = 0},
       {.name = "YIELD", .registers = 0},
