@@ -30,6 +30,8 @@ endif()
 if(COURSE_BACKEND STREQUAL "sim")
   find_library(COURSE_DW_LIBRARY dw)
   course_require(COURSE_DW_LIBRARY libdw)
+  find_path(COURSE_DW_INCLUDE_DIR elfutils/libdwfl.h)
+  course_require(COURSE_DW_INCLUDE_DIR libdw)
 endif()
 
 if(NOT COURSE_PROGRAMS)

@@ -63,6 +63,7 @@ simulator_part(checks HOT checks/*.cpp)
 simulator_part(estimate HOT estimate/*.cpp)
 simulator_part(hooks HOT runtime/*hooks.cpp)
 simulator_part(runtime COLD runtime/*.cpp)
+target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUDE_DIR}")
 
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)

@@ -1,6 +1,8 @@
-#include <cstdlib>
+// What the simulator's nvcc says about a file, and what it puts into the object file.
 
-#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/machine_code.hpp"
+#include "common/simulator/compiler/object_file.hpp"
+#include "common/simulator/compiler/private_names.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
@@ -43,19 +45,11 @@ Finished run_text(const std::string& source, Command options = {},
 
 }  // namespace
 
-TEST_CASE("without a working nvcc, all else goes on, and it says so") {
-  for (const std::string nvcc : {"", "/bin/false"}) {
-    const Finished finished = run_text(kCallsTheHost, {}, {"env", "COURSE_NVCC=" + nvcc});
-    CHECK(finished.status == 0);
-    CHECK(contains(finished.output, "validity was not checked"));
-  }
+TEST_CASE("without nvcc, a program is refused") {
+  check_refusal(run_text("int main() {}", {}, {"env", "COURSE_NVCC=/absent"}), "needs nvcc");
 }
 
 TEST_CASE("nvcc's errors, warnings and registers count") {
-  if (sim::ask_nvcc({in_source("02_naive_gpu/exercises/1_grid.cu")}).validity ==
-      sim::Opinion::kNotChecked)
-    return skip("there is no nvcc");
-
   const Finished invalid = run_text(kCallsTheHost);
   CHECK(invalid.status == 2);
   CHECK(contains(invalid.output, "it's $(mine), `all`.cu:3: error: calling a __host__ function"));
@@ -70,4 +64,60 @@ TEST_CASE("nvcc's errors, warnings and registers count") {
   CHECK(greedy.status == 1);
   CHECK(contains(greedy.output, "too many resources requested for launch"));
   CHECK(contains(run_text(kGreedy, {"-DBOUNDS=__launch_bounds__(1024)"}).output, "no findings"));
+}
+
+TEST_CASE("findings on the device and on the host name a file that has an odd name") {
+  const Finished finished = run_text(R"(__global__ void k(int* out) { out[1] = 1; }
+int main() {
+  int* out;
+  cudaMalloc(&out, 4);
+  cudaMemset(out, 0, 8);
+  k<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+})");
+  CHECK(contains(finished.output, "it's $(mine), `all`.cu:2  "));
+  CHECK(contains(finished.output, "it's $(mine), `all`.cu:6  "));
+}
+
+// With no public symbol in a file, nvcc puts a process number into the names of the private ones.
+TEST_CASE("a package has the real paths, and the same names in every form of the code") {
+  const TemporaryFolder temporary;
+  const std::filesystem::path folder = temporary / "größe \"1,2\" $HOME";
+  require_folder(folder);
+  write_file(folder / "one.cuh", "static __device__ int one() { return threadIdx.x; }\n");
+  write_file(folder / "a.cu", R"(#include "one.cuh"
+namespace { __global__ void hidden(int* out) { int unset; *out = unset + one() + PAIR; } }
+static struct Start { Start() { hidden<<<1, 1>>>(nullptr); } } start;)");
+  const sim::Compiled compiled = sim::compile_object({.source = folder / "a.cu",
+                                                      .object = folder / "a.o",
+                                                      .options = {"-w", "-DPAIR=max(1,2)"},
+                                                      .lists_headers = true});
+  REQUIRE_MESSAGE(compiled.succeeded, compiled.messages);
+  CHECK(compiled.messages.empty());
+  CHECK(contains(compiled.headers, "\\ $$HOME/one.cuh"));
+  CHECK_FALSE(contains(compiled.headers, "macros.h"));
+
+  const sim::DeviceCode code = sim::unpack(compiled.package.data());
+  CHECK(contains(std::string(code.messages),
+                 (folder / "a.cu").string() +
+                     ":2: warning: variable \"unset\" is used before its value is set"));
+  CHECK_FALSE(sim::module_id(code.ptx).empty());
+  CHECK(sim::module_id(code.debug_ptx) == sim::module_id(code.ptx));
+
+  const sim::CompiledKernel& own = sim::listing_of(code, 90, sim::Detail::kSass).kernels.at(0);
+  const sim::CompiledKernel& other = sim::listing_of(code, 75, sim::Detail::kSass).kernels.at(0);
+  CHECK(other.symbol == own.symbol);
+  CHECK(contains(std::string(code.debug_ptx), ".entry " + own.symbol));
+  CHECK(own.ptx.back().where.file == (folder / "a.cu").string());
+  CHECK(own.sass->front().where.file == (folder / "a.cu").string());
+  CHECK(other.sass->front().where.file == (folder / "a.cu").string());
+}
+
+TEST_CASE("the toolkit's headers and the simulator's are not the user's") {
+  const std::filesystem::path toolkit =
+      std::filesystem::path(program("course-sim")).parent_path().parent_path() / "toolkit";
+  CHECK(sim::is_system_header(toolkit / "include/cccl/cub/cub.cuh"));
+  CHECK(sim::is_system_header(std::filesystem::canonical(toolkit / "include/mma.h")));
+  CHECK(sim::is_system_header(in_source("common/simulator/runtime/include/cublas_v2.h")));
+  CHECK_FALSE(sim::is_system_header(in_source("04_column_major/lib/include/course/gemm.hpp")));
 }

@@ -17,8 +17,6 @@ Finished run_source(const std::string& source, Command arguments = {}, const Com
   return capture_program(arguments);
 }
 
-const Command kWithoutNvcc = {"env", "COURSE_NVCC="};
-
 // BLOCK reads one element too far.
 const std::string kLarge = R"(#include <cstdio>
 #include <vector>
@@ -62,54 +60,77 @@ TEST_CASE("a large program is right, in 4 GB of addresses, and says what was tra
   const Finished large = run_source(kLarge, {"-D", "BLOCK=~0U"}, {"prlimit", "--as=4000000000"});
   CHECK(large.status == 0);
   CHECK(contains(large.output, "0 wrong in 49152 blocks"));
-  CHECK(contains(large.output, "of 49,152 blocks, in 2 of 3 launches"));
+  CHECK(contains(large.output, "of 49,152 blocks"));
   CHECK(contains(large.output, "--trace-all"));
 }
 
-TEST_CASE("a bug in the last block of a large launch is found at its line") {
-  const Finished large = run_source(kLarge, {"-DBLOCK=16383"}, kWithoutNvcc);
+TEST_CASE("a stray read in the middle of a large launch is found at its line") {
+  const Finished large = run_source(kLarge, {"-DBLOCK=9001"});
   CHECK(large.status == 1);
-  CHECK(contains(large.output, "brought.cu:7  thread 0 of block 16383 reads in[4194304]"));
+  CHECK(contains(large.output, "brought.cu:7  thread 0 of block 9001 reads in[4194304]"));
 }
 
 TEST_CASE("a limit on memory is named") {
   const Finished finished =
       run_source("int main() { void* p; return cudaMalloc(&p, 5'000'000'000) != cudaSuccess; }", {},
-                 {"env", "COURSE_NVCC=", "prlimit", "--as=4000000000"});
+                 {"prlimit", "--as=4000000000"});
   CHECK(finished.status == 1);
   CHECK(contains(finished.output, "ulimit -v"));
 }
 
 TEST_CASE("what it cannot run is named, with its line and nothing else") {
-  const Finished refused = run_source(R"(#include <thrust/device_vector.h>
-#include <curand_kernel.h>
-#include <cudnn.h>
-__global__ void a() { asm volatile("exit;"); }
-__global__ void b(cudaTextureObject_t texture) {}
-int main() { thrust::device_vector<int> v(3); curandState state; cudnnHandle_t handle; })",
-                                      {}, kWithoutNvcc);
+  const Finished refused = run_source(R"(#include <cuda.h>
+extern "C" int cufftPlan1d(int*, int, int, int), cudaCallOfTheFuture();
+int main() {
+  cuInit(0);
+  cufftPlan1d(nullptr, 8, 0, 1);
+  cudaCallOfTheFuture();
+})",
+                                      {"-lcuda", "-lcufft"});
   CHECK(refused.status == 2);
-  for (const char* cause :
-       {":1: the simulator cannot run Thrust", ":2: the simulator cannot run cuRAND",
-        ":3: the simulator cannot run cuDNN", ":5: the simulator cannot run textures"})
+  for (const char* cause : {":4: the simulator cannot run the driver's interface (`cuInit`)",
+                            ":5: the simulator cannot run cuFFT (`cufftPlan1d`)",
+                            ":6: the simulator cannot run `cudaCallOfTheFuture`"})
     CHECK(contains(refused.output, cause));
-  CHECK(std::ranges::count(refused.output, '\n') <= 6);
+  CHECK(std::ranges::count(refused.output, '\n') == 5);
 
-  const Finished nested = run_source(R"(__global__ void a() { asm volatile("exit;"); }
+  const std::string nested = R"(__global__ void a() {}
 __global__ void b() { a<<<1, 1>>>(); }
-int main() { b<<<1, 1>>>(); })",
-                                     {}, kWithoutNvcc);
-  CHECK(contains(nested.output, ":1: the simulator cannot run inline PTX"));
-  CHECK(contains(nested.output, ":2: the simulator cannot run launches from kernels"));
+int main() { b<<<1, 1>>>(); })";
+  CHECK(contains(run_source(nested).output, ":2: the simulator cannot run dynamic parallelism"));
+  const Finished relocatable = run_source(nested, {"-rdc=true"});
+  CHECK(relocatable.status == 2);
+  CHECK(contains(relocatable.output, "the simulator cannot run dynamic parallelism"));
+}
+
+TEST_CASE("a call that is refused while the program runs gives status 2") {
+  const Finished finished = run_source(R"(int main() {
+  cudaIpcMemHandle_t handle;
+  cudaIpcGetMemHandle(&handle, nullptr);
+})");
+  CHECK(finished.status == 2);
+  CHECK(contains(finished.output, "cudaIpcGetMemHandle"));
+  CHECK(contains(finished.output, "brought.cu:3"));
+}
+
+// It needs all three of the second tries, and its function that lacks a `return` must do no harm.
+TEST_CASE("an old program still builds") {
+  const Finished finished = run_source(R"(#include <cstdio>
+int concept = 4;
+int greet() { puts("hello"); }
+int main() { greet(); cudaThreadSynchronize(); return concept; })");
+  CHECK(finished.status == 4);
+  CHECK(contains(finished.output, "hello"));
 }
 
 TEST_CASE("the user's macros, and libraries that are included in vain, do no harm") {
-  const Finished finished = run_source(R"(#include <curand.h>
+  const Finished finished = run_source(R"(#include <cusparse_v2.h>
+#include <npp.h>
 #ifndef __DRIVER_TYPES_H__
 #error "helper_cuda.h needs the toolkit's guards"
 #endif
 __global__ void k() {}
 int main() { k<<<1, N>>>(); cudaDeviceSynchronize(); return N - T; })",
-                                       {"-D", "N=128", "-DT=125"}, kWithoutNvcc);
+                                       {"-D", "N=128", "-DT=125"});
   CHECK_MESSAGE(finished.status == 3, finished.output);
 }

@@ -29,10 +29,8 @@ TEST_CASE("an ordinary program runs unchanged, traced or not") {
   CHECK(contains(run("course-sim", {kHere / "features.cu", "--no-trace"}).output, "\n0 failures"));
 }
 
-TEST_CASE("the counters equal an H100's on 38 access patterns, compiled and as written") {
-  for (const char* setting : {"NO_COLOR=1", "COURSE_NVCC="})
-    CHECK(counters_of(kHere / "patterns.cu", setting).to_csv() ==
-          read_file(kHere / "patterns_h100.csv"));
+TEST_CASE("the counters equal an H100's on 38 access patterns") {
+  CHECK(counters_of(kHere / "patterns.cu").to_csv() == read_file(kHere / "patterns_h100.csv"));
 }
 
 TEST_CASE("it profiles and draws by line, and keeps the program's exit status") {
@@ -64,4 +62,41 @@ TEST_CASE("memory does not grow with the number of blocks") {
 TEST_CASE("a file that is no program is refused") {
   check_refusal(simulate("__global__ void k() {}"), "has no main()");
   check_refusal(run("course-sim", {"absent.cu"}), "absent.cu");
+  check_refusal(simulate("int main() {}", {"--no-such-option"}), "--no-such-option");
+  check_refusal(simulate("int main() {}", {"-c"}), "./course exec nvcc");
+}
+
+TEST_CASE("with --no-trace, bounds are still checked, and races are not") {
+  CHECK(simulate(kStrided, {"-DSTRIDE=0", "--no-trace"}).status == 7);
+  const Finished stray = simulate(kStrided, {"-DSTRIDE=34", "--no-trace"});
+  CHECK(stray.status == 1);
+  CHECK(contains(stray.output, "my program.cu:2  thread 31"));
+}
+
+TEST_CASE("a program of several files builds from a pasted nvcc line") {
+  const std::filesystem::path project = kHere / "project";
+  const Command files = {project / "main.cpp", project / "scale.cu", project / "factor.cu"};
+  Command line = {"-O3",
+                  "-arch=sm_70",
+                  "-std=c++17",
+                  "-rdc",
+                  "true",
+                  "-Xcompiler",
+                  "-Wall,-fopenmp",
+                  "-lcublas",
+                  "-o",
+                  "unused",
+                  "-I",
+                  project / "include",
+                  "-DFACTOR=3",
+                  "--use_fast_math"};
+  line.insert(line.end(), files.begin(), files.end());
+  const Finished built = run("course-sim", line);
+  CHECK(built.status == 0);
+  CHECK(contains(built.output, "sum 96 on 9.0"));
+  CHECK_FALSE(std::filesystem::exists("unused"));
+
+  const Finished alone = run("course-sim", {files[0], "-I", project / "include"});
+  CHECK(alone.status == 2);
+  CHECK(contains(alone.output, "name each of the program's files"));
 }
