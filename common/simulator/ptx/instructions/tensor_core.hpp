@@ -47,7 +47,8 @@ inline double cut_to_float(double value) {
 }
 
 inline double round_to_half(double value) {
-  return half_to_float(round_to_format(kHalfFormat, value, Rounding::kNearestEven));
+  const double rounded = half_to_float(round_to_format(kHalfFormat, value, Rounding::kNearestEven));
+  return rounded == 0 ? 0 : rounded;  // The adder never gives -0.
 }
 
 // Adds one block of products to each of the sums, whose type is f32 or f16.
