@@ -1,5 +1,4 @@
-// cvt. One class does every conversion, a lane at a time. The common ones have vectorised short
-// cuts.
+// cvt. One class converts any types, a lane at a time. The common cases are vectorised too.
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 #include "common/simulator/ptx/instructions/integer_types.hpp"
@@ -164,8 +163,9 @@ template <class To, class From>
 To saturated_integer(From whole) {
   using Limits = std::numeric_limits<To>;
   constexpr auto kLowest = static_cast<From>(Limits::min());
-  constexpr From kTooHigh = 2 * static_cast<From>(Limits::max() / 2 + 1);
-  const To in_range = static_cast<To>((whole > kLowest) & (whole < kTooHigh) ? whole : kLowest);
+  constexpr auto kTooHigh = static_cast<From>(std::int64_t{Limits::max()} + 1);
+  const From not_too_low = whole > kLowest ? whole : kLowest;
+  const auto in_range = static_cast<To>(not_too_low < kTooHigh ? not_too_low : 0);
   const To number = whole >= kTooHigh ? Limits::max() : in_range;
   return std::isnan(whole) ? static_cast<To>(sizeof(From) == 8 ? 0x80000000 : 0) : number;
 }
@@ -195,10 +195,7 @@ bool vectorise_to_whole(Decoder& decoder, const Conversion& cvt) {
   } else if (cvt.to == Type::kU32) {
     convert_with([](From whole) { return saturated_integer<std::uint32_t>(whole); });
   } else if (cvt.to == cvt.from && !cvt.saturates) {
-    convert_with([](From whole) {
-      if constexpr (sizeof(From) == 4) return with_canonical_nan(whole);
-      if constexpr (sizeof(From) == 8) return whole;
-    });
+    convert_with([](From whole) { return with_gpu_nan(whole, whole); });
   } else {
     return false;
   }
@@ -218,6 +215,21 @@ void vectorise_to_half_pair(Decoder& decoder, bool is_bfloat) {
   });
 }
 
+// --use_fast_math puts .ftz on these.
+bool vectorise_flushing(Decoder& decoder, const Conversion& cvt) {
+  if (cvt.to == Type::kF64 && cvt.from == Type::kF32) {
+    convert_all_lanes<float>(
+        decoder, [](float a) { return double{with_canonical_nan(flush_subnormal(a))}; });
+  } else if (cvt.to == Type::kF32 && cvt.from == Type::kF64) {
+    convert_all_lanes<double>(decoder, [](double a) {
+      return static_cast<float>(is_subnormal_at_full_precision(a) ? a * 0 : a);
+    });
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool vectorise_between_floats(Decoder& decoder, const Conversion& cvt) {
   const auto is = [&](Type to, Type from) { return cvt.to == to && cvt.from == from; };
   if (is(Type::kF32, Type::kF32) && cvt.saturates) {  // expf() has one.
@@ -229,18 +241,9 @@ bool vectorise_between_floats(Decoder& decoder, const Conversion& cvt) {
   if (cvt.saturates || cvt.stays_finite || cvt.has_relu || cvt.rounding != Rounding::kNearestEven)
     return false;
 
-  if (cvt.flushes) {
-    if (is(Type::kF64, Type::kF32)) {
-      convert_all_lanes<float>(
-          decoder, [](float a) { return double{with_canonical_nan(flush_subnormal(a))}; });
-    } else if (is(Type::kF32, Type::kF64)) {
-      convert_all_lanes<double>(decoder, [](double a) {
-        return static_cast<float>(is_subnormal_at_full_precision(a) ? a * 0 : a);
-      });
-    } else {
-      return false;
-    }
-  } else if (is_half_pair(cvt.to) && cvt.from == Type::kF32) {
+  if (cvt.flushes) return vectorise_flushing(decoder, cvt);
+
+  if (is_half_pair(cvt.to) && cvt.from == Type::kF32) {
     vectorise_to_half_pair(decoder, is_bfloat(cvt.to));
   } else if (is(Type::kF64, Type::kF32)) {
     convert_all_lanes<float>(decoder, [](float a) { return double{a}; });

@@ -96,13 +96,15 @@ T clamp_to_positive(T value) {
 template <class T>
 T smaller_number(T a, T b) {
   const T of_equals = from_bits<T>(to_bits(a) | to_bits(b));
-  return a == b ? of_equals : (a < b) | std::isnan(b) ? a : b;
+  const T of_others = a < b || std::isnan(b) ? a : b;
+  return a == b ? of_equals : of_others;
 }
 
 template <class T>
 T larger_number(T a, T b) {
   const T of_equals = from_bits<T>(to_bits(a) & to_bits(b));
-  return a == b ? of_equals : (a > b) | std::isnan(b) ? a : b;
+  const T of_others = a > b || std::isnan(b) ? a : b;
+  return a == b ? of_equals : of_others;
 }
 
 // min or max, with .NaN and .xorsign.abs.

@@ -46,10 +46,10 @@ void decode_float_operation(Decoder& decoder, Operation operation) {
   if (rounding == Rounding::kNearestEven && !flush.is_on() && !saturates)
     return decoder.vectorised([operation](Inputs... inputs) { return operation(inputs...); });
 
-  const auto modified = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+  const auto modify = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
     return ModifiedOperation<T, Operation, kIndex...>{operation, rounding, flush, saturates};
-  }
-  (std::index_sequence_for<Inputs...>{});
+  };
+  const auto modified = modify(std::index_sequence_for<Inputs...>{});
   decoder.output<T>();
   decoder.input<T>(sizeof...(Inputs));
   if constexpr (std::is_same_v<T, float>) {
