@@ -8,6 +8,10 @@ extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, std:
                                           cudaStream_t);
 extern "C" cudaError_t cudaStreamGetDevice(cudaStream_t, int*);
 
+// Some of the copies for arrays are deprecated, but programs still make them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 namespace {
 
 template <auto kCall, class... Arguments>
@@ -76,9 +80,6 @@ COURSE_PER_THREAD(cudaStreamSynchronize, _ptsz)
 COURSE_PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)
 COURSE_PER_THREAD(cudaStreamWaitEvent, _ptsz)
 
-// Some of the copies for arrays are deprecated, but programs still make them.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 COURSE_PER_THREAD(cudaMemcpyToArray, _ptds)
 COURSE_PER_THREAD(cudaMemcpyFromArray, _ptds)
 COURSE_PER_THREAD(cudaMemcpyArrayToArray, _ptds)
