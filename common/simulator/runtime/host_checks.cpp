@@ -41,8 +41,17 @@ bool refuse_freed(const Region& region, Code code, std::string deed) {
   return false;
 }
 
-// The host's ordinary memory from the region before this address to the one after it.
-Range gap_around(Address address) { return {address, 1}; }
+// The host's ordinary memory on both sides of an address, up to the nearest stand-ins or pinned
+// arrays. It stays within one gigabyte, so that it never reaches the device's memory.
+Range gap_around(Address address) {
+  constexpr Address kGigabyte = Address{1} << 30;
+  Address start = address / kGigabyte * kGigabyte, end = start + kGigabyte;
+  const std::map<Address, Region>& regions = GlobalMemory::instance().host_regions();
+  const auto next = regions.upper_bound(address);
+  if (next != regions.end()) end = std::min(end, next->first);
+  if (next != regions.begin()) start = std::max(start, std::prev(next)->second.end());
+  return {start, end - start};
+}
 
 }  // namespace
 

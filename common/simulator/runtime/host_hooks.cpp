@@ -9,14 +9,12 @@
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
-#include "common/simulator/runtime/host_cache.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 
 namespace course::sim {
 namespace {
 
 constinit std::atomic<std::uint64_t> memory_epoch = 0;
-constinit std::atomic<std::uint64_t*> host_cache_misses = nullptr;
 
 // The ranges that lately passed the check. Each thread has its own, so that it needs no lock.
 class HarmlessMemory {
@@ -62,27 +60,17 @@ Code code_of_access(const void* instruction) {
   }
 }
 
-[[gnu::noinline]] void count_host_cache_miss(Address address, std::uint64_t& misses) {
-  static constinit thread_local HostCache cache;
-  if (is_in_runtime) return;
-  const ApiLock lock;
-  misses += cache.misses(address);
-}
-
-// Almost every access ends here, after three comparisons.
+// Almost every access ends here, after two comparisons.
 [[gnu::always_inline]] inline void observe_host(const void* pointer, std::size_t bytes,
                                                 Action action) {
   const auto address = reinterpret_cast<Address>(pointer);
   if (GlobalMemory::may_hold(address) && bytes > 0) [[unlikely]]
     check_suspect_access({address, bytes}, action, __builtin_return_address(0));
-  if (std::uint64_t* misses = host_cache_misses.load(std::memory_order_relaxed)) [[unlikely]]
-    count_host_cache_miss(address, *misses);
 }
 
 }  // namespace
 
 void forget_harmless_memory() { ++memory_epoch; }
-void count_host_cache_misses_in(std::uint64_t* misses) { host_cache_misses = misses; }
 
 #define COURSE_HOOKS(prefix, bytes)                                                              \
   void prefix##read##bytes(const void* address) { observe_host(address, bytes, Action::kRead); } \

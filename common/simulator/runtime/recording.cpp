@@ -5,7 +5,6 @@
 #include "common/simulator/checks/findings.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
-#include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
 
 namespace course::sim {
@@ -18,7 +17,6 @@ Recording::Recording(Options options) : options(std::move(options)) {
   collect_findings_in(&report.findings);
   GlobalMemory::instance().tracks_set_bytes = true;
   GlobalMemory::instance().limit_capacity(this->options.gpu->memory_bytes);
-  if (this->options.models_host_cache) count_host_cache_misses_in(&report.host_cache_misses);
   current_ = this;
 }
 
@@ -26,7 +24,6 @@ Recording::Recording(Options options) : options(std::move(options)) {
 Recording::~Recording() {
   const ApiLock lock;
   current_ = nullptr;
-  count_host_cache_misses_in(nullptr);
   GlobalMemory::instance().tracks_set_bytes = false;
   collect_findings_in(nullptr);
   Timeline::instance().host_waits_for_all();
