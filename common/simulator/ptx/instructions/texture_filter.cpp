@@ -66,37 +66,68 @@ float blend_integers(const TexelFormat& format, const Taps& taps, const StoredCh
   return normalise(sum + (((sum >> 4) + (sum >> 12) + 4) >> 3), largest);
 }
 
-// The texels of a square are lined up under the largest, and cut off four bits after its last
-// place. A texel that has no weight is left out, even if it is a NaN.
-double blend_square(const TexelFormat& format, const Taps& taps, const StoredChannels& stored,
-                    int first) {
-  const bool is_half = format.channel_bytes == 2;
-  std::array<double, 4> values = {};
-  double largest = is_half ? 0x1p-14 : 0x1p-126, exact = -0.0;
-  const int count = std::min(4, taps.size() - first);
-  for (int i = 0; i < count; ++i) {
-    if (taps[first + i].weight == 0) continue;
-    values[i] = flush_subnormal(float_of_channel(format, stored[first + i]));
-    largest = std::max(largest, std::abs(values[i]));
-    exact += taps[first + i].weight * values[i];
-  }
-  if (!std::isfinite(exact) || exact == 0) return exact;
+struct SquareSum {
+  double value;
+  int exponent;  // Of its largest texel.
+};
 
-  const double step = std::ldexp(is_half ? 0x1p-14 : 0x1p-27, std::ilogb(largest));
+// The texels of a square are lined up under the largest, and cut off four bits after its last
+// place.
+SquareSum blend_square(const FloatFormat& precision, std::span<const double> texels,
+                       const Tap* taps) {
+  int exponent = 1 - precision.bias();
+  double plain_sum = -0.0;
+  for (std::size_t i = 0; i < texels.size(); ++i) {
+    plain_sum += texels[i];
+    if (taps[i].weight > 0 && texels[i] != 0) exponent = std::max(exponent, std::ilogb(texels[i]));
+  }
+  // An infinity or a NaN spreads even if its weight was rounded to zero.
+  if (!std::isfinite(plain_sum) || (plain_sum == 0 && std::signbit(plain_sum)))
+    return {plain_sum, 1 - precision.bias()};
+
+  const double step = std::ldexp(1.0, exponent - precision.fraction_bits - 4);
   double sum = 0;
-  for (int i = 0; i < count; ++i)
-    sum += taps[first + i].weight * static_cast<double>(static_cast<int>(values[i] / step));
-  return sum * step / kWholeWeight;
+  for (std::size_t i = 0; i < texels.size(); ++i)
+    sum += taps[i].weight * std::trunc(texels[i] / step);
+  return {sum * step / kWholeWeight, exponent};
 }
 
-// The result has the texels' own precision.
+// The squares are added in an accumulator whose point moves four bits at a time. The result is
+// rounded to the texels' own precision.
 float blend_floats(const TexelFormat& format, const Taps& taps, const StoredChannels& stored) {
-  double sum = -0.0;
-  for (int first = 0; first < taps.size(); first += 4)
-    sum += blend_square(format, taps, stored, first);
   const FloatFormat& precision = format.channel_bytes == 2 ? kHalfFormat : kSingleFormat;
+  std::array<double, Taps::kMost> texels;
+  for (int i = 0; i < taps.size(); ++i)
+    texels[i] = flush_subnormal(float_of_channel(format, stored[i]));
+
+  std::array<double, 4> squares;
+  int count = 0, exponent = 1 - precision.bias();
+  for (int first = 0, end = 0; first < taps.size(); first = end) {
+    while (end < taps.size() && taps[end].square == taps[first].square) ++end;
+    const SquareSum square =
+        blend_square(precision, std::span(texels).subspan(first, end - first), &taps[first]);
+    squares[count++] = square.value;
+    exponent = std::max(exponent, square.exponent);
+  }
+  const double step = std::ldexp(1.0, ((exponent + 3) & ~3) - precision.fraction_bits - 15);
+  double sum = -0.0;
+  for (int i = 0; i < count; ++i) sum += std::floor(squares[i] / step) * step;
   const std::uint32_t rounded = round_to_format(precision, sum, Rounding::kNearestAway);
   return flush_subnormal(float_of_channel(format, rounded));
+}
+
+Texel filter_texels(const Texture& texture, const Taps& taps,
+                    std::span<const std::byte* const> texels) {
+  const TexelFormat& format = texture.format;
+  Texel result = {};
+  for (int channel = 0; channel < format.channels; ++channel) {
+    StoredChannels stored;
+    for (int i = 0; i < taps.size(); ++i) stored[i] = stored_channel(texture, texels[i], channel);
+    result[channel] =
+        std::bit_cast<std::uint32_t>(format.is_float() ? blend_floats(format, taps, stored)
+                                                       : blend_integers(format, taps, stored));
+  }
+  return result;
 }
 
 }  // namespace
@@ -116,20 +147,21 @@ Texel read_texel(const Texture& texture, const std::byte* texel) {
   return result;
 }
 
+// A normalised integer goes through the filter, which rounds a signed byte differently.
+Texel gather_texel(const Texture& texture, const std::byte* texel) {
+  if (!reads_normalised(texture)) return read_texel(texture, texel);
+  Taps alone;
+  alone.add({0, kWholeWeight});
+  return filter_texels(texture, alone, {&texel, 1});
+}
+
 Texel blend_texels(const Texture& texture, const Taps& taps,
                    std::span<const std::byte* const> texels) {
   const TexelFormat& format = texture.format;
-  if (taps.size() == 1 || !(format.is_float() || reads_normalised(texture)))
+  const bool is_filtered = texture.sampling.filterMode == cudaFilterModeLinear || taps.size() > 1;
+  if (!is_filtered || !(format.is_float() || reads_normalised(texture)))
     return read_texel(texture, texels[0]);
-  Texel result = {};
-  for (int channel = 0; channel < format.channels; ++channel) {
-    StoredChannels stored;
-    for (int i = 0; i < taps.size(); ++i) stored[i] = stored_channel(texture, texels[i], channel);
-    result[channel] =
-        std::bit_cast<std::uint32_t>(format.is_float() ? blend_floats(format, taps, stored)
-                                                       : blend_integers(format, taps, stored));
-  }
-  return result;
+  return filter_texels(texture, taps, texels);
 }
 
 }  // namespace course::sim::ptx

@@ -30,9 +30,8 @@ std::int64_t apply_address_mode(std::int64_t texel, std::int64_t size,
 }
 
 // Only normalised coordinates can wrap or be mirrored.
-cudaTextureAddressMode address_mode(const cudaTextureDesc& sampling, int axis) {
-  const cudaTextureAddressMode mode = sampling.addressMode[axis];
-  return sampling.normalizedCoords || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
+cudaTextureAddressMode address_mode(cudaTextureAddressMode mode, bool is_normalised) {
+  return is_normalised || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
 }
 
 // The result counts texels. A normalised coordinate is first cut to fixed point.
@@ -50,41 +49,43 @@ AxisSample sample_axis(double position, std::int64_t size, cudaTextureAddressMod
       static_cast<std::int64_t>(is_linear ? std::floor((position - 0.5) * kWholeWeight + 0.5)
                                           : std::floor(position) * kWholeWeight);
   const std::int64_t first = fixed >> kWeightBits;
+  const bool is_clamped = mode == cudaAddressModeClamp && (first < 0 || first >= size - 1);
   return {{apply_address_mode(first, size, mode), apply_address_mode(first + 1, size, mode)},
-          static_cast<int>(fixed & (kWholeWeight - 1))};
+          is_clamped ? 0 : static_cast<int>(fixed & (kWholeWeight - 1))};
 }
 
 // A direction meets the face that its longest component points to.
-TexturePlace place_on_face(const TexturePlace& place) {
+TexturePlace place_on_face(const TexturePlace& place, unsigned cube) {
   const auto [x, y, z] = place.coordinates;
   const float longest = std::max({std::abs(x), std::abs(y), std::abs(z)});
   const auto on_face = [&](unsigned face, float across, float down) {
     const auto from_edge = [&](float along) {
-      return longest > 0 ? (along / longest + 1) / 2 : 0.5F;
+      return longest > 0 ? (along * (1 / longest) + 1) / 2 : 0.5F;
     };
-    return TexturePlace{{from_edge(across), from_edge(down)}, place.layer * 6 + face, true};
+    return TexturePlace{{from_edge(across), from_edge(down)}, cube * 6 + face, true};
   };
   if (std::abs(z) == longest) return z < 0 ? on_face(5, -x, -y) : on_face(4, x, -y);
   if (std::abs(y) == longest) return y < 0 ? on_face(3, x, -z) : on_face(2, x, z);
   return x < 0 ? on_face(1, z, -y) : on_face(0, -z, -y);
 }
 
-// The hardware keeps a line of texels as a plane with one row, and samples that at y = 0.
 AxisSamples sample_axes(const Texture& texture, const Image& image, TexturePlace place,
                         bool is_linear) {
   if (place.is_direction) {
-    place.layer =
-        std::min<std::int64_t>(place.layer, std::max<std::int64_t>(image.size[2] / 6 - 1, 0));
-    place = place_on_face(place);
+    const unsigned last_cube = std::max<std::int64_t>(image.size[2] / 6, 1) - 1;
+    place = place_on_face(place, std::min(place.layer.value_or(0), last_cube));
   }
   AxisSamples axes;
-  axes[2].texels[0] = std::min<std::int64_t>(place.layer, image.size[2] - 1);
-  const bool is_normalised = texture.sampling.normalizedCoords || place.is_direction;
-  for (int axis = 0; axis < std::max(texture.dimensions, 2); ++axis) {
+  axes[2].texels[0] = std::min<std::int64_t>(place.layer.value_or(0), image.size[2] - 1);
+  const bool is_normalised = texture.sampling.normalizedCoords || place.is_direction ||
+                             texture.resource.resType == cudaResourceTypeMipmappedArray;
+  // Unless it has layers, a line of texels is a plane with one row, which is sampled at y = 0.
+  const int dimensions = place.layer ? texture.dimensions : std::max(texture.dimensions, 2);
+  for (int axis = 0; axis < dimensions; ++axis) {
     const double position =
         position_on_axis(flush_subnormal(place.coordinates[axis]), image.size[axis], is_normalised);
-    axes[axis] =
-        sample_axis(position, image.size[axis], address_mode(texture.sampling, axis), is_linear);
+    const auto mode = address_mode(texture.sampling.addressMode[axis], is_normalised);
+    axes[axis] = sample_axis(position, image.size[axis], mode, is_linear);
   }
   return axes;
 }
@@ -108,30 +109,31 @@ void add_level(Taps& taps, const Texture& texture, const Image& image, const Tex
                int weight) {
   const bool is_linear = texture.sampling.filterMode == cudaFilterModeLinear;
   const AxisSamples axes = sample_axes(texture, image, place, is_linear);
-  if (!is_linear) return taps.add({corner_address(texture, image, axes, {}), weight});
+  if (!is_linear) return taps.add({corner_address(texture, image, axes, {}), weight, taps.size()});
 
-  const int back = share_of(weight, axes[2].weight);
-  for (int z = 0; z < (back > 0 ? 2 : 1); ++z) {
+  const int back = weight - share_of(weight, kWholeWeight - axes[2].weight);
+  for (int z = 0; z < (axes[2].weight > 0 ? 2 : 1); ++z) {
     const int slice = z == 0 ? weight - back : back;
     const int right = share_of(slice, axes[0].weight), left = slice - right;
     const int top_left = share_of(left, kWholeWeight - axes[1].weight);
     const int bottom_right = share_of(right, axes[1].weight);
-    const std::array square = {top_left, right - bottom_right, left - top_left, bottom_right};
-    for (int i = 0; i < 4; ++i) {
-      const Address address = corner_address(texture, image, axes, {i % 2, i / 2, z});
-      taps.add({square[i] > 0 ? address : 0, square[i]});
+    const std::array weights = {top_left, right - bottom_right, left - top_left, bottom_right};
+    const int square = taps.size();
+    for (int y = 0; y < (axes[1].weight > 0 ? 2 : 1); ++y) {
+      for (int x = 0; x < (axes[0].weight > 0 ? 2 : 1); ++x)
+        taps.add({corner_address(texture, image, axes, {x, y, z}), weights[2 * y + x], square});
     }
   }
 }
 
 // The result has 8 bits after the point.
-int level_to_sample(const Texture& texture, float level_of_detail) {
+int level_to_sample(const Texture& texture, std::optional<float> level_of_detail) {
   const auto fixed = [](float level) {
     return std::isnan(level) ? 0
                              : static_cast<int>(std::clamp(level, -64.0F, 64.0F) * kWholeWeight);
   };
   const cudaTextureDesc& sampling = texture.sampling;
-  int level = fixed(level_of_detail) + fixed(sampling.mipmapLevelBias);
+  int level = level_of_detail ? fixed(*level_of_detail) + fixed(sampling.mipmapLevelBias) : 0;
   level = std::max(level, fixed(sampling.minMipmapLevelClamp));
   level = std::min(level, fixed(sampling.maxMipmapLevelClamp));
   level = std::clamp(level, 0, static_cast<int>(texture.levels.size() - 1) * kWholeWeight);

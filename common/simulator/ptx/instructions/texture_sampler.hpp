@@ -2,6 +2,7 @@
 
 // What a texture unit does for one thread: it chooses some texels, and blends them.
 
+#include <optional>
 #include <span>
 
 #include "common/simulator/memory/texture.hpp"
@@ -15,10 +16,11 @@ inline constexpr int kWeightBits = 8, kWholeWeight = 1 << kWeightBits;
 struct Tap {
   Address address;  // 0 for the border, which is in no memory.
   int weight;
+  int square = 0;  // The taps of one slice of one level are added up first.
 };
 
-// Point sampling has one tap. Linear filtering has a square of four. It may do so in two slices of
-// a box, and in two levels of a mipmap.
+// Point sampling has one tap. Linear filtering has a square of up to four. It may do so in two
+// slices of a box, and in two levels of a mipmap.
 class Taps {
  public:
   static constexpr int kMost = 16;
@@ -34,9 +36,9 @@ class Taps {
 
 struct TexturePlace {
   std::array<float, 3> coordinates = {};
-  unsigned layer = 0;
+  std::optional<unsigned> layer = {};
   bool is_direction = false;  // From the middle of a cubemap.
-  float level_of_detail = 0;
+  std::optional<float> level_of_detail = {};
 };
 
 Taps taps_to_sample(const Texture& texture, const TexturePlace& place);
@@ -47,6 +49,7 @@ using Texel = std::array<std::uint32_t, 4>;  // The bits of each channel, as a t
 
 // Each of these takes the bytes of a texel, or null for the border.
 Texel read_texel(const Texture& texture, const std::byte* texel);
+Texel gather_texel(const Texture& texture, const std::byte* texel);
 Texel blend_texels(const Texture& texture, const Taps& taps,
                    std::span<const std::byte* const> texels);
 

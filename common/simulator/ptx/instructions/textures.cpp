@@ -13,14 +13,24 @@ struct TextureFetch {
   int gathered_channel = -1;  // For tld4.
 };
 
+// Linear memory is only for tex1Dfetch, and a box only for tex3D. Any other pairing gives zeros.
+bool suits(const TextureFetch& fetch, const Texture& texture) {
+  const TextureGeometry& geometry = fetch.geometry;
+  const bool wants_linear_memory =
+      fetch.has_indices && geometry.coordinates == 1 && !geometry.is_layered;
+  const bool wants_box = geometry.coordinates == 3 && !geometry.is_cube;
+  return wants_linear_memory == (texture.resource.resType == cudaResourceTypeLinear) &&
+         wants_box == (texture.dimensions == 3);
+}
+
 Taps taps_of_lane(const Warp& warp, const Instruction& instruction, const TextureFetch& fetch,
                   const Texture& texture, int lane) {
   const TextureGeometry& geometry = fetch.geometry;
   const Operand* const coordinates = &instruction.in(geometry.first_coordinate());
-  const unsigned layer =
-      geometry.is_layered ? warp.read<std::uint16_t>(instruction.in(1))[lane] : 0;
+  std::optional<unsigned> layer;
+  if (geometry.is_layered) layer = warp.read<std::uint16_t>(instruction.in(1))[lane];
   if (fetch.has_indices) {
-    std::array<std::int64_t, 3> index = {0, 0, layer};
+    std::array<std::int64_t, 3> index = {0, 0, layer.value_or(0)};
     for (int axis = 0; axis < geometry.coordinates; ++axis)
       index[axis] = warp.read<std::int32_t>(coordinates[axis])[lane];
     return tap_at_index(texture, index);
@@ -58,6 +68,7 @@ Lanes<TapBytes> locate_taps(Warp& warp, const Texture& texture, const Lanes<Taps
 void fetch_texels(Warp& warp, const Instruction& instruction, const TextureFetch& fetch) {
   Lanes<Texel> results{};
   const auto fetch_from = [&](const Texture& texture, Mask lanes) {
+    if (!suits(fetch, texture)) return;
     Lanes<Taps> taps;
     for (const int lane : EachLane(lanes))
       taps[lane] = taps_of_lane(warp, instruction, fetch, texture, lane);
@@ -65,7 +76,8 @@ void fetch_texels(Warp& warp, const Instruction& instruction, const TextureFetch
     for (const int lane : EachLane(lanes)) {
       if (fetch.gathered_channel >= 0) {
         for (int corner = 0; corner < 4; ++corner)
-          results[lane][corner] = read_texel(texture, bytes[lane][corner])[fetch.gathered_channel];
+          results[lane][corner] =
+              gather_texel(texture, bytes[lane][corner])[fetch.gathered_channel];
       } else if (fetch.has_indices) {
         results[lane] = bytes[lane][0] ? read_texel(texture, bytes[lane][0]) : Texel{};
       } else {

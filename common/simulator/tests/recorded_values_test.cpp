@@ -1,0 +1,40 @@
+// Tensor cores, textures and surfaces give what a Hopper GPU gave, bit for bit.
+// recorded_values.cuh says how the records are made.
+
+#include <sstream>
+
+#include "common/testing/testing.hpp"
+
+using namespace course;
+using namespace course::testing;
+
+namespace {
+
+void check_against_record(const std::string& program, std::size_t least_cases) {
+  const std::filesystem::path folder = in_source("common/simulator/tests");
+  const Finished finished = run("course-sim", {"--no-trace", folder / (program + ".cu")});
+  REQUIRE_MESSAGE(finished.status == 0, finished.output);
+  const std::string printed = "\n" + finished.output;
+
+  std::istringstream record(read_file(folder / (program + ".txt")));
+  std::size_t cases = 0;
+  for (std::string line; std::getline(record, line); ++cases) {
+    const bool is_printed = printed.find("\n" + line + "\n") != std::string::npos;
+    CHECK_MESSAGE(is_printed, "a GPU gave: ", line);
+  }
+  CHECK(cases >= least_cases);
+}
+
+}  // namespace
+
+TEST_CASE("mma, wmma and ldmatrix have a GPU's layouts and arithmetic") {
+  check_against_record("matrix_values", 200);
+}
+
+TEST_CASE("textures are addressed and filtered as on a GPU") {
+  check_against_record("texture_values", 350);
+}
+
+TEST_CASE("surfaces are read and written as on a GPU") {
+  check_against_record("surface_values", 50);
+}
