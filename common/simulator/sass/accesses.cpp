@@ -52,19 +52,22 @@ void write_bytes(Execution& x, const Places& places, int width) {
 
 template <Space kSpace>
 void load(Execution& x) {
-  const int width = width_of(x);
-  write_bytes(x, x.spaces.locate(x, kSpace, addresses_in(x, 0, kSpace), width, Action::kRead),
-              width);
+  const int width = width_of(x.instruction);
+  const Places places =
+      x.spaces.locate(x, kSpace, addresses_in(x, 0, kSpace), width, Action::kRead);
+  if (x.is_result_dead) return x.skip_result(std::max(1, width / 4));
+  write_bytes(x, places, width);
 }
 
 template <Space kSpace>
 void store(Execution& x) {
-  const int width = width_of(x);
+  const int width = width_of(x.instruction);
   const int first = x.instruction.in.at(1).index;
   x.stores_data = width < 4;  // The rest of the word may be data.
   for (int part = 0; part < width / 4 && first != Operand::kNone; ++part)
     x.stores_data = x.stores_data || x.warp.from_data[first + part];
   const auto places = x.spaces.locate(x, kSpace, addresses_in(x, 0, kSpace), width, Action::kWrite);
+  if (x.is_result_dead) return;
   for (int part = 0; 4 * part < width; ++part) {
     const Lanes<std::uint32_t> values = x.bits(1, part);
     for (const int lane : EachLane(x.active)) {
@@ -95,7 +98,7 @@ void load_constant(Execution& x) {
     x.delay.cycles += 2 * distinct;
   }
   write_bytes(x, for_lanes([&](int l) { return reinterpret_cast<std::uint8_t*>(&values[l]); }),
-              width_of(x));
+              width_of(x.instruction));
 }
 
 // Eight lanes give the rows of each matrix. Only tensor cores use these, so the values are left

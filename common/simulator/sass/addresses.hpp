@@ -6,10 +6,12 @@
 
 namespace course::sim::sass {
 
-inline int width_of(const Execution& x) {
-  if (x.has("128")) return 16;
-  if (x.has("64") || x.has("S64") || x.has("F64")) return 8;
-  return x.has("U8") || x.has("S8") ? 1 : x.has("U16") || x.has("S16") ? 2 : 4;
+inline int width_of(const Instruction& instruction) {
+  if (instruction.has("128")) return 16;
+  if (instruction.has("64") || instruction.has("S64") || instruction.has("F64")) return 8;
+  return instruction.has("U8") || instruction.has("S8")     ? 1
+         : instruction.has("U16") || instruction.has("S16") ? 2
+                                                            : 4;
 }
 
 inline Lanes<Address> addresses_in(const Execution& x, std::size_t input, Space space) {

@@ -9,7 +9,7 @@ namespace {
 
 // With ZFILL, the low bits of the source's address say how many bytes at the end are zeros.
 void copy_asynchronously(Execution& x) {
-  const int width = width_of(x);
+  const int width = width_of(x.instruction);
   const auto to = x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), width,
                                   Action::kWrite, Announce::kToNobody);
   const Lanes<std::uint64_t> sources = addresses_in(x, 1, Space::kGlobal);

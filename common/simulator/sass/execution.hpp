@@ -55,6 +55,7 @@ class Execution {
   Warp& warp;
   Mask active;
   AddressSpaces& spaces;
+  bool is_result_dead;               // Then it need not be worked out. See liveness.hpp.
   Delay delay = {kSlowInstruction};  // Until the result is there, if a scoreboard waits for it.
   bool reads_data = false;           // Whether the result comes from the program's arrays.
   bool stores_data = true;           // The same of what it stores.
@@ -102,6 +103,8 @@ class Execution {
       write_part([&](int lane) { return std::bit_cast<std::uint32_t>(values[lane]); }, part);
     }
   }
+
+  void skip_result(int parts) { parts_written = parts; }
 
   void write_predicate(std::size_t which, Mask value) {
     if (which >= instruction.predicate_outputs.size()) return;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/simulator/sass/liveness.hpp"
+
 namespace course::sim::sass {
 namespace {
 
@@ -20,6 +22,7 @@ Replay::Replay(const KernelLaunch& launch)
       program_(decode(
           launch.kernel,
           [&](int bank, std::uint64_t offset) { return spaces_.constants.read(bank, offset); })),
+      needed_(program_.size(), Needed::kResult),
       counts_(program_.size()),
       warps_((threads_in(launch.shape) + kLanes - 1) / kLanes) {}
 
@@ -27,6 +30,12 @@ void Replay::watch(Counter* counter, TimingModel* timing) {
   spaces_.counter = counter;
   spaces_.timing = timing;
   spaces_.undo_log.emplace();
+  const std::vector<bool> is_dead = find_dead_results(program_);
+  for (InstructionIndex index = 0; index < program_.size(); ++index) {
+    if (is_dead[index])
+      needed_[index] =
+          is_plain_arithmetic(program_[index]) ? Needed::kNothing : Needed::kOnlyRequest;
+  }
 }
 
 void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingModel& timing) const {
@@ -56,6 +65,7 @@ void Replay::stop_watching() {
     if (timing) hand_in_work(index, count, *timing);
   }
   spaces_.undo_log.reset();
+  std::ranges::fill(needed_, Needed::kResult);
 }
 
 void Replay::forget_watched_blocks() {
@@ -111,14 +121,18 @@ void Replay::take_turn(Warp& warp) {
 
     ++path.next;
     ++spaces_.effort;
-    Execution x{instruction, index, warp, path.lanes, spaces_};
+    Execution x{instruction, index, warp, path.lanes, spaces_, needed_[index] != Needed::kResult};
     x.active &= x.holds(instruction.guard);
     ++counts_[index].runs;
     const bool steers = instruction.opcode->flow != Opcode::kPlain;
     const Mask counted = x.active && !steers ? x.active : path.lanes;
     counts_[index].lanes += counted == kAllLanes ? kLanes : std::popcount(counted);
     const bool runs = x.active != 0;
-    if (runs && instruction.opcode->run) instruction.opcode->run(x);
+    if (needed_[index] == Needed::kNothing) {
+      x.skip_result(1);
+    } else if (runs && instruction.opcode->run) {
+      instruction.opcode->run(x);
+    }
     data_flow_.follow(x);
     if (runs && instruction.write_scoreboard != Operand::kNone) {
       Arrival& arrival = warp.scoreboards[instruction.write_scoreboard];

@@ -46,6 +46,8 @@ class Replay {
     double waited_for = 0;  // In cycles.
   };
 
+  enum class Needed : std::uint8_t { kResult, kOnlyRequest, kNothing };
+
   void take_turn(Warp& warp);
   bool wait_for_operands(Warp& warp, const Instruction& instruction);
   void steer(Warp& warp, Execution& x);
@@ -56,6 +58,7 @@ class Replay {
   AddressSpaces spaces_;
   std::vector<Instruction> program_;
   DataFlow data_flow_{program_};
+  std::vector<Needed> needed_;  // Of each instruction.
   std::vector<Count> counts_;
   std::vector<Warp> warps_;
 };

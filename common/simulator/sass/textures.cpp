@@ -13,6 +13,7 @@ enum class Fetch { kFiltered, kByIndex, kGathered };  // TEX, TLD and TLD4.
 
 struct FetchOperands {
   int dimensions = 0;
+  bool is_layered = false;
   Lanes<std::uint32_t> handles{}, layers{}, levels{};
   std::array<Lanes<std::uint32_t>, 3> coordinates{};
   unsigned channels = 0xF;  // A bit for each that is wanted.
@@ -24,7 +25,7 @@ struct FetchOperands {
 FetchOperands read_fetch_operands(const Execution& x) {
   const std::vector<Operand>& in = x.instruction.in;
   const bool is_layered = x.has("ARRAY_1D") || x.has("ARRAY_2D");
-  FetchOperands fetch;
+  FetchOperands fetch{.is_layered = is_layered};
   fetch.dimensions = x.has("3D")                        ? 3
                      : x.has("2D") || x.has("ARRAY_2D") ? 2
                                                         : x.has("1D") || is_layered;
@@ -58,12 +59,15 @@ ptx::Taps choose_taps(Fetch kind, const Texture& texture, const FetchOperands& f
     std::array<std::int64_t, 3> index = {0, 0, fetch.layers[lane]};
     for (int axis = 0; axis < fetch.dimensions; ++axis)
       index[axis] = static_cast<std::int32_t>(fetch.coordinates[axis][lane]);
-    ptx::Taps taps;
-    taps.add(ptx::tap_at_index(texture, index));
-    return taps;
+    return ptx::tap_at_index(texture, index);
   }
-  ptx::TexturePlace place{.layer = fetch.layers[lane],
-                          .level = std::max(0.0F, std::bit_cast<float>(fetch.levels[lane]))};
+  ptx::TexturePlace place;
+  if (fetch.is_layered) place.layer = fetch.layers[lane];
+  // Where the source asks for no level of detail, the compiler passes one that is far below 0.
+  constexpr float kNoLevel = -32;
+  if (const auto level = std::bit_cast<float>(fetch.levels[lane]);
+      kind == Fetch::kFiltered && level != kNoLevel)
+    place.level_of_detail = level;
   for (int axis = 0; axis < fetch.dimensions; ++axis)
     place.coordinates[axis] = std::bit_cast<float>(fetch.coordinates[axis][lane]);
   return kind == Fetch::kGathered ? taps_to_gather(texture, place) : taps_to_sample(texture, place);
@@ -72,13 +76,13 @@ ptx::Taps choose_taps(Fetch kind, const Texture& texture, const FetchOperands& f
 ptx::Texel sample_texel(const Execution& x, Fetch kind, const Texture& texture,
                         const ptx::Taps& taps) {
   std::array<const std::byte*, ptx::Taps::kMost> bytes{};
-  for (int tap = 0; tap < taps.count; ++tap)
-    bytes[tap] = reinterpret_cast<const std::byte*>(taps.taps[tap].address);
-  if (kind == Fetch::kFiltered) return blend(texture, taps, bytes);
+  for (int tap = 0; tap < taps.size(); ++tap)
+    bytes[tap] = reinterpret_cast<const std::byte*>(taps[tap].address);
+  if (kind == Fetch::kFiltered) return blend_texels(texture, taps, bytes);
   if (kind == Fetch::kByIndex) return bytes[0] ? ptx::read_texel(texture, bytes[0]) : ptx::Texel{};
   const int channel = x.has("G") + 2 * x.has("B") + 3 * x.has("A");
   ptx::Texel corners;
-  for (int i = 0; i < 4; ++i) corners[i] = ptx::read_texel(texture, bytes[i])[channel];
+  for (int i = 0; i < 4; ++i) corners[i] = ptx::gather_texel(texture, bytes[i])[channel];
   return corners;
 }
 
@@ -127,7 +131,7 @@ void fetch_texture(Execution& x) {
     if (!memory || memory->freed_at) throw CannotReplay("it reads a texture that does not exist");
     const ptx::Taps taps = choose_taps(kKind, *texture, fetch, lane);
     texels[lane] = sample_texel(x, kKind, *texture, taps);
-    first_taps[lane] = taps.taps[0].address;
+    first_taps[lane] = taps[0].address;
     width = std::min(width, texture->format.bytes());
   }
   time_fetch(x, first_taps, width);
