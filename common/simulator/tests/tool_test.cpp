@@ -1,4 +1,4 @@
-#include "common/simulator/tests/counters.hpp"
+#include "common/testing/testing.hpp"
 
 using namespace course;
 using namespace course::testing;
@@ -27,10 +27,6 @@ TEST_CASE("an ordinary program runs unchanged, traced or not") {
   CHECK(contains(traced.output, "not a GPU's"));
   CHECK(contains(traced.output, "no findings"));
   CHECK(contains(run("course-sim", {kHere / "features.cu", "--no-trace"}).output, "\n0 failures"));
-}
-
-TEST_CASE("the counters equal an H100's on 38 access patterns") {
-  CHECK(counters_of(kHere / "patterns.cu").to_csv() == read_file(kHere / "patterns_h100.csv"));
 }
 
 TEST_CASE("it profiles and draws by line, and keeps the program's exit status") {

@@ -45,6 +45,10 @@ void note(const std::string& text) {
   fmt::print(stderr, "\n{}\n", wrap("note: " + text, "      "));
 }
 
+bool is_estimating() {
+  return Recording::current() && Recording::current()->options.mode == Recording::kEstimate;
+}
+
 // Each estimate is shown at once, since the host may then spend long on checking the results.
 void show_estimate(const LaunchCounters& launch) {
   constexpr std::size_t kMostLaunches = 3000;
@@ -58,7 +62,7 @@ void show_estimate(const LaunchCounters& launch) {
   }
   static auto& shown = *new std::vector<LaunchCounters>;
   const auto is_alike = [&](const LaunchCounters& other) { return are_alike(launch, other); };
-  if (!launch.estimate || std::ranges::any_of(shown, is_alike)) return;
+  if (!is_estimating() || std::ranges::any_of(shown, is_alike)) return;
   shown.push_back(launch);
   fmt::print("\n{}{}\n", describe_estimate(launch), std::getenv(kProfile) ? profile(launch) : "");
   std::fflush(stdout);
@@ -109,8 +113,8 @@ void print_coverage(const Report& report) {
 }
 
 int summarise(const Report& report) {
-  const bool estimates = slowest(report) != nullptr;
-  if (estimates && report.launches.size() > 1) {
+  const bool estimates = is_estimating() && !report.launches.empty();
+  if (slowest(report) && report.launches.size() > 1) {
     fmt::print("All launches: {} {}, estimated\n{}",
                about(report.estimated_ms(), std::ranges::any_of(report.launches,
                                                                 [](const auto& launch) {
