@@ -31,12 +31,14 @@ course_library(course_catalogue budget.cpp catalogue.cpp exercise.cpp my_work.cp
 course_library(course_commands help.cpp options.cpp LINK course_catalogue CLI11::CLI11)
 course_program(course-help help_main.cpp LINK course_commands)
 
-course_library(course_grading blame.cpp confinement.cpp grade.cpp handover.cpp ladder.cpp marks.cpp
+course_library(course_grading blame.cpp confinement.cpp grade.cpp handover.cpp ladder.cpp marks.cpp same_as.cpp
                LINK course_catalogue course_lexer)
 target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
 course_program(course-exercises main.cpp check.cpp tries.cpp LINK course_commands course_grading)
 
-course_library(course_marking marking/hand_ins.cpp marking/mark.cpp marking/mark_book.cpp LINK course_grading)
+course_glob(sources marking/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+course_library(course_marking ${sources} LINK course_grading LibArchive::LibArchive nlohmann_json::nlohmann_json)
 course_program(course-mark marking/main.cpp LINK course_marking course_commands)
 
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
@@ -70,5 +72,5 @@ endforeach()
 course_program(course-cpu-examiner cpu/main.cpp LINK course_examination)
 set_target_properties(course-cpu-examiner PROPERTIES COURSE_NO_KERNELS ON ENABLE_EXPORTS ON)
 
-course_tests(grader RUNS course-exercises course-examiner course-cpu-examiner course-help course-mark course-sim
-                         03_tiled_shared)
+course_tests(grader LINK course_marking
+             RUNS course-exercises course-examiner course-cpu-examiner course-help course-mark course-sim 03_tiled_shared)

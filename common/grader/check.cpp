@@ -11,6 +11,7 @@
 #include "common/grader/confinement.hpp"
 #include "common/grader/grade.hpp"
 #include "common/grader/ladder.hpp"
+#include "common/grader/same_as.hpp"
 #include "common/grader/tries.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"
@@ -178,6 +179,14 @@ Grade check_one(const ChapterExercises& chapter, const Submission& submission,
   return result;
 }
 
+std::vector<std::string> twins_of(const std::vector<Submission>& submissions) {
+  std::vector<Authored> answers;
+  answers.reserve(submissions.size());
+  for (const Submission& each : submissions)
+    answers.push_back({each.is_mine ? "" : shown(each.file), &each.exercise, each.file});
+  return same_as(answers);
+}
+
 // Editors save by replacing the file, so it may be missing for a moment.
 std::optional<std::string> content_of(const fs::path& file) {
   try {
@@ -228,6 +237,7 @@ int check_exercises(const ExerciseOptions& options) {
   if (!submissions.empty()) warn_unless_confined(options.unconfined);
   if (options.watch && !submissions.empty()) watch(chapter, submissions.front(), options);
 
+  const std::vector<std::string> twins = twins_of(submissions);
   Table marks{mark_columns()};
   ExitStatus status = kSuccess;
   for (const Submission& submission : submissions) {
@@ -239,9 +249,12 @@ int check_exercises(const ExerciseOptions& options) {
       if (submissions.size() == 1) throw;
       print_error(grade.trouble = error.what());
     }
+    const std::string& twin = twins.at(marks.rows.size());
+    if (!twin.empty() && !submission.is_mine)
+      fmt::print("Apart from comments, spacing and names, it is the same as {}.\n", twin);
     status = std::max(status, grade.status());
-    marks.rows.push_back(
-        mark_row(chapter.name, submission.exercise, shown(submission.file), options.seed, grade));
+    marks.rows.push_back(mark_row(chapter.name, submission.exercise, shown(submission.file),
+                                  options.seed, grade, twin));
     if (fs::is_regular_file(options.csv) || (!options.csv.empty() && !fs::exists(options.csv)))
       write_file(options.csv, marks.to_csv());  // In case it is stopped.
   }

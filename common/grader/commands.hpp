@@ -14,7 +14,8 @@ struct ExerciseOptions {
   std::string own_exercises;  // An instructor's folder.
 
   // For mark.
-  std::string hand_ins;
+  std::string hand_ins, totals, gradescope;
+  std::vector<std::string> points;  // Each is EXERCISE=POINTS.
   std::size_t jobs = 0;
 
   // For check, and mark takes the CSV, the seed and `unconfined`.

@@ -223,7 +223,7 @@ fs::path page_of(const std::string& chapter, const Exercise& exercise) {
            is_the_courses_chapter ? course_folder() / chapter : folder)) {
     if (page.extension() == ".md" &&
         (!is_the_courses_chapter || page.parent_path() == folder.parent_path()) &&
-        replace_all(read_file(page), "\r", "").find("# " + exercise.lesson + '\n') !=
+        with_unix_newlines(read_file(page)).find("# " + exercise.lesson + '\n') !=
             std::string::npos) {
       return is_the_courses_chapter ? page.lexically_relative(course_folder()) : page;
     }

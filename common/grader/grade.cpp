@@ -123,15 +123,18 @@ static std::vector<std::string> figure_columns() {
   return names;
 }
 
+std::string points_to_text(double points) { return fmt::format("{:.10g}", points); }
+
 Table::Row mark_columns() {
   Table::Row row = {"chapter", "exercise",  "file", "seed",   "right",
                     "safe",    "efficient", "gpu",  "passed", "reason"};
   for (const std::string& name : figure_columns()) row.push_back(name);
+  row.insert(row.end(), {"same_as", "points", "out_of"});
   return row;
 }
 
 Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const std::string& file,
-                    std::uint64_t seed, const Grade& grade) {
+                    std::uint64_t seed, const Grade& grade, const std::string& same_as) {
   Table::Row row = {chapter, exercise.name, file, std::to_string(seed)};
   for (const Topic topic : {Topic::kRight, Topic::kSafe, Topic::kEfficient, Topic::kGpu})
     row.push_back(grade.result(topic));
@@ -139,6 +142,9 @@ Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const 
   row.push_back(grade.reason());
   for (const std::string& name : figure_columns())
     row.push_back(grade.figures.contains(name) ? grade.figures.at(name) : "");
+  row.push_back(same_as);
+  row.push_back(grade.trouble.empty() ? points_to_text(grade.passed() ? exercise.points : 0) : "");
+  row.push_back(points_to_text(exercise.points));
   return row;
 }
 

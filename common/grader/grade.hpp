@@ -40,7 +40,8 @@ struct Grade {
 // One row of a CSV file of marks, and its header.
 Table::Row mark_columns();
 Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const std::string& file,
-                    std::uint64_t seed, const Grade& grade);
+                    std::uint64_t seed, const Grade& grade, const std::string& same_as);
+std::string points_to_text(double points);
 
 // Has one examiner judge a file. A sudden end counts against `topic`. Throws InputError.
 void examine(const std::filesystem::path& examiner, Topic topic, const Request& request,

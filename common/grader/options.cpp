@@ -45,10 +45,21 @@ void add_check_options(CLI::App& app, ExerciseOptions& options, CLI::Option* exe
 }
 
 void add_mark_options(CLI::App& app, ExerciseOptions& options) {
-  app.add_option("DIR", options.hand_ins, "Each of its sub-folders is a student")->required();
+  app.add_option("DIR", options.hand_ins,
+                 "A sub-folder for each student, or a download from Canvas or Moodle")
+      ->required();
   app.add_option("CHAPTER", options.chapter, "5, 05 or 05_transpose (default: all handed in)");
   app.add_option("EXERCISE", options.exercise, "Its name (default: all)");
-  app.add_option("--csv", options.csv, "Keep the marks here")->type_name("F")->required();
+  auto* csv = app.add_option("--csv", options.csv, "Keep the marks here")->type_name("F");
+  auto* totals =
+      app.add_option("--totals", options.totals, "Write each student's total here")->type_name("F");
+  app.add_option("--gradescope", options.gradescope,
+                 "DIR is one student's; write Gradescope's results.json here")
+      ->type_name("F")
+      ->excludes(csv, totals);
+  app.add_option("--points", options.points, "What an exercise is worth; can be repeated")
+      ->type_name("EXERCISE=N")
+      ->allow_extra_args(false);
   app.add_option("--seed", options.seed, "Seed of the random inputs")->check(whole_number());
   app.add_option("--jobs", options.jobs, "How many to mark at once (default: one for each core)")
       ->type_name("N")
@@ -103,6 +114,8 @@ int run(int argc, char** argv, const Subcommands& subcommands) {
   take_names_from_files(options);
   if (name == "check" && options.chapter.empty())
     throw InputError("CHAPTER is required; see --help");
+  if (name == "mark" && options.csv.empty() && options.gradescope.empty())
+    throw InputError("--csv is required; see --help");
   return subcommands.at(name)(options);
 }
 

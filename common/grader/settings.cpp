@@ -32,7 +32,9 @@ std::vector<Setting> read_settings(const std::filesystem::path& path) {
   std::vector<Setting> settings;
   std::size_t indent_of_key = std::string::npos;
   int number = 0;
-  for (const std::string& line : split(read_text(path), '\n')) {
+  // Text that was copied from a web page has no-break spaces.
+  const std::string text = replace_all(with_unix_newlines(read_text(path)), "\u00A0", " ");
+  for (const std::string& line : split(text, '\n')) {
     ++number;
     const std::string content = trim(line);
     if (content.empty()) continue;
@@ -47,7 +49,7 @@ std::vector<Setting> read_settings(const std::filesystem::path& path) {
         throw InputError(
             fmt::format("{}:{}: the line has no '='; write KEY = VALUE", path.string(), number));
       }
-      const std::string key = trim(content.substr(0, equals));
+      const std::string key = lower_case(trim(content.substr(0, equals)));
       settings.push_back({number, key, without_comment(key, trim(content.substr(equals + 1)))});
       indent_of_key = indent;
     }

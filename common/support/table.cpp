@@ -108,7 +108,7 @@ std::string Table::to_csv() const {
   return csv;
 }
 
-Table Table::from_csv(std::string_view csv) {
+Table Table::from_csv(std::string_view csv, char separator) {
   std::vector<Row> rows;
   Row row(1);
   bool quoted = false;
@@ -118,7 +118,7 @@ Table Table::from_csv(std::string_view csv) {
       row.back() += csv[++i];
     } else if (c == '"') {
       quoted = !quoted;
-    } else if (!quoted && c == ',') {
+    } else if (!quoted && c == separator) {
       row.emplace_back();
     } else if (!quoted && c == '\n') {
       if (row != Row(1)) rows.push_back(row);

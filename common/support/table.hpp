@@ -23,7 +23,7 @@ struct Table {
 
   // For programs, as in RFC 4180.
   std::string to_csv() const;
-  static Table from_csv(std::string_view csv);
+  static Table from_csv(std::string_view csv, char separator = ',');
 };
 
 }  // namespace course

@@ -41,6 +41,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
+std::string with_unix_newlines(std::string_view text) {
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+}
+
 std::optional<double> read_decimal(const std::string& text) {
   if (text.empty() || text.find_first_not_of("0123456789.") != std::string::npos)
     return std::nullopt;

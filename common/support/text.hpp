@@ -13,6 +13,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool contains(const std::vector<std::string>& words, const std::string& word);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string with_unix_newlines(std::string_view text);  // From Windows's, or an old Mac's.
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
 

@@ -34,7 +34,7 @@ std::string entry_for(const fs::path& file, const std::string& title, int depth)
 std::string contents_of_pages() {
   std::vector<fs::path> lessons, manual;
   for (const fs::path& page : all_pages()) {
-    if (page != "README.md") (*page.begin() == "docs" ? manual : lessons).push_back(page);
+    if (page != "README.md") (page.string().starts_with('0') ? lessons : manual).push_back(page);
   }
   std::ranges::sort(lessons, {}, [](const fs::path& page) {
     return std::tuple(page.parent_path(), page.stem() != "README", page.stem() != "further", page);

@@ -24,7 +24,7 @@ std::set<fs::path> course_files() {
 std::set<fs::path> all_pages() {
   std::set<fs::path> pages = course_files();
   std::erase_if(pages, [](const fs::path& page) { return page.extension() != ".md"; });
-  pages.insert("README.md");
+  pages.insert({"README.md", "CHANGELOG.md"});
   return pages;
 }
 

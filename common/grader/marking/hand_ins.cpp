@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
 #include <regex>
+#include <set>
 
+#include "common/grader/marking/archive.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -15,86 +15,94 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// That of the innermost folder such as "05_transpose" or "05". 0 if there is none.
-int chapter_number_of(const fs::path& file) {
-  static const std::regex chapter_folder(R"(0(\d)(_.*)?)");
-  int number = 0;
-  for (const std::string folder : file.parent_path()) {
-    if (std::smatch match; std::regex_match(folder, match, chapter_folder))
-      number = std::stoi(match[1]);
+constexpr int kDeepestFolder = 16, kDeepestArchive = 3;
+
+// What a Mac, CMake or ./course has made holds no answer. A folder that is only called build may.
+bool is_generated(const fs::path& entry) {
+  std::error_code absent;
+  return is_hidden(entry) || contains({"__MACOSX", "CMakeFiles"}, entry.filename()) ||
+         (entry.filename() == "build" &&
+          fs::is_regular_file(entry.parent_path() / "course", absent));
+}
+
+class Collector {
+ public:
+  explicit Collector(fs::path scratch) : scratch_(std::move(scratch)) {}
+
+  // The files of a flat download get their own names back, so that they can include one another.
+  void add_top(Piece piece) {
+    if (!piece.name.empty() && !is_archive(piece.name) && fs::is_regular_file(piece.stored)) {
+      // Canvas numbers the files of a second submission, as in "tile-1.cuh".
+      static const std::regex resubmitted(R"(-\d+(\.(cuh|hpp|h))$)");
+      fs::path copy =
+          scratch_ / "flat" / std::regex_replace(piece.name.string(), resubmitted, "$1");
+      if (fs::exists(copy)) copy = new_folder() / piece.name;
+      fs::create_directories(copy.parent_path());
+      std::error_code unreadable;  // Then the original is kept, and reading it will say why.
+      if (fs::copy_file(piece.stored, copy, unreadable)) piece.stored = copy;
+    }
+    add(piece, 0, 0);
   }
-  return number;
-}
 
-bool is_named_for(const fs::path& file, const Exercise& exercise) {
-  return lower_case(name_of_file(file)) == lower_case(exercise.name);
-}
+  std::vector<HandedFile> files;
 
-bool has_exercise_for(const ChapterExercises& chapter, const fs::path& file) {
-  return std::ranges::any_of(chapter.exercises,
-                             [&](const Exercise& each) { return is_named_for(file, each); });
-}
+ private:
+  void add(const Piece& piece, int folders, int archives) {
+    std::error_code broken_link;
+    const fs::file_status status = fs::status(piece.stored, broken_link);
+    if (fs::is_directory(status)) {
+      // A link inside a hand-in may lead anywhere, or round in a circle.
+      if (folders == 0 || !fs::is_symlink(piece.stored)) add_folder(piece, folders, archives);
+    } else if (!fs::is_regular_file(status)) {
+      files.push_back({piece, "is a link to nothing, or no plain file; ask for the file itself"});
+    } else if (is_archive(piece.name)) {
+      add_archive(piece, archives);
+    } else {
+      files.push_back({piece});
+    }
+  }
+
+  void add_folder(const Piece& folder, int folders, int archives) try {
+    if (folders > kDeepestFolder)
+      return give_up_on(folder,
+                        fmt::format("is more than {} folders deep; move it up", kDeepestFolder));
+    for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(folder.stored), {})) {
+      const fs::path name = entry.filename();
+      if (!is_generated(entry))
+        add({folder.name / name, entry, folder.shown / name}, folders + 1, archives);
+    }
+  } catch (const fs::filesystem_error& error) {
+    give_up_on(folder,
+               fmt::format("cannot be read ({}); check its permissions", error.code().message()));
+  }
+
+  void add_archive(const Piece& archive, int archives) try {
+    if (archives == kDeepestArchive)
+      return give_up_on(archive,
+                        fmt::format("is inside {} other archives; unpack it yourself", archives));
+    const fs::path folder = new_folder();
+    unpacker_.unpack(archive.stored, folder);
+    add_folder({archive.name, folder, archive.shown}, 0, archives + 1);
+  } catch (const InputError& error) {
+    give_up_on(archive, error.what());
+  }
+
+  void give_up_on(const Piece& piece, const std::string& problem) {
+    files.push_back({piece, problem, true});
+  }
+  fs::path new_folder() { return scratch_ / std::to_string(++folders_made_); }
+
+  fs::path scratch_;
+  int folders_made_ = 0;
+  Unpacker unpacker_{kLimitsForOneStudent};
+};
 
 }  // namespace
 
-HandIn::HandIn(fs::path folder) : folder_(std::move(folder)) {
-  constexpr int kDeepest = 6;
-  try {
-    for (fs::recursive_directory_iterator entry(folder_), end; entry != end; ++entry) {
-      const fs::path file = entry->path().lexically_relative(folder_);
-      if (is_hidden(file) || entry.depth() > kDeepest ||
-          contains({"__MACOSX", "tries", "build"}, file.filename())) {
-        entry.disable_recursion_pending();
-      } else if (contains({".cu", ".cpp"}, lower_case(file.extension().string())) &&
-                 !file.stem().extension().string().starts_with(".backup") &&
-                 entry->is_regular_file()) {
-        sources_.push_back(file);
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    trouble_ = fmt::format("cannot read all of '{}': {}; check its permissions", folder_.string(),
-                           error.code().message());
-  }
-  // Beside my/ there may be the whole course, whose starters and worked answers earn no marks.
-  const auto is_outside_my = [](const fs::path& file) {
-    return std::count(file.begin(), file.end(), "my") == 0;
-  };
-  const auto is_the_courses = [](const fs::path& file) {
-    return file.filename() == "examiner.cpp";
-  };
-  if (!std::ranges::all_of(sources_, is_outside_my) ||
-      std::ranges::any_of(sources_, is_the_courses))
-    std::erase_if(sources_, is_outside_my);
-}
-
-fs::path HandIn::answer_to(const std::vector<ChapterExercises>& chapters,
-                           const ChapterExercises& chapter, const Exercise& exercise,
-                           bool any_name) const {
-  if (!trouble_.empty()) throw InputError(trouble_);
-  std::multimap<std::array<bool, 3>, fs::path> ranked;  // The likeliest first.
-  for (const fs::path& file : sources_) {
-    const int number = chapter_number_of(file);
-    if (number != 0 && number != std::stoi(chapter.number())) continue;
-    if (is_named_for(file, exercise) || (any_name && !has_exercise_for(chapter, file))) {
-      ranked.insert({{!is_named_for(file, exercise), number == 0,
-                      file.filename() != exercise.name + exercise.starter.extension().string()},
-                     file});
-    }
-  }
-  if (ranked.empty()) return {};
-  const auto& [rank, file] = *ranked.begin();
-  if (ranked.count(rank) > 1) {
-    throw InputError(fmt::format("both '{}' and '{}' could be the answer; remove or rename one",
-                                 file.string(), std::next(ranked.begin())->second.string()));
-  }
-  for (const ChapterExercises& other : chapters) {
-    if (chapter_number_of(file) == 0 && other.name != chapter.name &&
-        has_exercise_for(other, file)) {
-      throw InputError(fmt::format("'{}' could be for {} or for {}; mark one chapter at a time",
-                                   file.string(), chapter.name, other.name));
-    }
-  }
-  return folder_ / file;
+std::vector<HandedFile> files_handed_in(const std::vector<Piece>& pieces, const fs::path& scratch) {
+  Collector collector(scratch);
+  for (const Piece& piece : pieces) collector.add_top(piece);
+  return collector.files;
 }
 
 }  // namespace course

@@ -1,28 +1,25 @@
 #pragma once
 
-// Finds the answers in a student's folder, however they were packed. It only reads.
+// All the files that one student has handed in, however they were packed. The originals are only
+// read.
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
-#include "common/grader/catalogue.hpp"
+#include "common/grader/marking/students.hpp"
 
 namespace course {
 
-class HandIn {
- public:
-  explicit HandIn(std::filesystem::path folder);
-
-  // The answer to one exercise of the chapters that are marked. Empty if there is none. With
-  // `any_name`, a lone file will do. Throws InputError if it cannot tell.
-  std::filesystem::path answer_to(const std::vector<ChapterExercises>& chapters,
-                                  const ChapterExercises& chapter, const Exercise& exercise,
-                                  bool any_name) const;
-
- private:
-  std::filesystem::path folder_;
-  std::vector<std::filesystem::path> sources_;  // From that folder.
-  std::string trouble_;
+struct HandedFile : Piece {
+  // Why it cannot be read, if it cannot. It goes on from the file's name: "is damaged; ...".
+  std::string problem = {};
+  bool may_hold_others = false;  // Whether it is such an archive or folder, and not a plain file.
 };
+
+// Each `name` is a path from the top of the hand-in, which leads through archives as if they were
+// folders. What is unpacked goes to `scratch`.
+std::vector<HandedFile> files_handed_in(const std::vector<Piece>& pieces,
+                                        const std::filesystem::path& scratch);
 
 }  // namespace course

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "common/grader/grade.hpp"
+#include "common/grader/marking/spreadsheet.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
 
@@ -23,31 +24,82 @@ fs::path hidden_beside(const fs::path& file, const std::string& suffix) {
   return file.parent_path() / ("." + file.filename().string() + suffix);
 }
 
-Table read_table(const fs::path& file) {
-  return Table::from_csv(exists(file) ? read_text(file) : "");
-}
+const Table::Row kRefreshedColumns = {"same_as", "points"};
 
 }  // namespace
 
-MarkBook::MarkBook(const fs::path& file)
+MarkBook::MarkBook(const fs::path& file, const std::set<std::string>& students)
     : file_(absolute(file)), origins_file_(hidden_beside(file_, ".from")), header_(mark_columns()) {
-  const auto refusal = [&](std::string_view cause) {
-    return InputError(fmt::format("'{}' {}; give --csv another file", file.string(), cause));
-  };
   require_output(file, ".csv");
   if (exists(file) && !is_regular_file(file)) throw refusal("cannot be read back");
   header_.insert(header_.begin(), "student");
-  const Table old = read_table(file);
-  const auto fits = [&](const Table::Row& row) { return row.size() == header_.size(); };
-  if ((!old.header.empty() && old.header != header_) || !std::ranges::all_of(old.rows, fits))
-    throw refusal("has other columns than a class's marks, and would lose them");
+  read_origins();
+  if (exists(file)) read_rows(read_saved_table(file), students);
 
   lock_ = open(hidden_beside(file_, ".lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw refusal("is being written by another ./course mark");
-  for (const Table::Row& row : old.rows) rows_[key_of(row)] = row;
-  for (const Table::Row& row : read_table(origins_file_).rows) {
-    if (row.size() == 2) origins_[row[0]] = row[1];
+}
+
+InputError MarkBook::refusal(std::string_view cause) const {
+  return InputError(fmt::format("'{}' {}; give --csv another file", file_.string(), cause));
+}
+
+std::size_t MarkBook::index_of(std::string_view column) const {
+  return std::ranges::find(header_, column) - header_.begin();
+}
+
+void MarkBook::read_origins() {
+  const Table table = Table::from_csv(exists(origins_file_) ? read_text(origins_file_) : "");
+  for (const Table::Row& row : table.rows) {
+    if (row.size() != table.header.size() || row.size() < 2) continue;
+    Origin& origin = origins_[row[0]] = {row[1]};
+    for (std::size_t i = 2; i < row.size(); ++i) origin.written[table.header[i]] = row[i];
+  }
+}
+
+// Columns are only ever added at the end, so an earlier version's are the first of ours.
+void MarkBook::read_rows(Table old, const std::set<std::string>& students) {
+  if (old.header.empty()) return;
+  for (std::size_t i = 0; i < std::max(old.header.size(), index_of("medal") + 1); ++i) {
+    const std::string theirs = i < old.header.size() ? old.header[i] : "",
+                      ours = i < header_.size() ? header_[i] : "";
+    if (theirs == ours) continue;
+    throw InputError(
+        fmt::format("'{}' has other columns than a class's marks (column {} of its first row is "
+                    "'{}', and not '{}'), "
+                    "and would lose them; put that back, or give --csv another file",
+                    file_.string(), i + 1, theirs, ours));
+  }
+  const auto had_row = [&](const std::string& student, const Table::Row& row) {
+    return origins_.contains(fingerprint(key_of({student, row[1], row[2]})));
+  };
+  for (Table::Row& row : old.rows) {
+    if (row.size() > old.header.size())
+      throw refusal(fmt::format(
+          "has cells beyond its columns in the row of '{}', and would lose them", row[0]));
+    row.resize(header_.size());
+    // A spreadsheet may have given the exercise a capital letter.
+    const Table::Row in_lower_case = {row[0], lower_case(row[1]), lower_case(row[2])};
+    if (!had_row(row[0], row) && had_row(row[0], in_lower_case))
+      std::ranges::copy(in_lower_case, row.begin());
+  }
+  restore_students(old, students, had_row);
+  for (const Table::Row& row : old.rows) {
+    if (rows_.emplace(key_of(row), row).first->second == row) continue;
+    throw InputError(fmt::format("'{}' has two rows for {}, {} {}; delete one", file_.string(),
+                                 row[0], row[1], row[2]));
+  }
+  // If a row that we never wrote stands beside a gap, marking would give that student a second row.
+  for (const Table::Row& row : old.rows) {
+    if (had_row(row[0], row) || students.contains(row[0])) continue;
+    for (const std::string& student : students) {
+      if (!had_row(student, row) || has({student, row[1], row[2]})) continue;
+      throw InputError(fmt::format(
+          "'{}' has a row for '{}' and none for '{}', as if a spreadsheet had changed the name; "
+          "put it back, or delete that row",
+          file_.string(), row[0], student));
+    }
   }
 }
 
@@ -61,23 +113,39 @@ bool MarkBook::has(const Table::Row& key) const { return rows_.contains(key_of(k
 
 bool MarkBook::is_marked_from(const Table::Row& key, const std::string& marked_from) const {
   const auto origin = origins_.find(fingerprint(key_of(key)));
-  return has(key) && origin != origins_.end() && origin->second == marked_from;
+  return has(key) && origin != origins_.end() && origin->second.marked_from == marked_from;
 }
 
 const std::string& MarkBook::cell(const Table::Row& key, std::string_view column) const {
-  return rows_.at(key_of(key)).at(std::ranges::find(header_, column) - header_.begin());
+  return rows_.at(key_of(key)).at(index_of(column));
 }
 
 void MarkBook::set(const Table::Row& row, const std::string& marked_from) {
   rows_[key_of(row)] = row;
-  origins_[fingerprint(key_of(row))] = marked_from;
+  Origin& origin = origins_[fingerprint(key_of(row))] = {marked_from};
+  for (const std::string& column : kRefreshedColumns)
+    origin.written[column] = row.at(index_of(column));
+}
+
+void MarkBook::refresh(const Table::Row& key, const std::string& column, const std::string& value) {
+  std::string& written = origins_[fingerprint(key_of(key))].written[column];
+  if (could_become(written, cell(key, column))) set_cell(key, column, value);
+  written = value;
+}
+
+void MarkBook::set_cell(const Table::Row& key, std::string_view column, const std::string& value) {
+  rows_.at(key_of(key)).at(index_of(column)) = value;
 }
 
 // In this order, a stop between the two only has a row marked again.
 void MarkBook::save() const {
   Table marks{header_}, origins{{"row", "marked_from"}};
   for (const auto& [key, row] : rows_) marks.rows.push_back(row);
-  for (const auto& [key, origin] : origins_) origins.rows.push_back({key, origin});
+  origins.header.insert(origins.header.end(), kRefreshedColumns.begin(), kRefreshedColumns.end());
+  for (auto [key, origin] : origins_) {
+    Table::Row& row = origins.rows.emplace_back(Table::Row{key, origin.marked_from});
+    for (const std::string& column : kRefreshedColumns) row.push_back(origin.written[column]);
+  }
   write_file(file_, marks.to_csv());
   write_file(origins_file_, origins.to_csv());
 }

@@ -1,53 +1,8 @@
-#include <algorithm>
-#include <map>
-
-#include "common/support/table.hpp"
-#include "common/support/text.hpp"
-#include "common/testing/testing.hpp"
+#include "common/grader/tests/classroom.hpp"
 
 using namespace course;
 using namespace course::testing;
 namespace fs = std::filesystem;
-
-namespace {
-
-struct Class {
-  void hand_in(const fs::path& file, const std::string& text) const {
-    fs::create_directories((students / file).parent_path());
-    write_file(students / file, text);
-  }
-  std::string starting_with(const std::string& code) const {
-    return "#include <vector>\n" + replace_all(right, "int cols) {", "int cols) { " + code);
-  }
-
-  Finished mark(Command words) const {
-    words.insert(words.begin(), {"mark", students, "--csv", csv});
-    return run("course-mark", words);
-  }
-  // "yes", or the reason, by student.
-  std::map<std::string, std::string> verdicts(const std::string& exercise) const {
-    const Table marks = Table::from_csv(read_file(csv));
-    std::map<std::string, std::string> verdicts;
-    for (std::size_t row = 0; row < marks.rows.size(); ++row) {
-      if (marks.cell(row, "exercise") != exercise) continue;
-      const std::string verdict = marks.cell(row, "passed") + marks.cell(row, "reason");
-      CHECK(verdicts.emplace(marks.cell(row, "student"), verdict).second);
-    }
-    return verdicts;
-  }
-  std::map<fs::path, fs::file_time_type> all_handed_in() const {
-    std::map<fs::path, fs::file_time_type> entries;
-    for (const auto& entry : fs::recursive_directory_iterator(students))
-      entries[entry] = entry.last_write_time();
-    return entries;
-  }
-
-  TemporaryFolder folder;
-  fs::path students = folder / "hand ins", csv = folder / "marks.csv";
-  std::string right = read_file(in_source("05_transpose/steps/1_cpu_naive.cpp"));
-};
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Class, "a class of twelve is marked, killed midway and resumed") {
   hand_in("=SUM(A1)/cpu.cpp", right);
@@ -118,7 +73,7 @@ TEST_CASE_FIXTURE(Class, "what is ambiguous is not marked, and is no fail") {
   hand_in("a/05_transpose/exercises/solutions/padded.cu", "not theirs");
   hand_in("b/tiled.cu", "oops");
   hand_in("c/one/cpu.cpp", right);
-  hand_in("c/two/cpu.cpp", right);
+  hand_in("c/two/cpu.cpp", starting_with("return;"));
   CHECK(mark({}).status == 2);
   CHECK(contains(verdicts("tiled")["a"], "does not compile"));
   CHECK(contains(verdicts("padded")["a"], "there is no file"));

@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Desk, "a kernel and its header are graded whatever their folde
       run("course-exercises", {"check", "--file", odd / "5_tiled.cu", "05", "tiled"});
   CHECK_MESSAGE(finished.status == 0, finished.output);
   const auto without_names = [](const std::string& output) {
-    return output.substr(output.find("  builds"));
+    return output.substr(0, output.find("Passed.")).substr(output.find("  builds"));
   };
   const Finished plain = run("course-exercises", {"check", "05", "tiled", "--file",
                                                   in_source("05_transpose/steps/5_tiled.cu")});
@@ -78,6 +78,14 @@ TEST_CASE_FIXTURE(Desk,
   CHECK(values ==
         std::vector<std::string>{"Sum #2", "f",
                                  "Use #pragma unroll; or for (a ; b ; c) #define N [2] at last"});
+}
+
+TEST_CASE_FIXTURE(Desk, "an .ini file may have any line ends, capitals, and no-break spaces") {
+  write_file(folder / "a.ini", "Title =\u00A0Sum\rPOINTS = 2\r\nmedal = gold: 3\u00A0ms\n");
+  std::string all;
+  for (const Setting& setting : read_settings(folder / "a.ini"))
+    all += setting.key + '=' + setting.value + '|';
+  CHECK(all == "title=Sum|points=2|medal=gold: 3 ms|");
 }
 
 TEST_CASE_FIXTURE(Desk, "progress survives an editor, and one bad file hides no other") {

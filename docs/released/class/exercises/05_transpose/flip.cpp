@@ -1,0 +1,1 @@
+void flip(const float* in, float* out, int n) {}
