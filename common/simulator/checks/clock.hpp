@@ -3,114 +3,95 @@
 // Which accesses of a launch are in a fixed order, and which could come either way round.
 
 #include <array>
-#include <bitset>
-#include <cstdint>
+#include <map>
 #include <unordered_map>
+#include <vector>
 
-#include "common/simulator/diagnosis/explain.hpp"
+#include "common/simulator/checks/phrases.hpp"
 
 namespace course::sim {
 
-// One access, small enough to travel in two registers. All zeros means that there was none.
+// One thread's access. All zeros means that there was none.
 struct Touch {
-  static constexpr std::uint64_t kVolatile = 4, kFenced = 8;  // Fenced: its thread has passed one.
-
   std::uint32_t block;  // Counted from 1.
   std::uint32_t time;
-  std::uint64_t deed;  // From the top bit down: 50 of code, 10 of thread, those 2, and 2 of action.
+  Code code;
+  std::uint16_t thread : 15;
+  bool is_fenced : 1;  // Whether the thread had passed a fence.
+  Action action;
+  Ordering ordering;
 
-  Code code() const { return deed >> 14; }
-  unsigned thread() const { return deed >> 4 & 1023; }
-  bool is(std::uint64_t quality) const { return deed & quality; }
-  Action action() const { return static_cast<Action>(deed & 3); }
-  Culprit culprit() const { return {block - 1, thread(), code(), action()}; }
+  unsigned warp() const { return thread / kLanes; }
+  Culprit culprit() const { return {block - 1, thread, code, action}; }
 };
 
-// Time moves only at barriers and fences. Two threads' accesses with neither between them could
-// happen in either order on a GPU, whichever order they happened to have here. So a race is found
-// on the first run, without luck.
+// A fence *publishes* what its thread has done, or has seen done.
+struct Publication {
+  std::uint32_t time, block_met, warp_met;
+  unsigned warp;
+  Mask lanes;
+  bool is_device_wide;
+
+  bool covers(const Touch& touch) const;
+};
+
+// What the blocks of a launch have in common.
+struct LaunchClock {
+  std::uint32_t now = 1;
+  std::unordered_map<std::uint32_t, std::vector<Publication>> publications;  // By Touch::block.
+};
+
+// One block's view of time. Time moves only at barriers and fences. Two threads' accesses with neither
+// between them could happen in either order on a GPU, whichever order they happened to have here. So
+// a race is found on the first run, without luck.
 //
-// Locks and flags order accesses too. A fence *publishes* what its thread has done or has seen
-// done. A thread *acquires* all that is published when it looks, by an atomic or a volatile read,
-// at a word that was changed after a fence.
+// Locks and flags order accesses too. A thread *acquires* all that has been published when it looks,
+// by an atomic or a volatile read, at a word that was changed after a fence.
 class Clock {
  public:
-  void start_block(unsigned number) {
-    if (for_device_.any) earlier_blocks_[block_] = for_device_;
-    block_ = number + 1;
-    now_ = block_met_ = 0;
-    warp_met_.fill(0);
-    for_block_ = for_device_ = {};
-    fenced_ = acquired_ = {};
-  }
-  void block_meets() {
-    block_met_ = ++now_;
-    if (acquired_.any()) acquired_.set();
-  }
-  void warp_meets(unsigned warp) {
-    warp_met_[warp] = ++now_;
-    const Threads lanes = Threads(~0U) << warp * kLanes;
-    if ((acquired_ & lanes).any()) acquired_ |= lanes;
-  }
-  void fence(unsigned thread, bool device_wide) {
-    fenced_[thread] = true;
-    ++now_;
-    for (Published* published : {&for_block_, device_wide ? &for_device_ : &for_block_}) {
-      published->any = true;
-      published->by_thread[thread] = now_;
-      published->by_warp[thread / kLanes] = warp_met_[thread / kLanes];
-      published->by_all = block_met_;
-    }
-  }
-  void acquire(unsigned thread) { acquired_[thread] = true; }
+  explicit Clock(LaunchClock& launch) : launch_(launch) {}
 
-  unsigned block() const { return block_ - 1; }
-  std::uint32_t now() const { return now_; }
-  bool has_met_since(std::uint32_t time) const { return block_met_ > time; }
-  Touch stamp(unsigned thread, Code code, Action action, bool is_volatile = false) const {
-    const std::uint64_t qualities = (is_volatile ? Touch::kVolatile : 0) |
-                                    (for_block_.any && fenced_[thread] ? Touch::kFenced : 0);
-    return {block_, now_, code << 14 | thread << 4 | qualities | static_cast<unsigned>(action)};
+  void start_block(std::uint64_t number);
+  void block_meets();
+  void warp_meets(unsigned warp);
+  void fence(unsigned warp, Mask lanes, bool is_device_wide);
+  void acquire(unsigned thread);
+
+  // For a named barrier or an mbarrier.
+  void arrive(unsigned warp, Address barrier);
+  void complete_phase(Address barrier);
+  void pass(unsigned warp, Address barrier);
+
+  Touch stamp(unsigned thread, Code code, Action action, Ordering ordering = Ordering::kWeak) const {
+    const bool is_fenced = has_lane(fenced_[thread / kLanes], static_cast<int>(thread % kLanes));
+    return {block_, launch_.now, code, static_cast<std::uint16_t>(thread), is_fenced, action, ordering};
   }
 
   bool in_this_block(const Touch& touch) const { return touch.block == block_; }
 
   // Whether no barrier keeps `thread`, of this block, behind an earlier access of this block.
   bool can_overtake(unsigned thread, const Touch& earlier) const {
-    if (!in_this_block(earlier) || earlier.time < block_met_ || earlier.thread() == thread)
-      return false;
-    const unsigned warp = thread / kLanes;
-    return earlier.thread() / kLanes != warp || earlier.time >= warp_met_[warp];
+    return in_this_block(earlier) && earlier.time >= block_met_ && earlier.thread != thread &&
+           earlier.time >= known_[thread / kLanes][earlier.warp()];
   }
 
-  bool has_acquired(unsigned thread, const Touch& earlier) const {
-    if (!acquired_[thread]) return false;
-    if (in_this_block(earlier)) return for_block_.covers(earlier);
-    const auto published = earlier_blocks_.find(earlier.block);
-    return published != earlier_blocks_.end() && published->second.covers(earlier);
-  }
+  bool has_acquired(unsigned thread, const Touch& earlier) const;
 
  private:
-  using Threads = std::bitset<1024>;
+  // A vector clock: for each warp, the time before which its accesses are known to be done.
+  using WarpTimes = std::array<std::uint32_t, kLanes>;
 
-  struct Published {  // The times before which accesses are.
-    bool any = false;
-    std::uint32_t by_all = 0;
-    std::array<std::uint32_t, 32> by_warp{};
-    std::unordered_map<unsigned, std::uint32_t> by_thread;
-
-    bool covers(const Touch& touch) const {
-      const auto own = by_thread.find(touch.thread());
-      return touch.time < by_all || touch.time < by_warp[touch.thread() / kLanes] ||
-             (own != by_thread.end() && touch.time < own->second);
-    }
+  struct Barrier {
+    WarpTimes arrived{}, completed{};
   };
 
-  std::uint32_t block_ = 0, now_ = 0, block_met_ = 0;
-  std::array<std::uint32_t, 32> warp_met_{};
-  Threads fenced_, acquired_;
-  Published for_block_, for_device_;
-  std::unordered_map<std::uint32_t, Published> earlier_blocks_;
+  LaunchClock& launch_;
+  std::uint32_t block_ = 0, block_met_ = 0;
+  std::array<WarpTimes, kLanes> known_{};  // By each warp. Old times do no harm to a new block.
+  std::map<Address, Barrier> barriers_;
+
+  std::array<Mask, kLanes> fenced_{};
+  std::vector<std::uint32_t> acquired_at_;  // By each thread. Empty if none has acquired.
 };
 
 }  // namespace course::sim

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 namespace course::sim {
 namespace {
@@ -15,7 +16,7 @@ struct Ledger {
   };
 
   std::string kernel;
-  std::map<Signature, Entry> seen;
+  std::map<std::tuple<Fault, Code, Code, int>, Entry> seen;
   std::vector<Finding>* collected = nullptr;
   std::vector<Finding> printed;
 
@@ -46,14 +47,16 @@ void reword(Finding& kept, Finding better) {
 void flag(const Signature& signature, const std::function<Finding()>& explain, std::uint64_t rank) {
   const std::lock_guard lock(one_at_a_time);
   std::vector<Finding>& all = ledger().findings();
+  const std::tuple key(signature.fault, signature.here, signature.there, signature.variant);
   const auto explained = [&] {
     Finding finding = explain();
     finding.kernel = ledger().kernel;
+    finding.count = signature.times;
     return finding;
   };
-  if (const auto known = ledger().seen.find(signature); known != ledger().seen.end()) {
+  if (const auto known = ledger().seen.find(key); known != ledger().seen.end()) {
     Ledger::Entry& entry = known->second;
-    ++all[entry.index].count;
+    all[entry.index].count += signature.times;
     if (rank < entry.rank) reword(all[entry.index], explained());
     entry.rank = std::min(entry.rank, rank);
     return;
@@ -61,13 +64,13 @@ void flag(const Signature& signature, const std::function<Finding()>& explain, s
   Finding finding = explained();
   const auto same = std::ranges::find_if(all, [&](const Finding& f) { return is_same_bug(f, finding); });
   const auto index = static_cast<std::size_t>(same - all.begin());
-  ledger().seen[signature] = {index, same == all.end() ? rank : 0};
+  ledger().seen[key] = {index, same == all.end() ? rank : 0};
   if (same == all.end()) {
     if (!ledger().collected) std::fputs(describe(finding).c_str(), stderr);
     all.push_back(std::move(finding));
     return;
   }
-  ++same->count;
+  same->count += signature.times;
   if (same->provisional && !finding.provisional) reword(*same, finding);
 }
 

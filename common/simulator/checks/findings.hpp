@@ -17,8 +17,7 @@ struct Signature {
   Code here;
   Code there = 0;
   int variant = 0;
-
-  auto operator<=>(const Signature&) const = default;  // NOLINT(modernize-use-nullptr)
+  std::uint64_t times = 1;  // That it has happened. This is no part of what tells it apart.
 };
 
 // `explain` is called only if the finding is new. Any thread may call this. Blocks that run on

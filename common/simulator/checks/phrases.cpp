@@ -2,53 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "common/simulator/runtime/host_code.hpp"
-
 namespace course::sim {
 namespace {
 
-constinit dim3 grid_size, block_size;
-
-std::string coordinates(unsigned index, dim3 size) {
-  const unsigned x = index % size.x, y = index / size.x % size.y, z = index / size.x / size.y;
-  if (size.z > 1) return fmt::format("({},{},{})", x, y, z);
-  return size.y > 1 ? fmt::format("({},{})", x, y) : std::to_string(x);
+std::string as_coordinates(std::uint64_t number, dim3 size) {
+  const uint3 at = coordinates(number, size);
+  if (size.z > 1) return fmt::format("({},{},{})", at.x, at.y, at.z);
+  return size.y > 1 ? fmt::format("({},{})", at.x, at.y) : std::to_string(at.x);
 }
 
 }  // namespace
 
-void explain_in_terms_of(dim3 grid, dim3 block) {
-  grid_size = grid;
-  block_size = block;
-}
-
-namespace phrases {
-
-std::string thread_name(unsigned thread) { return coordinates(thread, block_size); }
-
-Note in_block(const Culprit& who, const std::string& deed) {
-  return {line_of(who.code),
-          fmt::format("thread {} of block {} {}", coordinates(who.thread, block_size),
-                      coordinates(who.block, grid_size), deed)};
-}
-
-Note in_same_block(const Culprit& who, const std::string& deed) {
-  return {line_of(who.code),
-          fmt::format("thread {} {}", coordinates(who.thread, block_size), deed)};
-}
-
-std::string verb(const Culprit& who) {
+std::string verb(Action action) {
   constexpr std::array kVerbs = {"reads", "writes", "updates", "starts a copy into"};
-  return kVerbs.at(static_cast<std::size_t>(who.action));
+  return kVerbs.at(static_cast<std::size_t>(action));
 }
 
-std::string element(const Target& what) {
-  std::string text = what.name;
-  std::ptrdiff_t rest = what.offset;
-  for (const auto stride : what.region.layout.strides) {
-    if (stride == 0) break;
+std::string Target::element() const {
+  std::string text = region.name;
+  std::ptrdiff_t rest = offset;
+  for (const std::size_t stride : region.layout.strides) {
     const auto step = static_cast<std::ptrdiff_t>(stride);
     const std::ptrdiff_t index = (rest < 0 ? rest - step + 1 : rest) / step;  // Rounded down.
     text += fmt::format("[{}]", index);
@@ -57,19 +30,46 @@ std::string element(const Target& what) {
   return text;
 }
 
-std::string array(const Target& what) {
-  const MemoryKind kind = what.region.kind;
+std::string Target::array() const {
   return fmt::format("{} {} `{}`",
-                     kind == MemoryKind::kShared     ? "shared"
-                     : kind == MemoryKind::kLocal    ? "local"
-                     : kind == MemoryKind::kConstant ? "constant"
-                                                     : "global",
-                     what.region.layout.strides[0] ? "array" : "variable", what.name);
+                     region.kind == MemoryKind::kShared     ? "shared"
+                     : region.kind == MemoryKind::kLocal    ? "local"
+                     : region.kind == MemoryKind::kConstant ? "constant"
+                                                            : "global",
+                     region.layout.strides.empty() ? "variable" : "array", region.name);
 }
 
-Note access(const Culprit& who, const Target& what, const std::string& remark) {
-  return in_block(who, verb(who) + " " + element(what) + remark);
+Target Phrases::target(const Region& region, std::ptrdiff_t offset, int width) const {
+  Target what{arrays.named(region), offset, width};
+  if (what.region.layout.element_bytes == 0) {  // Then the access itself tells an element's size.
+    const auto bytes = static_cast<std::size_t>(width);
+    what.region.layout = {bytes, {bytes}};
+  }
+  const PointerArgument* argument = arrays.argument_for(region);
+  if (argument && argument->parameter_name != argument->name)
+    what.parameter_name = argument->parameter_name;
+  return what;
 }
 
-}  // namespace phrases
+std::string Phrases::thread_name(unsigned thread) const { return as_coordinates(thread, shape.block); }
+
+Note Phrases::in_block(const Culprit& who, const std::string& text) const {
+  return note_at(who.code, fmt::format("thread {} of block {} {}", thread_name(who.thread),
+                                       as_coordinates(who.block, shape.grid), text));
+}
+
+Note Phrases::in_same_block(const Culprit& who, const std::string& text) const {
+  return note_at(who.code, fmt::format("thread {} {}", thread_name(who.thread), text));
+}
+
+Note Phrases::access(const Culprit& who, const Target& what, const std::string& remark) const {
+  return in_block(who, verb(who.action) + " " + what.element() + remark);
+}
+
+Finding Phrases::about(const Target& what, Finding finding) const {
+  if (!what.parameter_name.empty() && kernel_.line > 0 && !is_system_header(kernel_.file))
+    finding.notes.push_back({kernel_, "the kernel calls it `" + what.parameter_name + "`"});
+  return finding;
+}
+
 }  // namespace course::sim

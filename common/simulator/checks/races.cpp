@@ -1,102 +1,196 @@
 #include "common/simulator/checks/races.hpp"
 
-#include "common/simulator/checks/findings.hpp"
+#include <cstring>
+
+#include "common/simulator/checks/race_wording.hpp"
+#include "common/simulator/memory/address_spaces.hpp"
 
 namespace course::sim {
+namespace {
 
-void Races::check_shared(Array& array, const Access& access, unsigned thread) {
-  const Touch touch = clock_.stamp(thread, access.code, access.action, access.is_volatile);
-  Hazard hazard;
-  bool is_first_cell = true;
-  array.cells->for_each(access.address - array.region.start, access.width, [&](Cell& cell, int) {
-    const bool read_before = clock_.in_this_block(cell.readers[0]);
-    if (access.action == Action::kAtomic) excuse_own_peek(cell, access, touch);
-    const Hazard found = touch_cell<Scope::kBlock>(cell, touch, clock_);
-    // A struct may have gaps anywhere but at its start.
-    const bool may_be_gap = access.is_of_struct && !(access.starts_struct && is_first_cell);
-    is_first_cell = false;
-    if (found.kind == Hazard::kUnwritten &&
-        (read_before || may_be_gap ||
-         (access.action == Action::kAtomic && !access.needs_a_value())))
-      return;
-    if (found.kind != Hazard::kNone) hazard = found;
-  });
-  if (hazard.kind != Hazard::kNone) report(array, access, touch, hazard);
+// A cell remembers two readers, so of the lanes that all read one word, two are enough.
+Mask lanes_to_check(const Access& access) {
+  if (access.action != Action::kRead || access.ordering != Ordering::kWeak) return access.lanes;
+  if (access.pattern == Access::Pattern::kContiguous) return access.lanes;
+  const Lanes<std::int32_t>& at = access.distances;
+  Mask repeats = 0;
+  for (int lane = 2; lane < kLanes; ++lane)
+    repeats |= kLaneBit[lane] & -Mask{at[lane] == at[lane - 1] && at[lane] == at[lane - 2]};
+  return access.lanes & ~(repeats & access.lanes << 1 & access.lanes << 2);
 }
 
-void Races::check_global(Array& array, const Access& access, unsigned thread) {
-  const Touch touch = clock_.stamp(thread, access.code, access.action, access.is_volatile);
-  if (!array.cells) array.cells.emplace(array.region.bytes);
-  Hazard hazard;
-  Address address = access.address;
-  array.cells->for_each(
-      address - array.region.start, access.width, [&](Cell& cell, std::size_t bytes) {
-        const Touch& last = access.action == Action::kRead     ? cell.readers[0]
-                            : access.action == Action::kAtomic ? cell.updater
-                                                               : cell.writer;
-        if (!last.block)
-          array.used.at(static_cast<std::size_t>(access.action) % 3).add({address, bytes});
-        if (access.action != Action::kRead && !cell.writer.block && !cell.updater.block)
-          array.bytes_written += bytes;
-        if (access.action == Action::kAtomic) excuse_own_peek(cell, access, touch);
-        if (const Hazard found = touch_cell<Scope::kGrid>(cell, touch, clock_); found.kind)
-          hazard = found;
-        address += bytes;
-      });
-  if (hazard.kind != Hazard::kNone) report(array, access, touch, hazard);
+// An earlier lane of this very store has not stored yet.
+bool stores_same_value(const Access& access, const Touch& earlier, const Touch& touch) {
+  if (!access.values) return false;
+  const int lane = touch.thread % kLanes, other = earlier.thread % kLanes;
+  const StoredValues::Value value = access.values->of_lane(lane);
+  const bool is_this_store = earlier.block == touch.block && earlier.warp() == touch.warp() &&
+                             other < lane && has_lane(access.lanes, other) &&
+                             access.distances[other] == access.distances[lane];
+  return is_this_store ? value == access.values->of_lane(other)
+                       : std::memcmp(value.data(), access.bytes(lane), access.width) == 0;
 }
+
+}  // namespace
+
+RaceCheck::BlockState::BlockState(LaunchClock& launch)
+    : clock(launch), shared(2 * shared_address::kMostBytes) {}
+
+void RaceCheck::on_block_start(const BlockId& block) {
+  while (blocks_.size() <= block.slot) blocks_.emplace_back(launch_clock_);
+  clock_of(block).start_block(block.number);
+}
+
+RaceCheck::GlobalArray& RaceCheck::array_of(const Region& region) {
+  return arrays_.try_emplace(&region, region).first->second;
+}
+
+void RaceCheck::on_access(const WarpAt& who, const Access& access) {
+  if (access.region->kind == MemoryKind::kShared) {
+    check<Scope::kBlock>(who, access, blocks_[who.block.slot].shared,
+                         shared_address::offset(access.region->start), nullptr);
+  } else {
+    GlobalArray& array = array_of(*access.region);
+    check<Scope::kGrid>(who, access, array.cells, 0, &array);
+  }
+}
+
+template <Scope kScope>
+void RaceCheck::check(const WarpAt& who, const Access& access, Shadow<Cell>& cells,
+                      std::size_t start, GlobalArray* array) {
+  Clock& clock = clock_of(who.block);
+  const Action action = access.action;
+  for (const int lane : EachLane(lanes_to_check(access))) {
+    const Touch touch = clock.stamp(who.thread(lane), who.code, action, access.ordering);
+    std::size_t offset = access.offset(lane);
+    Hazard worst;
+    cells.for_each(start + offset, access.width, [&](Cell& cell, std::size_t bytes) {
+      if constexpr (kScope == Scope::kGrid) {
+        const Touch& latest = action == Action::kRead     ? cell.readers[0]
+                              : action == Action::kAtomic ? cell.updater
+                                                          : cell.writer;
+        if (!latest.block)
+          array->used.at(static_cast<std::size_t>(action)).add({array->region.start + offset, bytes});
+        if (action != Action::kRead && !cell.writer.block && !cell.updater.block)
+          array->bytes_written += bytes;
+        offset += bytes;
+      }
+      if (action == Action::kAtomic) excuse_own_peek(cell, access, touch);
+      if (const Hazard hazard = touch_cell<kScope>(cell, touch, clock); hazard.kind > worst.kind)
+        worst = hazard;
+    });
+    if (worst.kind != Hazard::kNone) report(access, touch, worst);
+  }
+}
+
+// From here on the copy is an ordinary write, which other threads need a barrier to see.
+void RaceCheck::on_copy_arrived(const WarpAt& who, const Access& copy) {
+  BlockState& block = blocks_[who.block.slot];
+  const std::size_t start = shared_address::offset(copy.region->start);
+  for (const int lane : EachLane(copy.lanes)) {
+    block.shared.for_each(start + copy.offset(lane), copy.width, [&](Cell& cell, std::size_t) {
+      cell.writer = block.clock.stamp(who.thread(lane), who.code, Action::kWrite);
+    });
+  }
+}
+
+void RaceCheck::on_block_barrier(std::span<const WarpAt> waiting) {
+  clock_of(waiting.front().block).block_meets();
+}
+
+void RaceCheck::on_warp_barrier(const WarpAt& who) { clock_of(who.block).warp_meets(who.warp); }
+
+void RaceCheck::on_fence(const WarpAt& who, bool is_device_wide) {
+  clock_of(who.block).fence(who.warp, who.lanes, is_device_wide);
+}
+
+void RaceCheck::on_arrive(const WarpAt& who, Address barrier) {
+  clock_of(who.block).arrive(who.warp, barrier);
+}
+
+void RaceCheck::on_phase_complete(const BlockId& block, Address barrier) {
+  clock_of(block).complete_phase(barrier);
+}
+
+void RaceCheck::on_pass(const WarpAt& who, Address barrier) { clock_of(who.block).pass(who.warp, barrier); }
 
 // A loop around atomicCAS starts with a plain read, and a test may spare a thread its atomicMax.
-void Races::excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch) {
+void RaceCheck::excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch) {
   has_atomics_ = true;
   if (access.update == Update::kCombines) return;
   for (const Touch& read : cell.readers) {
-    if (read.block == touch.block && read.thread() == touch.thread()) excused_.insert(read.code());
+    if (read.block == touch.block && read.thread == touch.thread) excused_.insert(read.code);
   }
 }
 
-void Races::report(Array& array, const Access& access, Touch touch, Hazard hazard) {
+void RaceCheck::report(const Access& access, const Touch& touch, const Hazard& hazard) {
   const Culprit who = touch.culprit(), other = hazard.other.culprit();
-  const Target what = array.target(access.address, access.width);
-  if (hazard.kind == Hazard::kUnwritten) {
-    unwritten_reads_.push_back({touch, &array, access.address, access.width});
-  } else if (hazard.kind == Hazard::kPeek) {
-    peeks_.try_emplace(who.action == Action::kRead ? who.code : other.code,
-                       Peek{other, who, &array, access.address, access.width});
-  } else if (hazard.kind == Hazard::kRace) {
-    report_race(other, who, what);
-  } else {
+  const auto what = [&] {
+    const std::size_t offset = access.offset(touch.thread % kLanes);
+    return say_.target(*access.region, static_cast<std::ptrdiff_t>(offset), access.width);
+  };
+  if (hazard.kind == Hazard::kPeek) {
+    const Code read = who.action == Action::kRead ? who.code : other.code;
+    if (!peeks_.contains(read)) peeks_.emplace(read, Suspicion{other, who, what()});
+  } else if (hazard.kind == Hazard::kCopyInFlight) {
+    racing_.insert(who.code);
     flag({Fault::kMissingWait, who.code, other.code},
-         [&] { return explain_missing_wait(other, who, what); });
+         [&] { return explain_missing_wait(say_, other, who, what()); });
+  } else if (hazard.kind == Hazard::kTwoStores && stores_same_value(access, hazard.other, touch)) {
+    if (!same_values_.contains({other.code, who.code}))
+      same_values_.emplace(std::pair(other.code, who.code), Suspicion{other, who, what()});
+  } else {
+    report_race(other, who, what);
   }
 }
 
-void Races::report_race(const Culprit& earlier, const Culprit& later, const Target& what) const {
-  const Fault fault =
-      what.region.kind == MemoryKind::kShared ? Fault::kSharedRace : Fault::kGlobalRace;
-  flag({fault, later.code, earlier.code, static_cast<int>(distance(earlier, later))},
-       [&] { return explain_race(earlier, later, what, has_atomics_); });
+void RaceCheck::report_race(const Culprit& earlier, const Culprit& later,
+                            const std::function<Target()>& what) {
+  racing_.insert({earlier.code, later.code});
+  flag({Fault::kSharedRace, later.code, earlier.code, static_cast<int>(distance(earlier, later))},
+       [&] { return explain_race(say_, earlier, later, what(), has_atomics_); });
 }
 
-void Races::report_unwritten_reads() {
-  for (const UnwrittenRead& read : unwritten_reads_) {
-    const Target what = read.array->target(read.address, read.width);
-    bool raced = false;
-    read.array->cells->for_each(what.offset, read.width, [&](Cell& cell, int) {
-      raced = raced || turned_out_a_race(cell, read.touch, clock_);
-    });
-    if (raced) continue;
-    flag({Fault::kUninitialised, read.touch.code()},
-         [&] { return explain_uninitialised(read.touch.culprit(), what); });
-  }
-  unwritten_reads_.clear();
-}
-
-void Races::report_peeks() {
+void RaceCheck::finish() {
   for (const auto& [code, peek] : peeks_) {
-    if (!excused_.contains(code))
-      report_race(peek.earlier, peek.later, peek.array->target(peek.address, peek.width));
+    if (!excused_.contains(code)) report_race(peek.earlier, peek.later, [&peek = peek] { return peek.what; });
   }
+  for (const auto& [codes, stores] : same_values_) {
+    if (is_in_race(codes.first) || is_in_race(codes.second) || is_in_system_header(codes.first))
+      continue;
+    flag({Fault::kDubious, codes.first, codes.second}, [&stores = stores, this] {
+      return explain_same_value(say_, stores.earlier, stores.later, stores.what);
+    });
+  }
+}
+
+std::size_t RaceCheck::shadow_bytes() const {
+  std::size_t bytes = 0;
+  for (const BlockState& block : blocks_) bytes += block.shared.bytes();
+  for (const auto& [region, array] : arrays_) bytes += array.cells.bytes();
+  return bytes;
+}
+
+std::vector<Footprint> RaceCheck::footprints() {
+  std::vector<Footprint> all;
+  for (auto& [region, array] : arrays_) {
+    for (Footprint& footprint : array.used) {
+      footprint.tidy();
+      if (!footprint.ranges.empty()) all.push_back(std::move(footprint));
+    }
+  }
+  std::ranges::sort(all, {}, [](const Footprint& one) { return std::pair(one.ranges[0].start, one.action); });
+  return all;
+}
+
+std::uint64_t RaceCheck::outputs() const {
+  std::uint64_t elements = 0;
+  for (const auto& [region, array] : arrays_) {
+    const std::size_t element_bytes = say_.arrays.layout_of(*region).element_bytes;
+    if (array.bytes_written > 0 && element_bytes == 0) return 0;
+    if (array.bytes_written > 0) elements += array.bytes_written / element_bytes;
+  }
+  return elements;
 }
 
 }  // namespace course::sim

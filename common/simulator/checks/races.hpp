@@ -1,48 +1,78 @@
 #pragma once
 
-// Holds each access of a launch to the rules of hazards.hpp, and reports those that break them.
-
-#include <map>
+#include <deque>
 #include <set>
-#include <vector>
 
-#include "common/simulator/trace/access.hpp"
-#include "common/simulator/memory/arrays.hpp"
+#include "common/simulator/checks/hazards.hpp"
+#include "common/simulator/checks/shadow.hpp"
+#include "common/simulator/memory/footprint.hpp"
 
 namespace course::sim {
 
-class Races {
+// Holds each access of a launch to the rules of hazards.hpp, and reports those that break them.
+class RaceCheck : public Observer {
  public:
-  explicit Races(Clock& clock) : clock_(clock) {}
+  explicit RaceCheck(const Phrases& phrases) : say_(phrases) {}
 
-  void check_shared(Array& array, const Access& access, unsigned thread);
-  void check_global(Array& array, const Access& access, unsigned thread);
+  void on_block_start(const BlockId& block) override;
+  void on_access(const WarpAt& who, const Access& access) override;
+  void on_copy_arrived(const WarpAt& who, const Access& copy) override;
+  void on_block_barrier(std::span<const WarpAt> waiting) override;
+  void on_warp_barrier(const WarpAt& who) override;
+  void on_fence(const WarpAt& who, bool is_device_wide) override;
+  void on_arrive(const WarpAt& who, Address barrier) override;
+  void on_phase_complete(const BlockId& block, Address barrier) override;
+  void on_pass(const WarpAt& who, Address barrier) override;
 
-  void report_unwritten_reads();  // At each barrier, and at the end of a block.
-  void report_peeks();            // At the end of the launch.
+  void finish();  // At the end of the launch.
+  bool is_in_race(Code code) const { return racing_.contains(code); }
+  std::size_t shadow_bytes() const;
+
+  // The shadow memory also shows which bytes the blocks have touched.
+  std::vector<Footprint> footprints();
+  std::uint64_t outputs() const;  // Distinct elements of global memory written. 0 if unknown.
 
  private:
-  struct UnwrittenRead {
-    Touch touch;
-    Array* array;
-    Address address;
-    int width;
+  struct BlockState {
+    explicit BlockState(LaunchClock& launch);
+
+    Clock clock;
+    Shadow<Cell> shared;
   };
-  struct Peek {
+
+  struct GlobalArray {
+    explicit GlobalArray(const Region& region) : region(region), cells(region.bytes) {}
+
+    const Region& region;
+    Shadow<Cell> cells;
+    std::array<Footprint, 3> used = {{{Action::kRead}, {Action::kWrite}, {Action::kAtomic}}};
+    std::size_t bytes_written = 0;
+  };
+
+  // Two accesses that can be judged only at the end.
+  struct Suspicion {
     Culprit earlier, later;
-    const Array* array;
-    Address address;
-    int width;
+    Target what;
   };
 
-  void excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch);
-  [[gnu::cold]] void report(Array& array, const Access& access, Touch touch, Hazard hazard);
-  void report_race(const Culprit& earlier, const Culprit& later, const Target& what) const;
+  Clock& clock_of(const BlockId& block) { return blocks_[block.slot].clock; }
+  GlobalArray& array_of(const Region& region);
 
-  Clock& clock_;
-  std::vector<UnwrittenRead> unwritten_reads_;
-  std::map<Code, Peek> peeks_;  // By the code of the read.
-  std::set<Code> excused_;
+  template <Scope kScope>
+  void check(const WarpAt& who, const Access& access, Shadow<Cell>& cells, std::size_t start,
+             GlobalArray* array);
+  void excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch);
+  [[gnu::cold]] void report(const Access& access, const Touch& touch, const Hazard& hazard);
+  void report_race(const Culprit& earlier, const Culprit& later, const std::function<Target()>& what);
+
+  const Phrases& say_;
+  LaunchClock launch_clock_;
+  std::deque<BlockState> blocks_;  // By their slots.
+  std::map<const Region*, GlobalArray> arrays_;
+
+  std::map<Code, Suspicion> peeks_;  // By the code of the read.
+  std::map<std::pair<Code, Code>, Suspicion> same_values_;
+  std::set<Code> excused_, racing_;
   bool has_atomics_ = false;
 };
 

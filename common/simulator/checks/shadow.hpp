@@ -36,6 +36,8 @@ class Shadow {
     }
   }
 
+  std::size_t bytes() const { return bytes_; }  // That its cells take.
+
  private:
   static constexpr std::size_t kPageBytes = 256;
   struct Page {
@@ -44,11 +46,13 @@ class Shadow {
   };
 
   [[gnu::cold]] Cell* make_cells(std::size_t count) {
+    bytes_ += count * sizeof(Cell);
     return cells_.emplace_back(std::make_unique<Cell[]>(count)).get();
   }
 
   Mapping pages_;
   std::vector<std::unique_ptr<Cell[]>> cells_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace course::sim

@@ -26,6 +26,17 @@ struct AccessKind {
   Update update = Update::kCombines;
 };
 
+// What the lanes of a plain store are about to store.
+class StoredValues {
+ public:
+  using Value = std::array<std::byte, 16>;
+
+  virtual Value of_lane(int lane) const = 0;
+
+ protected:
+  ~StoredValues() = default;
+};
+
 // An access that lies within its region. Lanes that take no part have the first lane's distance.
 struct Access : AccessKind {
   enum class Pattern : std::uint8_t { kScattered, kBroadcast, kContiguous };
@@ -33,13 +44,13 @@ struct Access : AccessKind {
   const Region* region;
   Mask lanes;
   Pattern pattern;
+  bool is_aligned;
   std::size_t first_offset;  // Of the first lane that takes part, from the region's start.
   std::byte* first_byte;     // Where the simulator keeps that byte.
   std::size_t lane_stride;   // In local memory, each lane has its own copy, so far from the last.
   alignas(32) Lanes<std::int32_t> distances;  // From that first lane's address.
 
-  // For a plain store: what a lane is about to store. Null for other accesses.
-  const Lanes<std::array<std::byte, 16>>* values;
+  const StoredValues* values;  // Null if they are not known.
 
   std::size_t offset(int lane) const { return first_offset + distances[lane]; }
   std::byte* bytes(int lane) const { return first_byte + distances[lane] + lane * lane_stride; }

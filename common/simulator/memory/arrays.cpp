@@ -16,6 +16,11 @@ const PointerArgument* Arrays::argument_for(const Region& region) const {
   return pointer == pointers_.end() ? nullptr : &*pointer;
 }
 
+const Layout& Arrays::layout_of(const Region& region) const {
+  const PointerArgument* pointer = argument_for(region);
+  return pointer ? pointer->layout : region.layout;
+}
+
 Region Arrays::named(const Region& region) const {
   Region copy = region;
   if (const PointerArgument* pointer = argument_for(region)) {

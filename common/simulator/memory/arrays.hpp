@@ -31,6 +31,7 @@ class Arrays {
   explicit Arrays(std::vector<PointerArgument> pointers) : pointers_(std::move(pointers)) {}
 
   Region named(const Region& region) const;  // A copy that has a name and, if known, a layout.
+  const Layout& layout_of(const Region& region) const;
   const PointerArgument* argument_for(const Region& region) const;  // Null if there is none.
   StrayPointer trace_back(Address address) const;
 

@@ -36,6 +36,11 @@ CallStack call_stack(Code code) {
   return resolve(code - first);
 }
 
+bool is_in_system_header(Code code) {
+  const CallStack stack = call_stack(code);
+  return !stack.empty() && is_system_header(stack.front().file);
+}
+
 SourceLine line_of(Code code) {
   const CallStack all = call_stack(code), own = users_lines(all);
   if (!own.empty()) return own.front();

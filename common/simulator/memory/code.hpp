@@ -21,4 +21,6 @@ CallStack call_stack(Code code);
 // The innermost line that is the user's own, and not in a system header.
 SourceLine line_of(Code code);
 
+bool is_in_system_header(Code code);
+
 }  // namespace course::sim

@@ -38,6 +38,7 @@ class GlobalMemory {
   // The allocation that holds the address or has it in a red zone, or the host's region that does.
   Region* find(Address address);
   const std::map<Address, Region>& allocations() const { return allocations_; }
+  const std::map<Address, Region>& host_regions() const { return host_regions_; }
 
   bool tracks_set_bytes = false;  // Of the allocations that are made from now on.
 

@@ -34,7 +34,7 @@ Mask lanes_where(Function holds) {
 }
 
 inline bool has_lane(Mask mask, int lane) { return mask & kLaneBit[lane]; }
-inline int first_lane(Mask mask) { return std::countr_zero(mask); }
+inline int first_lane(Mask mask) { return __builtin_ctz(mask); }  // There must be one.
 
 // For `for (const int lane : EachLane(mask))`.
 class EachLane {

@@ -24,13 +24,16 @@ struct Range {
 class Mapping : public Range {
  public:
   explicit Mapping(std::size_t size) {
+    if (size == 0) return;
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     start = reinterpret_cast<Address>(memory);
     bytes = size;
   }
-  ~Mapping() { munmap(reinterpret_cast<void*>(start), bytes); }
+  ~Mapping() {
+    if (bytes > 0) munmap(reinterpret_cast<void*>(start), bytes);
+  }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
 };

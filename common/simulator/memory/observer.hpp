@@ -36,16 +36,16 @@ struct UnsetValue {
   const Region* region;           // The variable or the array. Null for an absent lane.
   Lanes<std::size_t> offsets;     // Into that. Or else the lane that each lane asked for.
   bool is_only_copied = true;     // Whether no arithmetic has been done on it.
-  bool has_passed_barrier = false;  // For a local array: since the thread stored to a part of it.
+  bool looks_shared = false;      // A local array that the thread set in part, before a barrier.
 };
 
 enum class Use : std::uint8_t { kStored, kAddress, kBranch, kOperand };
 
-// An index into one axis of an array that has several, as in tile[y][x].
-struct RowAccess {
+// An access like tile[y][x], by one lane, in which x is beyond the row.
+struct RowOverrun {
   const Access& access;
-  Lanes<std::ptrdiff_t> row_offsets;  // Of tile[y], from the array's start.
-  std::size_t row_bytes;              // 0 if the row is a constant, and so its size does not show.
+  std::size_t row_bytes, step_bytes;  // How far y and x each move the address.
+  std::int64_t index;                 // x
 };
 
 // Something wrong that a kernel survives.
@@ -98,7 +98,7 @@ class Observer {
   // Memory. An access is announced just before it happens.
   virtual void on_access(const WarpAt& /*who*/, const Access& /*access*/) {}
   virtual void on_stray_access(const WarpAt& /*who*/, const StrayAccess& /*stray*/) {}
-  virtual void on_row_access(const WarpAt& /*who*/, const RowAccess& /*row*/) {}
+  virtual void on_row_overrun(const WarpAt& /*who*/, const RowOverrun& /*overrun*/) {}
   virtual void on_copy_arrived(const WarpAt& /*who*/, const Access& /*copy*/) {}
   virtual void on_unset_use(const WarpAt& /*who*/, const UnsetValue& /*value*/, Use /*use*/) {}
 

@@ -35,6 +35,7 @@ struct Region : Range {
   Code made_at = 0, freed_at = 0;      // A variable is made where it is declared.
   std::shared_ptr<SetBytes> set = {};  // Null if all are, or if nobody keeps track.
   bool is_dynamic = false;             // Whether it is the `extern __shared__` memory.
+  bool is_reserved = false;            // Whether it is the shared memory of cooperative groups.
 
   bool is_variable() const { return !name.empty(); }
   bool is_for_host_too() const {

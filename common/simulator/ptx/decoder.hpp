@@ -23,6 +23,7 @@ class Translator;
 class Decoder {
  public:
   Decoder(Translator& translator, const Statement& statement);
+  explicit Decoder(Translator& translator);  // For an instruction that no statement spells out.
 
   // The instruction's name and modifiers
 
@@ -56,6 +57,7 @@ class Decoder {
   void input(int count = 1) {
     for (int i = 0; i < count; ++i) add_input(type_of<T>());
   }
+  void extend_with_sign(bool extends) { extends_with_sign_ = extends; }  // Even an unsigned T.
   void address(bool is_shared);  // An input: [%rd1+4]. See Warp::addresses().
   std::int64_t immediate();      // A number that must be known now. It becomes no input.
 
@@ -86,6 +88,9 @@ class Decoder {
                 std::make_shared<Function>(std::move(function)));
   }
 
+  // What the scheduler needs to know, if the instruction has no handler.
+  void set_detail(std::shared_ptr<const void> detail) { detail_ = std::move(detail); }
+  void set_targets(std::vector<int> blocks) { targets_ = std::move(blocks); }
   void set_flow(Flow flow) { instruction_.flow = flow; }
   void set_unset_rule(UnsetRule rule) { instruction_.unset_rule = rule; }
 
@@ -93,6 +98,7 @@ class Decoder {
   const Statement& statement() const { return statement_; }
   const Term& next_term() const;
   void skip_term() { ++next_; }
+  void skip_the_rest();  // All modifiers and operands, of a hint.
   void add_output(const Operand& operand) { outputs_.push_back(operand); }
   void add_input(const Operand& operand) { inputs_.push_back(operand); }
 
@@ -135,6 +141,9 @@ class Decoder {
   std::size_t next_ = 0;
 
   Instruction instruction_;
+  std::shared_ptr<const void> detail_;
+  std::vector<int> targets_;
+  bool reads_carry_ = false, writes_carry_ = false, extends_with_sign_ = false;
   std::vector<Operand> outputs_, inputs_;
   struct Extension {
     Operand to, from;

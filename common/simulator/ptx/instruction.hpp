@@ -36,6 +36,11 @@ enum class Flow : std::uint8_t {
   kBarrier,
 };
 
+constexpr bool leaves_block(Flow flow) {
+  return flow == Flow::kBranch || flow == Flow::kBranchByIndex || flow == Flow::kReturn ||
+         flow == Flow::kExit;
+}
+
 // What becomes of an input that nothing has set.
 enum class UnsetRule : std::uint8_t {
   kComputes,  // The outputs are unset where any input is.

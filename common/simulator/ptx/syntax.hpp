@@ -86,6 +86,7 @@ struct FunctionText {
 struct Unit {
   std::map<std::string_view, FunctionText> functions;  // Those that are defined here.
   std::map<std::string_view, Declaration> variables;
+  std::map<std::string_view, std::string_view> aliases;  // Other names for functions.
   std::map<int, std::string> files;
   std::map<std::string_view, std::string_view> sections;  // "debug_info", and its text.
 };

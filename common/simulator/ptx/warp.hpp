@@ -127,6 +127,10 @@ class Warp {
   bool has_polled = false;         // Whether it has looked at memory that others may change.
   bool has_unset_values = false;   // Then each instruction has to pass them on.
 
+  // At a shuffle or a vote: the lanes that have met, and what each brought as its first input.
+  Mask met = 0;
+  Lanes<std::uint64_t> offered{};
+
  private:
   template <class T>
   T* place(const Operand& operand) const {

@@ -1,239 +1,212 @@
+// A launch goes through up to three phases, each of which returns what it has learnt:
+//   cost    replays the machine code, for counters and an estimate;
+//   check   runs the debug PTX, and looks for bugs;
+//   run     runs the optimised PTX. Only this one leaves anything in memory.
+
 #include "common/simulator/runtime/launch.hpp"
 
-#include <fmt/format.h>
-
-#include <utility>
-
-#include "common/simulator/checks/findings.hpp"
-#include "common/simulator/runtime/host_code.hpp"
+#include "common/simulator/checks/failures.hpp"
 #include "common/simulator/memory/global_memory.hpp"
-#include "common/simulator/sass/replay.hpp"
-#include "common/simulator/runtime/block.hpp"
-#include "common/simulator/runtime/crashes.hpp"
+#include "common/simulator/runtime/check_phase.hpp"
+#include "common/simulator/runtime/cost_phase.hpp"
 #include "common/simulator/runtime/errors.hpp"
-#include "common/simulator/runtime/hooks.hpp"
-#include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/kept_call.hpp"
-#include "common/simulator/runtime/timeline.hpp"
-#include "common/simulator/runtime/workers.hpp"
-#include "common/support/text.hpp"
+#include "common/simulator/runtime/progress.hpp"
+#include "common/simulator/runtime/run_phase.hpp"
+#include "common/simulator/runtime/sampling.hpp"
 
 namespace course::sim {
 namespace {
 
-Launch* not_yet_entered = nullptr;
+// What the launches of one recording have spent.
+struct Spending {
+  std::uint64_t recording = 0;
+  SamplingBudget on_checks = {};
+  double on_estimated_results = 0;
+  std::map<const Kernel*, int> checks_without_results = {};
+};
 
-std::string as_written(dim3 size) {
-  if (size.z > 1) return fmt::format("({},{},{})", size.x, size.y, size.z);
-  return size.y > 1 ? fmt::format("({},{})", size.x, size.y) : std::to_string(size.x);
+Spending& spending_of(const Recording& recording) {
+  static auto& spending = *new Spending;
+  if (spending.recording != recording.number()) spending = {recording.number()};
+  return spending;
 }
 
-void refuse(const LaunchSite& site, Code code, const Violation& violation) {
-  flag({Fault::kIllegalLaunch, code}, [&] {
-    return Finding{Fault::kIllegalLaunch,
-                   "illegal launch",
-                   {{{site.file, site.line}, violation.what}},
-                   violation.hint};
-  });
-  fail(violation.error);
+cudaError_t error_of(const Failure& failure) {
+  switch (failure.kind) {
+    case Failure::Kind::kStrayAccess:
+    case Failure::Kind::kStackOverflow:
+      return cudaErrorIllegalAddress;
+    case Failure::Kind::kAssertion:
+      return cudaErrorAssert;
+    case Failure::Kind::kEndlessLoop:
+      return cudaErrorLaunchTimeout;
+    case Failure::Kind::kUnsupported:
+      return cudaErrorNotSupported;
+    default:
+      return cudaErrorLaunchFailure;
+  }
 }
 
-// The counters of the whole launch, from its compiled code. Its results stay only in kReplay.
-std::optional<LaunchCounters> count_by_replay(Launch& launch, const Recording::Options& options) {
-  if (!launch.compiled) return std::nullopt;
-  try {
-    Replay replay(*launch.listing, *launch.compiled, launch.site, launch.shape, launch.call);
-    Tally tally;
-    if (options.mode != Recording::kReplay) replay.watch(&tally, nullptr);
-    for (std::uint64_t block = 0; block < launch.counters.blocks; ++block) {
-      if (!replay.run_block(block, options.loop_limit / 2))
-        throw CannotReplay("a block runs for too long");
+SourceLine declaration_of(const Kernel& kernel) {
+  static auto& known = *new std::map<const Kernel*, SourceLine>;
+  const auto [entry, is_new] = known.try_emplace(&kernel);
+  if (is_new) entry->second = kernel.file().debug_info().function(kernel.symbol()).declared_at;
+  return entry->second;
+}
+
+class Phases {
+ public:
+  explicit Phases(const Launch& launch)
+      : launch_(launch),
+        arrays_(pointer_arguments(launch)),
+        say_(launch.shape, arrays_, declaration_of(*launch.kernel)) {}
+
+  LaunchResult run_unrecorded() {
+    run({});
+    return result_;
+  }
+
+  LaunchResult run_recorded(Recording& recording) {
+    const LaunchCounters counters = in_mode_of(recording);
+    recording.report.launches.push_back(counters);
+    if (recording.options.after_launch) recording.options.after_launch(counters);
+    return result_;
+  }
+
+ private:
+  LaunchCounters in_mode_of(Recording& recording) {
+    switch (recording.options.mode) {
+      case Recording::kRehearse:
+        return describe_launch(launch_, *recording.options.gpu);
+      case Recording::kReplay:
+        GlobalMemory::instance().take_all_as_set();
+        return run_machine_code(launch_, arrays_, recording);
+      case Recording::kOnlyEstimate:
+        return estimate_launch(launch_, arrays_, recording).counters;
+      case Recording::kEstimate:
+        return estimate(recording);
+      case Recording::kProfile:
+        return profile(recording);
+      default:
+        LaunchCounters counters = describe_launch(launch_, *recording.options.gpu);
+        check_and_run(recording, recording.options.mode == Recording::kSpotCheck, false, counters);
+        return counters;
     }
-    replay.stop_watching();
-    if (!replay.is_exact() && replay.depends_on_data())
-      throw CannotReplay("it decides by results that are not worked out");
-    LaunchCounters counters;
-    tally.finish(replay.names(), counters);
+  }
+
+  // If the machine code cannot be replayed, the counters are those of the PTX.
+  LaunchCounters profile(Recording& recording) {
+    LaunchCounters counters = count_launch(launch_, arrays_, recording);
+    const bool is_replayed = counters.not_replayed.empty();
+    const CheckResult checked =
+        check_and_run(recording, false, !is_replayed || recording.options.counts_debug_ptx, counters);
+    if (!is_replayed) counters.lines = checked.counters.lines;
+    if (is_replayed && recording.options.counts_debug_ptx) counters.as_written = checked.counters.lines;
     return counters;
-  } catch (const CannotReplay& cause) {
-    launch.counters.not_compiled = cause.as_reason();
-    return std::nullopt;
   }
-}
 
-void trace(Launch& launch, const Recording::Options& options) {
-  Tracer tracer(launch.site, launch.shape, launch.call, options);
-  std::optional<LaunchCounters> compiled;
-  if (options.mode != Recording::kCheck) {
-    tracer.counts_steps = true;
-    launch.on_entry = [&] {
-      compiled = count_by_replay(launch, options);
-      tracer.counts_steps = !compiled;
-      return !compiled || options.mode != Recording::kReplay;
-    };
-  }
-  launch.run(&tracer, launch.every_block());
-  if (launch.violation) return;
-  LaunchCounters& counters = launch.counters;
-  tracer.finish(counters, 1);
-  if (compiled) {
-    counters.as_written = std::exchange(counters.lines, compiled->lines);
-    counters.steps = compiled->steps;
-    counters.atomics_in_a_row = compiled->atomics_in_a_row;
-  }
-  launch.hand_in(&tracer);
-}
+  // A launch's results are worth some work, since later ones may take their addresses from them. That
+  // goes above all for a kernel that reads nothing, and so is making up the data.
+  LaunchCounters estimate(Recording& recording) {
+    constexpr double kForResults = 3e7, kForNewData = 2e8, kForAllResults = 4e8;
+    constexpr int kChecksWithoutResults = 4;
+    constexpr std::uint64_t kBudgetWithoutResults = 4'000'000;
+    EstimatedLaunch cost = estimate_launch(launch_, arrays_, recording);
+    Spending& spending = spending_of(recording);
+    bool& is_partial = recording.report.is_partial;
 
-void run_unrecorded(Launch& launch) {
-  if (!all_code_is_optimised) return void(launch.run(nullptr, launch.every_block()));
-  launch.run(nullptr, [](std::uint64_t done) { return done ? std::nullopt : std::optional(done); });
-  if (launch.violation || is_broken()) return;
-  if (const auto failure =
-          run_untraced(launch, launch.call, {1, launch.counters.blocks}, {.on_all_cores = true}))
-    fail_later(failure->error);
-}
+    const bool is_long = cost.counters.estimate && cost.counters.estimate->is_least;
+    const bool is_cheap = cost.instructions <= (cost.reads_global ? kForResults : kForNewData) &&
+                          spending.on_estimated_results + cost.instructions <= kForAllResults;
+    if (!is_long && is_cheap && (!is_partial || !cost.reads_global)) {
+      spending.on_estimated_results += cost.instructions;
+      check_and_run(recording, true, false, cost.counters);
+      return cost.counters;
+    }
+    // What a kernel does wrong on data that means nothing, means nothing either.
+    const bool is_trusted = !is_partial || !cost.depends_on_data;
+    cost.counters.traced_blocks = 0;
+    if (is_trusted && spending.checks_without_results[launch_.kernel]++ < kChecksWithoutResults)
+      check(recording, {kBudgetWithoutResults}, cost.counters);
+    if (is_long && !is_partial) report_unfinished_block();
+    GlobalMemory::instance().take_all_as_set();
+    is_partial = true;
+    return cost.counters;
+  }
+
+  void report_unfinished_block() const {
+    flag({Fault::kDubious, launch_.code}, [&] {
+      return Finding{Fault::kDubious,
+                     "a block did not end",
+                     {note_at(launch_.code, "it may be in an endless loop, or only very long")},
+                     "run it at a small size, without --estimate, to learn more."};
+    });
+  }
+
+  CheckResult check_and_run(Recording& recording, bool samples, bool counts_lines,
+                            LaunchCounters& counters) {
+    SamplingBudget& budget = spending_of(recording).on_checks;
+    CheckPlan plan{.counts_lines = counts_lines};
+    if (samples) plan.budget = budget.for_launch(*launch_.kernel);
+    CheckResult checked = check(recording, plan, counters);
+
+    // After a failure the results are lost anyway, but what the kernel printed may help to find it.
+    std::uint64_t instructions = 0;
+    if (!checked.failure) {
+      instructions = run(checked.has_strayed ? checked.checked : BlockSet{});
+    } else if (checked.has_printed && checked.failure->kind != Failure::Kind::kEndlessLoop) {
+      run_for_results(launch_, say_, {blocks_in(launch_.shape)});
+    }
+    budget.spend(*launch_.kernel, checked.instructions, instructions);
+    return checked;
+  }
+
+  CheckResult check(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
+    CheckResult checked = check_for_bugs(launch_, say_, plan);
+    result_.footprints = std::move(checked.footprints);
+    if (checked.failure) fail_with(*checked.failure);
+    recording.report.tensor_multiply_adds += checked.tensor_multiply_adds;
+    recording.report.full_dp4as += checked.full_dp4as;
+    counters.traced_blocks = checked.checked.size();
+    if (checked.checked.size() < blocks_in(launch_.shape)) return checked;
+    counters.traced_blocks.reset();
+    counters.outputs = checked.counters.outputs;
+    counters.accesses = checked.counters.accesses;
+    counters.most_accesses = checked.counters.most_accesses;
+    counters.shared_reads = checked.counters.shared_reads;
+    counters.shared_reads_beside_copies = checked.counters.shared_reads_beside_copies;
+    return checked;
+  }
+
+  std::uint64_t run(const BlockSet& explained) {
+    const ptx::GridResult results = run_for_results(launch_, say_, explained);
+    result_.has_printed = results.has_printed;
+    if (results.failure) fail_with(*results.failure);
+    return results.instructions;
+  }
+
+  void fail_with(const Failure& failure) {
+    report_failure(failure, say_);
+    result_.error = error_of(failure);
+  }
+
+  const Launch& launch_;
+  const Arrays arrays_;
+  const Phrases say_;
+  LaunchResult result_;
+};
 
 }  // namespace
 
-Launch::Launch(const LaunchSite& site, const LaunchShape& shape, const KernelCall& call, Code code)
-    : site(site),
-      shape(shape),
-      call(call),
-      code(code),
-      progress(site.kernel, blocks_in(shape)),
-      counters{
-          .kernel = site.kernel,
-          .lines = {},
-          .blocks = blocks_in(shape),
-          .not_compiled = "a macro defines the kernel",
-          .shape = fmt::format("<<<{}, {}>>>", as_written(shape.grid), as_written(shape.block)),
-          .block_threads = threads_in(shape)} {}
-
-Launch::NextBlock Launch::every_block() const {
-  return [this](std::uint64_t done) {
-    return done < counters.blocks ? std::optional(done) : std::nullopt;
-  };
-}
-
-std::uint64_t Launch::run(Tracer* tracer, const NextBlock& next, unsigned threads) {
-  SharedMemory::instance().resize_dynamic(shape.dynamic_shared_bytes);
-  explain_in_terms_of(shape.grid, shape.block);
-  Block block(shape, call, tracer);
-  const CrashGuard guard;
-  const SpareStack spare;
-  if (!kernel_code) not_yet_entered = this;
-  cudaError_t error = cudaSuccess;
-  std::uint64_t done = 0;
-  for (std::optional<std::uint64_t> number; !error && (number = next(done)); done += !error) {
-    error = block.run(*number, threads);
-    progress.reached(*number + 1);
+LaunchResult run_launch(const Launch& launch) {
+  ++LaunchProgress::launches;
+  try {
+    Phases phases(launch);
+    Recording* recording = Recording::current();
+    return recording ? phases.run_recorded(*recording) : phases.run_unrecorded();
+  } catch (const ptx::Unsupported& lack) {
+    return {refuse_unsupported(lack.what(), launch.code)};
   }
-  not_yet_entered = nullptr;
-  has_printed |= block.has_printed;
-  has_read_clock |= block.has_read_clock;
-  was_cut_short = error == Block::kCutShort || (error && ignores_findings());
-  if (error && !was_cut_short && !violation) fail_later(error);
-  return done;
-}
-
-void Launch::enter(unsigned most_threads, Code kernel) {
-  kernel_code = kernel;
-  const Recording* recording = Recording::current();
-  if (recording && recording->options.listing_of)
-    listing = recording->options.listing_of(site.unit);
-  const CompiledKernel* found =
-      listing ? listing->find(symbol_at(kernel - 1).name, {site.file, site.line}) : nullptr;
-  if (found && !found->sass->empty()) compiled = found;
-  counters.not_compiled = compiled  ? ""
-                          : found   ? "there is no nvdisasm (./course nvcc installs it)"
-                          : listing ? "it is not clear which of nvcc's kernels this is"
-                                    : "there is no nvcc (./course nvcc installs it)";
-  if (found) {
-    counters.resources = found->resources;
-    counters.resources.shared_bytes += shape.dynamic_shared_bytes;
-    counters.occupancy = occupancy(*recording->options.gpu, counters.resources, threads_in(shape));
-    counters.code = found->sass;
-  }
-  violation = check_kernel(shape.block, most_threads, counters.resources.registers);
-  if (violation) Block::running()->stop(violation->error);
-  if (on_entry && !on_entry()) Block::running()->stop(Block::kCutShort);
-}
-
-void Launch::hand_in(Tracer* tracer) {
-  Recording& recording = *Recording::current();
-  recording.report.launches.push_back(counters);
-  if (recording.options.after_launch) recording.options.after_launch(counters);
-  if (!tracer || !tracer->has_heard_anything() || was_cut_short ||
-      counters.traced_blocks.value_or(counters.blocks) < counters.blocks)
-    GlobalMemory::instance().take_all_as_set();
-  if (!is_broken()) {
-    Timeline::instance().submit(
-        shape.stream,
-        {fmt::format("kernel `{}`", site.kernel), code,
-         tracer ? tracer->footprints() : std::vector<Footprint>{}, true, has_printed});
-  }
-  // Which variables a kernel has shows only when it uses them.
-  if (tracer) violation = check_shared(tracer->static_shared_bytes(), shape.dynamic_shared_bytes);
-}
-
-void enter_kernel(const char* parameters, unsigned most_threads, unsigned /*least_blocks*/,
-                  unsigned /*most_in_cluster*/) {
-  if (!not_yet_entered) return;
-  Launch* launch = std::exchange(not_yet_entered, nullptr);
-  const Block::Deafness deaf;
-  name_parameters(split_arguments(launch->site.arguments), split(parameters, ','), COURSE_CALLER);
-  launch->enter(most_threads, COURSE_CALLER);
-}
-
-static cudaError_t launch_now(const LaunchSite& site, const LaunchShape& shape,
-                              const KernelCall& call, Code code) {
-  if (is_broken()) return known_fault();
-  blame_kernel(site.kernel);
-  Launch launch(site, shape, call, code);
-  launch.violation = check_shape(shape.grid, shape.block);
-  if (!launch.violation) launch.violation = check_shared(0, shape.dynamic_shared_bytes);
-
-  Recording* recording = Recording::current();
-  if (!launch.violation && !recording) run_unrecorded(launch);
-  if (!launch.violation && recording) {
-    for (std::size_t i = 0; i < call.argument_count; ++i)
-      check_is_no_symbol(reinterpret_cast<Address>(call.arguments[i].pointer), code);
-    const Recording::Mode mode = recording->options.mode;
-    if (mode == Recording::kRehearse) {
-      recording->report.launches.push_back(launch.counters);
-    } else if (mode == Recording::kEstimate || mode == Recording::kOnlyEstimate) {
-      run_for_estimate(launch, *recording);
-    } else if (mode == Recording::kSpotCheck) {
-      run_with_spot_checks(launch, *recording);
-    } else {
-      trace(launch, recording->options);
-    }
-  }
-  if (launch.violation) refuse(site, code, *launch.violation);
-  blame_kernel("");
-  return launch.violation ? launch.violation->error : cudaSuccess;
-}
-
-Task as_task(const LaunchSite& site, const LaunchShape& shape,
-             const std::shared_ptr<const KernelCall>& call, Code code) {
-  return [=](cudaStream_t stream) {
-    return launch_now(site, {shape.grid, shape.block, shape.dynamic_shared_bytes, stream}, *call,
-                      code);
-  };
-}
-
-void run_grid(const LaunchSite& site, const LaunchShape& shape, const KernelCall& call) {
-  const Code code = COURSE_CALLER;
-  if (Block::running()) {
-    return refuse(site, code,
-                  {"a kernel launches another kernel",
-                   "the simulator cannot run dynamic parallelism. Launch from the host."});
-  }
-  enqueue(
-      shape.stream, code,
-      is_capturing(shape.stream)
-          ? as_task(site, shape, std::make_shared<KeptCall>(call), code)
-          : [&](cudaStream_t) { return launch_now(site, shape, call, code); });
 }
 
 }  // namespace course::sim

@@ -10,6 +10,7 @@
 namespace course::sim {
 
 namespace ptx {
+class File;
 class Module;
 struct FunctionText;
 }  // namespace ptx
@@ -42,6 +43,8 @@ class Kernel {
 
   ptx::Module& module() const { return module_; }
 
+  ptx::File& file() const { return *file_; }
+
   // What cudaFuncSetAttribute has set.
   std::optional<std::size_t> most_dynamic_shared_bytes;
   int preferred_carveout = -1;
@@ -51,8 +54,10 @@ class Kernel {
 
   ptx::Module& module_;
   std::string symbol_, name_;
-  const ptx::FunctionText& text_;
+  const ptx::FunctionText* text_;
+  ptx::File* file_;
   std::vector<Parameter> parameters_;
+  mutable std::map<std::pair<int, Detail>, const CompiledKernel*> compiled_;
 };
 
 // From a __global__ function's address on the host, or from a cudaKernel_t. Null if it is neither.

@@ -4,20 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "common/support/text.hpp"
 
 namespace course::sim {
 
-static std::uint64_t launches = 0;
-
-LaunchProgress::LaunchProgress(const char* kernel, std::uint64_t blocks)
-    : kernel_(kernel), blocks_(blocks) {
-  ++launches;
-}
-
-void LaunchProgress::reached(std::uint64_t block) {
+void LaunchProgress::reached(std::uint64_t blocks_done, bool is_all) {
   if (!is_wanted) return;
   using Seconds = std::chrono::duration<double>;
   static double pause = isatty(STDERR_FILENO) ? 3 : 5, silence = 0;
@@ -26,11 +20,15 @@ void LaunchProgress::reached(std::uint64_t block) {
   if (silence < pause) return;
   silence = 0;
   pause = std::min(2 * pause, 30.0);
-  const double left = Seconds(now - start_).count() * static_cast<double>(blocks_ - block) / block;
+
+  // The time to go is told only when the pace has been measured for long enough.
+  const double spent = Seconds(now - start_).count();
+  const double left = spent * static_cast<double>(blocks_ - blocks_done) / static_cast<double>(blocks_done);
+  const bool is_known = is_all && spent > 1 && left > 2;
   std::fflush(stdout);
-  fmt::print(stderr, "simulator: in progress: launch {}, `{}`, block {} of {}{}\n",
-             with_commas(launches), kernel_, with_commas(block), with_commas(blocks_),
-             left < 2 ? "" : fmt::format(", about {:.0f} s to go", left));
+  fmt::print(stderr, "simulator: in progress: launch {}, `{}`, {} block {} of {}{}\n",
+             with_commas(launches), kernel_, doing_, with_commas(blocks_done), with_commas(blocks_),
+             is_known ? fmt::format(", about {:.0f} s to go", left) : "");
 }
 
 }  // namespace course::sim

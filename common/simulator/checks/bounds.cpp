@@ -1,0 +1,181 @@
+#include "common/simulator/checks/bounds.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/simulator/compiler/sources.hpp"
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/support/text.hpp"
+
+namespace course::sim {
+namespace {
+
+using Cause = StrayAccess::Cause;
+
+bool is_mapped(Address address) {
+  const auto page = static_cast<Address>(sysconf(_SC_PAGESIZE));
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) == 0;
+}
+
+Fault fault_of(Cause cause) {
+  return cause == Cause::kFreed        ? Fault::kUseAfterFree
+         : cause == Cause::kMisaligned ? Fault::kMisaligned
+                                       : Fault::kOutOfBounds;
+}
+
+const char* hint_for_overrun(const Region& region) {
+  if (region.is_dynamic) {
+    return "the size of an `extern __shared__` array is the launch's third parameter, in bytes: "
+           "<<<grid, block, count * sizeof(float)>>>.";
+  }
+  if (region.kind == MemoryKind::kShared) {
+    return "index shared memory by the thread's place in its block, not in the grid, and make the "
+           "array as large as the block needs.";
+  }
+  if (region.kind == MemoryKind::kLocal) {
+    return "a local array keeps the length that it was declared with. Make the loop's bound the "
+           "same constant. Its last index is one less than its length.";
+  }
+  return "a rounded-up grid has threads beyond the edge, so guard each access. The last valid index "
+         "is n - 1: test `i < n` or `i >= n`, not `<=` or `>`. If the guard is right, check which "
+         "size the index multiplies by, and the size of the allocation in bytes.";
+}
+
+// A pointer to the first element may walk through all the rows, as in (&tile[0][0])[i]. The PTX of
+// that looks the same, but the source does not.
+bool is_indexed_by_rows(const SourceLine& where, const std::string& name) {
+  const std::string text = replace_all(Sources().line(where), " ", "");
+  const auto has = [&](const std::string& part) { return text.find(part) != std::string::npos; };
+  return has("][") && !has("])[") && !has("[0][0]+") && !has("[0][0])+") && !has("*)" + name + ")");
+}
+
+}  // namespace
+
+void BoundsCheck::on_stray_access(const WarpAt& who, const StrayAccess& stray) {
+  flag(
+      {fault_of(stray.cause), who.code},
+      [&] { return explain(culprit(who, stray.lane, stray.action), stray); }, who.block.number);
+}
+
+Finding BoundsCheck::explain(const Culprit& who, const StrayAccess& stray) const {
+  if (!stray.region) return explain_stray_pointer(who, say_.arrays.trace_back(stray.address));
+  const Target what = say_.target(*stray.region, stray.offset, stray.width);
+  if (stray.cause == Cause::kOutOfBounds) return say_.about(what, explain_out_of_bounds(who, what));
+  if (stray.cause == Cause::kFreed) {
+    return say_.about(what, {Fault::kUseAfterFree,
+                             "use of " + what.array() + " after it was freed",
+                             {say_.access(who, what), note_at(what.region.freed_at, "it was freed here")},
+                             "call cudaFree only after the last launch or copy that uses the memory."});
+  }
+  if (stray.cause == Cause::kReadOnly) {
+    return {Fault::kOutOfBounds,
+            "store to " + what.array(),
+            {say_.access(who, what)},
+            "a kernel can only read constant memory. Set it from the host with cudaMemcpyToSymbol."};
+  }
+  const std::string text =
+      fmt::format("{0} {1} bytes at {2}, which is byte {3}: not a multiple of {1}", verb(who.action),
+                  what.width, what.element(), what.offset);
+  return say_.about(what, {Fault::kMisaligned,
+                           "misaligned access to " + what.array(),
+                           {say_.in_block(who, text)},
+                           "an access must start at a multiple of its size. With float4, the array's "
+                           "start, the row length and the index must all be multiples of 4 floats. "
+                           "Test the address, and otherwise move one float at a time."});
+}
+
+Finding BoundsCheck::explain_out_of_bounds(const Culprit& who, const Target& what) const {
+  const std::size_t element_bytes = what.region.layout.element_bytes;
+  const std::size_t count = what.region.bytes / element_bytes;
+  std::string remark;
+  if (static_cast<std::size_t>(what.width) > element_bytes)
+    remark = fmt::format(" and on, {} bytes at once", what.width);
+  remark += fmt::format(", but `{}` has {} element{}", what.region.name, with_commas(count),
+                        count == 1 ? "" : "s");
+  return {Fault::kOutOfBounds,
+          "out-of-bounds access to " + what.array(),
+          {say_.access(who, what, remark)},
+          hint_for_overrun(what.region)};
+}
+
+Finding BoundsCheck::explain_stray_pointer(const Culprit& who, const StrayPointer& stray) const {
+  constexpr Address kNearNull = 1 << 20;
+  const auto& [address, null_arguments, argument, wrapped_index] = stray;
+  const std::string does = verb(who.action);
+  if (wrapped_index) {
+    return {Fault::kOutOfBounds,
+            fmt::format("out-of-bounds access to global array `{}`, at a negative index", argument),
+            {say_.in_block(who, fmt::format("{} {}[{}], which is {} cut to 32 bits", does, argument,
+                                            *wrapped_index, *wrapped_index + (1LL << 32)))},
+            "the index overflows an int, which counts to 2,147,483,647. Make one factor 64 bits "
+            "wide before multiplying: size_t(row) * pitch."};
+  }
+  if (address < kNearNull && null_arguments.empty()) {
+    return {Fault::kOutOfBounds,
+            "null pointer in a kernel",
+            {say_.in_block(who, fmt::format("{} address {:#x}", does, address))},
+            "the pointer was never set. Check that cudaMalloc was called on it, and succeeded."};
+  }
+  if (address < kNearNull) {
+    const std::string names = "`" + join(null_arguments, "` or `") + "`";
+    return {Fault::kOutOfBounds,
+            "null pointer in a kernel",
+            {say_.in_block(who, fmt::format("{} address {:#x}, and the launch passes null for {}",
+                                            does, address, names))},
+            fmt::format("if {} may be null, test it before it is used. If not, check that "
+                        "cudaMalloc was called on it, and succeeded.",
+                        names)};
+  }
+  if (GlobalMemory::in_arena(address) || !is_mapped(address)) {
+    return {Fault::kOutOfBounds,
+            "out-of-bounds access, far from any array",
+            {say_.in_block(who, does + " an address that nothing allocated")},
+            "the index is wildly wrong: look for an unsigned value below zero, or an overflow."};
+  }
+  const std::string through = argument.empty() ? "" : fmt::format(" through `{}`", argument);
+  return {Fault::kHostPointer,
+          "host pointer in a kernel",
+          {say_.in_block(who, does + " host memory" + through)},
+          "a kernel cannot reach memory from malloc, new, a vector or a host array. Allocate "
+          "with cudaMalloc, copy with cudaMemcpy, and pass the device pointer."};
+}
+
+void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
+  const Region& region = *overrun.access.region;
+  const std::vector<std::size_t>& strides = region.layout.strides;
+  const std::array pair = {overrun.row_bytes, overrun.step_bytes};
+  const auto axes = std::ranges::search(strides, pair);
+  if (axes.empty()) return;
+  const auto [known, is_new] = is_indexed_by_rows_.try_emplace(who.code);
+  if (is_new) known->second = is_indexed_by_rows(line_of(who.code), region.name);
+  if (!known->second) return;
+
+  flag({Fault::kOutOfBounds, who.code, 0, 1}, [&] {
+    constexpr std::array kOrdinals = {"first", "second", "third", "fourth", "next"};
+    const std::size_t axis = axes.begin() - strides.begin() + 1;
+    const int lane = first_lane(who.lanes);
+    const Target what = say_.target(region, std::ptrdiff_t(overrun.access.offset(lane)), 1);
+    std::string declared = region.name;
+    for (std::size_t outer = region.bytes; const std::size_t stride : strides)
+      declared += fmt::format("[{}]", std::exchange(outer, stride) / stride);
+    Finding finding{
+        Fault::kOutOfBounds,
+        "out-of-bounds index into " + what.array(),
+        {say_.in_block(first_of(who),
+                       fmt::format("{} the array {} with {} as its {} index, which lands on {}",
+                                   verb(overrun.access.action), declared, overrun.index,
+                                   kOrdinals.at(std::min(axis, kOrdinals.size() - 1)), what.element()))},
+        "each index must stay within its own length, or it reaches another row. Check the edge, and "
+        "the order of the two sizes."};
+    if (region.kind == MemoryKind::kShared)
+      finding.hint += " In tile[y][x], the first is the block's height.";
+    if (region.made_at) finding.notes.push_back(what.declaration());
+    return finding;
+  });
+}
+
+}  // namespace course::sim

@@ -1,0 +1,90 @@
+#include "common/simulator/checks/race_wording.hpp"
+
+namespace course::sim {
+
+Distance distance(const Culprit& a, const Culprit& b) {
+  if (a.block != b.block) return Distance::kGrid;
+  return a.thread / kLanes == b.thread / kLanes ? Distance::kWarp : Distance::kBlock;
+}
+
+// `first` is the one that reads, if either does.
+static std::string race_hint(const Culprit& first, const Culprit& second, bool shared) {
+  const Distance apart = distance(first, second);
+  if (first.action == Action::kWrite && second.action == Action::kWrite) {
+    return shared ? "two threads store to one element. Give each its own, let one of them do it, "
+                    "or put __syncthreads() in between; to combine their values, use atomicAdd."
+                  : "which store stays is down to chance. Each output needs exactly one thread: "
+                    "check the index, its row length and the guard at the edge. To combine values, "
+                    "use atomicAdd, and to raise a flag, atomicOr.";
+  }
+  if (first.action != Action::kRead && apart == Distance::kGrid) {
+    return "blocks run in any order, so this store may come after another block's atomic. Set the "
+           "memory before the launch, with cudaMemset or a kernel of its own.";
+  }
+  const bool one_statement =
+      line_of(first.code) == line_of(second.code) && second.action == Action::kWrite;
+  const std::string or_total = one_statement ? " If they all add to one total, use atomicAdd." : "";
+  if (apart == Distance::kGrid) {
+    return "blocks run in any order, and no barrier joins them. Write into another array than the "
+           "one that is read, or do the second part in a launch of its own." +
+           or_total;
+  }
+  if (apart == Distance::kWarp) {
+    return "these are lanes of one warp, but even they need not run in step. Put __syncwarp() or "
+           "__syncthreads() between the stores and the loads, and again before the next stores." +
+           or_total;
+  }
+  return "put __syncthreads() between the stores and the loads. If the array is stored to again, "
+         "as in a loop's next round, a second one must follow the loads." +
+         or_total;
+}
+
+Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later, const Target& what,
+                     bool has_atomics) {
+  const bool shared = what.region.kind == MemoryKind::kShared;
+  const bool in_order =
+      earlier.action == Action::kRead || (!shared && later.action != Action::kRead);
+  const Culprit &first = in_order ? earlier : later, &second = in_order ? later : earlier;
+  const Distance apart = distance(first, second);
+  const bool two_stores = first.action == Action::kWrite && second.action == Action::kWrite;
+
+  Finding finding{shared ? Fault::kSharedRace : Fault::kGlobalRace,
+                  "race on " + what.array(),
+                  {say.access(first, what)},
+                  race_hint(first, second, shared)};
+  if (two_stores && !shared) {
+    finding.title = "two threads write one element of " + what.array();
+    finding.notes.push_back(say.in_block(second, "writes it too"));
+  } else {
+    finding.notes.push_back(
+        apart == Distance::kGrid
+            ? say.in_block(second, verb(second.action) + " it in the same launch")
+            : say.in_same_block(second, verb(second.action) + " it, with no barrier in between"));
+  }
+  if (has_atomics && first.action != Action::kAtomic && second.action != Action::kAtomic &&
+      !shared) {
+    finding.hint +=
+        " A lock or a flag orders them only with __threadfence() before it is released.";
+  }
+  finding.provisional = apart == Distance::kWarp && !two_stores;  // Other warps may yet join in.
+  return say.about(what, finding);
+}
+
+Finding explain_same_value(const Phrases& say, const Culprit& earlier, const Culprit& later,
+                           const Target& what) {
+  return say.about(what, {Fault::kDubious,
+                          "two threads write one element of " + what.array() + ", with the same value",
+                          {say.access(earlier, what), say.in_block(later, "writes it too")},
+                          "that is harmless as long as the values agree, as when they raise a flag. If "
+                          "each was to have an element of its own, check the index."});
+}
+
+Finding explain_missing_wait(const Phrases& say, const Culprit& copier, const Culprit& who, const Target& what) {
+  return {Fault::kMissingWait,
+          "missing wait for an asynchronous copy into " + what.array(),
+          {say.access(who, what), say.in_same_block(copier, "started a copy into it, and has not waited")},
+          "call __pipeline_commit() and __pipeline_wait_prior(), and after those "
+          "__syncthreads() if other threads use the data."};
+}
+
+}  // namespace course::sim

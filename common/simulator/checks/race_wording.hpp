@@ -1,0 +1,20 @@
+#pragma once
+
+// Puts a race into words.
+
+#include "common/simulator/checks/phrases.hpp"
+
+namespace course::sim {
+
+enum class Distance : std::uint8_t { kWarp, kBlock, kGrid };  // The smallest that holds two threads.
+
+Distance distance(const Culprit& a, const Culprit& b);
+
+Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later,
+                     const Target& what, bool has_atomics);
+Finding explain_same_value(const Phrases& say, const Culprit& earlier, const Culprit& later,
+                           const Target& what);
+Finding explain_missing_wait(const Phrases& say, const Culprit& copier, const Culprit& who,
+                             const Target& what);
+
+}  // namespace course::sim

@@ -1,0 +1,151 @@
+#pragma once
+
+// All the memory that one block can reach: global memory, its shared memory, and its threads' stacks.
+
+#include <algorithm>
+#include <optional>
+
+#include "common/simulator/memory/access.hpp"
+#include "common/simulator/memory/address_spaces.hpp"
+
+namespace course::sim {
+
+class BlockMemory {
+ public:
+  BlockMemory(const BlockVariables& variables, unsigned threads, bool tracks_set_bytes);
+
+  void start_block();
+
+  // Completes an access whose kind is set. Each lane's address is base[lane] + displacement, in
+  // shared memory if those have 32 bits. Returns false unless all lanes stay within one region.
+  template <class Word>
+  bool locate(Access& access, unsigned warp, const Word* base, std::int64_t displacement,
+              Mask lanes);
+
+  // The slow way, for one lane.
+  std::optional<StrayAccess> check(const AccessKind& kind, Address address, int lane);
+  bool are_together(Address one, Address other);  // Whether one Access can hold both.
+
+  // Which bytes have a value. In shared and local memory, that is known only if it is tracked.
+  void mark_set(const Access& access, unsigned warp);
+  void mark_local(const Access& access, unsigned warp, Mask lanes, int from, int bytes, bool is_set);
+  void forget_local(unsigned warp, Mask lanes, std::size_t start, std::size_t bytes);
+  bool may_have_unset(const Region& region) const {
+    return region.set ? !region.set->has_all()
+                      : region.kind == MemoryKind::kShared || region.kind == MemoryKind::kLocal;
+  }
+  bool has_set_any(const Access& access, unsigned warp, int lane) const;  // Of that local variable.
+  Mask lanes_with_unset(const Access& access, unsigned warp, int from, int bytes) const;
+  std::size_t place_in_stack(const Access& access, unsigned warp, int lane) const {
+    return access.first_byte + access.distances[lane] - stack_of(warp);
+  }
+
+ private:
+  struct Place {
+    const Region* region = nullptr;
+    std::ptrdiff_t offset = 0;
+  };
+
+  static constexpr std::uint32_t kFarthest = 1 << 30;  // Between the lanes of one Access.
+
+  Place place_of(Address address) {
+    const auto in = [&](const Region* region) {
+      return Place{region, static_cast<std::ptrdiff_t>(address - region->start)};
+    };
+    if (window_of(address) == kSharedWindow) {
+      const std::size_t number = shared_address::variable(address);
+      return number < shared_regions_.size() ? in(shared_regions_[number]) : Place{};
+    }
+    if (window_of(address) == kLocalWindow) return local_place_of(address);
+    for (const Region* region : recent_) {
+      if (region->contains(address)) return in(region);
+    }
+    const Region* region = find_global(address);
+    return region ? in(region) : Place{};
+  }
+
+  Place local_place_of(Address address) const {
+    const std::size_t number = local_address::variable(address);
+    if (number >= local_regions_.size()) return {};
+    const Region* region = local_regions_[number];
+    if (local_address::start(address) + region->bytes > stack_bytes_) return {};
+    return {region, local_address::offset(address)};
+  }
+
+  const Region* find_global(Address address);
+  std::byte* stack_of(unsigned warp) const {
+    return reinterpret_cast<std::byte*>(stacks_.start) + std::size_t{warp} * kLanes * stack_bytes_;
+  }
+  Mask* local_flags(unsigned warp) const {
+    return reinterpret_cast<Mask*>(local_flags_.start) + warp * stack_bytes_;
+  }
+
+  std::vector<const Region*> shared_regions_, local_regions_;
+  std::array<const Region*, 6> recent_{};  // Of global memory.
+  std::size_t oldest_ = 0;
+
+  std::size_t stack_bytes_;
+  std::vector<std::byte> shared_;
+  Mapping stacks_;
+
+  std::vector<std::uint8_t> shared_flags_;  // For each byte.
+  Mapping local_flags_;  // For each byte of a warp's stacks, the lanes that have set it.
+};
+
+// All lanes are checked at once, in loops that the compiler turns into a few vector instructions.
+template <class Word>
+bool BlockMemory::locate(Access& access, unsigned warp, const Word* base,
+                         std::int64_t displacement, Mask lanes) {
+  const Word first = base[first_lane(lanes)];
+  Lanes<std::int32_t>& distances = access.distances;
+  Word far = 0;
+  if (lanes == kAllLanes) {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      far |= base[lane] - first + kFarthest;
+      distances[lane] = static_cast<std::int32_t>(base[lane] - first);
+    }
+  } else {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const Word distance = (base[lane] - first) & -Word{has_lane(lanes, lane)};
+      far |= distance + kFarthest;
+      distances[lane] = static_cast<std::int32_t>(distance);
+    }
+  }
+  if (far >= 2 * kFarthest) return false;
+
+  const int width = access.width;
+  std::int32_t lowest = 0, highest = 0, all_bits = 0, gaps = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    lowest = std::min(lowest, distances[lane]);
+    highest = std::max(highest, distances[lane]);
+    all_bits |= distances[lane];
+    gaps |= distances[lane] ^ (lane * width);
+  }
+
+  const Address address = (sizeof(Word) == 4 ? kSharedWindow : 0) + Word(first + displacement);
+  const auto [region, offset] = place_of(address);
+  if (!region || offset + lowest < 0 ||
+      static_cast<std::size_t>(offset + highest + width) > region->bytes || region->freed_at ||
+      (region->kind == MemoryKind::kConstant && access.action != Action::kRead))
+    return false;
+
+  access.region = region;
+  access.lanes = lanes;
+  access.pattern = all_bits == 0 ? Access::Pattern::kBroadcast
+                   : gaps == 0   ? Access::Pattern::kContiguous
+                                 : Access::Pattern::kScattered;
+  access.is_aligned = ((address | all_bits) & (width - 1)) == 0;
+  access.first_offset = offset;
+  access.lane_stride = 0;
+  if (region->kind == MemoryKind::kShared) {
+    access.first_byte = shared_.data() + shared_address::offset(address);
+  } else if (region->kind == MemoryKind::kLocal) {
+    access.first_byte = stack_of(warp) + local_address::start(address) + offset;
+    access.lane_stride = stack_bytes_;
+  } else {
+    access.first_byte = reinterpret_cast<std::byte*>(address);
+  }
+  return true;
+}
+
+}  // namespace course::sim

@@ -1,0 +1,91 @@
+#include "common/simulator/ptx/accesses.hpp"
+
+#include "common/simulator/ptx/unset_flow.hpp"
+
+namespace course::sim::ptx {
+namespace {
+
+// On a GPU, most local arrays are in registers, where nothing can be misaligned.
+void announce_misaligned(const Warp& warp, const Access& access) {
+  if (access.region->kind == MemoryKind::kLocal) return;
+  for (const int lane : EachLane(access.lanes)) {
+    const Address address = access.region->start + access.offset(lane);
+    if (address % access.width == 0) continue;
+    const StrayAccess stray{access, StrayAccess::Cause::kMisaligned, lane, address, access.region,
+                            static_cast<std::ptrdiff_t>(access.offset(lane))};
+    warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), stray);
+  }
+}
+
+void save_for_undo(UndoLog& log, const Access& access) {
+  for (const int lane : EachLane(access.lanes)) {
+    log.save(*access.region, access.offset(lane));
+    if (!access.is_aligned) log.save(*access.region, access.offset(lane) + access.width - 1);
+  }
+}
+
+}  // namespace
+
+// An access that only misses its array is left out, so that the kernel goes on and may reveal more.
+Mask sort_out_lanes(Warp& warp, const AccessKind& kind, const Lanes<Address>& addresses, Mask& lanes) {
+  BlockMemory& memory = warp.block.memory;
+  for (const int lane : EachLane(lanes)) {
+    const std::optional<StrayAccess> stray = memory.check(kind, addresses[lane], lane);
+    if (!stray) continue;
+    lanes &= ~kLaneBit[lane];
+    warp.block.has_used_global_memory = true;
+    warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), *stray);
+    if (stray->cause == StrayAccess::Cause::kInNoRegion || stray->cause == StrayAccess::Cause::kReadOnly)
+      throw Failure{Failure::Kind::kStrayAccess, warp.here(kLaneBit[lane])};
+  }
+  Mask group = 0;
+  for (const int lane : EachLane(lanes)) {
+    if (memory.are_together(addresses[first_lane(lanes)], addresses[lane])) group |= kLaneBit[lane];
+  }
+  return group;
+}
+
+void prepare_access(Warp& warp, const Access& access) {
+  Block& block = warp.block;
+  const MemoryKind kind = access.region->kind;
+  if (!access.is_aligned) announce_misaligned(warp, access);
+  if (block.is_checked() && kind != MemoryKind::kLocal && kind != MemoryKind::kConstant) {
+    block.accesses += std::popcount(access.lanes);
+    if (access.is_aligned) block.tell(&Observer::on_access, warp.here(access.lanes), access);
+    if (kind != MemoryKind::kShared) block.has_used_global_memory = true;
+    if (kind != MemoryKind::kShared && access.action != Action::kRead)
+      save_for_undo(*block.settings.undo_log, access);
+  }
+  // An atomic reads first, so whoever performs it marks the bytes afterwards.
+  if (access.action == Action::kWrite || access.action == Action::kCopy)
+    block.memory.mark_set(access, warp.number);
+}
+
+Lanes<Address> Warp::addresses(const Operand& address) const {
+  if (address.width == Operand::Width::k64)
+    return for_lanes([&](int lane) { return read<Address>(address)[lane] + address.displacement; });
+  return for_lanes([&](int lane) {
+    return kSharedWindow + std::uint32_t(read<std::uint32_t>(address)[lane] + address.displacement);
+  });
+}
+
+Lanes<std::byte*> Warp::locate(const AccessKind& kind, const Lanes<Address>& addresses, Mask lanes) {
+  alignas(16) static thread_local std::array<std::byte, 64> nowhere;
+  nowhere = {};
+  Lanes<std::byte*> places;
+  places.fill(nowhere.data());
+  Access access = access_of(kind);
+  for_each_access(*this, access, addresses.data(), 0, lanes, [&](const Access& part) {
+    for (const int lane : EachLane(part.lanes)) places[lane] = part.bytes(lane);
+    const bool needs_a_value = kind.action == Action::kRead ||
+                               (kind.action == Action::kAtomic && kind.update != Update::kReplaces);
+    if (needs_a_value && block.follows_unset_values() && block.memory.may_have_unset(*part.region)) {
+      const UnsetLanes unset = unset_in_memory(*this, part, 0, kind.width);
+      if (unset.lanes) block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.value, Use::kOperand);
+    }
+    if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
+  });
+  return places;
+}
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,88 @@
+// The part of the WarpRunner that calls functions and returns from them.
+
+#include "common/simulator/ptx/block.hpp"
+#include "common/simulator/ptx/unset_flow.hpp"
+
+namespace course::sim::ptx {
+namespace {
+
+constexpr int kDeepestCall = 2000;
+
+template <class T>
+Lanes<T>& register_in(Frame& frame, const Operand& operand) {
+  return *reinterpret_cast<Lanes<T>*>(reinterpret_cast<std::byte*>(frame.registers.data()) +
+                                      operand.offset);
+}
+
+// From the warp's present frame.
+void pass_values(Warp& warp, std::span<const Operand> sources, Frame& to,
+                 std::span<const Operand> targets) {
+  const auto copy = [&]<class T>(const Operand& source, const Operand& target, T /*type*/) {
+    const Values<T> values = warp.read<T>(source);
+    Lanes<T>& old = register_in<T>(to, target);
+    if (warp.active == kAllLanes) return void(std::copy_n(values.bits, kLanes, old.begin()));
+    for (const int lane : EachLane(warp.active)) old[lane] = values[lane];
+  };
+  for (std::size_t i = 0; i < std::min(sources.size(), targets.size()); ++i) {
+    if (sources[i].width != targets[i].width)
+      warp.fail(Failure::Kind::kCrash, "calls a function through a pointer of another type");
+    targets[i].width == Operand::Width::k64 ? copy(sources[i], targets[i], std::uint64_t{})
+                                            : copy(sources[i], targets[i], std::uint32_t{});
+    copy_unset(*warp.frame, sources[i], to, targets[i], warp.active);
+  }
+}
+
+}  // namespace
+
+bool WarpRunner::call(Path& path, Mask lanes) {
+  const Instruction& instruction = *path.next;
+  std::span<const Operand> arguments = instruction.inputs();
+  const Function* callee = static_cast<const CallSite*>(instruction.detail)->callee;
+  add_path({path.next + 1, path.frame, path.lanes & ~lanes});
+  if (!callee) {  // Lanes that have other pointers come back to this instruction.
+    announce_use(warp, arguments.back(), Use::kAddress);
+    const Values<Address> pointers = warp.read<Address>(arguments.back());
+    const Address first = pointers[first_lane(lanes)];
+    warp.active = lanes & lanes_where([&](int lane) { return pointers[lane] == first; });
+    add_path({path.next, path.frame, lanes & ~warp.active});
+    arguments = arguments.first(arguments.size() - 1);
+    callee = warp.block.program.function_at(first);
+    if (!callee)
+      warp.fail(Failure::Kind::kCrash, "calls through a pointer that is no __device__ function's");
+  }
+
+  Frame& frame = warp.block.take_frame(*callee, path.frame, path.next);
+  if (frame.depth > kDeepestCall ||
+      frame.stack_start + callee->local_bytes > warp.block.program.variables.stack_bytes)
+    warp.fail(Failure::Kind::kStackOverflow);
+  frame.lanes = warp.active;
+  if (callee->local_bytes > 0 && warp.block.follows_unset_values()) {
+    warp.block.memory.forget_local(warp.number, frame.lanes, frame.stack_start, callee->local_bytes);
+    std::erase_if(unset_in_stack, [&](const auto& entry) { return entry.first >= frame.stack_start; });
+  }
+  pass_values(warp, arguments, frame, callee->parameters);
+  path = {callee->code.data(), &frame, frame.lanes};
+  return true;
+}
+
+bool WarpRunner::return_from_call(Path& path, Mask lanes) {
+  Frame& frame = *path.frame;
+  add_path({path.next + 1, &frame, path.lanes & ~lanes});
+  pass_values(warp, frame.function.results, *frame.caller, frame.call->outputs());
+  path = {frame.call + 1, frame.caller, lanes};
+  frame.lanes &= ~lanes;
+  if (!frame.lanes) warp.block.give_back(frame);
+  if (paths_.empty()) return true;
+  add_path(path);  // Others may still be in the call.
+  return false;
+}
+
+void WarpRunner::finish(Frame* frame, Mask lanes) {
+  alive_ &= ~lanes;
+  for (; frame; frame = frame->caller) {
+    frame->lanes &= ~lanes;
+    if (!frame->lanes) warp.block.give_back(*frame);
+  }
+}
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,60 @@
+#pragma once
+
+// What the debug PTX says about the source's variables: their names, types and places.
+
+#include "common/simulator/memory/region.hpp"
+#include "common/simulator/ptx/dwarf.hpp"
+
+namespace course::sim::ptx {
+
+struct SourceVariable {
+  std::string name;
+  Layout layout = {};
+  std::size_t bytes = 0;
+  SourceLine declared_at = {};
+};
+
+// A parameter that is a pointer, or a pointer inside one that is a struct.
+struct PointerField {
+  std::size_t offset;
+  std::string member;  // ".data", or empty for the parameter itself.
+  Layout layout;       // Of the array that it points to.
+};
+
+struct SourceFunction {
+  struct Parameter {
+    std::string name;
+    std::vector<PointerField> pointers;
+  };
+
+  SourceLine declared_at;
+  std::vector<Parameter> parameters;
+  std::map<std::size_t, SourceVariable> in_local_memory;  // By their offsets in its frame.
+  std::map<std::string, SourceVariable, std::less<>> in_registers;
+  std::vector<SourceVariable> scalars;  // All of its variables that are not in local memory.
+};
+
+class DebugInfo {
+ public:
+  explicit DebugInfo(const Unit& unit);
+
+  // Both take the PTX's name. The second is empty if nothing is known.
+  std::optional<SourceVariable> variable(std::string_view symbol) const;
+  SourceFunction function(std::string_view symbol) const;
+
+ private:
+  const dwarf::Entry& described(const dwarf::Entry& entry) const;
+  const dwarf::Entry* plain_type(std::size_t position) const;
+  SourceLine declaration_of(const dwarf::Entry& entry) const;
+  SourceVariable describe(const dwarf::Entry& entry) const;
+  std::size_t lay_out(std::size_t type, Layout& layout) const;
+  void find_pointers(std::size_t type, const PointerField& so_far,
+                     std::vector<PointerField>& pointers) const;
+  void add_variables(const dwarf::Entry& scope, SourceFunction& function) const;
+
+  const Unit& unit_;
+  dwarf::Tree tree_;
+  std::map<std::string_view, const dwarf::Entry*> variables_, functions_;
+};
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,57 @@
+#pragma once
+
+// The tree of entries in DWARF, the format of the debug information that nvcc -G writes into PTX.
+
+#include "common/simulator/ptx/syntax.hpp"
+
+namespace course::sim::ptx::dwarf {
+
+// The numbers are the standard's.
+enum class Tag : std::uint16_t {
+  kArray = 0x01,
+  kClass = 0x02,
+  kParameter = 0x05,
+  kMember = 0x0D,
+  kPointer = 0x0F,
+  kReference = 0x10,
+  kStruct = 0x13,
+  kUnion = 0x17,
+  kBaseClass = 0x1C,
+  kAxis = 0x21,
+  kFunction = 0x2E,
+  kVariable = 0x34,
+};
+
+// A variable is in a register, or so many bytes past a symbol.
+struct Place {
+  std::string in_register = {};
+  std::string_view symbol = {};
+  std::size_t offset = 0;
+};
+
+struct Entry {
+  Tag tag{};
+  std::string_view name;
+  std::string_view first_label;  // Of a function.
+  std::size_t type = 0, origin = 0;  // Where those entries are. The second says more about this one.
+  std::size_t bytes = 0, count = 0;  // The second is an axis's length.
+  int file = 0, line = 0;
+  std::vector<Place> places;
+  std::vector<const Entry*> children;
+};
+
+class Tree {
+ public:
+  explicit Tree(const Unit& unit);
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
+
+  const std::map<std::size_t, Entry>& entries() const { return entries_; }
+  const Entry* at(std::size_t position) const;  // Null if there is none.
+
+ private:
+  Section information_;  // The names point into it.
+  std::map<std::size_t, Entry> entries_;
+};
+
+}  // namespace course::sim::ptx::dwarf

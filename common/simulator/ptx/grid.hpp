@@ -1,0 +1,35 @@
+#pragma once
+
+// Runs blocks on one core. Usually each runs to its end before the next starts. But a block may wait
+// for a later one, so while all that are under way only poll, more are started, as far as the GPU has
+// room for them.
+
+#include "common/simulator/ptx/block.hpp"
+
+namespace course::sim::ptx {
+
+// Chooses the blocks, and hears how they get on.
+class BlockSource {
+ public:
+  BlockSource() = default;
+  virtual ~BlockSource() = default;
+  BlockSource(const BlockSource&) = delete;
+  BlockSource& operator=(const BlockSource&) = delete;
+
+  virtual std::optional<std::uint64_t> next_block() = 0;
+  virtual void on_finished(const Block& /*block*/) {}
+
+  // Is asked after each round that leaves a block unfinished. `is_stuck` says that all blocks only
+  // poll, and that there is none left to start.
+  virtual bool wants_to_stop(std::uint64_t /*instructions*/, bool /*is_stuck*/) { return false; }
+};
+
+struct GridResult {
+  std::optional<Failure> failure;
+  std::uint64_t instructions = 0;  // Of whole warps.
+  bool has_printed = false;
+};
+
+GridResult run_blocks(const RunSettings& settings, BlockSource& source);
+
+}  // namespace course::sim::ptx

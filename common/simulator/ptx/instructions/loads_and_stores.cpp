@@ -1,0 +1,238 @@
+// ld and st.
+
+#include <cstring>
+
+#include "common/simulator/ptx/accesses.hpp"
+#include "common/simulator/ptx/instructions/call_parameters.hpp"
+#include "common/simulator/ptx/instructions/memory_modifiers.hpp"
+#include "common/simulator/ptx/translator.hpp"
+#include "common/simulator/ptx/unset_flow.hpp"
+
+namespace course::sim::ptx {
+namespace {
+
+using Pattern = Access::Pattern;
+
+template <class Element>
+Bits<Element> load_bits(const std::byte* from) {
+  Element value;
+  std::memcpy(&value, from, sizeof value);
+  return to_bits(value);
+}
+
+// One element for each lane. Most accesses have one of two patterns, which need no gathering.
+template <class Element>
+Lanes<Bits<Element>> gather(const Access& access, int part) {
+  const std::byte* first = access.first_byte + part * sizeof(Element);
+  const std::size_t stride = access.lane_stride;
+  if (access.pattern == Pattern::kBroadcast && stride == 0)
+    return for_lanes([value = load_bits<Element>(first)](int) { return value; });
+  if (access.pattern == Pattern::kContiguous && stride == 0 && access.width == sizeof(Element))
+    return for_lanes([=](int lane) { return load_bits<Element>(first + lane * sizeof(Element)); });
+  if (stride == 0)
+    return for_lanes([&](int lane) { return load_bits<Element>(first + access.distances[lane]); });
+  return for_lanes([&](int l) { return load_bits<Element>(first + access.distances[l] + l * stride); });
+}
+
+template <class Element>
+void scatter(const Access& access, int part, Values<Element> values) {
+  const auto store = [&](std::byte* to, int lane) {
+    const Element value = values[lane];
+    std::memcpy(to + part * sizeof(Element), &value, sizeof value);
+  };
+  if (access.pattern == Pattern::kContiguous && access.lane_stride == 0 &&
+      access.width == sizeof(Element)) {
+    std::byte* const first = access.first_byte;
+    for (int lane = 0; lane < kLanes; ++lane) store(first + lane * sizeof(Element), lane);
+  } else {
+    for (const int lane : EachLane(access.lanes)) store(access.bytes(lane), lane);
+  }
+}
+
+[[gnu::noinline]] void give_zeros(Warp& warp, const Instruction& load, Mask lanes) {
+  for (const Operand& to : load.outputs()) {
+    to.width == Operand::Width::k64 ? warp.write_bits(to, Lanes<std::uint64_t>{}, lanes)
+                                    : warp.write_bits(to, Lanes<std::uint32_t>{}, lanes);
+  }
+}
+
+template <class Element, class Word>
+struct Load {
+  AccessKind kind;
+
+  void operator()(Warp& warp, const Instruction& load) const {
+    const Operand& address = load.in(0);
+    Access access = access_of(kind);
+    const Mask strays = for_each_access(
+        warp, access, warp.read<Word>(address).bits, address.displacement, warp.active,
+        [&](const Access& found) {
+          for (int part = 0; part < load.output_count; ++part)
+            warp.write_bits(load.out(part), gather<Element>(found, part), found.lanes);
+          if (warp.block.follows_unset_values())
+            note_unset_loads(warp, found, load.outputs(), sizeof(Element));
+        });
+    if (strays) give_zeros(warp, load, strays);
+    if (kind.ordering != Ordering::kWeak) warp.has_polled = true;
+  }
+};
+
+// An observer asks for these only when two threads store to one place.
+class ValuesInRegisters final : public StoredValues {
+ public:
+  ValuesInRegisters(const Warp& warp, std::span<const Operand> registers, std::size_t bytes_each)
+      : warp_(warp), registers_(registers), bytes_each_(bytes_each) {}
+
+  Value of_lane(int lane) const override {
+    Value value{};
+    for (std::size_t part = 0; const Operand& from : registers_) {
+      const std::uint64_t bits = from.width == Operand::Width::k64
+                                     ? warp_.read<std::uint64_t>(from)[lane]
+                                     : warp_.read<std::uint32_t>(from)[lane];
+      std::memcpy(value.data() + part++ * bytes_each_, &bits, bytes_each_);
+    }
+    return value;
+  }
+
+ private:
+  const Warp& warp_;
+  std::span<const Operand> registers_;
+  std::size_t bytes_each_;
+};
+
+template <class Element, class Word>
+struct Store {
+  AccessKind kind;
+
+  void operator()(Warp& warp, const Instruction& store) const {
+    const Operand& address = store.in(0);
+    const std::span<const Operand> registers = store.inputs().subspan(1);
+    Access access = access_of(kind);
+    const ValuesInRegisters values(warp, registers, sizeof(Element));
+    access.values = &values;
+    for_each_access(warp, access, warp.read<Word>(address).bits, address.displacement, warp.active,
+                    [&](const Access& found) {
+                      for (int part = 0; const Operand& from : registers)
+                        scatter(found, part++, warp.read<Element>(from));
+                      if (warp.has_unset_values)
+                        note_unset_stores(warp, found, registers, sizeof(Element));
+                    });
+  }
+};
+
+template <class Element>
+void decode_load(Decoder& decoder, const MemoryModifiers& modifiers) {
+  const AccessKind kind{Action::kRead, int{sizeof(Element)} * modifiers.vector_length,
+                        modifiers.ordering};
+  decoder.output<Element>(modifiers.vector_length);
+  decoder.address(modifiers.is_shared());
+  modifiers.is_shared() ? decoder.run_vectorised(Load<Element, std::uint32_t>{kind})
+                        : decoder.run_vectorised(Load<Element, std::uint64_t>{kind});
+}
+
+template <class Element>
+void decode_store(Decoder& decoder, const MemoryModifiers& modifiers) {
+  const AccessKind kind{Action::kWrite, int{sizeof(Element)} * modifiers.vector_length,
+                        modifiers.ordering};
+  if (modifiers.releases) add_fence(decoder.translator(), modifiers.is_device_wide);
+  decoder.address(modifiers.is_shared());
+  for (int part = 0; part < modifiers.vector_length; ++part) {
+    decoder.add_input(decoder.translator().input(decoder.next_term(), decoder.type()));
+    decoder.skip_term();
+  }
+  modifiers.is_shared() ? decoder.run_vectorised(Store<Element, std::uint32_t>{kind})
+                        : decoder.run_vectorised(Store<Element, std::uint64_t>{kind});
+}
+
+// All lanes get the same, and no check is needed.
+template <class Element>
+void decode_kernel_parameter(Decoder& decoder, int length, std::size_t offset) {
+  const std::byte* first = decoder.translator().program.parameters() + offset;
+  decoder.output<Element>(length);
+  decoder.skip_term();
+  decoder.run_vectorised([first](Warp& warp, const Instruction& load) {
+    for (int part = 0; part < load.output_count; ++part) {
+      const Bits<Element> value = load_bits<Element>(first + part * sizeof(Element));
+      warp.write(load.out(part), [=](int) { return value; });
+    }
+  });
+}
+
+template <class Element>
+void decode_any_load(Decoder& decoder, const MemoryModifiers& modifiers, const Term& address) {
+  const auto offset = decoder.translator().kernel_parameter(address.name);
+  if (offset) return decode_kernel_parameter<Element>(decoder, modifiers.vector_length, *offset + address.value);
+  decoder.set_unset_rule(UnsetRule::kOwn);
+  decode_load<Element>(decoder, modifiers);
+}
+
+void decode_ld(Decoder& decoder, const MemoryModifiers& modifiers, const Term& address) {
+  const bool extends_sign = is_signed(decoder.type());
+  switch (bits_of(decoder.type())) {
+    case 8:
+      return extends_sign ? decode_any_load<std::int8_t>(decoder, modifiers, address)
+                          : decode_any_load<std::uint8_t>(decoder, modifiers, address);
+    case 16:
+      return extends_sign ? decode_any_load<std::int16_t>(decoder, modifiers, address)
+                          : decode_any_load<std::uint16_t>(decoder, modifiers, address);
+    case 32:
+      decoder.extend_with_sign(extends_sign);
+      return decode_any_load<std::uint32_t>(decoder, modifiers, address);
+    case 64:
+      return decode_any_load<std::uint64_t>(decoder, modifiers, address);
+    default:
+      decoder.refuse();
+  }
+}
+
+void decode_st(Decoder& decoder, const MemoryModifiers& modifiers) {
+  decoder.set_unset_rule(UnsetRule::kOwn);
+  switch (bits_of(decoder.type())) {
+    case 8:
+      return decode_store<std::uint8_t>(decoder, modifiers);
+    case 16:
+      return decode_store<std::uint16_t>(decoder, modifiers);
+    case 32:
+      return decode_store<std::uint32_t>(decoder, modifiers);
+    case 64:
+      return decode_store<std::uint64_t>(decoder, modifiers);
+    default:
+      decoder.refuse();
+  }
+}
+
+}  // namespace
+
+void add_store(Translator& translator, const Operand& address, const Operand& value) {
+  const std::array inputs = {address, value};
+  if (value.width == Operand::Width::k64) {
+    translator.add({}, inputs, UnsetRule::kOwn, Store<std::uint64_t, Address>{{Action::kWrite, 8}});
+  } else {
+    translator.add({}, inputs, UnsetRule::kOwn, Store<std::uint32_t, Address>{{Action::kWrite, 4}});
+  }
+}
+
+bool decode_load_or_store(Decoder& decoder) {
+  const bool loads = decoder.is("ld") || decoder.is("ldu");
+  if (!loads && !decoder.is("st")) return false;
+  const MemoryModifiers modifiers = take_memory_modifiers(decoder);
+  if (decoder.written_count() < 2 || decoder.statement().operands[loads].parts.size() != 1 ||
+      bits_of(decoder.type()) * modifiers.vector_length > 128)
+    decoder.refuse();
+  const Term& address = decoder.statement().operands[loads].parts[0];
+  const CallParameter* parameter = modifiers.space == MemoryModifiers::Space::kParameter
+                                       ? decoder.translator().call_parameter(address.name)
+                                       : nullptr;
+  if (parameter) {
+    decode_call_parameter(decoder, *parameter, address.value, modifiers.vector_length);
+  } else if (loads) {
+    decode_ld(decoder, modifiers, address);
+  } else {
+    decode_st(decoder, modifiers);
+  }
+  if (modifiers.ordering != Ordering::kWeak && modifiers.space == MemoryModifiers::Space::kGeneric)
+    decoder.translator().program.depends_on_order = true;
+  skip_cache_policy(decoder);
+  return true;
+}
+
+}  // namespace course::sim::ptx

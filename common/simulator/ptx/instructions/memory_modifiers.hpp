@@ -1,0 +1,28 @@
+#pragma once
+
+// The modifiers that loads, stores, atomics and copies have in common.
+
+#include "common/simulator/ptx/decoder.hpp"
+
+namespace course::sim::ptx {
+
+struct MemoryModifiers {
+  enum class Space : std::uint8_t { kGeneric, kShared, kLocal, kParameter };
+
+  Space space = Space::kGeneric;  // Global and constant addresses are generic ones here.
+  Ordering ordering = Ordering::kWeak;
+  bool releases = false, is_device_wide = true;
+  int vector_length = 1;
+
+  bool is_shared() const { return space == Space::kShared; }
+};
+
+// Also takes the hints for the caches, which change nothing.
+MemoryModifiers take_memory_modifiers(Decoder& decoder);
+
+void skip_cache_policy(Decoder& decoder);  // The last operand, if the instruction has one.
+
+// A release is a fence and then a relaxed access. This adds the fence.
+void add_fence(Translator& translator, bool is_device_wide);
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,39 @@
+#pragma once
+
+// In tile[y][x], an x that is too large reaches the next row, which is still within the array. The
+// debug PTX adds y's part and x's part to the address one after the other, so x can be checked.
+
+#include "common/simulator/ptx/translator.hpp"
+
+namespace course::sim::ptx {
+
+class RowChecks {
+ public:
+  explicit RowChecks(Translator& translator);
+
+  void add_before(const Statement& statement);  // If it is a load or a store of that kind.
+
+ private:
+  // What is added to an address: a register that holds an index times its stride.
+  struct Index {
+    Term bytes;
+    std::size_t stride;
+  };
+
+  // An address, taken apart.
+  struct Indexing {
+    const Layout* layout = nullptr;  // Null if it does not start from a variable of this function.
+    std::vector<Index> indices;      // The outermost first.
+  };
+
+  const Statement* definition_of(const Term& term) const;
+  std::optional<std::size_t> stride_of(const Term& term) const;
+  Indexing take_apart(const Term& address);
+  void add_check(const Statement& access, const Term& address, const Index& index,
+                 std::size_t row_bytes);
+
+  Translator& translator_;
+  std::unordered_map<std::string_view, const Statement*> definitions_;  // Null if there are two.
+};
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,124 @@
+#pragma once
+
+// Turns one function's statements into instructions. It knows what each name means; the families in
+// instructions/ know what each instruction does.
+
+#include <unordered_map>
+
+#include "common/simulator/ptx/decoder.hpp"
+#include "common/simulator/ptx/draft.hpp"
+#include "common/simulator/ptx/program.hpp"
+
+namespace course::sim::ptx {
+
+void translate(Program& program, const Body& body, Function& function);
+
+// A call's argument or result. It is kept in registers: one of 64 bits if it is a value of that size,
+// and otherwise as many of 32 as it fills.
+using CallParameter = std::vector<Operand>;
+
+class Translator {
+ public:
+  Translator(Program& program, const Body& body, Function& function);
+  void run();
+
+  // Operands
+
+  Operand input(const Term& term, Type type);
+  Operand output(const Term& term, Type type);  // It may be wider than the type.
+  Operand address(const Term& term, bool is_shared);
+  Operand new_register(Operand::Width width);
+  Operand constant(std::uint64_t bits, Operand::Width width) { return program.constant(bits, width); }
+  Operand carry_flag();
+  bool is_predicate(const Term& term);
+
+  const CallParameter* call_parameter(std::string_view name);  // Null if it is none.
+  std::optional<std::size_t> kernel_parameter(std::string_view name) const;  // Its offset.
+  const Layout* layout_of(std::string_view variable);  // Null if it is not known.
+  const Layout* layout_of_local(std::int64_t offset) const;  // From %SP.
+  SourceLine source_line(int location) const;
+  std::vector<int> targets(std::string_view label);
+
+  // Instructions. All those of one statement have its guard and its line.
+
+  void add(const Instruction& instruction, std::vector<Operand> operands,
+           std::shared_ptr<const void> detail);
+  void set_targets(std::vector<int> blocks) { block().code.back().targets = std::move(blocks); }
+
+  // One that no statement spells out.
+  template <class Function>
+  void add(std::span<const Operand> outputs, std::span<const Operand> inputs, UnsetRule rule,
+           Function function) {
+    Decoder decoder(*this);
+    for (const Operand& operand : outputs) decoder.add_output(operand);
+    for (const Operand& operand : inputs) decoder.add_input(operand);
+    decoder.set_unset_rule(rule);
+    decoder.run_vectorised(std::move(function));
+    decoder.finish();
+  }
+
+  // From one width to another: the value is cut, or extended with zeros or with its sign.
+  void add_move(const Operand& to, const Operand& from, bool is_signed = false);
+
+  Program& program;
+  Function& function;
+  File& file;
+  const Body& body;
+  const SourceFunction source;  // Empty for the optimised form.
+  std::vector<std::string> followed_variables;  // Those whose registers are marked as unset.
+
+ private:
+  // A variable in local memory.
+  struct Local {
+    std::size_t number, offset, bytes;
+  };
+
+  struct Scope {
+    std::unordered_map<std::string_view, Operand> registers;
+    std::map<std::string_view, Operand::Width> register_ranges;  // "%r", of %r<12>
+    std::map<std::string_view, CallParameter> call_parameters;
+    std::map<std::string_view, const Declaration*> shared;
+    std::map<std::string_view, Local> locals;
+    std::map<std::string_view, std::vector<int>> labels;  // The blocks that each stands for.
+  };
+
+  template <class Table>
+  const typename Table::mapped_type* look_up(Table Scope::*table, std::string_view name) const {
+    for (auto scope = open_scopes_.rbegin(); scope != open_scopes_.rend(); ++scope) {
+      const auto found = ((*scope)->*table).find(name);
+      if (found != ((*scope)->*table).end()) return &found->second;
+    }
+    return nullptr;
+  }
+  std::optional<Operand> find_register(std::string_view name);
+  Operand address_of_symbol(const Term& term, Operand::Width width);
+
+  BasicBlock& block() { return draft_.blocks[block_]; }
+  int new_block();
+  void continue_in(int block);
+  void find_labels();
+  void declare(const Declaration& declaration);
+  CallParameter declare_call_parameter(const Declaration& declaration);
+  Local declare_local(std::size_t bytes);
+  void declare_parameters();
+  void name_locals(const Local& frame);
+  std::int64_t into_named_local(std::string_view base, std::int64_t offset) const;
+  void decode(const Statement& statement);
+  void mark_unset_registers();
+
+  Draft draft_;
+  int block_ = 0, location_ = -1;
+  std::optional<Operand> guard_, carry_;
+  bool is_guard_negated_ = false;
+
+  std::deque<Scope> scopes_;  // In the order in which they open.
+  std::vector<Scope*> open_scopes_;
+  std::vector<std::string_view> register_names_;
+  std::map<std::size_t, Local> named_locals_;  // By their offsets from %SP.
+  std::size_t frame_number_ = 0;               // That of the variable which %SP points to.
+};
+
+// From instructions/loads_and_stores.cpp: a plain store of a whole register.
+void add_store(Translator& translator, const Operand& address, const Operand& value);
+
+}  // namespace course::sim::ptx

@@ -1,0 +1,73 @@
+#include "common/simulator/runtime/check_phase.hpp"
+
+#include "common/simulator/checks/barriers.hpp"
+#include "common/simulator/checks/bounds.hpp"
+#include "common/simulator/checks/failures.hpp"
+#include "common/simulator/checks/races.hpp"
+#include "common/simulator/checks/unset_values.hpp"
+#include "common/simulator/estimate/access_counter.hpp"
+#include "common/simulator/runtime/sampling.hpp"
+
+namespace course::sim {
+namespace {
+
+class Totals : public Observer {
+ public:
+  explicit Totals(CheckResult& result) : result_(result) {}
+
+  void on_counted_work(CountedWork kind, std::uint64_t count) override {
+    (kind == CountedWork::kFullDp4as ? result_.full_dp4as : result_.tensor_multiply_adds) += count;
+  }
+  void on_stray_access(const WarpAt& /*who*/, const StrayAccess& /*stray*/) override {
+    result_.has_strayed = true;
+  }
+  void on_mishap(const WarpAt& /*who*/, const Mishap& /*mishap*/) override { result_.has_strayed = true; }
+
+ private:
+  CheckResult& result_;
+};
+
+CheckResult check_program(const Launch& launch, ptx::Program& program, const Phrases& say,
+                          const CheckPlan& plan) {
+  CheckResult result;
+  Interpretation run(launch, program);
+  UndoLog undo_log;
+  BoundsCheck bounds(say);
+  RaceCheck races(say);
+  UnsetValueCheck unset_values(say);
+  BarrierCheck barriers(say);
+  MishapCheck mishaps(say);
+  AccessCounter counter(say.arrays, threads_in(launch.shape), plan.counts_lines);
+  Totals totals(result);
+  run.settings.undo_log = &undo_log;
+  run.settings.observers = {&bounds, &races, &unset_values, &mishaps, &counter, &totals};
+  // The optimiser may copy a barrier, or move a return, so only the debug PTX shows who skips one.
+  if (program.form == ptx::Form::kDebug) run.settings.observers.push_back(&barriers);
+
+  const Sample sample = check_sample(run.settings, launch.kernel->name(), plan.budget,
+                                     [&] { return races.shadow_bytes() + undo_log.bytes(); });
+  result.checked = sample.finished;
+  result.failure = sample.run.failure;
+  result.instructions = sample.run.instructions;
+  result.has_printed = sample.run.has_printed;
+
+  races.finish();
+  unset_values.report([&](Code read) { return races.is_in_race(read); });
+  result.footprints = races.footprints();
+  counter.finish(result.counters);
+  result.counters.lines = counter.lines();
+  result.counters.outputs = races.outputs();
+  return result;
+}
+
+}  // namespace
+
+// Some inline PTX compiles only with optimisation, and then there is no debug form.
+CheckResult check_for_bugs(const Launch& launch, const Phrases& say, const CheckPlan& plan) {
+  const Kernel& kernel = *launch.kernel;
+  ptx::Program* program = kernel.module().program(ptx::Form::kDebug, kernel.symbol());
+  if (!program) program = kernel.module().program(ptx::Form::kOptimised, kernel.symbol());
+  return check_program(launch, *program, say, plan);
+}
+
+}  // namespace course::sim

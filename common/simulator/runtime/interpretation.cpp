@@ -1,0 +1,34 @@
+#include "common/simulator/runtime/interpretation.hpp"
+
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/recording.hpp"
+
+namespace course::sim {
+
+Interpretation::Interpretation(const Launch& launch, ptx::Program& program)
+    : settings{program, launch.shape, current_gpu()} {
+  program.set_arguments(launch.parameters, launch.shape.dynamic_shared_bytes);
+  if (const Recording* recording = Recording::current()) {
+    settings.loop_limit = recording->options.loop_limit;
+    settings.access_limit = recording->options.access_limit;
+  }
+  if (!launch.is_cooperative) return;
+  constexpr std::size_t kGridBarrierBytes = 64;  // The driver gives cooperative groups these.
+  Region* barrier = GlobalMemory::instance().allocate(kGridBarrierBytes, MemoryKind::kDevice, 0);
+  if (!barrier) throw std::bad_alloc();
+  barrier->name = "(the grid's barrier)";
+  barrier->set = nullptr;
+  settings.grid_barrier = barrier->start;
+}
+
+Interpretation::~Interpretation() {
+  if (settings.grid_barrier) GlobalMemory::instance().discard(settings.grid_barrier);
+}
+
+void BlockSet::add(std::uint64_t block) {
+  others.insert(block);
+  while (others.erase(first_ones)) ++first_ones;
+}
+
+}  // namespace course::sim

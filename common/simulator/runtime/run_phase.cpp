@@ -1,0 +1,109 @@
+#include "common/simulator/runtime/run_phase.hpp"
+
+#include <atomic>
+#include <exception>
+
+#include "common/simulator/checks/bounds.hpp"
+#include "common/simulator/checks/failures.hpp"
+#include "common/simulator/runtime/entry.hpp"
+#include "common/simulator/runtime/progress.hpp"
+#include "common/support/host.hpp"
+
+namespace course::sim {
+namespace {
+
+class CheapChecks : public Observer {
+ public:
+  CheapChecks(const Phrases& say, const BlockSet& explained)
+      : bounds_(say), mishaps_(say), explained_(explained) {}
+
+  void on_stray_access(const WarpAt& who, const StrayAccess& stray) override {
+    if (!explained_.contains(who.block.number)) bounds_.on_stray_access(who, stray);
+  }
+  void on_mishap(const WarpAt& who, const Mishap& mishap) override {
+    if (!explained_.contains(who.block.number)) mishaps_.on_mishap(who, mishap);
+  }
+
+ private:
+  BoundsCheck bounds_;
+  MishapCheck mishaps_;
+  const BlockSet& explained_;
+};
+
+// One core's share. The cores take batches of blocks in their order.
+class Batches : public ptx::BlockSource {
+ public:
+  Batches(std::atomic<std::uint64_t>& untaken, std::uint64_t blocks, int workers,
+          LaunchProgress* progress)
+      : untaken_(untaken),
+        blocks_(blocks),
+        batch_(std::clamp<std::uint64_t>(blocks / 64 / workers, 1, 64)),
+        progress_(progress) {}
+
+  std::optional<std::uint64_t> next_block() override {
+    if (next_ == end_) {
+      next_ = untaken_.fetch_add(batch_);
+      end_ = next_ + batch_;
+      if (progress_ && next_ > 0 && next_ < blocks_) progress_->reached(next_);
+    }
+    return next_ < blocks_ ? std::optional(next_++) : std::nullopt;
+  }
+
+ private:
+  std::atomic<std::uint64_t>& untaken_;
+  const std::uint64_t blocks_, batch_;
+  std::uint64_t next_ = 0, end_ = 0;
+  LaunchProgress* progress_;
+};
+
+int count_workers(const Launch& launch, const ptx::Program& program) {
+  constexpr std::uint64_t kThreadsWorthSharing = 512;
+  static const int cores = cpu_threads();
+  const std::uint64_t blocks = blocks_in(launch.shape);
+  if (program.depends_on_order || blocks * threads_in(launch.shape) < kThreadsWorthSharing) return 1;
+  return static_cast<int>(std::min<std::uint64_t>(blocks, cores));
+}
+
+void include(ptx::GridResult& all, const ptx::GridResult& part) {
+  all.instructions += part.instructions;
+  all.has_printed = all.has_printed || part.has_printed;
+  if (part.failure && (!all.failure || part.failure->who.block.number < all.failure->who.block.number))
+    all.failure = part.failure;
+}
+
+}  // namespace
+
+ptx::GridResult run_for_results(const Launch& launch, const Phrases& say, const BlockSet& explained) {
+  const Kernel& kernel = *launch.kernel;
+  Interpretation run(launch, *kernel.module().program(ptx::Form::kOptimised, kernel.symbol()));
+  CheapChecks checks(say, explained);
+  run.settings.observers = {&checks};
+
+  const std::uint64_t blocks = blocks_in(launch.shape);
+  const int workers = count_workers(launch, run.settings.program);
+  LaunchProgress progress(kernel.name(), "running", blocks);
+  std::atomic<std::uint64_t> untaken = 0;
+  std::vector<ptx::GridResult> parts(workers);
+  std::vector<std::exception_ptr> errors(workers);  // One must not leave a parallel loop.
+#pragma omp parallel for num_threads(workers) schedule(static, 1) if (workers > 1)
+  for (int worker = 0; worker < workers; ++worker) {
+    const bool was_in_runtime = std::exchange(is_in_runtime, true);
+    try {
+      Batches batches(untaken, blocks, workers, worker == 0 ? &progress : nullptr);
+      parts[worker] = ptx::run_blocks(run.settings, batches);
+    } catch (...) {
+      errors[worker] = std::current_exception();
+    }
+    if (parts[worker].failure || errors[worker]) untaken = blocks;
+    is_in_runtime = was_in_runtime;
+  }
+
+  ptx::GridResult all;
+  for (int worker = 0; worker < workers; ++worker) {
+    if (errors[worker]) std::rethrow_exception(errors[worker]);
+    include(all, parts[worker]);
+  }
+  return all;
+}
+
+}  // namespace course::sim
