@@ -16,7 +16,7 @@
 namespace course::edge {
 namespace {
 
-constexpr int kSampleSize = 80, kMostToShow = 4;
+constexpr int kSampleSize = 80, kMostToShow = 25;
 constexpr std::size_t kFirstRow = 9, kFirstColumn = kFirstRow + kSide + 1;  // Places in a record.
 
 // This is the last step of the SplitMix64 generator. Each bit of its result depends on all others.
@@ -62,13 +62,17 @@ std::string exact_differences(const Form& form, std::span<const Result> results,
                               const std::string& record) {
   const std::string ours = checksums(results);
   if (ours == record) return "";
-  std::string text = "The results differ from the GPU's, most likely in these cases:";
   const auto differs = [&](std::size_t place) { return ours[place] != record.at(place); };
-  for (int i = 0, shown = 0; i < kCases && shown < kMostToShow; ++i) {
-    if (!differs(kFirstRow + i / kSide) || !differs(kFirstColumn + i % kSide)) continue;
-    text += describe_case(form, i, results[i]);
-    ++shown;
+  std::vector<int> suspects;
+  for (int i = 0; i < kCases; ++i) {
+    if (differs(kFirstRow + i / kSide) && differs(kFirstColumn + i % kSide)) suspects.push_back(i);
   }
+  if (suspects.empty() || suspects.size() > kMostToShow) {
+    return "The results differ from the GPU's, and the checksums cannot tell where. Set "
+           "COURSE_EDGE_RAW, and compare that file with one from a commit that passes.";
+  }
+  std::string text = "The results differ from the GPU's in some of these cases:";
+  for (const int i : suspects) text += describe_case(form, i, results[i]);
   return text;
 }
 
