@@ -15,42 +15,26 @@ struct Form {
 
   std::string name;
   Kind kind;
-  void (*kernel)(const uint32_t* in, uint32_t* out);
-  int output_words;
+  int line, output_words;
 };
-std::vector<Form> forms;
 
 // Every asm statement is given all of these registers, and names those that it needs.
 template <class T>
 struct Registers {
   T c[8], a[8], b[8];
-  uint32_t metadata;
 
-  __device__ explicit Registers(const uint32_t* in) {
-    in += threadIdx.x * kLaneWords;
-    memcpy(c, __builtin_assume_aligned(in, 16), sizeof c);
-    memcpy(a, __builtin_assume_aligned(in + 16, 16), sizeof a);
-    memcpy(b, __builtin_assume_aligned(in + 32, 16), sizeof b);
-    metadata = in[kMetadataWord];
+  __device__ explicit Registers(const uint32_t* words) {
+    memcpy(c, __builtin_assume_aligned(words, 16), sizeof c);
+    memcpy(a, __builtin_assume_aligned(words + 16, 16), sizeof a);
+    memcpy(b, __builtin_assume_aligned(words + 32, 16), sizeof b);
   }
 
   __device__ void keep(int count, uint32_t* out) const {
-    for (int i = 0; i < count; ++i) reinterpret_cast<T*>(out)[threadIdx.x * count + i] = c[i];
+    for (int i = 0; i < 8; ++i) {
+      if (i < count) reinterpret_cast<T*>(out)[threadIdx.x * count + i] = c[i];
+    }
   }
 };
-
-// Fills shared memory with 32 rows of 16 bytes. Lanes name them out of order.
-__device__ uint32_t shared_row(uint4* rows, const uint32_t* in) {
-  rows[threadIdx.x] = reinterpret_cast<const uint4*>(in)[threadIdx.x];
-  __syncwarp();
-  return __cvta_generic_to_shared(&rows[threadIdx.x * 5 % 32]);
-}
-
-// A form's line number tells its kernel from the others.
-template <int kLine>
-__global__ void run(const uint32_t* in, uint32_t* out);
-template <int kLine>
-const bool kIsListed = false;
 
 // clang-format off
 #define C1 "{%0}"
@@ -67,57 +51,74 @@ const bool kIsListed = false;
 #define B8 "{%16, %17, %18, %19, %20, %21, %22, %23}"
 #define EIGHT(as, x) as(x[0]), as(x[1]), as(x[2]), as(x[3]), as(x[4]), as(x[5]), as(x[6]), as(x[7])
 
-#define FORM(name, kind, T, words, ...)                                          \
-  template <> __global__ void run<__LINE__>(const uint32_t* in, uint32_t* out) { \
-    in += blockIdx.x * kTrialWords;                                              \
-    out += blockIdx.x * (words);                                                 \
-    Registers<T> r(in);                                                          \
-    __VA_ARGS__;                                                                 \
-  }                                                                              \
-  template <> const bool kIsListed<__LINE__> =                                   \
-      (forms.push_back({name, Form::kind, run<__LINE__>, words}), true);
-
-#define PRODUCT(T, as, name, operands, results)                     \
-  FORM(name, kProduct, T, results * 8 * sizeof(T),                  \
-       asm volatile(name " " operands ";" : EIGHT("+" as, r.c)      \
-                    : EIGHT(as, r.a), EIGHT(as, r.b), "r"(r.metadata)); \
-       r.keep(results, out))
-#define MMA(name, d, a, b, c) PRODUCT(uint32_t, "r", name, C##d ", " A##a ", " B##b ", " C##c, d)
-#define MMA64(name, d, a, b, c) PRODUCT(double, "d", name, C##d ", " A##a ", " B##b ", " C##c, d)
+// Each of these becomes FORM(name, kind, words of output, its asm statement).
+#define PRODUCT(r, as, words, name, operands, results)         \
+  FORM(name, kProduct, results * words,                        \
+       asm volatile(name " " operands ";" : EIGHT("+" as, r.c) \
+                    : EIGHT(as, r.a), EIGHT(as, r.b), "r"(metadata)))
+#define MMA(name, d, a, b, c) PRODUCT(narrow, "r", 32, name, C##d ", " A##a ", " B##b ", " C##c, d)
+#define MMA64(name, d, a, b, c) PRODUCT(wide, "d", 64, name, C##d ", " A##a ", " B##b ", " C##c, d)
 #define SPARSE(name, c, a, selector) \
-  PRODUCT(uint32_t, "r", name, C##c ", " A##a ", " B##a ", " C##c ", %24, " #selector, c)
+  PRODUCT(narrow, "r", 32, name, C##c ", " A##a ", " B##a ", " C##c ", %24, " #selector, c)
 
-#define LOAD_OF(T, as, name, n, stride)                                                        \
-  FORM(name stride, kLoad, T, n * 8 * sizeof(T),                                               \
-       asm volatile(name " " C##n ", [%8]" stride ";" : EIGHT("+" as, r.c) : "l"(in) : "memory"); \
-       r.keep(n, out))
-#define STORE_OF(T, as, name, n, stride) \
-  FORM(name stride, kStore, T, 1024,     \
+#define LOAD_OF(r, as, words, name, n, stride) \
+  FORM(name stride, kLoad, n * words,          \
+       asm volatile(name " " C##n ", [%8]" stride ";" : EIGHT("+" as, r.c) : "l"(in) : "memory"))
+#define STORE_OF(r, as, name, n, stride) \
+  FORM(name stride, kStore, 1024,        \
        asm volatile(name " [%8], " C##n stride ";" : : EIGHT(as, r.c), "l"(out) : "memory"))
-#define LOAD(...) LOAD_OF(uint32_t, "r", __VA_ARGS__)
-#define LOAD64(...) LOAD_OF(double, "d", __VA_ARGS__)
-#define STORE(...) STORE_OF(uint32_t, "r", __VA_ARGS__)
-#define STORE64(...) STORE_OF(double, "d", __VA_ARGS__)
+#define LOAD(...) LOAD_OF(narrow, "r", 32, __VA_ARGS__)
+#define LOAD64(...) LOAD_OF(wide, "d", 64, __VA_ARGS__)
+#define STORE(...) STORE_OF(narrow, "r", __VA_ARGS__)
+#define STORE64(...) STORE_OF(wide, "d", __VA_ARGS__)
 
-#define LDMATRIX(name, n)                                                       \
-  FORM(name, kLoad, uint32_t, n * 32,                                           \
-       __shared__ uint4 rows[32];                                               \
-       asm volatile(name " " C##n ", [%8];" : EIGHT("+r", r.c)                  \
-                    : "r"(shared_row(rows, in)) : "memory");                    \
-       r.keep(n, out))
-#define STMATRIX(name, n)                                                       \
-  FORM(name, kStore, uint32_t, 128,                                             \
-       __shared__ uint4 rows[32];                                               \
-       asm volatile(name " [%8], " C##n ";" :                                   \
-                    : EIGHT("r", r.c), "r"(shared_row(rows, in)) : "memory");   \
-       __syncwarp();                                                            \
+#define LDMATRIX(name, n)   \
+  FORM(name, kLoad, n * 32, \
+       asm volatile(name " " C##n ", [%8];" : EIGHT("+r", narrow.c) : "r"(row) : "memory"))
+#define STMATRIX(name, n)                                                                   \
+  FORM(name, kStore, 128,                                                                   \
+       asm volatile(name " [%8], " C##n ";" : : EIGHT("r", narrow.c), "r"(row) : "memory"); \
+       __syncwarp();                                                                        \
        reinterpret_cast<uint4*>(out)[threadIdx.x] = rows[threadIdx.x])
-#define MOVMATRIX(name)            \
-  FORM(name, kLoad, uint32_t, 32,  \
-       asm volatile(name " %0, %1;" : "=r"(out[threadIdx.x]) : "r"(in[threadIdx.x])))
+#define MOVMATRIX(name) \
+  FORM(name, kLoad, 32, asm volatile(name " %0, %1;" : "=r"(narrow.c[0]) : "r"(in[threadIdx.x])))
 // clang-format on
 
+// `results` is the number of registers that the form leaves in each lane.
+__global__ void run(int line, int results, bool are_wide, int output_words, const uint32_t* in,
+                    uint32_t* out) {
+  in += blockIdx.x * kTrialWords;
+  out += blockIdx.x * output_words;
+  const uint32_t* const words = in + threadIdx.x * kLaneWords;
+  Registers<uint32_t> narrow(words);
+  Registers<double> wide(words);
+  const uint32_t metadata = words[kMetadataWord];
+
+  // For ldmatrix and stmatrix, the lanes name these rows out of order.
+  __shared__ uint4 rows[32];
+  rows[threadIdx.x] = reinterpret_cast<const uint4*>(in)[threadIdx.x];
+  __syncwarp();
+  const uint32_t row = __cvta_generic_to_shared(&rows[threadIdx.x * 5 % 32]);
+
+#define FORM(name, kind, output_words, ...) \
+  case __LINE__:                            \
+    __VA_ARGS__;                            \
+    break;
+  switch (line) {
 #include "matrix_forms.inc"
+  }
+#undef FORM
+  if (are_wide) {
+    wide.keep(results, out);
+  } else {
+    narrow.keep(results, out);
+  }
+}
+
+#define FORM(name, kind, output_words, ...) {name, Form::kind, __LINE__, output_words},
+const Form kForms[] = {
+#include "matrix_forms.inc"
+};
 
 // Integers have no exponent, and narrow ones are drawn a byte at a time.
 struct Format {
@@ -216,11 +217,13 @@ Words inputs_for(const Form& form) {
 }
 
 int main() {
-  for (const Form& form : forms) {
+  for (const Form& form : kForms) {
     const Words inputs = inputs_for(form);
     const int trials = inputs.size() / kTrialWords;
     const DeviceArray in(inputs), out(Words(trials * form.output_words));
-    form.kernel<<<trials, 32>>>(in.data(), out.data());
+    const bool is_wide = form.name.find("f64") != std::string::npos;
+    const int results = form.kind == Form::kStore ? 0 : form.output_words / (is_wide ? 64 : 32);
+    run<<<trials, 32>>>(form.line, results, is_wide, form.output_words, in.data(), out.data());
     record(form.name, out.download());
   }
 }

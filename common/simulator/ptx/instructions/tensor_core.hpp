@@ -33,62 +33,53 @@ constexpr double smallest_unit(Type type) {
   return type == Type::kBf16 || type == Type::kTf32 || type == Type::kF32 ? 0x1p-126 : 0x1p-14;
 }
 
+// Infinities and NaNs get a finite unit, so that they pass through the adder as IEEE 754 says.
 inline double unit_of(double value, double smallest) {
   constexpr std::uint64_t kExponentBits = 0x7ff0000000000000;
   const auto unit = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & kExponentBits);
-  return unit == 0 ? 0 : std::max(unit, smallest);
+  return unit == 0 ? 0 : std::min(std::max(unit, smallest), 0x1p127);
 }
 
 // Unlike IEEE 754's rounding towards zero, this lets a sum overflow to infinity.
 inline double cut_to_float(double value) {
-  const double last_place = unit_of(value, 0x1p-126) * 0x1p-23;
-  if (last_place == 0) return 0;
-  return static_cast<float>(static_cast<std::int32_t>(value / last_place) * last_place);
+  const double last_place = std::max(unit_of(value, 0), 0x1p-126) * 0x1p-23;
+  const double cut = std::trunc(value / last_place) * last_place;
+  return std::abs(cut) >= 0x1p128 ? std::copysign(HUGE_VAL, cut) : cut;
 }
 
 inline double round_to_half(double value) {
-  const double rounded = half_to_float(round_to_format(kHalfFormat, value, Rounding::kNearestEven));
-  return rounded == 0 ? 0 : rounded;  // The adder never gives -0.
+  return half_to_float(round_to_format(kHalfFormat, value, Rounding::kNearestEven));
 }
 
-// Adds one block of products to each of the sums, whose type is f32 or f16.
+// Adds one block of products to each of the sums, whose type is f32 or f16. The pragmas keep each
+// inner loop whole, since g++ vectorises the wrong one once it has unrolled them.
 inline void add_products(std::span<double, kAdderColumns> sums, Type sum_type,
                          std::span<const AdderInput> block) {
-  using Columns = std::array<double, kAdderColumns>;
-  Columns largest_units, exact;
-  for (int j = 0; j < kAdderColumns; ++j) {
-    largest_units[j] = std::max(unit_of(sums[j], smallest_unit(sum_type)), 0x1p-133);
-    exact[j] = sums[j];
-  }
+  constexpr double kLeastAlignment = 0x1p-133;
+  std::array<double, kAdderColumns> largest_units, scales, totals;
+  for (int j = 0; j < kAdderColumns; ++j)
+    largest_units[j] = std::max(unit_of(sums[j], smallest_unit(sum_type)), kLeastAlignment);
   for (const AdderInput& input : block) {
-#pragma GCC unroll 1
-    for (int j = 0; j < kAdderColumns; ++j) {
+#pragma GCC unroll 2
+    for (int j = 0; j < kAdderColumns; ++j)
       largest_units[j] = std::max(largest_units[j], input.a_unit * input.b_units[j]);
-      exact[j] += input.a * input.b[j];
-    }
   }
 
-  // From here on, each term is a whole number of last places. Converting it to an int cuts it.
-  const auto cut = [](double term) -> double {
-    return static_cast<std::int32_t>(std::abs(term) < 0x1p31 ? term : 0);
-  };
-  Columns scales, totals;
+  // Each term is scaled so that the last bit which the adder keeps is worth 1.
   for (int j = 0; j < kAdderColumns; ++j) {
     scales[j] = 0x1p25 / largest_units[j];
-    totals[j] = cut(sums[j] * scales[j]);
+    totals[j] = std::trunc(sums[j] * scales[j]);
   }
   for (const AdderInput& input : block) {
-#pragma GCC unroll 1
-    for (int j = 0; j < kAdderColumns; ++j) totals[j] += cut(input.a * input.b[j] * scales[j]);
+#pragma GCC unroll 2
+    for (int j = 0; j < kAdderColumns; ++j)
+      totals[j] += std::trunc(input.a * input.b[j] * scales[j]);
   }
 
   for (int j = 0; j < kAdderColumns; ++j) {
-    if (std::isfinite(exact[j])) {
-      const double total = totals[j] / scales[j];
-      sums[j] = sum_type == Type::kF16 ? round_to_half(total) : cut_to_float(total);
-    } else {
-      sums[j] = exact[j];  // Infinities and NaNs do follow IEEE 754.
-    }
+    const double total = totals[j] / scales[j];
+    const double rounded = sum_type == Type::kF16 ? round_to_half(total) : cut_to_float(total);
+    sums[j] = rounded == 0 ? 0 : rounded;  // The adder never gives -0.
   }
 }
 
