@@ -6,7 +6,6 @@
 #include "common/simulator/runtime/copies.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/memory_pools.hpp"
 
 using namespace course::sim;
@@ -121,22 +120,17 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
   return add_node(node, graph, after, count, running_graph(*child));
 }
 
-// As in a capture, the memory is allocated at once and is then kept.
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                      const cudaGraphNode_t* after, std::size_t count,
                                      cudaMemAllocNodeParams* allocation) {
   const ApiLock lock;
-  if (const cudaError_t error = allocate_memory(&allocation->dptr, allocation->bytesize,
-                                                MemoryKind::kDevice, host_caller()))
-    return error;
-  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeMemAlloc));
+  return add_node(node, graph, after, count,
+                  allocating(&allocation->dptr, allocation->bytesize, host_caller()));
 }
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                     const cudaGraphNode_t* after, std::size_t count,
                                     void* pointer) {
-  const ApiLock lock;
-  if (!check_free(pointer, false, host_caller())) return fail(cudaErrorInvalidValue);
-  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeMemFree));
+  return add_node(node, graph, after, count, freeing(pointer, host_caller()));
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,

@@ -80,9 +80,8 @@ cudaError_t course::sim::allocate_memory(void** pointer, std::size_t bytes, Memo
 }
 
 void course::sim::free_memory(Address start, Code code) {
-  return_to_pool(start);
   pinned_flags().erase(start);
-  GlobalMemory::instance().release(start, code);
+  if (return_to_pool(start, code)) GlobalMemory::instance().release(start, code);
   forget_harmless_memory();
 }
 

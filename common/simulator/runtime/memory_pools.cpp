@@ -35,6 +35,7 @@ struct Pools {
   CUmemPoolHandle_st standard;
   cudaMemPool_t current = &standard;
   std::map<Address, cudaMemPool_t> owners;
+  std::set<Address> of_graphs;
 };
 
 Pools& pools() {
@@ -46,12 +47,65 @@ bool is_int_attribute(cudaMemPoolAttr attribute) {
   return attribute < cudaMemPoolAttrReleaseThreshold;
 }
 
+// What a graph allocates has the same address in every run, so a free only marks it as freed. It
+// becomes ordinary memory when the last copy of the graph is destroyed.
+class GraphAllocation {
+ public:
+  explicit GraphAllocation(void* pointer)
+      : region_(*GlobalMemory::instance().find(reinterpret_cast<Address>(pointer))) {
+    pools().of_graphs.insert(region_.start);
+  }
+  ~GraphAllocation() {
+    const ApiLock lock;
+    pools().of_graphs.erase(region_.start);
+    if (const Code freed_at = std::exchange(region_.freed_at, 0))
+      free_memory(region_.start, freed_at);
+  }
+  GraphAllocation(const GraphAllocation&) = delete;
+  GraphAllocation& operator=(const GraphAllocation&) = delete;
+
+  void allocate_again() { region_.freed_at = 0; }
+
+ private:
+  Region& region_;
+};
+
+cudaError_t free_in_stream(void* pointer, cudaStream_t stream, Code code) {
+  const Region* region = GlobalMemory::instance().find(reinterpret_cast<Address>(pointer));
+  const bool is_from_pinned_pool =
+      region && pools().owners.contains(region->start) && region->is_for_host_too();
+  if (!check_free(pointer, is_from_pinned_pool, code)) return fail(cudaErrorInvalidValue);
+  // The memory may be handed out again at once, so no other stream may still be using it.
+  Timeline::instance().check_order(stream, {"cudaFreeAsync", code, {{Action::kWrite, {*region}}}});
+  free_memory(region->start, code);
+  return known_fault();
+}
+
 }  // namespace
 
-void course::sim::return_to_pool(Address start) {
+bool course::sim::return_to_pool(Address start, Code code) {
+  Region& region = *GlobalMemory::instance().find(start);
   if (const auto owner = pools().owners.extract(start))
-    owner.mapped()->change_use(
-        -static_cast<std::int64_t>(GlobalMemory::instance().find(start)->bytes));
+    owner.mapped()->change_use(-static_cast<std::int64_t>(region.bytes));
+  if (!pools().of_graphs.contains(start)) return true;
+  region.freed_at = code;
+  return false;
+}
+
+NodeWork course::sim::allocating(void** pointer, std::size_t bytes, Code code) {
+  if (const cudaError_t error = allocate_memory(pointer, bytes, MemoryKind::kDevice, code))
+    return {cudaGraphNodeTypeMemAlloc, {}, error};
+  if (bytes == 0) return doing_nothing(cudaGraphNodeTypeMemAlloc);
+  return {cudaGraphNodeTypeMemAlloc,
+          [memory = std::make_shared<GraphAllocation>(*pointer)](cudaStream_t) {
+            memory->allocate_again();
+            return cudaSuccess;
+          }};
+}
+
+NodeWork course::sim::freeing(void* pointer, Code code) {
+  return {cudaGraphNodeTypeMemFree,
+          [=](cudaStream_t stream) { return free_in_stream(pointer, stream, code); }};
 }
 
 cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
@@ -59,14 +113,13 @@ cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stre
   return cudaMallocFromPoolAsync(pointer, bytes, pools().current, stream);
 }
 
-// What a graph allocates and frees keeps its address from run to run, so it is simply kept.
 cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool,
                                     cudaStream_t stream) {
   const ApiLock lock;
   const Code code = host_caller();
   if (!pool) return fail(cudaErrorInvalidValue);
-  if (const cudaError_t error = enqueue(stream, code, doing_nothing(cudaGraphNodeTypeMemAlloc)))
-    return error;
+  if (is_capturing(stream)) return enqueue(stream, code, allocating(pointer, bytes, code));
+  if (const cudaError_t error = check_stream(stream, code)) return error;
   if (const cudaError_t error = allocate_memory(pointer, bytes, pool->kind, code)) return error;
   if (bytes > 0) pools().owners[reinterpret_cast<Address>(*pointer)] = pool;
   pool->change_use(static_cast<std::int64_t>(bytes));
@@ -77,17 +130,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   const ApiLock lock;
   if (!pointer) return known_fault();
   const Code code = host_caller();
-  const Region* region = GlobalMemory::instance().find(reinterpret_cast<Address>(pointer));
-  const bool is_from_pinned_pool =
-      region && pools().owners.contains(region->start) && region->is_for_host_too();
-  if (!check_free(pointer, is_from_pinned_pool, code)) return fail(cudaErrorInvalidValue);
-  if (const cudaError_t error = enqueue(stream, code, doing_nothing(cudaGraphNodeTypeMemFree)))
-    return error;
-  if (is_capturing(stream)) return cudaSuccess;
-  // The memory may be handed out again at once, so no other stream may still be using it.
-  Timeline::instance().check_order(stream, {"cudaFreeAsync", code, {{Action::kWrite, {*region}}}});
-  free_memory(region->start, code);
-  return known_fault();
+  return enqueue(stream, code, freeing(pointer, code));
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {

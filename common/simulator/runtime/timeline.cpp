@@ -147,7 +147,10 @@ void Timeline::submit(cudaStream_t handle, Work work) {
 
 void Timeline::host_waits_for(const Milestone& progress) {
   host_.include(progress);
-  std::erase_if(pending_, [&](const Pending& work) { return host_.of(work.stream) >= work.turn; });
+  // A staged copy has only microseconds to go, so it is taken to have arrived after any wait.
+  std::erase_if(pending_, [&](const Pending& work) {
+    return work.is_staged || host_.of(work.stream) >= work.turn;
+  });
 }
 
 void Timeline::host_waits_for_all() {
@@ -157,39 +160,34 @@ void Timeline::host_waits_for_all() {
 }
 
 bool Timeline::host_knows(const Milestone& progress) const {
-  return std::ranges::none_of(
-      pending_, [&](const Pending& work) { return progress.of(work.stream) >= work.turn; });
+  return std::ranges::none_of(pending_, [&](const Pending& work) {
+    return !work.is_announced && progress.of(work.stream) >= work.turn;
+  });
 }
 
-// The function sees what its stream has done, but the rest of the host's code does not.
+// The function may tell any of the host's threads that the stream has got so far, in ways that the
+// simulator cannot see. So the host is believed from then on, but other streams must still wait.
 void Timeline::call_back(cudaStream_t stream, const std::function<void()>& function) {
-  const std::pair before(pending_, host_);
-  const Code host_reading = std::exchange(latest_clock_reading_, 0);
-  host_waits_for(next_in(stream));
-  for (Pending& work : pending_) work.timer_started_at = 0;  // It cannot be timing other streams.
+  const Milestone& done = next_in(stream);
+  for (Pending& work : pending_) work.is_announced |= done.of(work.stream) >= work.turn;
 
+  is_in_callback_ = true;
   is_in_runtime = false;
   function();
   is_in_runtime = true;
-
-  forget_harmless_memory();
-  const bool has_stopped_timer = std::exchange(latest_clock_reading_, host_reading) != 0;
-  std::tie(pending_, host_) = before;
-  const Milestone& seen = next_in(stream);
-  for (Pending& work : pending_) {
-    if (has_stopped_timer && seen.of(work.stream) >= work.turn) work.timer_started_at = 0;
-  }
+  is_in_callback_ = false;
 }
 
 bool Timeline::host_may_touch(const Range& range, Action action) const {
-  return std::ranges::none_of(
-      pending_, [&](const Work& work) { return meeting(work, range, action).has_value(); });
+  return std::ranges::none_of(pending_, [&](const Pending& work) {
+    return !work.is_announced && meeting(work, range, action);
+  });
 }
 
 void Timeline::host_touches(const Range& range, Action action, Code code) const {
   for (auto work = pending_.rbegin(); work != pending_.rend(); ++work) {
     const std::optional<Meeting> met = meeting(*work, range, action);
-    if (!met) continue;
+    if (!met || work->is_announced) continue;
     return flag({Fault::kMissingWait, code, work->code}, [&] {
       return Finding{Fault::kMissingWait,
                      "missing wait: the host uses " + met->place() + " too early",
@@ -205,12 +203,14 @@ void Timeline::host_touches(const Range& range, Action action, Code code) const 
 }
 
 void Timeline::host_reads_clock(Code code) {
+  if (is_in_callback_) return;  // It runs when its own stream is ready, and times only that.
   latest_clock_reading_ = code;
   bool warned = false;
   for (Pending& work : pending_) {
     // A loop over streams may start a timer for each, while the earlier ones are still busy.
     const bool starts_next_timer = work.stream != 0 && work.timer_started_at == code;
-    if (work.thread != std::this_thread::get_id() || starts_next_timer) continue;
+    if (work.is_announced || work.thread != std::this_thread::get_id() || starts_next_timer)
+      continue;
     const bool was_timed = std::exchange(work.timer_started_at, 0) != 0;
     if (!was_timed || !work.is_kernel || std::exchange(warned, true)) continue;
     flag({Fault::kDubious, code, work.code}, [&] {
@@ -227,8 +227,9 @@ void Timeline::host_reads_clock(Code code) {
 void Timeline::host_exits() const {
   const ApiLock lock(std::try_to_lock);
   if (!lock.owns_lock()) return;  // Another thread is still at work.
-  const auto last = std::find_if(pending_.rbegin(), pending_.rend(),
-                                 [](const Pending& work) { return work.is_kernel; });
+  const auto last = std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& work) {
+    return work.is_kernel && !work.is_announced;
+  });
   if (last == pending_.rend()) return;
   const bool printed = std::ranges::any_of(pending_, &Pending::has_printed);
   flag({Fault::kDubious, last->code}, [&] {

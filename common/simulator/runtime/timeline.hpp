@@ -85,8 +85,9 @@ class Timeline {
   struct Pending : Work {
     std::size_t stream;
     std::uint64_t turn;
-    std::thread::id thread;  // Of the host, which submitted it.
-    Code timer_started_at;  // That thread's latest look at the clock. 0 once the timer has stopped.
+    std::thread::id thread;     // Of the host, which submitted it.
+    Code timer_started_at;      // That thread's latest look at the clock. 0 once the timer stopped.
+    bool is_announced = false;  // A function of the host's has been called after it.
   };
 
   Timeline() { create_stream(false); }
@@ -95,6 +96,7 @@ class Timeline {
   std::set<cudaStream_t> live_;
   std::vector<Pending> pending_;
   Milestone host_;
+  bool is_in_callback_ = false;
   static inline constinit thread_local Code latest_clock_reading_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // Checks itself, as features.cu does: what the runtime says of the device and of kernels, the rarer
 // ways to launch and to copy, and programs with several host threads.
 
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <numeric>
@@ -150,6 +151,40 @@ static void change_a_captured_graph(int* values, cudaStream_t stream) {
   cudaGraphDestroy(graph);
 }
 
+// Each run of the graph allocates the memory again, at the same address.
+static void graph_allocates(int* values, cudaStream_t stream) {
+  cudaGraph_t graph = nullptr;
+  int* made = nullptr;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaMallocAsync(&made, sizeof(int), stream);
+  cudaMemsetAsync(made, 0, sizeof(int), stream);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphExec_t runnable = nullptr;
+  cudaGraphInstantiate(&runnable, graph);
+  for (int run = 0; run < 2; ++run) {
+    cudaGraphLaunch(runnable, stream);
+    add<<<1, 1, 0, stream>>>(made, 3 + run);
+    cudaMemcpyAsync(values + run, made, sizeof(int), cudaMemcpyDefault, stream);
+    cudaFreeAsync(made, stream);
+  }
+  cudaStreamSynchronize(stream);
+  EXPECT(values[0] == 3 && values[1] == 4);
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+}
+
+// The host waits for a signal from its own function, and not for the stream.
+static void callback_signals(int* values, cudaStream_t stream) {
+  std::atomic<bool> is_done = false;
+  values[0] = 0;
+  add<<<1, 1, 0, stream>>>(values, 9);
+  cudaLaunchHostFunc(
+      stream, [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_done);
+  while (!is_done) std::this_thread::yield();
+  EXPECT(values[0] == 9);
+  cudaStreamSynchronize(stream);
+}
+
 // A timer is started for each stream while the other is busy, which deserves no warning.
 static void timer_for_each_stream(int* values, const std::vector<cudaStream_t>& streams) {
   std::vector<std::chrono::steady_clock::time_point> starts;
@@ -204,6 +239,8 @@ int main() {
   boxes_and_symbols();
   pool_counts(streams[0]);
   change_a_captured_graph(values, streams[0]);
+  graph_allocates(values, streams[0]);
+  callback_signals(values, streams[0]);
   timer_for_each_stream(values, streams);
   host_threads(values);
   reset_starts_afresh();
