@@ -6,7 +6,7 @@ course_cold(course_reports BUT memory/cost.cpp)
 
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
 if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds them.
-  set(programs features patterns groups_and_graphs runtime_calls)
+  set(programs features scheduling patterns groups_and_graphs runtime_calls)
   if(TARGET CUDA::cublas)
     list(APPEND programs blas_calls)
   endif()
@@ -56,7 +56,9 @@ target_include_directories(course-nvcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(course-nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/bin")
 
 simulator_part(memory HOT memory/*.cpp)
-simulator_part(ptx HOT ptx/*.cpp)
+simulator_part(ptx HOT ptx/accesses.cpp ptx/block.cpp ptx/calls.cpp ptx/meetings.cpp ptx/unset_flow.cpp ptx/warp*.cpp
+                       ptx/row_checks.cpp)
+simulator_part(translation COLD ptx/*.cpp)
 simulator_part(instructions HOT ptx/instructions/*.cpp)
 simulator_part(sass HOT sass/*.cpp)
 simulator_part(checks HOT checks/*.cpp)
@@ -68,7 +70,7 @@ target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUD
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
 
-set(parts compiler listings memory ptx instructions sass checks estimate hooks runtime)
+set(parts compiler listings memory ptx translation instructions sass checks estimate hooks runtime)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:course_sim_\\0>")
 course_library(course_simulator ${parts} LINK course_reports course_cuda_headers "${COURSE_DW_LIBRARY}" ${CMAKE_DL_LIBS} -pthread)
 

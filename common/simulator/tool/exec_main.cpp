@@ -9,6 +9,7 @@
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/support/command_line.hpp"
+#include "common/support/process.hpp"
 #include "simulator_settings.hpp"
 
 namespace course::sim {
