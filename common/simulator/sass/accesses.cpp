@@ -80,6 +80,13 @@ void store(Execution& x) {
   }
 }
 
+// Is a generic address in shared, in local or in global memory?
+void query_space(Execution& x) {
+  const Space asked = x.has("S") ? Space::kShared : x.has("L") ? Space::kLocal : Space::kGlobal;
+  const Lanes<Address> addresses = addresses_in(x, 0, Space::kGeneric);
+  x.write_predicate(0, lanes_where([&](int lane) { return space_of(addresses[lane]) == asked; }));
+}
+
 // The constant cache serves one address at a time.
 void load_constant(Execution& x) {
   const Operand& from = x.instruction.in.at(0);
@@ -199,6 +206,7 @@ const std::vector<Opcode>& memory_opcodes() {
       {.name = "ATOMS", .predicates = 1, .run = atomic<Space::kShared>},
       {.name = "RED", .registers = 0, .run = atomic<Space::kGlobal>},
       {.name = "REDG", .registers = 0, .run = atomic<Space::kGlobal>},
+      {.name = "QSPC", .predicates = 1, .run = query_space},
       {.name = "LDC", .run = load_constant},
       {.name = "LDSM", .run = load_matrices},
       {.name = "STSM", .registers = 0, .run = store_matrices},

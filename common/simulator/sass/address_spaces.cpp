@@ -25,11 +25,6 @@ Lanes<std::uint32_t> checked_offsets(const Lanes<Address>& addresses, int width,
   return offsets;
 }
 
-Space space_of(Address generic) {
-  if (generic >> 32 == kSharedTag) return Space::kShared;
-  return generic >> 32 == kLocalTag ? Space::kLocal : Space::kGlobal;
-}
-
 }  // namespace
 
 AddressSpaces::AddressSpaces(const KernelLaunch& launch)
@@ -77,7 +72,7 @@ Places AddressSpaces::in_global(Execution& x, const Lanes<Address>& addresses, A
   }
   if (action != Action::kRead && undo_log) {
     for (const std::uint64_t address : request_.addresses)
-      undo_log->save(*arrays_[array_at(address)], address % start_of_array(1));
+      undo_log->save(*arrays_[array_at(address)], address % start_of_array(1), request_.width);
   }
   x.reads_data = true;
   has_read_global = has_read_global || action != Action::kWrite;

@@ -15,6 +15,11 @@ namespace course::sim::sass {
 
 enum class Space { kGeneric, kGlobal, kShared, kLocal };
 
+inline Space space_of(Address generic) {
+  if (generic >> 32 == kSharedTag) return Space::kShared;
+  return generic >> 32 == kLocalTag ? Space::kLocal : Space::kGlobal;
+}
+
 enum class Announce { kToAll, kForTiming, kToNobody };
 
 // Where each lane's bytes are. A lane that takes no part has the first lane's, and may read them.

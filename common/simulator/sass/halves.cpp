@@ -14,7 +14,12 @@ using Pairs = std::array<Lanes<float>, 2>;
 
 Lanes<float> read_half(const Execution& x, std::size_t input, int half) {
   const Operand& from = x.instruction.in.at(input);
-  if (from.swizzle == Operand::kFloatTwice) return x.in<float>(input);
+  if (from.swizzle == Operand::kFloatTwice) {
+    return for_lanes([all = x.in<float>(input)](int lane) {
+      return ptx::half_to_float(
+          round_to_format(ptx::kHalfFormat, all[lane], ptx::Rounding::kTowardsZero));
+    });
+  }
   if (from.swizzle != Operand::kBothHalves) half = from.swizzle == Operand::kHighTwice;
   const std::uint32_t kept = from.absolute ? 0x7FFF : 0xFFFF, flipped = from.negated ? 0x8000 : 0;
   const auto bits = for_lanes(

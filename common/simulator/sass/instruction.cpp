@@ -136,7 +136,8 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
       continue;
     const Operand next = operand(*word);
     const bool is_predicate = next.kind == Operand::kPredicate;
-    if (!instruction.in.empty() || (is_predicate ? predicates-- : registers--) == 0) {
+    if (!instruction.in.empty() || next.kind == Operand::kAddress ||
+        (is_predicate ? predicates-- : registers--) == 0) {
       instruction.in.push_back(next);
     } else if (is_predicate) {
       instruction.predicate_outputs.push_back(next);

@@ -164,6 +164,7 @@ inline constexpr std::string_view kModifiers[] = {"U8",
                                                   "LL",
                                                   "ARRAY_1D",
                                                   "ARRAY_2D",
+                                                  "EXCLUSIVE",
                                                   "SCR",
                                                   "B",
                                                   "A"};

@@ -31,7 +31,8 @@ struct Effect {
   std::vector<std::size_t> next = {};       // The instructions that may follow.
 };
 
-int registers_in_operand(const Instruction& instruction) {  // At most.
+int registers_in_operand(const Instruction& instruction, const Operand& operand) {  // At most.
+  if (instruction.opcode->name == "IMAD" && &operand < &instruction.in.at(2)) return 1;
   if (is_plain_arithmetic(instruction) || instruction.opcode->unit == kLogic) return 1;
   return instruction.opcode->unit == kIssue ? 4 : 2;
 }
@@ -39,7 +40,6 @@ int registers_in_operand(const Instruction& instruction) {  // At most.
 void add_reads(const Instruction& instruction, Effect& effect) {
   const Opcode& opcode = *instruction.opcode;
   const bool is_in_shared = is_one_of(instruction, {"LDS", "STS", "LDSM"});
-  const int parts = registers_in_operand(instruction);
   const int stored_parts = std::max(1, width_of(instruction) / 4);
   for (const Operand& operand : instruction.in) {
     if (operand.kind == Operand::kAddress) {
@@ -48,6 +48,7 @@ void add_reads(const Instruction& instruction, Effect& effect) {
       (effect.result.any() ? effect.reads_for_result : effect.reads) |=
           registers_at(operand, stored_parts);
     } else if (opcode.run || opcode.flow != Opcode::kPlain) {
+      const int parts = registers_in_operand(instruction, operand);
       (effect.result.any() ? effect.reads_for_result : effect.reads) |=
           registers_at(operand, parts);
     }

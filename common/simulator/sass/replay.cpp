@@ -174,7 +174,10 @@ void Replay::steer(Warp& warp, Execution& x) {
   const bool has_condition = !in.empty() && in[0].kind == Operand::kPredicate;
   const Mask lanes = has_condition ? x.active & x.test(0) : x.active;
   Opcode::Flow flow = x.instruction.opcode->flow;
-  if (x.has("DIV")) flow = Opcode::kWarpSync;  // It leads to slow code for lanes that have not met.
+  // BRA.DIV leads to slow code for lanes that have not met, or that do not all pass its guard.
+  if (x.has("DIV") && x.active != paths.running().lanes)
+    return paths.jump(paths.running().lanes, in.back().value);
+  if (x.has("DIV")) flow = Opcode::kWarpSync;
   if (flow == Opcode::kCall && !x.has("ABS") && in.at(0).kind == Operand::kRegister)
     flow = Opcode::kJump;
   switch (lanes ? flow : Opcode::kPlain) {
@@ -202,7 +205,11 @@ void Replay::steer(Warp& warp, Execution& x) {
       return paths.wait(lanes, warp.convergence_barriers.at(in.back().value));
     case Opcode::kWarpSync:
       warp.sync_mask = in.size() > x.has("DIV") ? x.in<Mask>(0)[x.first_lane()] : ~0U;
-      return paths.wait(lanes, warp.sync_mask);
+      if (x.has("EXCLUSIVE")) {  // Lanes that name another mask try again.
+        paths.jump(lanes, x.index);
+        paths.jump(lanes & (warp.sync_mask | kLaneBit[x.first_lane()]), x.index + 1);
+      }
+      return paths.wait(lanes & paths.running().lanes, warp.sync_mask);
     case Opcode::kBarrier:
       return spaces_.barriers.arrive(x, lanes, warps_);
     case Opcode::kTrap:

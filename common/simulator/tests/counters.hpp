@@ -6,11 +6,9 @@
 namespace course::testing {
 
 // The six that Nsight Compute has too.
-inline Table counters_of(const std::filesystem::path& source,
-                         const std::string& setting = "NO_COLOR=1") {
+inline Table counters_of(const std::filesystem::path& source) {
   const TemporaryFolder folder;
-  const Finished finished = capture_program(
-      {"env", setting, program("course-sim"), source, "--csv", folder / "counters.csv"});
+  const Finished finished = run("course-sim", {source, "--csv", folder / "counters.csv"});
   REQUIRE_MESSAGE(finished.status == 0, finished.output);
   Table table = Table::from_csv(read_file(folder / "counters.csv"));
   table.header.resize(7);

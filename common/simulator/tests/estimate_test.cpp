@@ -20,8 +20,8 @@ struct Run : Finished {
 };
 
 // `a` and `b` are arrays of n = 2^24 zeros. The kernels start on line 2.
-Run simulate(const std::string& kernels, const std::string& host, Command options = {"--estimate"},
-             const std::string& setting = "NO_COLOR=1") {
+Run simulate(const std::string& kernels, const std::string& host,
+             Command options = {"--estimate"}) {
   const TemporaryFolder folder;
   write_file(folder / "k.cu", "#define I (blockIdx.x * blockDim.x + threadIdx.x)\n" + kernels + R"(
 #include <cassert>
@@ -31,8 +31,8 @@ int main() {
   float *a, *b;
   cudaMalloc(&a, 4 * n), cudaMalloc(&b, 4 * n), cudaMemset(a, 0, 4 * n), cudaMemset(b, 0, 4 * n);
 )" + host + "\n  cudaDeviceSynchronize();\n}");
-  options.insert(options.begin(), {"env", setting, program("course-sim"), folder / "k.cu", "--csv",
-                                   folder / "k.csv"});
+  options.insert(options.begin(),
+                 {program("course-sim"), folder / "k.cu", "--csv", folder / "k.csv"});
   Run run{capture_program(options)};
   if (exists(folder / "k.csv")) run.rows = Table::from_csv(read_file(folder / "k.csv"));
   return run;
@@ -148,13 +148,15 @@ __global__ void gather(const int* at, float* a) { a[I] = a[at[I] | 1 << 23]; })"
   CHECK(run.rows.cell(0, "unsure") == "what k.cu:3 does depends on the data");
   CHECK(run.rows.cell(1, "unsure").empty());
   CHECK(run.ms(2) > 2 * run.ms(0));
+}
 
-  const Run rough =
-      simulate(kCopy, "copy<<<n / 256, 256>>>(a, b, n);", {"--gpu", "t4"}, "COURSE_NVCC=");
-  CHECK(rough.says("on a T4 (not validated), estimated"));
-  CHECK(rough.says("source alone, because there is no nvcc"));
-  CHECK(rough.ms(0) == doctest::Approx(0.45).epsilon(0.2));  // 134 MB at 300 GB/s.
-  CHECK(rough.rows.cell(0, "registers").empty());
+TEST_CASE("another GPU has its own estimate, also for a kernel in an unnamed namespace") {
+  const Run run = simulate(
+      "namespace { __device__ float step = 1;"
+      "__global__ void copy(const float* a, float* b) { b[I] = a[I] + step; } }",
+      "copy<<<n / 256, 256>>>(a, b);", {"--gpu", "t4"});
+  CHECK(run.says("on a T4 (not validated), estimated"));
+  CHECK(run.ms(0) == doctest::Approx(0.45).epsilon(0.2));  // 134 MB at 300 GB/s.
   check_refusal(simulate(kCopy, "", {"--gpu", "gtx480"}), "choose from h100");
 }
 
@@ -170,26 +172,92 @@ TEST_CASE("events add up the estimates of repeated launches") {
   CHECK(run.says("events are the estimates"));
 }
 
-TEST_CASE("atomics and divergence are counted, with or without the compiler") {
-  for (const std::string setting : {"NO_COLOR=1", "COURSE_NVCC="}) {
-    const Run run =
-        simulate(R"(__global__ void sum(const float* a, float* b) { atomicAdd(b, a[I]); }
+TEST_CASE("atomics and divergence are counted") {
+  const Run run = simulate(R"(__global__ void sum(const float* a, float* b) { atomicAdd(b, a[I]); }
 __global__ void half(float* b) {
   if (I % 2) for (int i = 0; i < 99; ++i) b[I] = b[I] * b[I] + i; })",
-                 "sum<<<1, 256>>>(a, b); half<<<1, 256>>>(b);", {"--profile"}, setting);
-    CHECK(run.rows.cell(0, "atomic_turns") == "256");
-    CHECK(run.says("atomics: 256 wait for one another at one address"));
-    CHECK(run.rows.cell(0, "divergence") == "0.0");
-    CHECK(std::stod(run.rows.cell(1, "divergence")) == doctest::Approx(48).epsilon(0.08));
-    CHECK(run.says("lanes are active; at k.cu:4,"));
-    CHECK(run.rows.cell(1, "estimated_ms").empty());
+                           "sum<<<1, 256>>>(a, b); half<<<1, 256>>>(b);", {"--profile"});
+  CHECK(run.rows.cell(0, "atomic_turns") == "256");
+  CHECK(run.says("atomics: 256 wait for one another at one address"));
+  CHECK(run.rows.cell(0, "divergence") == "0.0");
+  CHECK(std::stod(run.rows.cell(1, "divergence")) == doctest::Approx(48).epsilon(0.08));
+  CHECK(run.says("lanes are active; at k.cu:4,"));
+  CHECK(run.rows.cell(1, "estimated_ms").empty());
+}
+
+TEST_CASE("a kernel that cannot be replayed has no estimate, and the counters of its PTX") {
+  const Run run =
+      simulate(kCopy + R"(
+__global__ void own(float* b) { float* p = (float*)malloc(4); b[I] = p != nullptr; free(p); })",
+               "own<<<2, 64>>>(b); copy<<<2, 64>>>(a, b, n);", {"--estimate", "--profile"});
+  CHECK(run.status == 0);
+  CHECK(
+      run.says("own<<<2, 64>>>: no estimate, because its compiled code cannot be followed: it "
+               "calls malloc"));
+  CHECK(run.says("these are the counters of its PTX"));
+  CHECK(run.rows.cell(0, "estimated_ms").empty());
+  CHECK(run.rows.cell(0, "gst_sectors") == "16");
+  CHECK(run.ms(1) > 0);
+}
+
+TEST_CASE("a cost in a helper names the call that causes most of it") {
+  if (!has_compiled_code()) return;
+  const Run run = simulate(R"(__device__ void put(float* b, int i) { b[i] = 1; }
+__device__ void put_across(float* b) { put(b, I % 4096 * 4096 + I / 4096); }
+__global__ void inlined(float* a, float* b) { put(a, I);
+  put_across(b); }
+__device__ __noinline__ void add(float* b) { atomicAdd(b, I); }
+__global__ void called(float* b) { add(b); })",
+                           "inlined<<<n / 256, 256>>>(a, b); called<<<n / 256, 256>>>(b);",
+                           {"--estimate", "--profile"});
+  CHECK(run.says("store of `b` at k.cu:2 (called from k.cu:5 through k.cu:3) uses 12.5%"));
+  CHECK(run.says("k.cu:2 (called from k.cu:4) global store a"));
+  CHECK(run.says("atomics at k.cu:6 (called from k.cu:7) wait for one another"));
+}
+
+TEST_CASE("causes that the source hides are named") {
+  if (!has_compiled_code()) return;
+  const Run run = simulate(
+      R"(__constant__ float table[256];
+__global__ void look_up(float* b) { float s = 0; for (int k = 0; k < 64; ++k) s += table[(I + 37 * k) % 256]; b[I] = s; }
+__global__ void literal(float* b) { float x = b[I]; for (int k = 0; k < 64; ++k) x = 0.3 * x + 0.4; b[I] = x; }
+__global__ void divide(char* b, size_t w, size_t h) { const size_t i = I;
+  b[i] = i % w + i / w % h + i / (w * h) % h; }
+__global__ void equal(float* b) { float x = I; for (int k = 0; k < 9999; ++k) x = x * x + 1; b[I] = x; })",
+      R"(look_up<<<9999, 256>>>(b); literal<<<9999, 256>>>(b); divide<<<n / 256, 256>>>((char*)b, 77, 55);
+  equal<<<133, 1024>>>(b);)");
+  for (const char* reason :
+       {"constant memory: at k.cu:3 the lanes read different addresses",
+        "k.cu:4 converts between floats and doubles", "k.cu:6 divides integers",
+        "133 blocks run in 2 waves of 132, and the last wave has only 1"}) {
+    CHECK(run.says(reason));
+  }
+}
+
+TEST_CASE("blocks that take tickets, or wait for the one before, move as many bytes as any") {
+  if (!has_compiled_code()) return;
+  const Run run = simulate(R"(__device__ unsigned tickets, done[1 << 12];
+__device__ void copy_tile(const float* a, float* b, int tile) {
+  for (int i = tile * 4096 + threadIdx.x, k = 0; k < 16; ++k) b[i + 256 * k] = a[i + 256 * k]; }
+__global__ void by_block(const float* __restrict__ a, float* b) { copy_tile(a, b, blockIdx.x); }
+__global__ void by_ticket(const float* __restrict__ a, float* b) { __shared__ int tile;
+  if (threadIdx.x == 0) tile = atomicAdd(&tickets, 1);
+  __syncthreads(); copy_tile(a, b, tile); }
+__global__ void in_turn(const float* __restrict__ a, float* b) { copy_tile(a, b, blockIdx.x);
+  if (threadIdx.x > 0) return;
+  while (blockIdx.x > 0 && !((volatile unsigned*)done)[blockIdx.x - 1]) {}
+  atomicExch(&done[blockIdx.x], 1); })",
+                           "by_block<<<4096, 256>>>(a, b); by_ticket<<<4096, 256>>>(a, b); "
+                           "in_turn<<<4096, 256>>>(a, b);");
+  CHECK_FALSE(run.says("more than"));
+  for (const std::size_t row : {1, 2}) {
+    CHECK(run.rows.cell(row, "limiter") == "DRAM");
+    CHECK(run.ms(row) / run.ms(0) == doctest::Approx(1).epsilon(0.1));
   }
 }
 
 TEST_CASE("--sass and --ptx show code under its source, and need no main") {
   const std::string step = in_source("03_tiled_shared/steps/1_tiled.cu");
-  check_refusal(capture_program({"env", "COURSE_NVCC=", program("course-sim"), step, "--sass"}),
-                "there is no nvcc");
   if (!has_compiled_code()) return;
   for (const auto& [flag, instruction] :
        {std::pair("--sass", "LDS.128"), {"--ptx", "ld.shared.f32"}}) {
@@ -201,7 +269,7 @@ TEST_CASE("--sass and --ptx show code under its source, and need no main") {
 }
 
 TEST_CASE(
-    "what is too long to trace still shows a stray store, and a loop that cannot end is stopped") {
+    "what is too long to check still shows a stray store, and a loop that cannot end is stopped") {
   if (!has_compiled_code()) return;
   const Run stray = simulate(R"(__global__ void sum(const float* a, float* b, int n) {
   float s = 0; for (int i = 0; i < 30000; ++i) s += a[i];
@@ -221,6 +289,6 @@ __device__ int fibonacci(int i) { return i < 2 ? i : fibonacci(i - 1) + fibonacc
                            R"(
   each<<<999, 256>>>([=] __device__(int i) { b[i] = fibonacci(i % 2 + 9); });
   each<<<999, 256>>>([=] __device__(int i) { b[i] = 1; });)");
-  CHECK_FALSE(run.says("source alone"));
+  CHECK_FALSE(run.says("no estimate"));
   CHECK(run.ms(0) > 5 * run.ms(1));
 }

@@ -1,31 +1,66 @@
+// The replay only has to give counters. But if it gives the right results too, it has understood
+// each instruction that the counters depend on.
+
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
-#include "common/simulator/tool/toolchain.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
 using namespace course::sim;
 using namespace course::testing;
 
-TEST_CASE("the machine code of each kind of GPU, replayed, gives the source's results") {
-  if (!has_compiled_code()) return;
-  const TemporaryFolder folder;
-  const Source source{in_source("common/simulator/tests/replayed.cu")};
-  const Finished built = compile_program({source, folder / "program"});
-  REQUIRE_MESSAGE(built.status == 0, built.output);
+namespace {
 
-  const auto set = [](const std::string& variable, const std::string& value) {
-    return variable + '=' + value;
-  };
+// A test program, compiled once for one kind of GPU.
+class Program {
+ public:
+  Program(const std::string& source, const std::string& gpu)
+      : gpu_(std::string(session::kGpu) + '=' + gpu) {
+    const Finished built = run(
+        "course-exec", {"--gpu", gpu, "nvcc", "-std=c++20",
+                        in_source("common/simulator/tests/" + source), "-o", folder_ / "program"});
+    REQUIRE_MESSAGE(built.status == 0, built.output);
+  }
+
+  std::string output_from_ptx() const { return output(session::kBoundsOnly); }
+
+  std::string output_from_machine_code() const {
+    const std::string text = output(std::to_string(Recording::kReplay));
+    CHECK_FALSE(contains(text, "counters of its PTX"));
+    return text;
+  }
+
+ private:
+  std::string output(const std::string& mode) const {
+    const Finished finished =
+        capture_program({"env", gpu_, std::string(session::kMode) + '=' + mode,
+                         std::string(session::kProfile) + "=1", folder_ / "program"});
+    CHECK_MESSAGE(finished.status == 0, finished.output);
+    return finished.output;
+  }
+
+  TemporaryFolder folder_;
+  std::string gpu_;
+};
+
+}  // namespace
+
+TEST_CASE("the machine code of each kind of GPU, replayed, gives the host's results") {
+  if (!has_compiled_code()) return;
   for (const std::string gpu : {"h100", "t4", "a100", "rtx4090"}) {
     CAPTURE(gpu);
-    write_file(folder / "listing", ask_nvcc(source, gpu_named(gpu)).listing(Detail::kSass));
-    const Finished finished =
-        capture_program({"env", set(session::kMode, std::to_string(Recording::kReplay)),
-                         set(session::kLoopLimit, "1000000"), set(session::kGpu, gpu),
-                         set(session::kListing, folder / "listing"), set(session::kProfile, "1"),
-                         folder / "program"});
-    CHECK_MESSAGE(finished.output.starts_with("0 wrong\n"), finished.output);
-    CHECK_FALSE(contains(finished.output, "counted as written"));
+    const std::string output = Program("replayed.cu", gpu).output_from_machine_code();
+    CHECK_MESSAGE(output.starts_with("0 wrong\n"), output);
+  }
+}
+
+TEST_CASE("with halves, textures, barriers and function pointers, it gives the PTX's results") {
+  if (!has_compiled_code()) return;
+  for (const std::string gpu : {"h100", "t4", "rtx4090"}) {
+    CAPTURE(gpu);
+    const Program program("replayed_extras.cu", gpu);
+    const std::string expected = program.output_from_ptx();
+    CHECK(contains(expected, "result 8 of textures"));
+    CHECK(program.output_from_machine_code().substr(0, expected.size()) == expected);
   }
 }
