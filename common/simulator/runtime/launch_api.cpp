@@ -2,10 +2,12 @@
 // __cudaPushCallConfiguration, and then a call of a stub that has the kernel's name. The stub pops
 // the configuration, lists the addresses of its arguments, and calls __cudaLaunchKernel.
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
 #include "common/simulator/checks/findings.hpp"
+#include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/device.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
@@ -59,16 +61,32 @@ cudaError_t check_launch(const Launch& launch) {
   return cudaSuccess;
 }
 
+// Whether the kernel has operations such as atomicAdd_system, whose scope includes the host.
+bool uses_system_scope(const Kernel& kernel) {
+  std::string_view text = kernel.device_code().ptx;
+  text.remove_prefix(std::min(text.size(), text.find(".entry " + kernel.symbol() + "(")));
+  return text.substr(0, text.find(".entry ", 1)).find(".sys.") != std::string_view::npos;
+}
+
+bool is_atomic_in_host_memory(const Footprint& footprint) {
+  if (footprint.action != Action::kAtomic || footprint.ranges.empty()) return false;
+  const Region* region = GlobalMemory::instance().find(footprint.ranges.front().start);
+  return region && region->is_for_host_too();
+}
+
 cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
   if (is_broken()) return known_fault();
   const KernelBlame blame(*launch.kernel);
   LaunchResult result = run_launch(launch);
   if (result.error) {
     fail_later(result.error);
-  } else {
-    Timeline::instance().submit(stream, {"kernel `" + launch.kernel->name() + "`", launch.code,
-                                         std::move(result.footprints), true, result.has_printed});
+    return cudaSuccess;
   }
+  Work work{"kernel `" + launch.kernel->name() + "`", launch.code, std::move(result.footprints),
+            true, result.has_printed};
+  work.shares_atomics_with_host = std::ranges::any_of(work.footprints, is_atomic_in_host_memory) &&
+                                  uses_system_scope(*launch.kernel);
+  Timeline::instance().submit(stream, std::move(work));
   return cudaSuccess;
 }
 

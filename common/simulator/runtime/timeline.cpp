@@ -41,6 +41,12 @@ std::optional<Meeting> meeting(const Work& earlier, const Range& range, Action a
   return std::nullopt;
 }
 
+std::optional<Meeting> meeting_with_host(const Work& earlier, const Range& range, Action action) {
+  const std::optional<Meeting> met = meeting(earlier, range, action);
+  const bool reads_atomic = met && met->earlier == Action::kAtomic && action == Action::kRead;
+  return reads_atomic && earlier.shares_atomics_with_host ? std::nullopt : met;
+}
+
 Finding explain_unordered(const Work& earlier, const Work& later, const Meeting& met,
                           bool in_graph) {
   const char* hint =
@@ -180,13 +186,13 @@ void Timeline::call_back(cudaStream_t stream, const std::function<void()>& funct
 
 bool Timeline::host_may_touch(const Range& range, Action action) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
-    return !work.is_announced && meeting(work, range, action);
+    return !work.is_announced && meeting_with_host(work, range, action);
   });
 }
 
 void Timeline::host_touches(const Range& range, Action action, Code code) const {
   for (auto work = pending_.rbegin(); work != pending_.rend(); ++work) {
-    const std::optional<Meeting> met = meeting(*work, range, action);
+    const std::optional<Meeting> met = meeting_with_host(*work, range, action);
     if (!met || work->is_announced) continue;
     return flag({Fault::kMissingWait, code, work->code}, [&] {
       return Finding{Fault::kMissingWait,

@@ -36,7 +36,8 @@ struct Work {
   Code code;
   std::vector<Footprint> footprints;
   bool is_kernel = false, has_printed = false;
-  bool is_staged = false;  // A copy that looks finished, since the driver has taken its source.
+  bool is_staged = false;                 // A copy that looks finished, since the driver source.
+  bool shares_atomics_with_host = false;  // Then the host may read those words at any time.
 };
 
 }  // namespace course::sim

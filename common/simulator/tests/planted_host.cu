@@ -12,6 +12,8 @@ __device__ int total;
 template <class T> __constant__ T scale;
 __global__ void fill(float* values) { values[threadIdx.x] = 1; }  // <- unregistered
 __global__ void twice(float* values) { values[threadIdx.x] *= 2; }  // <- never_filled
+__global__ void count(float* sum) { atomicAdd(sum, 1); }
+__global__ void count_with_host(float* sum) { atomicAdd_system(sum, 1); }
 constexpr int kBytes = 32 * sizeof(float);
 
 // A finding in here also names the line that called it.
@@ -112,6 +114,10 @@ int main(int argc, char** argv) {
     std::printf("%s, ", cudaGetErrorName(cudaDeviceSynchronize()));
     cudaGetLastError();
     std::printf("and then %s\n", cudaGetErrorName(cudaMalloc(&device, 4)));
+  }
+  if (name == "atomic_early") {
+    (bug ? count : count_with_host)<<<1, 32>>>(managed);
+    seen = *managed;  // <- atomic_early
   }
   if (name == "in_helper") {
     fill<<<1, 32>>>(device);
