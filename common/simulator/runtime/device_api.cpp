@@ -32,9 +32,11 @@ cudaError_t cudaGetDevice(int* device) { return answer(device, 0); }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
   return cudaGetDevice(device);
 }
-// The call fails as it would on a machine with one GPU.
+// The call fails as it would on a machine with one GPU. No machine has a device 100, so a program
+// that asks for it only means to show an error.
 cudaError_t cudaSetDevice(int device) {
-  if (device > 0) {
+  constexpr int kMostGpus = 8;
+  if (0 < device && device < kMostGpus) {
     const ApiLock lock;
     refuse_unsupported("a program for several GPUs", host_caller());
   }
