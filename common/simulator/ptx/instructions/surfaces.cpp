@@ -41,7 +41,9 @@ Address surface_address(Warp& warp, const Instruction& instruction, const Surfac
     warp.fail(Failure::Kind::kCrash,
               fmt::format("{} {} bytes of a surface at ({}, {}, {}), {}",
                           access.action == Action::kRead ? "reads" : "writes", access.width(),
-                          at[0], at[1], at[2], problem));
+                          at[0], at[1], at[2], problem),
+              "a surface's x counts bytes, not elements. Guard the edge, or choose another "
+              "boundary mode.");
   };
   if (at[0] % access.width() != 0) stop("but x counts bytes, and must be a multiple of that size");
   for (int axis = 0; axis < 3; ++axis) {

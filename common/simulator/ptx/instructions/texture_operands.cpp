@@ -36,7 +36,9 @@ const Texture& texture_of_lane(Warp& warp, const Instruction& instruction, int l
   TextureTable& table = TextureTable::instance();
   if (const Texture* texture = table.find(handle, kind)) return *texture;
   warp.active = kLaneBit[lane];  // So that the finding names this thread.
-  warp.fail(Failure::Kind::kCrash, "uses " + table.describe_bad_handle(handle, kind));
+  warp.fail(Failure::Kind::kCrash, "uses " + table.describe_bad_handle(handle, kind),
+            "create the object before the launch, check that the call succeeded, and destroy it "
+            "only afterwards.");
 }
 
 }  // namespace course::sim::ptx
