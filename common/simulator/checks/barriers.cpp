@@ -37,7 +37,8 @@ bool BarrierCheck::is_return_statement(Code code) {
 void BarrierCheck::on_return(const WarpAt& who) {
   WarpState& warp = blocks_[who.block.slot][who.warp];
   if (!is_return_statement(who.code)) return;
-  for (const int lane : EachLane(who.lanes & ~warp.have_returned)) warp.returned_at[lane] = who.code;
+  for (const int lane : EachLane(who.lanes & ~warp.have_returned))
+    warp.returned_at[lane] = who.code;
   warp.have_returned |= who.lanes;
 }
 
@@ -53,13 +54,15 @@ void BarrierCheck::on_block_barrier(std::span<const WarpAt> waiting) {
     present.at(other.warp) |= other.lanes;
     blocks_[other.block.slot][other.warp].have_returned &= ~other.lanes;
     if (other.code == first.code) continue;
-    flag({Fault::kSkippedBarrier, first.code, other.code, 0, std::uint64_t(std::popcount(other.lanes))}, [&] {
-      return Finding{Fault::kSkippedBarrier,
-                     "threads wait at different barriers",
-                     {say_.in_block(first_of(first), "waits here"),
-                      say_.in_same_block(first_of(other), "waits here instead")},
-                     kBarrierHint};
-    });
+    flag({Fault::kSkippedBarrier, first.code, other.code, 0,
+          std::uint64_t(std::popcount(other.lanes))},
+         [&] {
+           return Finding{Fault::kSkippedBarrier,
+                          "threads wait at different barriers",
+                          {say_.in_block(first_of(first), "waits here"),
+                           say_.in_same_block(first_of(other), "waits here instead")},
+                          kBarrierHint};
+         });
   }
   const unsigned threads = threads_in(say_.shape);
   for (unsigned warp = 0; warp * kLanes < threads; ++warp) {
@@ -87,7 +90,8 @@ void BarrierCheck::report_absent(const WarpAt& waiting, unsigned warp, Mask abse
         return Finding{
             Fault::kEarlyReturn,
             "some threads return before a barrier",
-            {say_.in_block(gone, "returns"), say_.in_same_block(first_of(waiting), "waits here later")},
+            {say_.in_block(gone, "returns"),
+             say_.in_same_block(first_of(waiting), "waits here later")},
             "a GPU does not wait for threads that have returned, but their work is lost, and a "
             "thread with nothing to load may still have something to store. Guarding each load and "
             "store instead is always safe."};

@@ -18,7 +18,7 @@ class BarrierCheck : public Observer {
 
  private:
   struct WarpState {
-    Mask have_returned = 0;     // By a `return` statement, and have done nothing since.
+    Mask have_returned = 0;  // By a `return` statement, and have done nothing since.
     Lanes<Code> returned_at{};
   };
 

@@ -40,7 +40,8 @@ const char* hint_for_overrun(const Region& region) {
     return "a local array keeps the length that it was declared with. Make the loop's bound the "
            "same constant. Its last index is one less than its length.";
   }
-  return "a rounded-up grid has threads beyond the edge, so guard each access. The last valid index "
+  return "a rounded-up grid has threads beyond the edge, so guard each access. The last valid "
+         "index "
          "is n - 1: test `i < n` or `i >= n`, not `<=` or `>`. If the guard is right, check which "
          "size the index multiplies by, and the size of the allocation in bytes.";
 }
@@ -66,26 +67,29 @@ Finding BoundsCheck::explain(const Culprit& who, const StrayAccess& stray) const
   const Target what = say_.target(*stray.region, stray.offset, stray.width);
   if (stray.cause == Cause::kOutOfBounds) return say_.about(what, explain_out_of_bounds(who, what));
   if (stray.cause == Cause::kFreed) {
-    return say_.about(what, {Fault::kUseAfterFree,
-                             "use of " + what.array() + " after it was freed",
-                             {say_.access(who, what), note_at(what.region.freed_at, "it was freed here")},
-                             "call cudaFree only after the last launch or copy that uses the memory."});
+    return say_.about(what,
+                      {Fault::kUseAfterFree,
+                       "use of " + what.array() + " after it was freed",
+                       {say_.access(who, what), note_at(what.region.freed_at, "it was freed here")},
+                       "call cudaFree only after the last launch or copy that uses the memory."});
   }
   if (stray.cause == Cause::kReadOnly) {
-    return {Fault::kOutOfBounds,
-            "store to " + what.array(),
-            {say_.access(who, what)},
-            "a kernel can only read constant memory. Set it from the host with cudaMemcpyToSymbol."};
+    return {
+        Fault::kOutOfBounds,
+        "store to " + what.array(),
+        {say_.access(who, what)},
+        "a kernel can only read constant memory. Set it from the host with cudaMemcpyToSymbol."};
   }
   const std::string text =
-      fmt::format("{0} {1} bytes at {2}, which is byte {3}: not a multiple of {1}", verb(who.action),
-                  what.width, what.element(), what.offset);
-  return say_.about(what, {Fault::kMisaligned,
-                           "misaligned access to " + what.array(),
-                           {say_.in_block(who, text)},
-                           "an access must start at a multiple of its size. With float4, the array's "
-                           "start, the row length and the index must all be multiples of 4 floats. "
-                           "Test the address, and otherwise move one float at a time."});
+      fmt::format("{0} {1} bytes at {2}, which is byte {3}: not a multiple of {1}",
+                  verb(who.action), what.width, what.element(), what.offset);
+  return say_.about(what,
+                    {Fault::kMisaligned,
+                     "misaligned access to " + what.array(),
+                     {say_.in_block(who, text)},
+                     "an access must start at a multiple of its size. With float4, the array's "
+                     "start, the row length and the index must all be multiples of 4 floats. "
+                     "Test the address, and otherwise move one float at a time."});
 }
 
 Finding BoundsCheck::explain_out_of_bounds(const Culprit& who, const Target& what) const {
@@ -151,7 +155,13 @@ void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
   const auto axes = std::ranges::search(strides, pair);
   if (axes.empty()) return;
   const auto [known, is_new] = is_indexed_by_rows_.try_emplace(who.code);
-  if (is_new) known->second = is_indexed_by_rows(line_of(who.code), region.name);
+  if (is_new) {
+    // The compiler fills `float sums[8][8] = {}` with one loop over all of its elements.
+    const bool initialises = region.kind == MemoryKind::kLocal &&
+                             overrun.access.action == Action::kWrite &&
+                             line_of(who.code) == line_of(region.made_at);
+    known->second = !initialises && is_indexed_by_rows(line_of(who.code), region.name);
+  }
   if (!known->second) return;
 
   flag({Fault::kOutOfBounds, who.code, 0, 1}, [&] {
@@ -165,11 +175,13 @@ void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
     Finding finding{
         Fault::kOutOfBounds,
         "out-of-bounds index into " + what.array(),
-        {say_.in_block(first_of(who),
-                       fmt::format("{} the array {} with {} as its {} index, which lands on {}",
-                                   verb(overrun.access.action), declared, overrun.index,
-                                   kOrdinals.at(std::min(axis, kOrdinals.size() - 1)), what.element()))},
-        "each index must stay within its own length, or it reaches another row. Check the edge, and "
+        {say_.in_block(
+            first_of(who),
+            fmt::format("{} the array {} with {} as its {} index, which lands on {}",
+                        verb(overrun.access.action), declared, overrun.index,
+                        kOrdinals.at(std::min(axis, kOrdinals.size() - 1)), what.element()))},
+        "each index must stay within its own length, or it reaches another row. Check the edge, "
+        "and "
         "the order of the two sizes."};
     if (region.kind == MemoryKind::kShared)
       finding.hint += " In tile[y][x], the first is the block's height.";

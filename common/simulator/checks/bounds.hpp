@@ -6,8 +6,8 @@
 
 namespace course::sim {
 
-// Accesses that miss their array or their row, are misaligned, or come after a free. Blocks on several
-// cores may share it for stray accesses.
+// Accesses that miss their array or their row, are misaligned, or come after a free. Blocks on
+// several cores may share it for stray accesses.
 class BoundsCheck : public Observer {
  public:
   explicit BoundsCheck(const Phrases& phrases) : say_(phrases) {}

@@ -13,7 +13,9 @@ void catch_up(Times& times, const Times& others) {
 }
 
 // Threads that meet pass on what any of them has acquired.
-void share_latest(std::span<std::uint32_t> times) { std::ranges::fill(times, std::ranges::max(times)); }
+void share_latest(std::span<std::uint32_t> times) {
+  std::ranges::fill(times, std::ranges::max(times));
+}
 
 }  // namespace
 
@@ -59,9 +61,13 @@ void Clock::arrive(unsigned warp, Address barrier) {
   arrived[warp] = ++launch_.now;
 }
 
-void Clock::complete_phase(Address barrier) { barriers_[barrier].completed = barriers_[barrier].arrived; }
+void Clock::complete_phase(Address barrier) {
+  barriers_[barrier].completed = barriers_[barrier].arrived;
+}
 
-void Clock::pass(unsigned warp, Address barrier) { catch_up(known_[warp], barriers_[barrier].completed); }
+void Clock::pass(unsigned warp, Address barrier) {
+  catch_up(known_[warp], barriers_[barrier].completed);
+}
 
 bool Clock::has_acquired(unsigned thread, const Touch& earlier) const {
   const auto published = launch_.publications.find(earlier.block);

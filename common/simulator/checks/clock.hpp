@@ -41,12 +41,12 @@ struct LaunchClock {
   std::unordered_map<std::uint32_t, std::vector<Publication>> publications;  // By Touch::block.
 };
 
-// One block's view of time. Time moves only at barriers and fences. Two threads' accesses with neither
-// between them could happen in either order on a GPU, whichever order they happened to have here. So
-// a race is found on the first run, without luck.
+// One block's view of time. Time moves only at barriers and fences. Two threads' accesses with
+// neither between them could happen in either order on a GPU, whichever order they happened to have
+// here. So a race is found on the first run, without luck.
 //
-// Locks and flags order accesses too. A thread *acquires* all that has been published when it looks,
-// by an atomic or a volatile read, at a word that was changed after a fence.
+// Locks and flags order accesses too. A thread *acquires* all that has been published when it
+// looks, by an atomic or a volatile read, at a word that was changed after a fence.
 class Clock {
  public:
   explicit Clock(LaunchClock& launch) : launch_(launch) {}
@@ -62,9 +62,11 @@ class Clock {
   void complete_phase(Address barrier);
   void pass(unsigned warp, Address barrier);
 
-  Touch stamp(unsigned thread, Code code, Action action, Ordering ordering = Ordering::kWeak) const {
+  Touch stamp(unsigned thread, Code code, Action action,
+              Ordering ordering = Ordering::kWeak) const {
     const bool is_fenced = has_lane(fenced_[thread / kLanes], static_cast<int>(thread % kLanes));
-    return {block_, launch_.now, code, static_cast<std::uint16_t>(thread), is_fenced, action, ordering};
+    return {block_,    launch_.now, code,    static_cast<std::uint16_t>(thread),
+            is_fenced, action,      ordering};
   }
 
   bool in_this_block(const Touch& touch) const { return touch.block == block_; }

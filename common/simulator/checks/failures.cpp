@@ -7,21 +7,24 @@
 namespace course::sim {
 namespace {
 
-Finding explain_crash(const Phrases& say, const WarpAt& who, const std::string& cause) {
+Finding explain_crash(const Phrases& say, const Failure& failure, const std::string& cause) {
   return {Fault::kCrash,
           "the kernel crashed",
-          {say.in_block(first_of(who), cause)},
-          "look at the indices, divisors and local arrays near this line."};
+          {say.in_block(first_of(failure.who), cause)},
+          failure.hint.empty() ? "look at the indices, divisors and local arrays near this line."
+                               : failure.hint};
 }
 
 Finding explain_failure(const Failure& failure, const Phrases& say) {
   using Kind = Failure::Kind;
-  const auto note = [&](const std::string& text) { return say.in_block(first_of(failure.who), text); };
+  const auto note = [&](const std::string& text) {
+    return say.in_block(first_of(failure.who), text);
+  };
   switch (failure.kind) {
     case Kind::kTrap:
-      return explain_crash(say, failure.who, "calls __trap()");
+      return explain_crash(say, failure, "calls __trap()");
     case Kind::kStackOverflow:
-      return explain_crash(say, failure.who, "overflows its stack");
+      return explain_crash(say, failure, "overflows its stack");
     case Kind::kAssertion:
       return {Fault::kCrash,
               "an assertion failed",
@@ -37,53 +40,58 @@ Finding explain_failure(const Failure& failure, const Phrases& say) {
               "one that has no room to start. If it is only long, use a smaller size or raise "
               "--loop-limit."};
     case Kind::kWarpDeadlock:
-      return {Fault::kSkippedBarrier,
-              "some lanes skip a warp's shuffle, vote or barrier",
-              {note(fmt::format("waits for lanes {:#010x}, and not all come", failure.mask))},
-              "every lane in the mask must make the same call with the same mask. Move the call out "
-              "of the `if`, or get the right mask from __ballot_sync first."};
+      return {
+          Fault::kSkippedBarrier,
+          "some lanes skip a warp's shuffle, vote or barrier",
+          {note(fmt::format("waits for lanes {:#010x}, and not all come", failure.mask))},
+          "every lane in the mask must make the same call with the same mask. Move the call out "
+          "of the `if`, or get the right mask from __ballot_sync first."};
     case Kind::kBarrierDeadlock:
-      return {Fault::kSkippedBarrier,
-              "a barrier never opens",
-              {note("waits here, and every other warp has finished or waits too")},
-              "a named barrier opens when as many threads have arrived as its count says. Check the "
-              "count, and that those threads all name the same barrier."};
+      return {
+          Fault::kSkippedBarrier,
+          "a barrier never opens",
+          {note("waits here, and every other warp has finished or waits too")},
+          "a named barrier opens when as many threads have arrived as its count says. Check the "
+          "count, and that those threads all name the same barrier."};
     case Kind::kUnsupported:
       return {Fault::kUnsupported,
               "the simulator cannot run " + failure.cause,
               {note_at(failure.who.code, "it is used here")},
               "run this program on a GPU."};
     default:
-      return explain_crash(say, failure.who, failure.cause);
+      return explain_crash(say, failure, failure.cause);
   }
 }
 
 Finding explain_mishap(const WarpAt& who, const Mishap& mishap, const Phrases& say) {
   switch (mishap.kind) {
     case Mishap::Kind::kLaneNotInMask:
-      return {Fault::kBadShuffle,
-              "a lane calls a shuffle, vote or barrier whose mask does not name it",
-              {say.in_block(first_of(who), fmt::format("is lane {}, and the mask is {:#010x}",
-                                                       first_lane(who.lanes), mishap.mask))},
-              "the mask has a bit for each lane that makes the call, whatever the width. For a whole "
-              "warp it is 0xffffffff."};
+      return {
+          Fault::kBadShuffle,
+          "a lane calls a shuffle, vote or barrier whose mask does not name it",
+          {say.in_block(first_of(who), fmt::format("is lane {}, and the mask is {:#010x}",
+                                                   first_lane(who.lanes), mishap.mask))},
+          "the mask has a bit for each lane that makes the call, whatever the width. For a whole "
+          "warp it is 0xffffffff."};
     case Mishap::Kind::kDivisionByZero:
       return {Fault::kCrash,
               "integer division by zero",
               {say.in_block(first_of(who), "divides an integer by zero")},
               "a GPU does not stop there, but its result is rubbish. Check the divisor."};
     case Mishap::Kind::kPrintfFormat:
-      return {Fault::kDubious,
-              "printf's format does not fit its arguments",
-              {note_at(who.code, mishap.cause)},
-              "a GPU prints rubbish there. Use %d or %u for 32 bits, %lld or %llu for 64, and %f for "
-              "a float or a double, with one argument for each."};
+      return {
+          Fault::kDubious,
+          "printf's format does not fit its arguments",
+          {note_at(who.code, mishap.cause)},
+          "a GPU prints rubbish there. Use %d or %u for 32 bits, %lld or %llu for 64, and %f for "
+          "a float or a double, with one argument for each."};
     default:
-      return {Fault::kMisaligned,
-              "a fragment is loaded or stored wrongly",
-              {note_at(who.code, mishap.cause)},
-              "all 32 lanes must name the same matrix. It must start at a multiple of 32 bytes, and "
-              "its rows must be a multiple of 16 bytes apart."};
+      return {
+          Fault::kMisaligned,
+          "a fragment is loaded or stored wrongly",
+          {note_at(who.code, mishap.cause)},
+          "all 32 lanes must name the same matrix. It must start at a multiple of 32 bytes, and "
+          "its rows must be a multiple of 16 bytes apart."};
   }
 }
 

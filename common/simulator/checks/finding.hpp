@@ -28,7 +28,7 @@ enum class Fault : std::uint8_t {
   kEndlessLoop,
   kCrash,
   kBadShuffle,
-  kDubious,  // A warning: it runs, but hardly as was meant.
+  kDubious,      // A warning: it runs, but hardly as was meant.
   kUnsupported,  // No bug: the program uses something that the simulator cannot run.
 };
 

@@ -62,7 +62,8 @@ void flag(const Signature& signature, const std::function<Finding()>& explain, s
     return;
   }
   Finding finding = explained();
-  const auto same = std::ranges::find_if(all, [&](const Finding& f) { return is_same_bug(f, finding); });
+  const auto same =
+      std::ranges::find_if(all, [&](const Finding& f) { return is_same_bug(f, finding); });
   const auto index = static_cast<std::size_t>(same - all.begin());
   ledger().seen[key] = {index, same == all.end() ? rank : 0};
   if (same == all.end()) {

@@ -25,7 +25,8 @@ struct Signature {
 void flag(const Signature& signature, const std::function<Finding()>& explain,
           std::uint64_t rank = 0);
 
-Note note_at(Code code, std::string text);  // At the user's own line, with the calls that led there.
+Note note_at(Code code,
+             std::string text);  // At the user's own line, with the calls that led there.
 
 // From now on, findings go into this list. With none, each is printed as it is found.
 void collect_findings_in(std::vector<Finding>* findings);

@@ -11,7 +11,7 @@ struct Hazard {
   enum Kind : std::uint8_t {
     kNone,
     kTwoStores,  // It matters only if their values differ.
-    kPeek,       // A plain read against an atomic. It is no race if it only prepares for one itself.
+    kPeek,  // A plain read against an atomic. It is no race if it only prepares for one itself.
     kRace,
     kCopyInFlight,
   };
@@ -70,7 +70,8 @@ template <Scope kScope>
   const bool polls = touch.action == Action::kAtomic ||
                      (touch.action == Action::kRead && touch.ordering != Ordering::kWeak);
   if (polls && (cell.writer.is_fenced || cell.updater.is_fenced)) clock.acquire(touch.thread);
-  if (kScope == Scope::kBlock && cell.writer.action == Action::kCopy && clock.in_this_block(cell.writer))
+  if (kScope == Scope::kBlock && cell.writer.action == Action::kCopy &&
+      clock.in_this_block(cell.writer))
     hazard = {Hazard::kCopyInFlight, cell.writer};
 
   against(cell.writer);

@@ -51,7 +51,9 @@ Target Phrases::target(const Region& region, std::ptrdiff_t offset, int width) c
   return what;
 }
 
-std::string Phrases::thread_name(unsigned thread) const { return as_coordinates(thread, shape.block); }
+std::string Phrases::thread_name(unsigned thread) const {
+  return as_coordinates(thread, shape.block);
+}
 
 Note Phrases::in_block(const Culprit& who, const std::string& text) const {
   return note_at(who.code, fmt::format("thread {} of block {} {}", thread_name(who.thread),

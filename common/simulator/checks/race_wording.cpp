@@ -39,8 +39,8 @@ static std::string race_hint(const Culprit& first, const Culprit& second, bool s
          or_total;
 }
 
-Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later, const Target& what,
-                     bool has_atomics) {
+Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later,
+                     const Target& what, bool has_atomics) {
   const bool shared = what.region.kind == MemoryKind::kShared;
   const bool in_order =
       earlier.action == Action::kRead || (!shared && later.action != Action::kRead);
@@ -72,17 +72,20 @@ Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& 
 
 Finding explain_same_value(const Phrases& say, const Culprit& earlier, const Culprit& later,
                            const Target& what) {
-  return say.about(what, {Fault::kDubious,
-                          "two threads write one element of " + what.array() + ", with the same value",
-                          {say.access(earlier, what), say.in_block(later, "writes it too")},
-                          "that is harmless as long as the values agree, as when they raise a flag. If "
-                          "each was to have an element of its own, check the index."});
+  return say.about(what,
+                   {Fault::kDubious,
+                    "two threads write one element of " + what.array() + ", with the same value",
+                    {say.access(earlier, what), say.in_block(later, "writes it too")},
+                    "that is harmless as long as the values agree, as when they raise a flag. If "
+                    "each was to have an element of its own, check the index."});
 }
 
-Finding explain_missing_wait(const Phrases& say, const Culprit& copier, const Culprit& who, const Target& what) {
+Finding explain_missing_wait(const Phrases& say, const Culprit& copier, const Culprit& who,
+                             const Target& what) {
   return {Fault::kMissingWait,
           "missing wait for an asynchronous copy into " + what.array(),
-          {say.access(who, what), say.in_same_block(copier, "started a copy into it, and has not waited")},
+          {say.access(who, what),
+           say.in_same_block(copier, "started a copy into it, and has not waited")},
           "call __pipeline_commit() and __pipeline_wait_prior(), and after those "
           "__syncthreads() if other threads use the data."};
 }

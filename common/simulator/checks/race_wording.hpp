@@ -6,7 +6,11 @@
 
 namespace course::sim {
 
-enum class Distance : std::uint8_t { kWarp, kBlock, kGrid };  // The smallest that holds two threads.
+enum class Distance : std::uint8_t {
+  kWarp,
+  kBlock,
+  kGrid
+};  // The smallest that holds two threads.
 
 Distance distance(const Culprit& a, const Culprit& b);
 

@@ -70,7 +70,8 @@ void RaceCheck::check(const WarpAt& who, const Access& access, Shadow<Cell>& cel
                               : action == Action::kAtomic ? cell.updater
                                                           : cell.writer;
         if (!latest.block)
-          array->used.at(static_cast<std::size_t>(action)).add({array->region.start + offset, bytes});
+          array->used.at(static_cast<std::size_t>(action))
+              .add({array->region.start + offset, bytes});
         if (action != Action::kRead && !cell.writer.block && !cell.updater.block)
           array->bytes_written += bytes;
         offset += bytes;
@@ -112,7 +113,9 @@ void RaceCheck::on_phase_complete(const BlockId& block, Address barrier) {
   clock_of(block).complete_phase(barrier);
 }
 
-void RaceCheck::on_pass(const WarpAt& who, Address barrier) { clock_of(who.block).pass(who.warp, barrier); }
+void RaceCheck::on_pass(const WarpAt& who, Address barrier) {
+  clock_of(who.block).pass(who.warp, barrier);
+}
 
 // A loop around atomicCAS starts with a plain read, and a test may spare a thread its atomicMax.
 void RaceCheck::excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch) {
@@ -153,7 +156,8 @@ void RaceCheck::report_race(const Culprit& earlier, const Culprit& later,
 
 void RaceCheck::finish() {
   for (const auto& [code, peek] : peeks_) {
-    if (!excused_.contains(code)) report_race(peek.earlier, peek.later, [&peek = peek] { return peek.what; });
+    if (!excused_.contains(code))
+      report_race(peek.earlier, peek.later, [&peek = peek] { return peek.what; });
   }
   for (const auto& [codes, stores] : same_values_) {
     if (is_in_race(codes.first) || is_in_race(codes.second) || is_in_system_header(codes.first))
@@ -179,7 +183,8 @@ std::vector<Footprint> RaceCheck::footprints() {
       if (!footprint.ranges.empty()) all.push_back(std::move(footprint));
     }
   }
-  std::ranges::sort(all, {}, [](const Footprint& one) { return std::pair(one.ranges[0].start, one.action); });
+  std::ranges::sort(
+      all, {}, [](const Footprint& one) { return std::pair(one.ranges[0].start, one.action); });
   return all;
 }
 

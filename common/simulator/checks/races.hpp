@@ -63,7 +63,8 @@ class RaceCheck : public Observer {
              GlobalArray* array);
   void excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch);
   [[gnu::cold]] void report(const Access& access, const Touch& touch, const Hazard& hazard);
-  void report_race(const Culprit& earlier, const Culprit& later, const std::function<Target()>& what);
+  void report_race(const Culprit& earlier, const Culprit& later,
+                   const std::function<Target()>& what);
 
   const Phrases& say_;
   LaunchClock launch_clock_;

@@ -23,7 +23,8 @@ bool UnsetValueCheck::is_in_library(Code code) {
 }
 
 void UnsetValueCheck::on_unset_use(const WarpAt& who, const UnsetValue& value, Use use) {
-  const Mask lanes = (who.lanes & value.read.lanes) ? who.lanes & value.read.lanes : value.read.lanes;
+  const Mask lanes =
+      (who.lanes & value.read.lanes) ? who.lanes & value.read.lanes : value.read.lanes;
   const int lane = first_lane(lanes);
   if (value.source == UnsetValue::Source::kAbsentLane) {
     if (use == Use::kBranch) return;  // As in a maximum, in a lane whose result nobody wants.
@@ -32,43 +33,59 @@ void UnsetValueCheck::on_unset_use(const WarpAt& who, const UnsetValue& value, U
     if (region.kind == MemoryKind::kLocal && !region.is_variable()) return;  // The compiler's own.
     // A struct that is copied whole may have gaps, anywhere but at its start.
     const Layout layout = value.is_only_copied ? say_.arrays.layout_of(region) : Layout{};
-    if (layout.is_of_structs && value.offsets[lane] % std::max<std::size_t>(1, layout.element_bytes) != 0)
+    if (layout.is_of_structs &&
+        value.offsets[lane] % std::max<std::size_t>(1, layout.element_bytes) != 0)
       return;
   }
   if (is_in_library(value.read.code) || is_in_library(who.code)) return;
   Held& held = held_[value.read.code];
-  if (held.count == 0) held.finding = explain(who, value, lane);
+  if (held.count == 0) held.explain = explainer(who, value, lane);
   held.count += std::popcount(who.lanes);
 }
 
 void UnsetValueCheck::report(const std::function<bool(Code)>& is_in_race) {
   for (const auto& [code, held] : held_) {
     if (!is_in_race(code))
-      flag({.fault = held.finding.fault, .here = code, .times = held.count}, [&] { return held.finding; });
+      flag({.fault = Fault::kUninitialised, .here = code, .times = held.count}, held.explain);
   }
 }
 
-Finding UnsetValueCheck::explain(const WarpAt& who, const UnsetValue& value, int lane) const {
+std::function<Finding()> UnsetValueCheck::explainer(const WarpAt& who, const UnsetValue& value,
+                                                    int lane) const {
   const Culprit reader = culprit(value.read, lane);
-  if (value.source == UnsetValue::Source::kAbsentLane) {
-    return {Fault::kBadShuffle,
-            "a shuffle reads from a lane that takes no part, which gives an undefined value",
-            {say_.in_block(reader, fmt::format("reads lane {}, which is not in the mask, has "
-                                               "returned or does not exist",
-                                               value.offsets[lane])),
-             note_at(who.code, "what became of that value is stored here")},
-            "let every lane take part, those beyond the edge with a neutral value such as 0. Or use "
-            "the result only where the other lane exists."};
-  }
-  const Target what = say_.target(*value.region, std::ptrdiff_t(value.offsets[lane]), 1);
-  if (what.region.kind == MemoryKind::kLocal) return explain_local(reader, what, value.looks_shared);
-  if (what.region.kind != MemoryKind::kShared) return say_.about(what, explain_global(reader, what));
-  return {Fault::kUninitialised,
-          "uninitialised read of " + what.array(),
-          {say_.access(reader, what, ", which no thread of the block has written")},
-          "shared memory starts out as rubbish. If this value is not needed, check the guard of the "
-          "read. If it is, some thread must store it: threads beyond the edge must not return early, "
-          "and may have to store zeros."};
+  const std::size_t offset = value.offsets[lane];
+  if (value.source == UnsetValue::Source::kAbsentLane)
+    return [=, this] { return explain_absent_lane(reader, offset, who.code); };
+  const Target what = say_.target(*value.region, static_cast<std::ptrdiff_t>(offset), 1);
+  return [=, this, looks_shared = value.looks_shared] {
+    return what.region.kind == MemoryKind::kLocal ? explain_local(reader, what, looks_shared)
+           : what.region.kind == MemoryKind::kShared
+               ? explain_shared(reader, what)
+               : say_.about(what, explain_global(reader, what));
+  };
+}
+
+Finding UnsetValueCheck::explain_absent_lane(const Culprit& reader, std::size_t source,
+                                             Code stored_at) const {
+  return {
+      Fault::kBadShuffle,
+      "a shuffle reads from a lane that takes no part, which gives an undefined value",
+      {say_.in_block(reader, fmt::format("reads lane {}, which is not in the mask, has returned "
+                                         "or does not exist",
+                                         source)),
+       note_at(stored_at, "what became of that value is stored here")},
+      "let every lane take part, those beyond the edge with a neutral value such as 0. Or use "
+      "the result only where the other lane exists."};
+}
+
+Finding UnsetValueCheck::explain_shared(const Culprit& reader, const Target& what) const {
+  return {
+      Fault::kUninitialised,
+      "uninitialised read of " + what.array(),
+      {say_.access(reader, what, ", which no thread of the block has written")},
+      "shared memory starts out as rubbish. If this value is not needed, check the guard of the "
+      "read. If it is, some thread must store it: threads beyond the edge must not return early, "
+      "and may have to store zeros."};
 }
 
 Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& what) const {
@@ -76,20 +93,21 @@ Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& wha
   const std::string title = "uninitialised read of " + what.array();
   const std::size_t set = region.set->count(0, region.bytes);
   if (set > 0 && region.set->filled_at && region.set->count(0, set) == set) {
-    return {Fault::kUninitialised,
-            title,
-            {say_.access(reader, what, ", which is not set"),
-             note_at(region.set->filled_at,
-                     fmt::format("the copy filled only part of the array: the first {} of its {} bytes",
-                                 with_commas(set), with_commas(region.bytes)))},
-            "cudaMemcpy and cudaMemset count bytes: count * sizeof(float). If the size is right, "
-            "check the guard of this read."};
+    return {
+        Fault::kUninitialised,
+        title,
+        {say_.access(reader, what, ", which is not set"),
+         note_at(region.set->filled_at,
+                 fmt::format("the copy filled only part of the array: the first {} of its {} bytes",
+                             with_commas(set), with_commas(region.bytes)))},
+        "cudaMemcpy and cudaMemset count bytes: count * sizeof(float). If the size is right, "
+        "check the guard of this read."};
   }
   return {Fault::kUninitialised,
           title,
           {say_.access(reader, what, ", which nothing has written or copied to"),
            note_at(region.made_at, "it was allocated here")},
-          set > std::size_t{kLanes} * region.layout.element_bytes || region.set->filled_at
+          set > 0
               ? "other parts of it are set. Check the index and the guard of this read, and that "
                 "whatever fills the array covers all of it."
               : "cudaMalloc does not clear memory. Copy the data in, or clear it with cudaMemset, "

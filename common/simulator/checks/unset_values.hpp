@@ -15,16 +15,20 @@ class UnsetValueCheck : public Observer {
 
   // A read is also unset if it comes before the store that it should have waited for. Then the race
   // is the better explanation. So the findings are held back until the races are known.
+  // By then the stores must have been undone, so that the words tell what was set before the
+  // launch.
   void report(const std::function<bool(Code)>& is_in_race);
 
  private:
   struct Held {
-    Finding finding;
+    std::function<Finding()> explain;
     std::uint64_t count = 0;
   };
 
   bool is_in_library(Code code);
-  Finding explain(const WarpAt& who, const UnsetValue& value, int lane) const;
+  std::function<Finding()> explainer(const WarpAt& who, const UnsetValue& value, int lane) const;
+  Finding explain_absent_lane(const Culprit& reader, std::size_t source, Code stored_at) const;
+  Finding explain_shared(const Culprit& reader, const Target& what) const;
   Finding explain_global(const Culprit& reader, const Target& what) const;
   Finding explain_local(const Culprit& reader, const Target& what, bool looks_shared) const;
 

@@ -49,7 +49,9 @@ constexpr Address distance(std::size_t variables_later, std::size_t bytes_later)
 constexpr Address make(std::size_t variable, std::size_t start) {
   return kLocalWindow + kMiddle + distance(variable, start);
 }
-constexpr std::size_t variable(Address address) { return (address - kLocalWindow) >> kVariableShift; }
+constexpr std::size_t variable(Address address) {
+  return (address - kLocalWindow) >> kVariableShift;
+}
 constexpr std::size_t start(Address address) { return (address >> kStartShift) % kMostBytes; }
 constexpr std::ptrdiff_t offset(Address address) {  // From the variable's start.
   return static_cast<std::ptrdiff_t>(address - make(variable(address), start(address)));

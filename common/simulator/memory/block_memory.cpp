@@ -12,7 +12,8 @@ std::size_t shared_bytes_of(const BlockVariables& variables) {
   return bytes;
 }
 
-// An odd number of cache lines, so that the lanes' stacks do not all fall into one set of the cache.
+// An odd number of cache lines, so that the lanes' stacks do not all fall into one set of the
+// cache.
 std::size_t staggered(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
   return bytes == 0 ? 0 : ((bytes / kCacheLine + 1) | 1) * kCacheLine;
@@ -47,7 +48,8 @@ void BlockMemory::start_block() {
 const Region* BlockMemory::find_global(Address address) {
   const Region* region = GlobalMemory::instance().find(address);
   if (!region || region->kind == MemoryKind::kStandIn) return nullptr;
-  if (region->contains(address) && !region->freed_at) recent_.at(oldest_++ % recent_.size()) = region;
+  if (region->contains(address) && !region->freed_at)
+    recent_.at(oldest_++ % recent_.size()) = region;
   return region;
 }
 
@@ -67,7 +69,8 @@ std::optional<StrayAccess> BlockMemory::check(const AccessKind& kind, Address ad
 }
 
 bool BlockMemory::are_together(Address one, Address other) {
-  return one - other + kFarthest / 2 < kFarthest && place_of(one).region == place_of(other).region &&
+  return one - other + kFarthest / 2 < kFarthest &&
+         place_of(one).region == place_of(other).region &&
          place_of(one).offset - place_of(other).offset == static_cast<std::ptrdiff_t>(one - other);
 }
 

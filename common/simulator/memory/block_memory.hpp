@@ -1,6 +1,7 @@
 #pragma once
 
-// All the memory that one block can reach: global memory, its shared memory, and its threads' stacks.
+// All the memory that one block can reach: global memory, its shared memory, and its threads'
+// stacks.
 
 #include <algorithm>
 #include <optional>
@@ -10,17 +11,28 @@
 
 namespace course::sim {
 
+// Each lane's address is its base plus the displacement. A base of 32 bits is in shared memory.
+template <class Word>
+struct Addresses {
+  const Word* bases;  // Null if all lanes have the same.
+  std::int64_t displacement = 0;
+  Word uniform_base = 0;
+
+  Address operator[](int lane) const {
+    const Word base = bases ? bases[lane] : uniform_base;
+    return (sizeof(Word) == 4 ? kSharedWindow : 0) + Word(base + displacement);
+  }
+};
+
 class BlockMemory {
  public:
   BlockMemory(const BlockVariables& variables, unsigned threads, bool tracks_set_bytes);
 
   void start_block();
 
-  // Completes an access whose kind is set. Each lane's address is base[lane] + displacement, in
-  // shared memory if those have 32 bits. Returns false unless all lanes stay within one region.
+  // Completes an access whose kind is set. Returns false unless all lanes stay within one region.
   template <class Word>
-  bool locate(Access& access, unsigned warp, const Word* base, std::int64_t displacement,
-              Mask lanes);
+  bool locate(Access& access, unsigned warp, const Addresses<Word>& addresses, Mask lanes);
 
   // The slow way, for one lane.
   std::optional<StrayAccess> check(const AccessKind& kind, Address address, int lane);
@@ -28,11 +40,18 @@ class BlockMemory {
 
   // Which bytes have a value. In shared and local memory, that is known only if it is tracked.
   void mark_set(const Access& access, unsigned warp);
-  void mark_local(const Access& access, unsigned warp, Mask lanes, int from, int bytes, bool is_set);
+  void mark_local(const Access& access, unsigned warp, Mask lanes, int from, int bytes,
+                  bool is_set);
   void forget_local(unsigned warp, Mask lanes, std::size_t start, std::size_t bytes);
   bool may_have_unset(const Region& region) const {
     return region.set ? !region.set->has_all()
                       : region.kind == MemoryKind::kShared || region.kind == MemoryKind::kLocal;
+  }
+  bool is_surely_set(const Access& access,
+                     unsigned warp) const {  // A quick test, for common cases.
+    if (access.region->kind != MemoryKind::kLocal) return !may_have_unset(*access.region);
+    return access.pattern == Access::Pattern::kBroadcast && access.width <= 4 &&
+           !(access.lanes & ~local_flags(warp)[place_in_stack(access, warp, 0)]);
   }
   bool has_set_any(const Access& access, unsigned warp, int lane) const;  // Of that local variable.
   Mask lanes_with_unset(const Access& access, unsigned warp, int from, int bytes) const;
@@ -45,6 +64,15 @@ class BlockMemory {
     const Region* region = nullptr;
     std::ptrdiff_t offset = 0;
   };
+
+  // How an access's lanes lie, from the first.
+  struct Spread {
+    std::int32_t lowest = 0, highest = 0, all_bits = 0;
+    bool is_contiguous = false;
+  };
+
+  template <class Word>
+  static std::optional<Spread> measure(Access& access, const Word* base, Mask lanes);
 
   static constexpr std::uint32_t kFarthest = 1 << 30;  // Between the lanes of one Access.
 
@@ -94,8 +122,8 @@ class BlockMemory {
 
 // All lanes are checked at once, in loops that the compiler turns into a few vector instructions.
 template <class Word>
-bool BlockMemory::locate(Access& access, unsigned warp, const Word* base,
-                         std::int64_t displacement, Mask lanes) {
+std::optional<BlockMemory::Spread> BlockMemory::measure(Access& access, const Word* base,
+                                                        Mask lanes) {
   const Word first = base[first_lane(lanes)];
   Lanes<std::int32_t>& distances = access.distances;
   Word far = 0;
@@ -111,7 +139,7 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Word* base,
       distances[lane] = static_cast<std::int32_t>(distance);
     }
   }
-  if (far >= 2 * kFarthest) return false;
+  if (far >= 2 * kFarthest) return std::nullopt;
 
   const int width = access.width;
   std::int32_t lowest = 0, highest = 0, all_bits = 0, gaps = 0;
@@ -121,8 +149,22 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Word* base,
     all_bits |= distances[lane];
     gaps |= distances[lane] ^ (lane * width);
   }
+  return Spread{lowest, highest, all_bits, gaps == 0};
+}
 
-  const Address address = (sizeof(Word) == 4 ? kSharedWindow : 0) + Word(first + displacement);
+template <class Word>
+bool BlockMemory::locate(Access& access, unsigned warp, const Addresses<Word>& addresses,
+                         Mask lanes) {
+  std::optional<Spread> spread = Spread{};
+  if (addresses.bases) {
+    spread = measure(access, addresses.bases, lanes);
+  } else {
+    access.distances = for_lanes([](int) { return 0; });
+  }
+  if (!spread) return false;
+  const auto [lowest, highest, all_bits, is_contiguous] = *spread;
+  const int width = access.width;
+  const Address address = addresses[first_lane(lanes)];
   const auto [region, offset] = place_of(address);
   if (!region || offset + lowest < 0 ||
       static_cast<std::size_t>(offset + highest + width) > region->bytes || region->freed_at ||
@@ -131,9 +173,9 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Word* base,
 
   access.region = region;
   access.lanes = lanes;
-  access.pattern = all_bits == 0 ? Access::Pattern::kBroadcast
-                   : gaps == 0   ? Access::Pattern::kContiguous
-                                 : Access::Pattern::kScattered;
+  access.pattern = all_bits == 0   ? Access::Pattern::kBroadcast
+                   : is_contiguous ? Access::Pattern::kContiguous
+                                   : Access::Pattern::kScattered;
   access.is_aligned = ((address | all_bits) & (width - 1)) == 0;
   access.first_offset = offset;
   access.lane_stride = 0;

@@ -32,11 +32,11 @@ struct UnsetValue {
   enum class Source : std::uint8_t { kVariable, kAbsentLane };
 
   Source source;
-  WarpAt read;                    // Its code is 0 until the value has been read.
-  const Region* region;           // The variable or the array. Null for an absent lane.
-  Lanes<std::size_t> offsets;     // Into that. Or else the lane that each lane asked for.
-  bool is_only_copied = true;     // Whether no arithmetic has been done on it.
-  bool looks_shared = false;      // A local array that the thread set in part, before a barrier.
+  WarpAt read;                 // Its code is 0 until the value has been read.
+  const Region* region;        // The variable or the array. Null for an absent lane.
+  Lanes<std::size_t> offsets;  // Into that. Or else the lane that each lane asked for.
+  bool is_only_copied = true;  // Whether no arithmetic has been done on it.
+  bool looks_shared = false;   // A local array that the thread set in part, before a barrier.
 };
 
 enum class Use : std::uint8_t { kStored, kAddress, kBranch, kOperand };
@@ -78,7 +78,7 @@ struct Failure {
 
   Kind kind;
   WarpAt who;
-  std::string cause = {};
+  std::string cause = {}, hint = {};
   Mask mask = 0;
   std::uint64_t trips = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <unordered_map>
 #include <vector>
 
@@ -17,10 +18,12 @@ class UndoLog {
   UndoLog(const UndoLog&) = delete;
   UndoLog& operator=(const UndoLog&) = delete;
 
-  // Call this before an aligned store of up to 16 bytes.
-  void save(const Region& region, std::size_t offset) {
-    const Address page = region.start + offset / kPageBytes * kPageBytes;
-    if (page != latest_) save_page(region, latest_ = page);
+  // Call this before a store that stays within an aligned piece of 16 bytes.
+  void save(const Region& region, std::size_t offset, std::size_t bytes) {
+    const Address start = region.start + offset / kPageBytes * kPageBytes;
+    if (start != latest_start_) save_page(region, start);
+    for (std::size_t i = 0; region.is_for_host_too() && i < bytes; ++i)
+      latest_->is_stored.set(offset % kPageBytes + i);
   }
 
   std::vector<Address> allocations;  // From malloc in a kernel. They are freed again.
@@ -35,12 +38,14 @@ class UndoLog {
     const Region* region;
     std::array<std::byte, kPageBytes> content;
     std::array<std::uint64_t, kPageBytes / SetBytes::kBytesPerWord> set_bits;
+    std::bitset<kPageBytes> is_stored;  // Another host thread may be using the bytes in between.
   };
 
   void save_page(const Region& region, Address start);
 
   std::unordered_map<Address, Page> pages_;
-  Address latest_ = 0;
+  Address latest_start_ = 0;
+  Page* latest_ = nullptr;
 };
 
 }  // namespace course::sim

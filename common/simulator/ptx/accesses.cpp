@@ -11,23 +11,26 @@ void announce_misaligned(const Warp& warp, const Access& access) {
   for (const int lane : EachLane(access.lanes)) {
     const Address address = access.region->start + access.offset(lane);
     if (address % access.width == 0) continue;
-    const StrayAccess stray{access, StrayAccess::Cause::kMisaligned, lane, address, access.region,
-                            static_cast<std::ptrdiff_t>(access.offset(lane))};
+    const StrayAccess stray{access,        StrayAccess::Cause::kMisaligned,
+                            lane,          address,
+                            access.region, static_cast<std::ptrdiff_t>(access.offset(lane))};
     warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), stray);
   }
 }
 
 void save_for_undo(UndoLog& log, const Access& access) {
   for (const int lane : EachLane(access.lanes)) {
-    log.save(*access.region, access.offset(lane));
-    if (!access.is_aligned) log.save(*access.region, access.offset(lane) + access.width - 1);
+    const int piece = access.is_aligned ? access.width : 1;
+    for (int done = 0; done < access.width; done += piece)
+      log.save(*access.region, access.offset(lane) + done, piece);
   }
 }
 
 }  // namespace
 
 // An access that only misses its array is left out, so that the kernel goes on and may reveal more.
-Mask sort_out_lanes(Warp& warp, const AccessKind& kind, const Lanes<Address>& addresses, Mask& lanes) {
+template <class Word>
+Mask sort_out_lanes(Warp& warp, const AccessKind& kind, Addresses<Word> addresses, Mask& lanes) {
   BlockMemory& memory = warp.block.memory;
   for (const int lane : EachLane(lanes)) {
     const std::optional<StrayAccess> stray = memory.check(kind, addresses[lane], lane);
@@ -35,7 +38,8 @@ Mask sort_out_lanes(Warp& warp, const AccessKind& kind, const Lanes<Address>& ad
     lanes &= ~kLaneBit[lane];
     warp.block.has_used_global_memory = true;
     warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), *stray);
-    if (stray->cause == StrayAccess::Cause::kInNoRegion || stray->cause == StrayAccess::Cause::kReadOnly)
+    if (stray->cause == StrayAccess::Cause::kInNoRegion ||
+        stray->cause == StrayAccess::Cause::kReadOnly)
       throw Failure{Failure::Kind::kStrayAccess, warp.here(kLaneBit[lane])};
   }
   Mask group = 0;
@@ -44,6 +48,9 @@ Mask sort_out_lanes(Warp& warp, const AccessKind& kind, const Lanes<Address>& ad
   }
   return group;
 }
+
+template Mask sort_out_lanes(Warp&, const AccessKind&, Addresses<std::uint32_t>, Mask&);
+template Mask sort_out_lanes(Warp&, const AccessKind&, Addresses<Address>, Mask&);
 
 void prepare_access(Warp& warp, const Access& access) {
   Block& block = warp.block;
@@ -69,22 +76,27 @@ Lanes<Address> Warp::addresses(const Operand& address) const {
   });
 }
 
-Lanes<std::byte*> Warp::locate(const AccessKind& kind, const Lanes<Address>& addresses, Mask lanes) {
+Lanes<std::byte*> Warp::locate(const AccessKind& kind, const Lanes<Address>& addresses,
+                               Mask lanes) {
   alignas(16) static thread_local std::array<std::byte, 64> nowhere;
   nowhere = {};
   Lanes<std::byte*> places;
   places.fill(nowhere.data());
   Access access = access_of(kind);
-  for_each_access(*this, access, addresses.data(), 0, lanes, [&](const Access& part) {
-    for (const int lane : EachLane(part.lanes)) places[lane] = part.bytes(lane);
-    const bool needs_a_value = kind.action == Action::kRead ||
-                               (kind.action == Action::kAtomic && kind.update != Update::kReplaces);
-    if (needs_a_value && block.follows_unset_values() && block.memory.may_have_unset(*part.region)) {
-      const UnsetLanes unset = unset_in_memory(*this, part, 0, kind.width);
-      if (unset.lanes) block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.value, Use::kOperand);
-    }
-    if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
-  });
+  for_each_access(
+      *this, access, Addresses<Address>{addresses.data()}, lanes, [&](const Access& part) {
+        for (const int lane : EachLane(part.lanes)) places[lane] = part.bytes(lane);
+        const bool needs_a_value =
+            kind.action == Action::kRead ||
+            (kind.action == Action::kAtomic && kind.update != Update::kReplaces);
+        if (needs_a_value && block.follows_unset_values() &&
+            block.memory.may_have_unset(*part.region)) {
+          const UnsetLanes unset = unset_in_memory(*this, part, 0, kind.width);
+          if (unset.lanes)
+            block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.value, Use::kOperand);
+        }
+        if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
+      });
   return places;
 }
 

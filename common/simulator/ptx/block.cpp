@@ -130,7 +130,8 @@ void Block::give_votes(const Barrier& barrier) {
   for_each_voter([&](Warp& warp) {
     const Operand& result = warp.instruction->out(0);
     set_unset(warp, result, {});
-    if (barrier_kind(warp) == BarrierKind::kCount) return warp.write(result, [&](int) { return votes; });
+    if (barrier_kind(warp) == BarrierKind::kCount)
+      return warp.write(result, [&](int) { return votes; });
     const bool holds = barrier_kind(warp) == BarrierKind::kAll ? votes == voters : votes > 0;
     warp.write_predicate(result, holds ? kAllLanes : 0);
   });
@@ -167,7 +168,8 @@ void Block::give_back(Frame& frame) {
 }
 
 void Block::give_up(const Warp& warp) const {
-  throw Failure{.kind = Failure::Kind::kEndlessLoop, .who = warp.here(warp.active), .trips = trips_};
+  throw Failure{
+      .kind = Failure::Kind::kEndlessLoop, .who = warp.here(warp.active), .trips = trips_};
 }
 
 // There are no cycles to count. Each look moves the clock far on, so that a wait for it ends soon.

@@ -27,8 +27,8 @@ struct RunSettings {
   std::uint64_t loop_limit = UINT64_MAX, access_limit = UINT64_MAX;
 };
 
-// What a barrier instruction has as its detail. Its inputs are the barrier's number, how many threads
-// it waits for (0 for all), and for a reduction a predicate.
+// What a barrier instruction has as its detail. Its inputs are the barrier's number, how many
+// threads it waits for (0 for all), and for a reduction a predicate.
 enum class BarrierKind : std::uint8_t { kSync, kArrive, kCount, kAll, kAny };
 
 // Something that the hardware does on the side, and that an mbarrier waits for.
@@ -98,7 +98,7 @@ class Block {
   std::uint64_t trips_ = 0, clock_ = 0;
 
   std::deque<Frame> frames_;
-  std::vector<std::vector<Frame*>> free_frames_;  // For each function.
+  std::vector<std::vector<Frame*>> free_frames_;         // For each function.
   std::unordered_map<std::uint64_t, Code> first_codes_;  // What the program has told it.
   std::vector<WarpAt> waiting_;
 };

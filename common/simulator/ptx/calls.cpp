@@ -8,31 +8,33 @@ namespace {
 
 constexpr int kDeepestCall = 2000;
 
-template <class T>
-Lanes<T>& register_in(Frame& frame, const Operand& operand) {
-  return *reinterpret_cast<Lanes<T>*>(reinterpret_cast<std::byte*>(frame.registers.data()) +
-                                      operand.offset);
-}
+}  // namespace
 
 // From the warp's present frame.
-void pass_values(Warp& warp, std::span<const Operand> sources, Frame& to,
-                 std::span<const Operand> targets) {
+void WarpRunner::pass_values(std::span<const Operand> sources, Frame& to,
+                             std::span<const Operand> targets) {
+  Frame& from = *warp.frame;
   const auto copy = [&]<class T>(const Operand& source, const Operand& target, T /*type*/) {
+    enter(from);
+    if (warp.is_uniform<T>(source)) {
+      const T value = warp.read_uniform<T>(source);
+      enter(to);
+      return warp.write_uniform(target, value, warp.active);
+    }
     const Values<T> values = warp.read<T>(source);
-    Lanes<T>& old = register_in<T>(to, target);
-    if (warp.active == kAllLanes) return void(std::copy_n(values.bits, kLanes, old.begin()));
-    for (const int lane : EachLane(warp.active)) old[lane] = values[lane];
+    enter(to);
+    warp.write_lanewise(target, [&](int lane) { return values[lane]; });
   };
   for (std::size_t i = 0; i < std::min(sources.size(), targets.size()); ++i) {
-    if (sources[i].width != targets[i].width)
+    if (sources[i].width != targets[i].width) {
+      enter(from);
       warp.fail(Failure::Kind::kCrash, "calls a function through a pointer of another type");
+    }
     targets[i].width == Operand::Width::k64 ? copy(sources[i], targets[i], std::uint64_t{})
                                             : copy(sources[i], targets[i], std::uint32_t{});
-    copy_unset(*warp.frame, sources[i], to, targets[i], warp.active);
+    copy_unset(from, sources[i], to, targets[i], warp.active);
   }
 }
-
-}  // namespace
 
 bool WarpRunner::call(Path& path, Mask lanes) {
   const Instruction& instruction = *path.next;
@@ -57,10 +59,12 @@ bool WarpRunner::call(Path& path, Mask lanes) {
     warp.fail(Failure::Kind::kStackOverflow);
   frame.lanes = warp.active;
   if (callee->local_bytes > 0 && warp.block.follows_unset_values()) {
-    warp.block.memory.forget_local(warp.number, frame.lanes, frame.stack_start, callee->local_bytes);
-    std::erase_if(unset_in_stack, [&](const auto& entry) { return entry.first >= frame.stack_start; });
+    warp.block.memory.forget_local(warp.number, frame.lanes, frame.stack_start,
+                                   callee->local_bytes);
+    std::erase_if(unset_in_stack,
+                  [&](const auto& entry) { return entry.first >= frame.stack_start; });
   }
-  pass_values(warp, arguments, frame, callee->parameters);
+  pass_values(arguments, frame, callee->parameters);
   path = {callee->code.data(), &frame, frame.lanes};
   return true;
 }
@@ -68,7 +72,7 @@ bool WarpRunner::call(Path& path, Mask lanes) {
 bool WarpRunner::return_from_call(Path& path, Mask lanes) {
   Frame& frame = *path.frame;
   add_path({path.next + 1, &frame, path.lanes & ~lanes});
-  pass_values(warp, frame.function.results, *frame.caller, frame.call->outputs());
+  pass_values(frame.function.results, *frame.caller, frame.call->outputs());
   path = {frame.call + 1, frame.caller, lanes};
   frame.lanes &= ~lanes;
   if (!frame.lanes) warp.block.give_back(frame);

@@ -46,7 +46,8 @@ std::vector<int> reverse_postorder(const Draft& draft) {
   return order;
 }
 
-// Lanes that jump to a lone `ret` may as well return at once. Then each `return` keeps its own line.
+// Lanes that jump to a lone `ret` may as well return at once. Then each `return` keeps its own
+// line.
 void shorten_returns(Draft& draft) {
   std::vector<bool> only_returns;
   for (const BasicBlock& block : draft.blocks) {

@@ -7,7 +7,9 @@ using dwarf::Entry, dwarf::Tag;
 
 constexpr std::string_view kFrameSymbol = "__local_depot";  // With a number after it.
 
-bool is_pointer(const Entry& type) { return type.tag == Tag::kPointer || type.tag == Tag::kReference; }
+bool is_pointer(const Entry& type) {
+  return type.tag == Tag::kPointer || type.tag == Tag::kReference;
+}
 
 bool is_struct(const Entry& type) {
   return type.tag == Tag::kStruct || type.tag == Tag::kClass || type.tag == Tag::kUnion;
@@ -97,13 +99,10 @@ void DebugInfo::add_variables(const Entry& scope, SourceFunction& function) cons
     if (entry->tag != Tag::kFunction) add_variables(*entry, function);
     if (entry->tag != Tag::kVariable && entry->tag != Tag::kParameter) continue;
     const SourceVariable variable = describe(*entry);
-    bool is_in_memory = false;
     for (const dwarf::Place& place : entry->places) {
       if (place.symbol.starts_with(kFrameSymbol)) function.in_local_memory[place.offset] = variable;
       if (!place.in_register.empty()) function.in_registers.emplace(place.in_register, variable);
-      is_in_memory = is_in_memory || !place.symbol.empty();
     }
-    if (!is_in_memory) function.scalars.push_back(variable);
   }
 }
 

@@ -31,7 +31,6 @@ struct SourceFunction {
   std::vector<Parameter> parameters;
   std::map<std::size_t, SourceVariable> in_local_memory;  // By their offsets in its frame.
   std::map<std::string, SourceVariable, std::less<>> in_registers;
-  std::vector<SourceVariable> scalars;  // All of its variables that are not in local memory.
 };
 
 class DebugInfo {

@@ -9,7 +9,8 @@ namespace course::sim::ptx {
 Decoder::Decoder(Translator& translator, const Statement& statement)
     : translator_(translator), statement_(statement) {
   for (std::size_t start = 0; start <= statement.name.size();) {
-    const std::string_view word = statement.name.substr(start, statement.name.find('.', start) - start);
+    const std::string_view word =
+        statement.name.substr(start, statement.name.find('.', start) - start);
     start += word.size() + 1;
     if (const Type type = words_.empty() ? Type::kNone : type_named(word); type != Type::kNone) {
       types_.push_back(type);

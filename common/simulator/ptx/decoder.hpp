@@ -48,7 +48,8 @@ class Decoder {
   int length_of(std::size_t written) const;  // 2 if that written operand is {a, b} or p|q.
   std::size_t written_count() const { return statement_.operands.size(); }
 
-  // T is bool for a predicate. A register that is wider than T is extended or cut, as in ld and cvt.
+  // T is bool for a predicate. A register that is wider than T is extended or cut, as in ld and
+  // cvt.
   template <class T>
   void output(int count = 1) {
     for (int i = 0; i < count; ++i) add_output(type_of<T>());
@@ -67,9 +68,9 @@ class Decoder {
 
   // What it does
 
-  // These two take the operands too: the function's result is the output, and its parameters are the
-  // inputs. The first is for common instructions. It works out all 32 lanes, with the processor's
-  // widest vectors, so the function must be cheap, and safe on any value.
+  // These two take the operands too: the function's result is the output, and its parameters are
+  // the inputs. The first is for common instructions. It works out all 32 lanes, with the
+  // processor's widest vectors, so the function must be cheap, and safe on any value.
   template <class Function>
   void vectorised(Function function);
 
@@ -80,12 +81,12 @@ class Decoder {
   // For all else: function(Warp&, const Instruction&). The second also uses the widest vectors.
   template <class Function>
   void run(Function function) {
-    set_handler(call<Function>, std::make_shared<Function>(std::move(function)));
+    set_handler(call<Function>, keep(std::move(function)));
   }
   template <class Function>
   void run_vectorised(Function function) {
     set_handler(has_wide_vectors() ? call_wide<Function> : call<Function>,
-                std::make_shared<Function>(std::move(function)));
+                keep(std::move(function)));
   }
 
   // What the scheduler needs to know, if the instruction has no handler.
@@ -108,6 +109,16 @@ class Decoder {
   template <class Function>
   static void call(Warp& warp, const Instruction& instruction) {
     (*static_cast<const Function*>(instruction.detail))(warp, instruction);
+  }
+
+  // Unlike make_shared, this has one kind of control block for all functions, and so compiles
+  // faster.
+  template <class Function>
+  static std::shared_ptr<const void> keep(Function function) {
+    void (*const destroy)(const void*) = [](const void* kept) {
+      delete static_cast<const Function*>(kept);
+    };
+    return {static_cast<const void*>(new Function(std::move(function))), destroy};
   }
 
   // The same function, compiled again with AVX2. It is chosen at run time, as in chapter 01.
@@ -185,9 +196,14 @@ void Decoder::vectorised(Function function, Result (Function::*)(Inputs...) cons
   output<Result>();
   (input<Inputs>(), ...);
   run_vectorised([function](Warp& warp, const Instruction& instruction) {
+    const Operand* const operands = instruction.operands;
+    if ((warp.is_uniform<Inputs>(operands[1 + kIndex]) && ...)) {
+      const Result result = function(warp.read_uniform<Inputs>(operands[1 + kIndex])...);
+      return warp.write_uniform(operands[0], result, warp.active);
+    }
     [&](const auto... inputs) {
-      warp.write(instruction.out(0), [&](int lane) { return function(inputs[lane]...); });
-    }(warp.read<Inputs>(instruction.operands[1 + kIndex])...);
+      warp.write_lanewise(operands[0], [&](int lane) { return function(inputs[lane]...); });
+    }(warp.read<Inputs>(operands[1 + kIndex])...);
   });
 }
 

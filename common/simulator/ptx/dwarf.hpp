@@ -33,7 +33,8 @@ struct Entry {
   Tag tag{};
   std::string_view name;
   std::string_view first_label;  // Of a function.
-  std::size_t type = 0, origin = 0;  // Where those entries are. The second says more about this one.
+  std::size_t type = 0,
+              origin = 0;  // Where those entries are. The second says more about this one.
   std::size_t bytes = 0, count = 0;  // The second is an axis's length.
   int file = 0, line = 0;
   std::vector<Place> places;

@@ -17,14 +17,14 @@ struct UnsetLanes {
 // One call of a function, by some lanes of a warp.
 struct Frame {
   explicit Frame(const Function& function)
-      : function(function), registers(function.register_bytes / sizeof(CacheLine)) {}
+      : function(function), registers(function.register_bytes / sizeof(RegisterPiece)) {}
 
   Code code_of(const Instruction* instruction) const {
     return first_code + static_cast<Code>(instruction - function.code.data());
   }
 
   const Function& function;
-  std::vector<CacheLine> registers;
+  std::vector<RegisterPiece> registers;
   std::unordered_map<std::uint32_t, UnsetLanes> unset;  // By the registers' offsets.
 
   Frame* caller = nullptr;  // Null for the kernel.

@@ -1,8 +1,8 @@
 #pragma once
 
-// Runs blocks on one core. Usually each runs to its end before the next starts. But a block may wait
-// for a later one, so while all that are under way only poll, more are started, as far as the GPU has
-// room for them.
+// Runs blocks on one core. Usually each runs to its end before the next starts. But a block may
+// wait for a later one, so while all that are under way only poll, more are started, as far as the
+// GPU has room for them.
 
 #include "common/simulator/ptx/block.hpp"
 

@@ -1,5 +1,5 @@
-// The part of the WarpRunner in which lanes wait for one another: at a shuffle, a vote, __syncwarp()
-// or an instruction for the tensor cores.
+// The part of the WarpRunner in which lanes wait for one another: at a shuffle, a vote,
+// __syncwarp() or an instruction for the tensor cores.
 
 #include <algorithm>
 
@@ -39,7 +39,9 @@ void WarpRunner::run_meeting(Mask met) {
   const Instruction& instruction = *warp.instruction;
   if (instruction.flow == Flow::kWholeWarp && warp.active != kAllLanes) {
     warp.fail(Failure::Kind::kCrash,
-              "uses a tensor core, which needs all 32 lanes, without some of them");
+              "uses a tensor core, which needs all 32 lanes, without some of them",
+              "launch whole warps, and let no lane return before it. Guard by the warp's tile, not "
+              "by the thread.");
   }
   warp.met = met;
   if (warp.has_unset_values) pass_unset_on(warp);

@@ -69,11 +69,13 @@ Definition<Text> Module::find(Form form, std::string_view name, File* from,
                               std::map<std::string_view, Text> Unit::*table) {
   const auto in = [&](File& file) -> Definition<Text> {
     const Unit& unit = file.unit(form);
-    const auto found = (unit.*table).find(unit.aliases.contains(name) ? unit.aliases.at(name) : name);
+    const auto found =
+        (unit.*table).find(unit.aliases.contains(name) ? unit.aliases.at(name) : name);
     if (found == (unit.*table).end() || !is_defined(found->second)) return {};
     return {&file, &found->second};
   };
-  // Several files may define a template's or an inline function's. As in a linker, the first counts.
+  // Several files may define a template's or an inline function's. As in a linker, the first
+  // counts.
   if (const Definition<Text> own = from ? in(*from) : Definition<Text>{};
       own && (!is_visible(*own.text) || files_.size() == 1))
     return own;
@@ -143,7 +145,8 @@ Address Module::address_of(const Definition<FunctionText>& function) {
   constexpr Address kApart = 256;
   // Machine code keeps a pointer's low half, and the replay needs that to be no small number.
   static Address next = kFunctionWindow + (1 << 20);
-  const auto [entry, is_new] = function_addresses_.try_emplace({function.file, function.text->name});
+  const auto [entry, is_new] =
+      function_addresses_.try_emplace({function.file, function.text->name});
   if (is_new) entry->second = next += kApart;
   return entry->second;
 }
@@ -151,9 +154,9 @@ Address Module::address_of(const Definition<FunctionText>& function) {
 Program* Module::program(Form form, const std::string& kernel) {
   if (const auto known = programs_.find({form, kernel}); known != programs_.end())
     return known->second.get();
-  const bool has_form = form == Form::kOptimised || std::ranges::none_of(files_, [](const File& file) {
-                          return file.code.debug_ptx.empty();
-                        });
+  const bool has_form =
+      form == Form::kOptimised ||
+      std::ranges::none_of(files_, [](const File& file) { return file.code.debug_ptx.empty(); });
   const auto entry = has_form ? find_function(form, kernel) : Definition<FunctionText>{};
   auto program = entry ? std::make_unique<Program>(*this, form, entry) : nullptr;
   return (programs_[{form, kernel}] = std::move(program)).get();

@@ -16,31 +16,7 @@ Width register_width(Type type) {
   return bits_of(type) > 32 ? Width::k64 : Width::k32;
 }
 
-template <class To, class From>
-void add_conversion(Translator& translator, const Operand& to, const Operand& from) {
-  translator.add({&to, 1}, {&from, 1}, UnsetRule::kCopies, [](Warp& warp, const Instruction& move) {
-    const Values<From> values = warp.read<From>(move.operands[1]);
-    warp.write(move.out(0), [&](int lane) { return static_cast<To>(values[lane]); });
-  });
-}
-
 }  // namespace
-
-void Translator::add_move(const Operand& to, const Operand& from, bool is_signed) {
-  if (to.width == Width::kPredicate) {
-    add({&to, 1}, {&from, 1}, UnsetRule::kCopies, [](Warp& warp, const Instruction& move) {
-      warp.write_predicate(move.out(0), warp.read<bool>(move.in(0)).mask);
-    });
-  } else if (to.width == Width::k32) {
-    from.width == Width::k32 ? add_conversion<std::uint32_t, std::uint32_t>(*this, to, from)
-                             : add_conversion<std::uint32_t, std::uint64_t>(*this, to, from);
-  } else if (from.width == Width::k64) {
-    add_conversion<std::uint64_t, std::uint64_t>(*this, to, from);
-  } else {
-    is_signed ? add_conversion<std::int64_t, std::int32_t>(*this, to, from)
-              : add_conversion<std::uint64_t, std::uint32_t>(*this, to, from);
-  }
-}
 
 Operand Translator::new_register(Width width) {
   draft_.registers.push_back(width);
@@ -123,8 +99,9 @@ const Layout* Translator::layout_of_local(std::int64_t offset) const {
 
 const Layout* Translator::layout_of(std::string_view variable) {
   const Declaration* const* own = look_up(&Scope::shared, variable);
-  const Definition<Declaration> found = own ? Definition<Declaration>{&file, *own}
-                                            : program.module.find_variable(program.form, variable, &file);
+  const Definition<Declaration> found =
+      own ? Definition<Declaration>{&file, *own}
+          : program.module.find_variable(program.form, variable, &file);
   if (!found) return nullptr;
   if (found.text->space != "shared") return &program.module.storage(program.form, found).layout;
   return &program.variables.shared[shared_address::variable(program.address_of(found))].layout;
@@ -172,7 +149,7 @@ Operand Translator::address_of_symbol(const Term& term, Width width) {
         [local = *local, extra = term.value](Warp& warp, const Instruction& move) {
           const Address address =
               local_address::make(local.number, warp.frame->stack_start + local.offset) + extra;
-          warp.write(move.out(0), [&](int) { return address; });
+          warp.write_uniform(move.out(0), address, warp.active);
         });
     return result;
   }
@@ -184,7 +161,8 @@ Operand Translator::address_of_symbol(const Term& term, Width width) {
     return fixed(program.address_of(variable));
   if (const auto callee = program.module.find_function(program.form, term.name, &file))
     return fixed(program.module.address_of(callee));
-  if (term.name.starts_with("%reserved_smem_offset")) return fixed(program.reserved_shared_memory());
+  if (term.name.starts_with("%reserved_smem_offset"))
+    return fixed(program.reserved_shared_memory());
   throw Unsupported("`" + std::string(term.name) + "`");
 }
 
@@ -207,9 +185,10 @@ Operand Translator::input(const Term& term, Type type) {
 
   const Operand converted = new_register(width);
   if (term.is_negated) {
-    add({&converted, 1}, {&*operand, 1}, UnsetRule::kComputes, [](Warp& warp, const Instruction& i) {
-      warp.write_predicate(i.out(0), ~warp.read<bool>(i.in(0)).mask);
-    });
+    add({&converted, 1}, {&*operand, 1}, UnsetRule::kComputes,
+        [](Warp& warp, const Instruction& i) {
+          warp.write_predicate(i.out(0), ~warp.read<bool>(i.in(0)).mask);
+        });
   } else {
     add_move(converted, *operand);
   }
@@ -220,7 +199,8 @@ Operand Translator::output(const Term& term, Type type) {
   const Width width = register_width(type);
   if (term.name == "_") return new_register(width);
   const std::optional<Operand> operand = find_register(term.name);
-  if (!operand || (operand->width != width && (operand->width != Width::k64 || width != Width::k32)))
+  if (!operand ||
+      (operand->width != width && (operand->width != Width::k64 || width != Width::k32)))
     throw Unsupported("a result in `" + std::string(term.name) + "`");
   return *operand;
 }

@@ -111,7 +111,8 @@ void Program::lay_out_shared_memory() {
 }
 
 // How deep recursion goes cannot be known, nor what a pointer calls.
-std::size_t Program::stack_bytes_of(const Function& function, std::vector<std::size_t>& known) const {
+std::size_t Program::stack_bytes_of(const Function& function,
+                                    std::vector<std::size_t>& known) const {
   if (known[function.number] != SIZE_MAX) return known[function.number];
   known[function.number] = kStackForRecursion;
   std::size_t deepest = 0;
@@ -154,9 +155,11 @@ Code Program::first_code(const Function& function, Code caller) {
 Operand Program::constant(std::uint64_t bits, Operand::Width width) {
   const auto [entry, is_new] = constant_of_.try_emplace({bits, width});
   if (!is_new) return entry->second;
-  const auto offset = static_cast<std::uint32_t>(constants_.size() * sizeof(CacheLine));
+  const auto offset = static_cast<std::uint32_t>(constants_.size() * sizeof(RegisterPiece) +
+                                                 sizeof(RegisterHeader));
   const std::size_t bytes = width == Operand::Width::k64 ? 8 : 4;
-  constants_.resize(constants_.size() + kLanes * bytes / sizeof(CacheLine));
+  constants_.resize(constants_.size() + register_bytes(width) / sizeof(RegisterPiece));
+  header_of(constants() + offset) = {bits, true, false};
   for (int lane = 0; lane < kLanes; ++lane)
     std::memcpy(constants() + offset + lane * bytes, &bits, bytes);
   return entry->second = {offset, Operand::Bank::kConstants, width};
@@ -165,7 +168,8 @@ Operand Program::constant(std::uint64_t bits, Operand::Width width) {
 Operand Program::special_register(int which) {
   if (std::ranges::count(special_registers, which) == 0) special_registers.push_back(which);
   const std::size_t place = std::ranges::find(special_registers, which) - special_registers.begin();
-  return {static_cast<std::uint32_t>(place * sizeof(Lanes<std::uint32_t>)), Operand::Bank::kSpecial};
+  const std::size_t offset = place * register_bytes(Operand::Width::k32) + sizeof(RegisterHeader);
+  return {static_cast<std::uint32_t>(offset), Operand::Bank::kSpecial};
 }
 
 Address Program::address_of(const Definition<Declaration>& variable) {
@@ -175,7 +179,8 @@ Address Program::address_of(const Definition<Declaration>& variable) {
 
 Address Program::parameter_address() {
   if (!parameter_copy_) {
-    parameter_copy_ = GlobalMemory::instance().allocate(parameters_.size(), MemoryKind::kConstant, 0);
+    parameter_copy_ =
+        GlobalMemory::instance().allocate(parameters_.size(), MemoryKind::kConstant, 0);
     if (!parameter_copy_) throw std::bad_alloc();
     parameter_copy_->name = "(the kernel's parameters)";
   }

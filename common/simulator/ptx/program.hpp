@@ -28,9 +28,9 @@ struct Function {
   std::vector<int> location_of = {};  // For each instruction.
 };
 
-// Registers are kept in whole cache lines.
-struct alignas(64) CacheLine {
-  std::array<std::byte, 64> bytes;
+// Registers are kept in pieces that are aligned for the processor's vectors.
+struct alignas(32) RegisterPiece {
+  std::array<std::byte, 32> bytes;
 };
 
 class Program {
@@ -82,7 +82,7 @@ class Program {
   bool uses_reserved_ = false;
   Address reserved_ = 0;
 
-  std::vector<CacheLine> constants_;
+  std::vector<RegisterPiece> constants_;
   std::map<std::pair<std::uint64_t, Operand::Width>, Operand> constant_of_;
   std::vector<std::byte> parameters_;
   Region* parameter_copy_ = nullptr;

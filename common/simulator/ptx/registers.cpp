@@ -5,8 +5,8 @@
 #include <array>
 #include <utility>
 
-#include "common/simulator/memory/lanes.hpp"
 #include "common/simulator/ptx/draft.hpp"
+#include "common/simulator/ptx/warp.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -54,9 +54,9 @@ class Places {
     if (width == Operand::Width::kPredicate) {
       for (std::uint32_t i = 0; i < kLanes; ++i) free.push_back(end_ + i * sizeof(Mask));
     } else {
-      free.push_back(end_);
+      free.push_back(end_ + sizeof(RegisterHeader));
     }
-    end_ += width == Operand::Width::k64 ? sizeof(Lanes<std::uint64_t>) : sizeof(Lanes<Mask>);
+    end_ += register_bytes(width);
     return take(width);
   }
 

@@ -7,16 +7,19 @@
 namespace course::sim::ptx {
 namespace {
 
-[[gnu::noinline]] void announce_overruns(Warp& warp, Action action, std::size_t row_bytes, std::size_t step) {
+[[gnu::noinline]] void announce_overruns(Warp& warp, Action action, std::size_t row_bytes,
+                                         std::size_t step) {
   const Lanes<Address> addresses = warp.addresses(warp.instruction->in(0));
   const Values<std::int64_t> bytes = warp.read<std::int64_t>(warp.instruction->in(1));
   for (const int lane : EachLane(warp.active)) {
     Access access = access_of({action, 1});
     // If it misses the array too, the access itself will show that.
     if (static_cast<std::size_t>(bytes[lane]) < row_bytes ||
-        !warp.block.memory.locate(access, warp.number, addresses.data(), 0, kLaneBit[lane]))
+        !warp.block.memory.locate(access, warp.number, Addresses<Address>{addresses.data()},
+                                  kLaneBit[lane]))
       continue;
-    const RowOverrun overrun{access, row_bytes, step, bytes[lane] / static_cast<std::int64_t>(step)};
+    const RowOverrun overrun{access, row_bytes, step,
+                             bytes[lane] / static_cast<std::int64_t>(step)};
     warp.block.tell(&Observer::on_row_overrun, warp.here(access.lanes), overrun);
   }
 }
@@ -24,7 +27,8 @@ namespace {
 }  // namespace
 
 RowChecks::RowChecks(Translator& translator) : translator_(translator) {
-  if (translator.source.declared_at.line == 0 || is_system_header(translator.source.declared_at.file))
+  if (translator.source.declared_at.line == 0 ||
+      is_system_header(translator.source.declared_at.file))
     return;
   for (const Statement& statement : translator.body.statements) {
     if (statement.operands.empty() || statement.operands[0].name.empty()) continue;
@@ -107,6 +111,9 @@ void RowChecks::add_check(const Statement& statement, const Term& address, const
                              translator_.input(index.bytes, Type::kU64)};
   const std::size_t step = index.stride;
   translator_.add({}, inputs, UnsetRule::kComputes, [=](Warp& warp, const Instruction& check) {
+    if (warp.is_uniform<std::uint64_t>(check.in(1)) &&
+        warp.read_uniform<std::uint64_t>(check.in(1)) < row_bytes)
+      return;
     const Values<std::uint64_t> bytes = warp.read<std::uint64_t>(check.in(1));
     // All lanes are within the row if none of these differences is negative.
     std::uint64_t signs = 0;

@@ -111,7 +111,8 @@ void read_function(Scanner& scanner, bool is_visible, Unit& unit) {
 
 void read_file_name(std::string_view line, Unit& unit) {
   const std::size_t start = line.find('"') + 1;  // The name may hold quotes itself.
-  unit.files[std::atoi(line.data())] = unescape_file_name(line.substr(start, line.rfind('"') - start));
+  unit.files[std::atoi(line.data())] =
+      unescape_file_name(line.substr(start, line.rfind('"') - start));
 }
 
 class BodyReader {

@@ -39,7 +39,8 @@ Term read_primary(Scanner& scanner) {
     term.is_negated = true;  // A video instruction's.
     return term;
   }
-  if (scanner.take("~")) return {.kind = Term::Kind::kInteger, .value = ~read_primary(scanner).value};
+  if (scanner.take("~"))
+    return {.kind = Term::Kind::kInteger, .value = ~read_primary(scanner).value};
   if (scanner.take("!")) {
     Term term = read_primary(scanner);
     term.is_negated = term.kind == Term::Kind::kName;

@@ -9,6 +9,7 @@ namespace course::sim::ptx {
 
 Term read_term(Scanner& scanner);
 std::int64_t read_integer(Scanner& scanner);
-std::vector<Term> read_terms_until(Scanner& scanner, std::string_view closer);  // With commas between.
+std::vector<Term> read_terms_until(Scanner& scanner,
+                                   std::string_view closer);  // With commas between.
 
 }  // namespace course::sim::ptx

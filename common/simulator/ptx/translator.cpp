@@ -13,9 +13,9 @@ namespace {
 using Kind = Statement::Kind;
 
 constexpr std::array kFamilies = {
-    decode_move,   decode_load_or_store, decode_control,    decode_integer,      decode_bits,
-    decode_float,  decode_comparison,    decode_conversion, decode_half,         decode_atomic,
-    decode_barrier, decode_exchange,     decode_matrix,     decode_asynchronous, decode_texture};
+    decode_move,    decode_load_or_store, decode_control,    decode_integer,      decode_bits,
+    decode_float,   decode_comparison,    decode_conversion, decode_half,         decode_atomic,
+    decode_barrier, decode_exchange,      decode_matrix,     decode_asynchronous, decode_texture};
 
 bool is_branch(const Statement& statement) {
   return statement.name.starts_with("bra") || statement.name.starts_with("brx");
@@ -127,7 +127,8 @@ void Translator::declare_parameters() {
         }))
       continue;
     open_scopes_.back()->locals[parameter.name] = declare_local(round_up(parameter.bytes, 4));
-    Operand to = address({.kind = Term::Kind::kAddress, .parts = {{.name = parameter.name}}}, false);
+    Operand to =
+        address({.kind = Term::Kind::kAddress, .parts = {{.name = parameter.name}}}, false);
     for (const Operand& word : registers) {
       add_store(*this, to, word);
       to.displacement += 4;

@@ -13,8 +13,8 @@ namespace course::sim::ptx {
 
 void translate(Program& program, const Body& body, Function& function);
 
-// A call's argument or result. It is kept in registers: one of 64 bits if it is a value of that size,
-// and otherwise as many of 32 as it fills.
+// A call's argument or result. It is kept in registers: one of 64 bits if it is a value of that
+// size, and otherwise as many of 32 as it fills.
 using CallParameter = std::vector<Operand>;
 
 class Translator {
@@ -28,13 +28,15 @@ class Translator {
   Operand output(const Term& term, Type type);  // It may be wider than the type.
   Operand address(const Term& term, bool is_shared);
   Operand new_register(Operand::Width width);
-  Operand constant(std::uint64_t bits, Operand::Width width) { return program.constant(bits, width); }
+  Operand constant(std::uint64_t bits, Operand::Width width) {
+    return program.constant(bits, width);
+  }
   Operand carry_flag();
   bool is_predicate(const Term& term);
 
-  const CallParameter* call_parameter(std::string_view name);  // Null if it is none.
+  const CallParameter* call_parameter(std::string_view name);                // Null if it is none.
   std::optional<std::size_t> kernel_parameter(std::string_view name) const;  // Its offset.
-  const Layout* layout_of(std::string_view variable);  // Null if it is not known.
+  const Layout* layout_of(std::string_view variable);        // Null if it is not known.
   const Layout* layout_of_local(std::int64_t offset) const;  // From %SP.
   SourceLine source_line(int location) const;
   std::vector<int> targets(std::string_view label);
@@ -58,13 +60,14 @@ class Translator {
   }
 
   // From one width to another: the value is cut, or extended with zeros or with its sign.
-  void add_move(const Operand& to, const Operand& from, bool is_signed = false);
+  void add_move(const Operand& to, const Operand& from, bool is_signed = false,
+                UnsetRule rule = UnsetRule::kCopies);
 
   Program& program;
   Function& function;
   File& file;
   const Body& body;
-  const SourceFunction source;  // Empty for the optimised form.
+  const SourceFunction source;                  // Empty for the optimised form.
   std::vector<std::string> followed_variables;  // Those whose registers are marked as unset.
 
  private:

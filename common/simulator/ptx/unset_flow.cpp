@@ -87,7 +87,8 @@ void pass_unset_on(Warp& warp) {
 
 void announce_use(const Warp& warp, const Operand& operand, Use use) {
   const UnsetLanes unset = as_read(warp, unset_in(warp, operand), false);
-  if (unset.lanes) warp.block.tell(&Observer::on_unset_use, warp.here(unset.lanes), *unset.value, use);
+  if (unset.lanes)
+    warp.block.tell(&Observer::on_unset_use, warp.here(unset.lanes), *unset.value, use);
 }
 
 void copy_unset(const Frame& from, const Operand& source, Frame& to, const Operand& target,

@@ -18,11 +18,14 @@ void pass_unset_on(Warp& warp);
 void announce_use(const Warp& warp, const Operand& operand, Use use);  // If it is unset.
 
 // For a call's arguments and results.
-void copy_unset(const Frame& from, const Operand& source, Frame& to, const Operand& target, Mask lanes);
+void copy_unset(const Frame& from, const Operand& source, Frame& to, const Operand& target,
+                Mask lanes);
 
 // A load's and a store's registers each stand for `bytes` of the access, one after another.
-void note_unset_loads(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
-void note_unset_stores(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
+void note_unset_loads(Warp& warp, const Access& access, std::span<const Operand> registers,
+                      int bytes);
+void note_unset_stores(Warp& warp, const Access& access, std::span<const Operand> registers,
+                       int bytes);
 
 // What is known of the unset bytes that an access is about to read.
 UnsetLanes unset_in_memory(const Warp& warp, const Access& access, int from, int bytes);

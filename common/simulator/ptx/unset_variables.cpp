@@ -1,11 +1,29 @@
 #include "common/simulator/ptx/unset_variables.hpp"
 
 #include <algorithm>
+#include <cctype>
 
+#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/unset_flow.hpp"
 
 namespace course::sim::ptx {
+namespace {
+
+// The debug information has lost such a variable too. It is declared where its name first stands.
+SourceLine find_declaration(const std::string& name, SourceLine where, const SourceLine& read) {
+  const auto is_in_name = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
+  };
+  for (Sources sources; where < read; ++where.line) {
+    std::string words = ' ' + sources.line(where) + ' ';
+    std::ranges::replace_if(words, std::not_fn(is_in_name), ' ');
+    if (words.find(' ' + name + ' ') != std::string::npos) break;
+  }
+  return where;
+}
+
+}  // namespace
 
 UnsetVariables::UnsetVariables(const Translator& translator, const Draft& draft,
                                const std::vector<std::string_view>& register_names)
@@ -35,24 +53,30 @@ const SourceVariable* UnsetVariables::held_in(std::uint32_t number) const {
 
 void add_unset_mark(Translator& translator, const Operand& unset, const SourceVariable& variable) {
   const auto region = std::make_shared<const Region>(region_for(variable, MemoryKind::kLocal));
-  const auto value =
-      std::make_shared<const UnsetValue>(UnsetValue{UnsetValue::Source::kVariable, {}, region.get(), {}});
-  translator.add({}, {&unset, 1}, UnsetRule::kOwn, [region, value](Warp& warp, const Instruction& i) {
-    if (warp.block.follows_unset_values()) set_unset(warp, i.in(0), {warp.active, value});
-  });
+  const auto value = std::make_shared<const UnsetValue>(
+      UnsetValue{UnsetValue::Source::kVariable, {}, region.get(), {}});
+  translator.add({}, {&unset, 1}, UnsetRule::kOwn,
+                 [region, value](Warp& warp, const Instruction& i) {
+                   if (warp.block.follows_unset_values())
+                     set_unset(warp, i.in(0), {warp.active, value});
+                 });
 }
 
 FoldedReads::FoldedReads(Translator& translator) : translator_(translator) {
+  constexpr std::string_view kBefore = "variable \"", kAfter = "\" is used before its value is set";
+  const SourceLine& start = translator.source.declared_at;
   for (const Warning& warning : translator.file.warnings()) {
-    const auto is_meant = [&](const SourceVariable& variable) {
-      return variable.declared_at <= warning.where &&
-             warning.text == "variable \"" + variable.name + "\" is used before its value is set";
-    };
-    const auto variable = std::ranges::find_if(translator.source.scalars, is_meant);
-    if (variable != translator.source.scalars.end()) {
-      reads_.push_back(
-          std::make_shared<Read>(Read{region_for(*variable, MemoryKind::kLocal), warning.where}));
-    }
+    const std::string& text = warning.text;
+    if (!text.starts_with(kBefore) || !text.ends_with(kAfter) || warning.where.file != start.file ||
+        warning.where < start)
+      continue;
+    const std::string name =
+        text.substr(kBefore.size(), text.size() - kBefore.size() - kAfter.size());
+    const auto is_named = [&](const auto& entry) { return entry.second.name == name; };
+    if (std::ranges::any_of(translator.source.in_local_memory, is_named)) continue;
+    const SourceVariable variable{name, {1}, 1, find_declaration(name, start, warning.where)};
+    reads_.push_back(
+        std::make_shared<Read>(Read{region_for(variable, MemoryKind::kLocal), warning.where}));
   }
 }
 

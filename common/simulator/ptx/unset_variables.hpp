@@ -24,8 +24,9 @@ class UnsetVariables {
 // Adds an instruction that marks the register as holding that variable, unset.
 void add_unset_mark(Translator& translator, const Operand& unset, const SourceVariable& variable);
 
-// If a variable is never set before a read, even -G leaves no trace of that read: `float s; s += x;`
-// becomes a constant. But then nvcc has warned of it, and a thread that gets to that line reads it.
+// If a variable is never set before a read, even -G leaves no trace of that read: `float s; s +=
+// x;` becomes a constant. But then nvcc has warned of it, and a thread that gets to that line reads
+// it.
 class FoldedReads {
  public:
   explicit FoldedReads(Translator& translator);

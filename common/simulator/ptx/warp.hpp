@@ -49,6 +49,22 @@ struct Values<bool> {
   bool operator[](int lane) const { return has_lane(mask, lane); }
 };
 
+// Many registers are *uniform*: they hold the same value in all lanes, as a loop's counter does.
+// Such a value is worked out once, and is spread over the lanes only if an instruction needs it
+// there. This comes just before the lanes of every register but a predicate.
+struct alignas(32) RegisterHeader {
+  std::uint64_t uniform_bits;
+  bool is_uniform, needs_spreading;
+};
+
+constexpr std::uint32_t register_bytes(Operand::Width width) {
+  return sizeof(RegisterHeader) + kLanes * (width == Operand::Width::k64 ? 8 : 4);
+}
+
+inline RegisterHeader& header_of(std::byte* lanes) {
+  return reinterpret_cast<RegisterHeader*>(lanes)[-1];
+}
+
 class Warp {
  public:
   Warp(Block& block, unsigned number) : block(block), number(number) {}
@@ -60,7 +76,55 @@ class Warp {
     if constexpr (std::is_same_v<T, bool>) {
       return {*place<Mask>(from)};
     } else {
-      return {place<Bits<T>>(from)};
+      return {spread<Bits<T>>(from).data()};
+    }
+  }
+
+  template <class T>
+  bool is_uniform(const Operand& operand) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      const Mask mask = *place<Mask>(operand) & in_frame;
+      return mask == 0 || mask == in_frame;
+    } else {
+      return header(operand).is_uniform;
+    }
+  }
+
+  template <class T>
+  T read_uniform(const Operand& from) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return *place<Mask>(from) & in_frame;
+    } else {
+      return from_bits<T>(static_cast<Bits<T>>(header(from).uniform_bits));
+    }
+  }
+
+  template <class T>
+  void write_uniform(const Operand& to, T value, Mask lanes) {
+    if constexpr (std::is_same_v<T, bool>) {
+      write_predicate(to, value ? kAllLanes : 0);
+    } else if (lanes == in_frame) {
+      header(to) = {to_bits(value), true, true};
+    } else {
+      write_some(to, to_bits(value), lanes);
+    }
+  }
+
+  // Sets the active lanes to value_of(lane), which may depend only on that lane's own registers.
+  template <class Function>
+  void write_lanewise(const Operand& to, Function value_of) {
+    using T = decltype(value_of(0));
+    if constexpr (std::is_same_v<T, bool>) {
+      write(to, value_of);
+    } else {
+      Lanes<Bits<T>> aside;
+      const bool is_whole = active == in_frame;
+      Bits<T>* const values = is_whole ? place<Bits<T>>(to) : aside.data();
+#ifndef __clang__
+#pragma GCC ivdep  // The output may be an input too, but then it is the very same lanes.
+#endif
+      for (int lane = 0; lane < kLanes; ++lane) values[lane] = to_bits<T>(value_of(lane));
+      is_whole ? mark_as_varying(to) : write_some(to, aside, active);
     }
   }
 
@@ -77,13 +141,9 @@ class Warp {
 
   template <class T>
   void write_bits(const Operand& to, const Lanes<T>& values, Mask lanes) {
-    Lanes<T>& old = *place<Lanes<T>>(to);
-    if (lanes == kAllLanes) {
-      old = values;
-      return;
-    }
-    for (int lane = 0; lane < kLanes; ++lane)
-      old[lane] ^= (old[lane] ^ values[lane]) & -T{has_lane(lanes, lane)};
+    if (lanes != in_frame) return write_some(to, values, lanes);
+    set_lanes(*place<Lanes<T>>(to), [&](int lane) { return values[lane]; });
+    mark_as_varying(to);
   }
 
   void write_predicate(const Operand& to, Mask value) {
@@ -97,7 +157,8 @@ class Warp {
       Mask& old = *place<Mask>(to);
       old = (old & ~kLaneBit[lane]) | (value ? kLaneBit[lane] : 0);
     } else {
-      place<Bits<T>>(to)[lane] = to_bits(value);
+      spread<Bits<T>>(to)[lane] = to_bits(value);
+      mark_as_varying(to);
     }
   }
 
@@ -114,7 +175,8 @@ class Warp {
   WarpAt here(Mask lanes) const;
   void announce(const Mishap& mishap, Mask lanes) const;
   void count(CountedWork kind, std::uint64_t amount) const;
-  [[noreturn]] void fail(Failure::Kind kind, std::string cause = {}) const;  // Ends the launch.
+  [[noreturn]] void fail(Failure::Kind kind, std::string cause = {},
+                         std::string hint = {}) const;  // Ends the launch.
 
   Block& block;
   const unsigned number;
@@ -123,15 +185,49 @@ class Warp {
   // The scheduler keeps these up to date.
   const Instruction* instruction = nullptr;
   Frame* frame = nullptr;
+  Mask in_frame = 0;  // The lanes that are in that call. What the others hold there means nothing.
   std::array<std::byte*, 3> banks{};
-  bool has_polled = false;         // Whether it has looked at memory that others may change.
-  bool has_unset_values = false;   // Then each instruction has to pass them on.
+  bool has_polled = false;        // Whether it has looked at memory that others may change.
+  bool has_unset_values = false;  // Then each instruction has to pass them on.
 
   // At a shuffle or a vote: the lanes that have met, and what each brought as its first input.
   Mask met = 0;
   Lanes<std::uint64_t> offered{};
 
  private:
+  // As a plain copy, this would become narrow stores, on which the next wide load has to wait.
+  template <class T, class Function>
+  static void set_lanes(Lanes<T>& lanes, Function value_of) {
+#pragma GCC unroll 32
+    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = value_of(lane);
+  }
+
+  RegisterHeader& header(const Operand& operand) const {
+    return header_of(place<std::byte>(operand));
+  }
+
+  void mark_as_varying(const Operand& operand) {
+    header(operand).is_uniform = header(operand).needs_spreading = false;
+  }
+
+  template <class T>
+  Lanes<T>& spread(const Operand& operand) const {
+    Lanes<T>& lanes = *place<Lanes<T>>(operand);
+    if (RegisterHeader& known = header(operand); known.needs_spreading) {
+      set_lanes(lanes, [bits = static_cast<T>(known.uniform_bits)](int) { return bits; });
+      known.needs_spreading = false;
+    }
+    return lanes;
+  }
+
+  // The other lanes keep their values.
+  void write_some(const Operand& to, const Lanes<std::uint32_t>& values, Mask lanes);
+  void write_some(const Operand& to, const Lanes<std::uint64_t>& values, Mask lanes);
+  void write_some(const Operand& to, std::uint32_t value, Mask lanes);
+  void write_some(const Operand& to, std::uint64_t value, Mask lanes);
+  template <class T>
+  void blend(const Operand& to, const Lanes<T>& values, Mask lanes);
+
   template <class T>
   T* place(const Operand& operand) const {
     return reinterpret_cast<T*>(banks[static_cast<std::size_t>(operand.bank)] + operand.offset);

@@ -9,16 +9,16 @@
 namespace course::sim::ptx {
 namespace {
 
-// A warp's turn ends after so many trips round its loops. One that spins on a flag must soon give way
-// to whoever will set it.
+// A warp's turn ends after so many trips round its loops. One that spins on a flag must soon give
+// way to whoever will set it.
 constexpr int kTripsInTurn = 4096, kPollsInTurn = 32;
 
 }  // namespace
 
 WarpRunner::WarpRunner(Block& block, unsigned number)
     : warp(block, number),
-      special_registers_(block.program.special_registers.size() * sizeof(Lanes<std::uint32_t>) /
-                         sizeof(CacheLine)) {
+      special_registers_(block.program.special_registers.size() *
+                         register_bytes(Operand::Width::k32) / sizeof(RegisterPiece)) {
   warp.banks = {nullptr, block.program.constants(),
                 reinterpret_cast<std::byte*>(special_registers_.data())};
   set_special_registers(false);
@@ -27,18 +27,22 @@ WarpRunner::WarpRunner(Block& block, unsigned number)
 void WarpRunner::set_special_registers(bool only_those_of_block) {
   const RunSettings& settings = warp.block.settings;
   ThreadPlace place{settings.shape, settings.gpu, settings.grid_barrier, warp.block.id.number, 0};
-  auto* values = reinterpret_cast<Lanes<std::uint32_t>*>(special_registers_.data());
+  Operand to{.offset = sizeof(RegisterHeader), .bank = Operand::Bank::kSpecial};
+  warp.in_frame = kAllLanes;
   for (const int which : warp.block.program.special_registers) {
     const SpecialRegister& special = special_register(which);
     if (special.varies == SpecialRegister::kByBlock) {
-      values->fill(special.value(place));
+      warp.write_uniform(to, special.value(place), kAllLanes);
     } else if (!only_those_of_block) {
-      *values = for_lanes([&](int lane) {
+      const Lanes<std::uint32_t> values = for_lanes([&](int lane) {
         place.thread = warp.number * kLanes + lane;
         return special.value(place);
       });
+      const bool is_uniform = std::ranges::count(values, values[0]) == kLanes;
+      is_uniform ? warp.write_uniform(to, values[0], kAllLanes)
+                 : warp.write_bits(to, values, kAllLanes);
     }
-    ++values;
+    to.offset += register_bytes(to.width);
   }
 }
 
@@ -57,6 +61,7 @@ void WarpRunner::start() {
 
 void WarpRunner::enter(Frame& frame) {
   warp.frame = &frame;
+  warp.in_frame = frame.lanes;
   warp.banks[0] = reinterpret_cast<std::byte*>(frame.registers.data());
   warp.has_unset_values = !frame.unset.empty();
 }
@@ -90,7 +95,8 @@ std::optional<WarpRunner::Path> WarpRunner::take_ready_path() {
 const Instruction* WarpRunner::next_path_ahead(const Path& path) const {
   const Instruction* nearest = nullptr;
   for (const Path& other : paths_) {
-    if (other.state == State::kReady && other.frame == path.frame && (!nearest || other.next < nearest))
+    if (other.state == State::kReady && other.frame == path.frame &&
+        (!nearest || other.next < nearest))
       nearest = other.next;
   }
   return nearest;
@@ -179,7 +185,8 @@ bool WarpRunner::steer(Path& path, Mask lanes) {
     case Flow::kBarrier:
       return wait(path, lanes, State::kAtBarrier);
     default:
-      if (awaited_by(instruction, lanes) & alive_ & ~lanes) return wait(path, lanes, State::kAtMeeting);
+      if (awaited_by(instruction, lanes) & alive_ & ~lanes)
+        return wait(path, lanes, State::kAtMeeting);
       offer();
       run_meeting(lanes);
       return ++path.next, true;

@@ -72,6 +72,7 @@ class WarpRunner {
   bool steer(Path& path, Mask lanes);
   bool branch(Path& path, Mask lanes);
   bool branch_by_index(Path& path, Mask lanes);
+  void pass_values(std::span<const Operand> sources, Frame& to, std::span<const Operand> targets);
   bool call(Path& path, Mask lanes);
   bool return_from_call(Path& path, Mask lanes);
   void finish(Frame* frame, Mask lanes);
@@ -84,7 +85,7 @@ class WarpRunner {
 
   std::vector<Path> paths_;  // All but the one that is running.
   Mask alive_ = 0;
-  std::vector<CacheLine> special_registers_;
+  std::vector<RegisterPiece> special_registers_;
   int trips_in_turn_ = 0, polls_in_turn_ = 0;
 };
 

@@ -89,7 +89,10 @@ class Phases {
         return profile(recording);
       default:
         LaunchCounters counters = describe_launch(launch_, *recording.options.gpu);
-        check_and_run(recording, recording.options.mode == Recording::kSpotCheck, false, counters);
+        CheckPlan plan;
+        if (recording.options.mode == Recording::kSpotCheck)
+          plan.budget = spending_of(recording).on_checks.for_launch(*launch_.kernel);
+        check_and_run(recording, plan, counters);
         return counters;
     }
   }
@@ -98,21 +101,24 @@ class Phases {
   LaunchCounters profile(Recording& recording) {
     LaunchCounters counters = count_launch(launch_, arrays_, recording);
     const bool is_replayed = counters.not_replayed.empty();
-    const CheckResult checked =
-        check_and_run(recording, false, !is_replayed || recording.options.counts_debug_ptx, counters);
+    const CheckPlan plan{.counts_lines = !is_replayed || recording.options.counts_debug_ptx};
+    const CheckResult checked = check_and_run(recording, plan, counters);
     if (!is_replayed) counters.lines = checked.counters.lines;
-    if (is_replayed && recording.options.counts_debug_ptx) counters.as_written = checked.counters.lines;
+    if (is_replayed && recording.options.counts_debug_ptx)
+      counters.as_written = checked.counters.lines;
     return counters;
   }
 
-  // A launch's results are worth some work, since later ones may take their addresses from them. That
-  // goes above all for a kernel that reads nothing, and so is making up the data.
+  // A launch's results are worth some work, since later ones may take their addresses from them.
+  // That goes above all for a kernel that reads nothing, and so is making up the data.
   LaunchCounters estimate(Recording& recording) {
     constexpr double kForResults = 3e7, kForNewData = 2e8, kForAllResults = 4e8;
     constexpr int kChecksWithoutResults = 4;
-    constexpr std::uint64_t kBudgetWithoutResults = 4'000'000;
+    constexpr std::uint64_t kMostForChecks = 4'000'000;
     EstimatedLaunch cost = estimate_launch(launch_, arrays_, recording);
     Spending& spending = spending_of(recording);
+    const std::uint64_t budget =
+        std::min(kMostForChecks, spending.on_checks.for_launch(*launch_.kernel));
     bool& is_partial = recording.report.is_partial;
 
     const bool is_long = cost.counters.estimate && cost.counters.estimate->is_least;
@@ -120,14 +126,14 @@ class Phases {
                           spending.on_estimated_results + cost.instructions <= kForAllResults;
     if (!is_long && is_cheap && (!is_partial || !cost.reads_global)) {
       spending.on_estimated_results += cost.instructions;
-      check_and_run(recording, true, false, cost.counters);
+      check_and_run(recording, {budget}, cost.counters);
       return cost.counters;
     }
     // What a kernel does wrong on data that means nothing, means nothing either.
     const bool is_trusted = !is_partial || !cost.depends_on_data;
     cost.counters.traced_blocks = 0;
     if (is_trusted && spending.checks_without_results[launch_.kernel]++ < kChecksWithoutResults)
-      check(recording, {kBudgetWithoutResults}, cost.counters);
+      check(recording, {budget}, cost.counters);
     if (is_long && !is_partial) report_unfinished_block();
     GlobalMemory::instance().take_all_as_set();
     is_partial = true;
@@ -143,11 +149,7 @@ class Phases {
     });
   }
 
-  CheckResult check_and_run(Recording& recording, bool samples, bool counts_lines,
-                            LaunchCounters& counters) {
-    SamplingBudget& budget = spending_of(recording).on_checks;
-    CheckPlan plan{.counts_lines = counts_lines};
-    if (samples) plan.budget = budget.for_launch(*launch_.kernel);
+  CheckResult check_and_run(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
     CheckResult checked = check(recording, plan, counters);
 
     // After a failure the results are lost anyway, but what the kernel printed may help to find it.
@@ -157,7 +159,7 @@ class Phases {
     } else if (checked.has_printed && checked.failure->kind != Failure::Kind::kEndlessLoop) {
       run_for_results(launch_, say_, {blocks_in(launch_.shape)});
     }
-    budget.spend(*launch_.kernel, checked.instructions, instructions);
+    spending_of(recording).on_checks.spend(*launch_.kernel, checked.instructions, instructions);
     return checked;
   }
 

@@ -28,7 +28,6 @@ class Recording {
     // A block is taken to be stuck after so many trips round its threads' loops, or accesses.
     std::uint64_t loop_limit = kDefaultLoopLimit, access_limit = UINT64_MAX;
     Mode mode = kCheck;
-    bool models_host_cache = false;
     const Gpu* gpu = &gpu_named();
     bool counts_debug_ptx = false;  // For kProfile: also as the source asks, before any optimising.
     std::function<void(const LaunchCounters&)> after_launch = {};

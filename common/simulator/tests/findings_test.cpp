@@ -2,7 +2,6 @@
 
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/tool/session.hpp"
-#include "common/simulator/tool/toolchain.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
@@ -25,13 +24,15 @@ std::string marked_line(const std::filesystem::path& file, const std::string& na
 }
 
 // Each is found once, at its line, and its twin is clean.
-void check_planted(const std::string& file, const std::vector<Planted>& bugs) {
+void check_planted(const std::string& file, const std::vector<Planted>& bugs,
+                   sim::Recording::Mode mode = sim::Recording::kCheck) {
   const std::filesystem::path source = testing::in_source("common/simulator/tests") / file;
   const TemporaryFolder folder;
-  const Finished compiler = sim::compile_program({{source}, folder / "planted"});
+  const Finished compiler = testing::run(
+      "../toolkit/bin/nvcc", {"-std=c++20", source, "-o", folder / "planted", "-lcublas"});
   REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
   setenv(sim::session::kLoopLimit, "200000", 1);
-  setenv(sim::session::kMode, std::to_string(sim::Recording::kCheck).c_str(), 1);
+  setenv(sim::session::kMode, std::to_string(mode).c_str(), 1);
   setenv(sim::session::kGpu, "h100", 1);
   for (const Planted& bug : bugs) {
     INFO(bug.name);
@@ -62,16 +63,23 @@ TEST_CASE("bad accesses, barriers and launches") {
       {"trusts_the_warp", "Put __syncwarp()"},
       {"two_writers", "two threads write one element of global array `data` (32 times)"},
       {"two_blocks", "thread 0 of block 1 writes it too"},
+      {"same_value",
+       "warning: two threads write one element of global array `data`, with the same"},
       {"unfilled", "uninitialised read of shared array `row`"},
       {"skipped_barrier", "thread 32 finishes without coming"},
       {"two_barriers", "threads wait at different barriers"},
       {"skipped_shuffle", "some lanes skip"},
       {"early_return", "warning: some threads return before a barrier"},
+      {"named_barrier_short", "a barrier never opens"},
+      {"named_barrier_race", "race on shared array `row`"},
       {"no_wait", "missing wait for an asynchronous copy into shared array `row`"},
       {"no_barrier_after_wait", "race on shared array `row`"},
       {"endless", "endless loop"},
       {"endless_barriers", "endless loop"},
       {"trap", "calls __trap()"},
+      {"assertion", "fails an assertion: !bug || T < 40"},
+      {"by_zero", "thread 7 of block 0 divides an integer by zero"},
+      {"through_helper", "in a call from here"},
       {"bottomless", "overflows its stack"},
       {"heap_pointer", "host pointer in a kernel"},
       {"static_pointer", "host pointer in a kernel"},
@@ -94,6 +102,10 @@ TEST_CASE("bad accesses, barriers and launches") {
 TEST_CASE("values that threads do not have, or do not wait for") {
   const std::vector<Planted> bugs = {
       {"unset_scalar", "uninitialised read of local variable `sum`"},
+      {"never_set", "uninitialised read of local variable `total`"},
+      {"unset_branch", "reads limit before it is set"},
+      {"unset_accumulator", "reads sums[0] before it is set"},
+      {"unset_then_kept", "which no thread of the block has written"},
       {"unset_on_one_path", "thread 40 of block 0 reads place before it is set"},
       {"unset_in_helper", "reads values[1][1] before it is set"},
       {"unset_member", "uninitialised read of local variable `pair`"},
@@ -102,6 +114,8 @@ TEST_CASE("values that threads do not have, or do not wait for") {
       {"tile_not_shared", "`own` is each thread's own"},
       {"local_overrun", "writes recent[4], but `recent` has 4 elements"},
       {"row_overrun", "with 8 as its second index, which lands on tile[1][0]"},
+      {"constant_row_overrun", "with 9 as its second index"},
+      {"row_overrun_in_helper", "out-of-bounds index into shared array `tile`"},
       {"local_row_overrun", "out-of-bounds index into local array `square`"},
       {"shifts_in_place", "race on global array `data`"},
       {"reads_another_block", "no barrier joins them"},
@@ -135,6 +149,42 @@ TEST_CASE("host code that does not wait, or misuses a call") {
       {"free_device", "seen 0"},
       {"free_by_libc", "free is given memory that CUDA allocated"},
       {"unregistered", "cudaErrorIllegalAddress, and then cudaErrorIllegalAddress"},
+      {"in_helper", "256 bytes from byte 0 of the source"},
+      {"atomic_early", "kernel `count` updates it"},
+      {"in_thread", "device pointer used on the host"},
+      {"symbol_copied", "passes the address of the __device__ variable `total`"},
+      {"after_reset", "cudaDeviceReset freed it here"},
+      {"pageable_copy", "pageable memory"},
+      {"freed_in_other_stream", "cudaFreeAsync writes it"},
+      {"stream_destroyed", "a stream that does not exist"},
+      {"event_destroyed", "an event that does not exist"},
+      {"narrow_pitch", "wider than its pitch"},
+      {"limit_of_other_kernel", "raised for `twice`"},
+      {"cooperative_grid", "only 4224 fit"},
+      {"host_null", "the host crashed"},
+      {"host_stack", "overflows its stack"},
+      {"blas_side", "alpha points to device memory"},
+      {"blas_scalar", "alpha is read as a __half"},
+      {"blas_types", "types that cuBLAS does not combine"},
   };
   check_planted("planted_host.cu", bugs);
+}
+
+TEST_CASE("bugs in launches that are too large to be checked whole") {
+  const std::vector<Planted> bugs = {
+      {"in_the_middle", "thread 3 of block 2345 writes values[1048576]"},
+      {"in_last_busy_row", "race on shared array `row`"},
+      {"in_a_late_launch", "race on shared array `row`"},
+      {"unset_after_large", "uninitialised read of global array `total`"},
+      {"missing_grid_sync", "race on global array `values`"},
+  };
+  check_planted("planted_large.cu", bugs, sim::Recording::kSpotCheck);
+}
+
+TEST_CASE("kernels that diverge, call and wait for one another are right, and get no finding") {
+  const Finished finished =
+      testing::run("course-sim", {testing::in_source("common/simulator/tests/scheduling.cu")});
+  CHECK(contains(finished.output, "0 failures"));
+  CHECK(contains(finished.output, "no findings"));
+  CHECK(finished.status == 0);
 }

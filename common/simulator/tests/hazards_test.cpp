@@ -1,5 +1,6 @@
 #include "common/simulator/checks/hazards.hpp"
 
+#include "common/simulator/checks/shadow.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course::sim;
@@ -12,7 +13,8 @@ struct OneCell {
     return touch_cell<Scope::kBlock>(cell, clock.stamp(thread, 1, action), clock).kind;
   }
 
-  Clock clock;
+  LaunchClock launch;
+  Clock clock{launch};
   Cell cell{};
 };
 
@@ -36,10 +38,23 @@ TEST_CASE_FIXTURE(OneCell, "a write races with a read even if its own thread rea
   CHECK(touch(2, Action::kWrite) == Hazard::kRace);
 }
 
-TEST_CASE_FIXTURE(OneCell, "a new block finds nothing written") {
+TEST_CASE_FIXTURE(OneCell, "shared memory starts afresh with a new block") {
   touch(0, Action::kWrite);
   clock.start_block(1);
-  CHECK(touch(0, Action::kRead) == Hazard::kUnwritten);
+  CHECK(touch(1, Action::kRead) == Hazard::kNone);
+}
+
+TEST_CASE_FIXTURE(OneCell,
+                  "a named barrier orders what came before the arrival, for those who pass") {
+  constexpr Address kBarrier = 1;
+  touch(0, Action::kWrite);
+  clock.arrive(0, kBarrier);
+  clock.complete_phase(kBarrier);
+  clock.pass(1, kBarrier);
+  CHECK(touch(32, Action::kRead) == Hazard::kNone);
+  CHECK(touch(64, Action::kRead) == Hazard::kRace);
+  touch(0, Action::kWrite);
+  CHECK(touch(32, Action::kRead) == Hazard::kRace);
 }
 
 TEST_CASE_FIXTURE(OneCell, "atomics race with plain accesses only") {

@@ -4,6 +4,7 @@
 // clang-format off
 #include <cuda_pipeline.h>
 
+#include <cassert>
 #include <string>
 #include <vector>
 
@@ -54,10 +55,13 @@ KERNEL(trusts_the_warp) {
   data[T] = bytes[T ^ 1];  // <- trusts_the_warp
 }
 KERNEL(two_writers) {
-  data[bug ? T / 2 : T] = 1;  // <- two_writers
+  data[bug ? T / 2 : T] = T;  // <- two_writers
 }
 KERNEL(two_blocks) {
-  data[bug ? T : blockIdx.x * kThreads + T] = 1;  // <- two_blocks
+  data[bug ? T : blockIdx.x * kThreads + T] = blockIdx.x;  // <- two_blocks
+}
+KERNEL(same_value) {
+  if (bug || T == 0) data[0] = 1;  // <- same_value
 }
 KERNEL(unfilled) {
   __shared__ float row[kThreads];
@@ -86,6 +90,22 @@ KERNEL(early_return) {
   __syncthreads();
   data[T] = 1;
 }
+KERNEL(named_barrier_short) {
+  if (!bug || T < 32) asm volatile("bar.sync 1, 64;");  // <- named_barrier_short
+  __syncthreads();
+  data[T] = 1;
+}
+KERNEL(named_barrier_race) {
+  __shared__ float row[32];
+  if (T < 32) {
+    if (bug) asm volatile("bar.arrive 1, 64;");
+    row[T] = 1;
+    if (!bug) asm volatile("bar.arrive 1, 64;");
+  } else {
+    asm volatile("bar.sync 1, 64;");
+    data[T] = row[T - 32];  // <- named_barrier_race
+  }
+}
 KERNEL(no_wait) {
   __shared__ float row[kThreads];
   __pipeline_memcpy_async(&row[T], &data[T], sizeof(float));
@@ -113,6 +133,18 @@ KERNEL(endless_barriers) {
 KERNEL(trap) {
   if (bug) __trap();  // <- trap
   data[T] = 1;
+}
+KERNEL(assertion) {
+  assert(!bug || T < 40);  // <- assertion
+  data[T] = 1;
+}
+KERNEL(by_zero) {
+  data[T] = 100 / (bug ? T - 7 : T + 1);  // <- by_zero
+}
+__device__ void put(float* place) { *place = 1; }
+KERNEL(through_helper) {
+  put(data + T);
+  put(data + (bug ? 200 : 100) + T);  // <- through_helper
 }
 __device__ int recurse(int depth, int step) { return depth ? 1 + recurse(depth - step, step) : 0; }  // <- bottomless
 KERNEL(bottomless) { data[T] = recurse(5, bug ? 0 : 1); }
@@ -145,11 +177,17 @@ int main(int argc, char** argv) {
   RUN(trusts_the_warp, 1, 0);
   RUN(two_writers, 1, 0);
   RUN(two_blocks, 2, 0);
+  RUN(same_value, 1, 0);
   RUN(unfilled, 1, 0);
   RUN(skipped_barrier, 1, 0);
   RUN(two_barriers, 1, 0);
   RUN(skipped_shuffle, 1, 0);
   RUN(early_return, 1, 0);
+  RUN(named_barrier_short, 1, 0);
+  RUN(named_barrier_race, 1, 0);
+  RUN(assertion, 1, 0);
+  RUN(by_zero, 1, 0);
+  RUN(through_helper, 1, 0);
   RUN(no_wait, 1, 0);
   RUN(no_barrier_after_wait, 1, 0);
   RUN(endless, 1, 0);

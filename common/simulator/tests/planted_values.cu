@@ -14,6 +14,29 @@ KERNEL(unset_scalar) {
   for (int i = 0; i < 3; ++i) sum += i;  // <- unset_scalar
   data[T] = sum;
 }
+KERNEL(never_set) {
+  if (!bug) return;
+  float total;
+  total += data[T];  // <- never_set
+  data[T] = total;
+}
+KERNEL(unset_branch) {
+  int limit;
+  if (!bug) limit = T;
+  if (T < limit) data[T] = 1;  // <- unset_branch
+}
+KERNEL(unset_accumulator) {
+  float sums[2];
+  if (!bug) sums[0] = sums[1] = 0;
+  for (int i = 0; i < 6; ++i) sums[i % 2] += i;  // <- unset_accumulator
+  data[T] = sums[0];
+}
+KERNEL(unset_then_kept) {  // Reading it is harmless.
+  __shared__ float row[kThreads];
+  if (T < 40) row[T] = 1;
+  const float value = 2 * row[T];  // <- unset_then_kept
+  if (bug || T < 40) data[T] = value;
+}
 KERNEL(unset_on_one_path) {
   int place, unused;  // <- unset_on_one_path
   if (!bug || T < 40) place = T;
@@ -61,7 +84,22 @@ KERNEL(row_overrun) {
   __syncthreads();
   data[T] = tile[T / 8][T % 8 + bug];  // <- row_overrun
 }
+KERNEL(constant_row_overrun) {
+  __shared__ float tile[kThreads + 1][8];
+  for (int i = T; i < 8 * (kThreads + 1); i += kThreads) (&tile[0][0])[i] = 0;  // This is no bug.
+  __syncthreads();
+  if (bug) data[T] = tile[T][9];  // <- constant_row_overrun
+}
+__device__ void put(float (*rows)[8], int y, int x) {
+  rows[y][x] = 1;  // <- row_overrun_in_helper
+}
+KERNEL(row_overrun_in_helper) {
+  __shared__ float tile[9][8];
+  put(tile, T / 8, T % 8 + bug);
+}
 KERNEL(local_row_overrun) {
+  float large[16][8] = {};  // The compiler fills this in one loop, which is no bug.
+  data[kThreads + T] = large[T % 16][T % 8];
   float square[3][2] = {};
   data[T] = square[0][1 + bug];  // <- local_row_overrun
 }
@@ -84,7 +122,7 @@ KERNEL(lock_without_fence) {
   if (T > 0) return;
   while (atomicCAS(&lock, 0, 1) != 0) {}
   __threadfence();
-  data[0] = 1;  // <- lock_without_fence
+  data[0] = blockIdx.x;  // <- lock_without_fence
   if (!bug) __threadfence();
   atomicExch(&lock, 0);
 }
@@ -122,6 +160,12 @@ int main(int argc, char** argv) {
 #define RUN(kernel, blocks) \
   if (name == #kernel) kernel<<<blocks, kThreads>>>(data, bug)
   RUN(unset_scalar, 1);
+  RUN(never_set, 1);
+  RUN(unset_branch, 1);
+  RUN(unset_accumulator, 1);
+  RUN(unset_then_kept, 1);
+  RUN(constant_row_overrun, 1);
+  RUN(row_overrun_in_helper, 1);
   RUN(unset_on_one_path, 1);
   RUN(unset_in_helper, 1);
   RUN(unset_member, 1);

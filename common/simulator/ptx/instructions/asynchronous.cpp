@@ -27,7 +27,7 @@ void start_copies(Warp& warp, const Lanes<Address>& to, const Lanes<Address>& fr
       copy.bytes[lane][i] = *warp.locate({Action::kRead, 1}, next, kLaneBit[lane])[lane];
   }
   Access access = access_of({Action::kCopy, width});
-  for_each_access(warp, access, to.data(), 0, lanes, [&](const Access& found) {
+  for_each_access(warp, access, Addresses<Address>{to.data()}, lanes, [&](const Access& found) {
     copy.to = found;
     pending.push_back(copy);
   });
@@ -63,7 +63,8 @@ void decode_small_copy(Decoder& decoder) {
   const auto width = static_cast<int>(decoder.immediate());
   if (width > kWidestCopy) decoder.refuse();
   const bool has_limit = decoder.operands_left() > int{has_policy};
-  const bool may_ignore_source = has_limit && decoder.translator().is_predicate(decoder.next_term());
+  const bool may_ignore_source =
+      has_limit && decoder.translator().is_predicate(decoder.next_term());
   if (has_limit) may_ignore_source ? decoder.input<bool>() : decoder.input<int>();
   skip_cache_policy(decoder);
   decoder.run([=](Warp& warp, const Instruction& i) {
@@ -101,11 +102,12 @@ void decode_arrival_after_copies(Decoder& decoder) {
       barrier.write(state);
       const std::uint64_t started = warp.block.state_of(warp).copies_started;
       warp.block.async_operations.push_back({barrier.address, [&warp, barrier, started] {
-        deliver_copies(warp, [&](const PendingCopy& copy) {
-          return copy.number < started ? barrier.who.lanes : 0;
-        });
-        barrier.arrive(1);
-      }});
+                                               deliver_copies(warp, [&](const PendingCopy& copy) {
+                                                 return copy.number < started ? barrier.who.lanes
+                                                                              : 0;
+                                               });
+                                               barrier.arrive(1);
+                                             }});
     }
   });
 }
@@ -132,9 +134,10 @@ void decode_bulk_copy(Decoder& decoder) {
         from[lane] += kWidestCopy;
       }
       warp.block.async_operations.push_back({barrier.address, [=, &warp] {
-        for (const PendingCopy& piece : pieces) deliver(warp, piece, piece.to.lanes);
-        barrier.expect_bytes(-std::int64_t{bytes});
-      }});
+                                               for (const PendingCopy& piece : pieces)
+                                                 deliver(warp, piece, piece.to.lanes);
+                                               barrier.expect_bytes(-std::int64_t{bytes});
+                                             }});
     }
   });
 }

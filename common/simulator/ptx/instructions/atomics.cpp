@@ -11,7 +11,18 @@
 namespace course::sim::ptx {
 namespace {
 
-enum class AtomicOperation : std::uint8_t { kAdd, kMin, kMax, kAnd, kOr, kXor, kInc, kDec, kExch, kCas };
+enum class AtomicOperation : std::uint8_t {
+  kAdd,
+  kMin,
+  kMax,
+  kAnd,
+  kOr,
+  kXor,
+  kInc,
+  kDec,
+  kExch,
+  kCas
+};
 
 template <class T>
 T combine_integers(AtomicOperation operation, T old, T value, T other) {
@@ -40,8 +51,8 @@ T combine_integers(AtomicOperation operation, T old, T value, T other) {
   }
 }
 
-std::uint64_t combine_halves(AtomicOperation operation, const FloatFormat& format, std::uint64_t old,
-                             std::uint64_t value) {
+std::uint64_t combine_halves(AtomicOperation operation, const FloatFormat& format,
+                             std::uint64_t old, std::uint64_t value) {
   const double a = value_of_float(format, old & 0xFFFF), b = value_of_float(format, value & 0xFFFF);
   const double result = operation == AtomicOperation::kAdd   ? a + b
                         : operation == AtomicOperation::kMin ? smaller_number(a, b)
@@ -57,15 +68,19 @@ struct Atomic {
 
   std::uint64_t combine(std::uint64_t old, std::uint64_t value, std::uint64_t other,
                         bool is_shared) const {
-    const FloatFormat& format = type == Type::kF16 || type == Type::kF16x2 ? kHalfFormat : kBfloatFormat;
+    const FloatFormat& format =
+        type == Type::kF16 || type == Type::kF16x2 ? kHalfFormat : kBfloatFormat;
     switch (type) {
       case Type::kF32: {  // L2's adders flush subnormal numbers to zero.
         const auto flush = [&](float x) { return is_shared ? x : flush_subnormal(x); };
         return to_bits(with_canonical_nan(
             flush(flush(from_bits<float>(old)) + flush(from_bits<float>(value)))));
       }
-      case Type::kF64:
-        return to_bits(from_bits<double>(old) + from_bits<double>(value));
+      case Type::kF64: {  // They also hand a NaN on as it is.
+        const double a = from_bits<double>(old), b = from_bits<double>(value);
+        if (!is_shared && std::isunordered(a, b)) return std::isnan(b) ? value : old;
+        return to_bits(with_gpu_nan(a + b, a, b));
+      }
       case Type::kF16:
       case Type::kBf16:
         return combine_halves(operation, format, old, value);
@@ -144,7 +159,8 @@ bool decode_atomic(Decoder& decoder) {
   if (modifiers.releases) add_fence(translator, modifiers.is_device_wide);
   if (!modifiers.is_shared()) translator.program.depends_on_order = true;
   if (decoder.is("atom"))
-    bits_of(type) == 64 ? decoder.output<std::uint64_t>(length) : decoder.output<std::uint32_t>(length);
+    bits_of(type) == 64 ? decoder.output<std::uint64_t>(length)
+                        : decoder.output<std::uint32_t>(length);
   decoder.address(modifiers.is_shared());
   for (int i = 0; i < length + (operation == AtomicOperation::kCas); ++i) {
     decoder.add_input(translator.input(decoder.next_term(), type));

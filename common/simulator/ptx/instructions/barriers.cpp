@@ -16,7 +16,7 @@ void decode_block_barrier(Decoder& decoder) {
   auto kind = static_cast<BarrierKind>(operation);
   const bool reduces = operation == 2;
   if (reduces) {
-    kind = decoder.take("popc") ? BarrierKind::kCount
+    kind = decoder.take("popc")                      ? BarrierKind::kCount
            : decoder.take_one_of({"and", "or"}) == 0 ? BarrierKind::kAll
                                                      : BarrierKind::kAny;
     kind == BarrierKind::kCount ? decoder.output<std::uint32_t>() : decoder.output<bool>();
@@ -38,7 +38,8 @@ void decode_warp_barrier(Decoder& decoder) {
   decoder.input<Mask>();
   decoder.set_flow(Flow::kMeeting);
   decoder.run([](Warp& warp, const Instruction&) {
-    if (warp.block.is_checked()) warp.block.tell(&Observer::on_warp_barrier, warp.here(warp.active));
+    if (warp.block.is_checked())
+      warp.block.tell(&Observer::on_warp_barrier, warp.here(warp.active));
   });
 }
 

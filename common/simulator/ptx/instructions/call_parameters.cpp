@@ -1,5 +1,5 @@
-// PTX treats a call's arguments and results as bytes of memory. We keep them in registers, so most of
-// their loads and stores are moves, and the rest take a part of a register, or two.
+// PTX treats a call's arguments and results as bytes of memory. We keep them in registers, so most
+// of their loads and stores are moves, and the rest take a part of a register, or two.
 
 #include "common/simulator/ptx/instructions/call_parameters.hpp"
 
@@ -16,7 +16,8 @@ struct Field {
   bool is_whole() const { return bits == (word.width == Width::k64 ? 64 : 32); }
 };
 
-Field field_at(const Decoder& decoder, const CallParameter& parameter, std::size_t offset, int bits) {
+Field field_at(const Decoder& decoder, const CallParameter& parameter, std::size_t offset,
+               int bits) {
   const std::size_t word_bytes = parameter.front().width == Width::k64 ? 8 : 4;
   if (offset / word_bytes >= parameter.size()) decoder.refuse();
   return {parameter[offset / word_bytes], static_cast<int>(offset % word_bytes * 8), bits};
@@ -32,14 +33,18 @@ void write_any(Warp& warp, const Operand& to, const Lanes<std::uint64_t>& values
   warp.write(to, [&](int lane) { return static_cast<std::uint32_t>(values[lane]); });
 }
 
-void add_extraction(Translator& translator, const Operand& to, const Field& from, bool extends_sign) {
+void add_extraction(Translator& translator, const Operand& to, const Field& from,
+                    bool extends_sign) {
   if (from.is_whole()) return translator.add_move(to, from.word, extends_sign);
-  translator.add({&to, 1}, {&from.word, 1}, UnsetRule::kCopies, [=](Warp& warp, const Instruction& i) {
-    write_any(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
-                const std::uint64_t top = read_any(warp, i.in(0), lane) << (64 - from.bits - from.shift);
-                return extends_sign ? std::int64_t(top) >> (64 - from.bits) : top >> (64 - from.bits);
-              }));
-  });
+  translator.add({&to, 1}, {&from.word, 1}, UnsetRule::kCopies,
+                 [=](Warp& warp, const Instruction& i) {
+                   write_any(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
+                               const std::uint64_t top = read_any(warp, i.in(0), lane)
+                                                         << (64 - from.bits - from.shift);
+                               return extends_sign ? std::int64_t(top) >> (64 - from.bits)
+                                                   : top >> (64 - from.bits);
+                             }));
+                 });
 }
 
 // `skipped` of the value's low bits are left out.
@@ -47,12 +52,7 @@ void add_insertion(Translator& translator, const Field& to, const Operand& value
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - to.bits) << to.shift;
   if (to.is_whole() && skipped == 0 && value.width == to.word.width) {
     // This is no plain copy, so that an unset variable counts as read at the call.
-    const auto pass = [&]<class T>(T /*type*/) {
-      translator.add({&to.word, 1}, {&value, 1}, UnsetRule::kPacks, [](Warp& warp, const Instruction& i) {
-        warp.write(i.out(0), [values = warp.read<T>(i.in(0))](int lane) { return values[lane]; });
-      });
-    };
-    return value.width == Width::k64 ? pass(std::uint64_t{}) : pass(std::uint32_t{});
+    return translator.add_move(to.word, value, false, UnsetRule::kPacks);
   }
   const std::array inputs = {value, to.is_whole() ? value : to.word};
   translator.add({&to.word, 1}, inputs, UnsetRule::kPacks, [=](Warp& warp, const Instruction& i) {

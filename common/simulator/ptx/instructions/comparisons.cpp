@@ -20,6 +20,12 @@ struct Relation {
     if (if_greater) mask |= lanes_where([&](int lane) { return a[lane] > b[lane]; });
     return is_inverted ? ~mask : mask;
   }
+
+  template <class T>
+  Mask holds_in_all_lanes(T a, T b) const {
+    const bool holds = (if_less && a < b) || (if_equal && a == b) || (if_greater && a > b);
+    return holds != is_inverted ? kAllLanes : 0;
+  }
 };
 
 constexpr auto kRelations = std::to_array<Relation>({
@@ -75,6 +81,12 @@ class Comparison {
 
   template <class T>
   void compare(Warp& warp, const Instruction& instruction) const {
+    if (std::is_integral_v<T> && warp.is_uniform<T>(instruction.in(0)) &&
+        warp.is_uniform<T>(instruction.in(1))) {
+      const Mask result = relation_.holds_in_all_lanes(warp.read_uniform<T>(instruction.in(0)),
+                                                       warp.read_uniform<T>(instruction.in(1)));
+      return finish(warp, instruction, result, ~result);
+    }
     const Values<T> a = warp.read<T>(instruction.in(0)), b = warp.read<T>(instruction.in(1));
     Mask result;
     if (std::is_same_v<T, float> && flush_.is_on()) {

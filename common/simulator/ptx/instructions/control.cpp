@@ -36,7 +36,8 @@ void decode_call(Decoder& decoder) {
   CallSite site{nullptr};
   if (callee->name.starts_with('%')) {
     decoder.add_input(translator.input(*callee, Type::kU64));
-  } else if (const auto found = program.module.find_function(program.form, callee->name, &translator.file)) {
+  } else if (const auto found =
+                 program.module.find_function(program.form, callee->name, &translator.file)) {
     site.callee = &program.function(found);
   } else {
     return decode_system_call(decoder, callee->name);
@@ -76,7 +77,8 @@ bool decode_control(Decoder& decoder) {
     decoder.run([](Warp& warp, const Instruction&) { warp.has_polled = true; });
   } else if (decoder.is("createpolicy")) {  // For the caches. Its value means nothing here.
     decoder.output<std::uint64_t>();
-    decoder.run([](Warp& warp, const Instruction& i) { warp.write(i.out(0), [](int) { return 0UL; }); });
+    decoder.run(
+        [](Warp& warp, const Instruction& i) { warp.write(i.out(0), [](int) { return 0UL; }); });
     decoder.skip_the_rest();
   } else if (is_hint(decoder)) {
     decoder.skip_the_rest();

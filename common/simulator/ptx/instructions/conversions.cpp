@@ -122,8 +122,12 @@ struct Conversion {
 template <class From, class Function>
 void convert_all_lanes(Decoder& decoder, Function function) {
   decoder.run_vectorised([function](Warp& warp, const Instruction& instruction) {
-    const Values<From> values = warp.read<From>(instruction.in(0));
-    warp.write(instruction.out(0), [&](int lane) { return function(values[lane]); });
+    const Operand& source = instruction.in(0);
+    if (warp.is_uniform<From>(source))
+      return warp.write_uniform(instruction.out(0), function(warp.read_uniform<From>(source)),
+                                warp.active);
+    const Values<From> values = warp.read<From>(source);
+    warp.write_lanewise(instruction.out(0), [&](int lane) { return function(values[lane]); });
   });
 }
 

@@ -36,9 +36,11 @@ void follow_shuffle(Warp& warp, const Instruction& shuffle, const Lanes<int>& so
   if (shuffle.output_count > 1) set_unset(warp, shuffle.out(1), {});
 }
 
-// The third input has the last lane that may be read, and the bits that choose a segment of the warp.
+// The third input has the last lane that may be read, and the bits that choose a segment of the
+// warp.
 void shuffle(Warp& warp, const Instruction& instruction, ShuffleMode mode) {
-  const Values<int> steps = warp.read<int>(instruction.in(1)), limits = warp.read<int>(instruction.in(2));
+  const Values<int> steps = warp.read<int>(instruction.in(1)),
+                    limits = warp.read<int>(instruction.in(2));
   Lanes<int> sources;
   const Mask in_range = lanes_where([&](int lane) {
     const int step = steps[lane] & 31, segment = limits[lane] >> 8 & 31;
@@ -98,17 +100,20 @@ void decode_match(Decoder& decoder) {
   decoder.run([needs_all](Warp& warp, const Instruction& match) {
     const Lanes<Mask> results = for_lanes([&](int lane) {
       const Mask group = group_of(warp, match, lane);
-      const Mask same = group & lanes_where([&](int l) { return warp.offered[l] == warp.offered[lane]; });
+      const Mask same =
+          group & lanes_where([&](int l) { return warp.offered[l] == warp.offered[lane]; });
       return !needs_all || same == group ? same : 0;
     });
     warp.write_bits(match.out(0), results, warp.active);
-    if (match.output_count > 1) warp.write(match.out(1), [&](int lane) { return results[lane] != 0; });
+    if (match.output_count > 1)
+      warp.write(match.out(1), [&](int lane) { return results[lane] != 0; });
   });
 }
 
 void decode_redux(Decoder& decoder) {
   enum Operation : std::int8_t { kAdd, kMin, kMax, kAnd, kOr, kXor };
-  const auto operation = static_cast<Operation>(decoder.take_one_of({"add", "min", "max", "and", "or", "xor"}));
+  const auto operation =
+      static_cast<Operation>(decoder.take_one_of({"add", "min", "max", "and", "or", "xor"}));
   if (operation < 0 || !is_integer(decoder.type())) decoder.refuse();
   // With its top bit flipped, a signed number compares like an unsigned one.
   const std::uint32_t flip = is_signed(decoder.type()) ? 1U << 31 : 0;
@@ -139,7 +144,8 @@ void decode_elect(Decoder& decoder) {
   decoder.output<bool>();
   decoder.input<Mask>();
   decoder.run([](Warp& warp, const Instruction& elect) {
-    const Lanes<int> leaders = for_lanes([&](int lane) { return first_lane(group_of(warp, elect, lane)); });
+    const Lanes<int> leaders =
+        for_lanes([&](int lane) { return first_lane(group_of(warp, elect, lane)); });
     warp.write(elect.out(0), [&](int lane) { return leaders[lane]; });
     warp.write(elect.out(1), [&](int lane) { return leaders[lane] == lane; });
   });
@@ -150,7 +156,9 @@ void decode_elect(Decoder& decoder) {
 bool decode_exchange(Decoder& decoder) {
   if (decoder.is("activemask")) {
     decoder.output<Mask>();
-    decoder.run([](Warp& warp, const Instruction& i) { warp.write(i.out(0), [&](int) { return warp.active; }); });
+    decoder.run([](Warp& warp, const Instruction& i) {
+      warp.write(i.out(0), [&](int) { return warp.active; });
+    });
     return true;
   }
   constexpr std::array<std::pair<std::string_view, void (*)(Decoder&)>, 5> kMeetings = {

@@ -121,6 +121,13 @@ T wrapping_quotient(T a, T b) {
 
 template <class T>
 void divide_integers(Warp& warp, const Instruction& instruction, bool gives_remainder) {
+  if (warp.is_uniform<T>(instruction.in(0)) && warp.is_uniform<T>(instruction.in(1))) {
+    const T a = warp.read_uniform<T>(instruction.in(0)),
+            b = warp.read_uniform<T>(instruction.in(1));
+    if (b > 0)
+      return warp.write_uniform<T>(instruction.out(0), gives_remainder ? a % b : a / b,
+                                   warp.active);
+  }
   const Values<T> a = warp.read<T>(instruction.in(0)), b = warp.read<T>(instruction.in(1));
   const Mask by_zero = warp.active & lanes_where([&](int lane) { return b[lane] == 0; });
   if (by_zero != 0) warp.announce({Mishap::Kind::kDivisionByZero}, by_zero);

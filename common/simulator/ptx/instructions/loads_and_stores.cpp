@@ -22,16 +22,19 @@ Bits<Element> load_bits(const std::byte* from) {
 
 // One element for each lane. Most accesses have one of two patterns, which need no gathering.
 template <class Element>
-Lanes<Bits<Element>> gather(const Access& access, int part) {
-  const std::byte* first = access.first_byte + part * sizeof(Element);
+void gather(Warp& warp, const Operand& to, const Access& access, const std::byte* first) {
   const std::size_t stride = access.lane_stride;
   if (access.pattern == Pattern::kBroadcast && stride == 0)
-    return for_lanes([value = load_bits<Element>(first)](int) { return value; });
-  if (access.pattern == Pattern::kContiguous && stride == 0 && access.width == sizeof(Element))
-    return for_lanes([=](int lane) { return load_bits<Element>(first + lane * sizeof(Element)); });
-  if (stride == 0)
-    return for_lanes([&](int lane) { return load_bits<Element>(first + access.distances[lane]); });
-  return for_lanes([&](int l) { return load_bits<Element>(first + access.distances[l] + l * stride); });
+    return warp.write_uniform(to, load_bits<Element>(first), access.lanes);
+  const Mask active = std::exchange(warp.active, access.lanes);
+  if (access.pattern == Pattern::kContiguous && stride == 0 && access.width == sizeof(Element)) {
+    warp.write_lanewise(
+        to, [=](int lane) { return load_bits<Element>(first + lane * sizeof(Element)); });
+  } else {
+    warp.write_lanewise(
+        to, [&](int l) { return load_bits<Element>(first + access.distances[l] + l * stride); });
+  }
+  warp.active = active;
 }
 
 template <class Element>
@@ -44,6 +47,11 @@ void scatter(const Access& access, int part, Values<Element> values) {
       access.width == sizeof(Element)) {
     std::byte* const first = access.first_byte;
     for (int lane = 0; lane < kLanes; ++lane) store(first + lane * sizeof(Element), lane);
+  } else if (access.lanes == kAllLanes) {
+    std::byte* const first = access.first_byte;
+    const std::size_t stride = access.lane_stride;
+    for (int lane = 0; lane < kLanes; ++lane)
+      store(first + access.distances[lane] + lane * stride, lane);
   } else {
     for (const int lane : EachLane(access.lanes)) store(access.bytes(lane), lane);
   }
@@ -64,11 +72,11 @@ struct Load {
     const Operand& address = load.in(0);
     Access access = access_of(kind);
     const Mask strays = for_each_access(
-        warp, access, warp.read<Word>(address).bits, address.displacement, warp.active,
-        [&](const Access& found) {
+        warp, access, addresses_in<Word>(warp, address), warp.active, [&](const Access& found) {
           for (int part = 0; part < load.output_count; ++part)
-            warp.write_bits(load.out(part), gather<Element>(found, part), found.lanes);
-          if (warp.block.follows_unset_values())
+            gather<Element>(warp, load.out(part), found, found.first_byte + part * sizeof(Element));
+          if (warp.block.follows_unset_values() &&
+              (warp.has_unset_values || !warp.block.memory.is_surely_set(found, warp.number)))
             note_unset_loads(warp, found, load.outputs(), sizeof(Element));
         });
     if (strays) give_zeros(warp, load, strays);
@@ -109,7 +117,7 @@ struct Store {
     Access access = access_of(kind);
     const ValuesInRegisters values(warp, registers, sizeof(Element));
     access.values = &values;
-    for_each_access(warp, access, warp.read<Word>(address).bits, address.displacement, warp.active,
+    for_each_access(warp, access, addresses_in<Word>(warp, address), warp.active,
                     [&](const Access& found) {
                       for (int part = 0; const Operand& from : registers)
                         scatter(found, part++, warp.read<Element>(from));
@@ -151,8 +159,8 @@ void decode_kernel_parameter(Decoder& decoder, int length, std::size_t offset) {
   decoder.skip_term();
   decoder.run_vectorised([first](Warp& warp, const Instruction& load) {
     for (int part = 0; part < load.output_count; ++part) {
-      const Bits<Element> value = load_bits<Element>(first + part * sizeof(Element));
-      warp.write(load.out(part), [=](int) { return value; });
+      warp.write_uniform(load.out(part), load_bits<Element>(first + part * sizeof(Element)),
+                         warp.active);
     }
   });
 }
@@ -160,7 +168,9 @@ void decode_kernel_parameter(Decoder& decoder, int length, std::size_t offset) {
 template <class Element>
 void decode_any_load(Decoder& decoder, const MemoryModifiers& modifiers, const Term& address) {
   const auto offset = decoder.translator().kernel_parameter(address.name);
-  if (offset) return decode_kernel_parameter<Element>(decoder, modifiers.vector_length, *offset + address.value);
+  if (offset)
+    return decode_kernel_parameter<Element>(decoder, modifiers.vector_length,
+                                            *offset + address.value);
   decoder.set_unset_rule(UnsetRule::kOwn);
   decode_load<Element>(decoder, modifiers);
 }

@@ -40,17 +40,17 @@ void decode_arrive(Decoder& decoder, bool is_shared, bool drops_out) {
   decoder.address(is_shared);
   const bool has_count = decoder.operands_left() > 0;
   if (has_count) decoder.input<std::uint32_t>();
-  run_in_each_lane(
-      decoder, Update::kCombines,
-      [=](Warp& warp, const Instruction& i, int lane, const MbarrierUse& barrier) {
-        const unsigned count = has_count && !expects_bytes ? count_in(warp, i, lane) : 1;
-        if (expects_bytes) barrier.expect_bytes(count_in(warp, i, lane));
-        Mbarrier state = barrier.read();
-        warp.write_lane(i.out(0), lane, token_of(state));
-        if (drops_out) state.expected_arrivals -= count;
-        barrier.write(state);
-        barrier.arrive(count);
-      });
+  run_in_each_lane(decoder, Update::kCombines,
+                   [=](Warp& warp, const Instruction& i, int lane, const MbarrierUse& barrier) {
+                     const unsigned count =
+                         has_count && !expects_bytes ? count_in(warp, i, lane) : 1;
+                     if (expects_bytes) barrier.expect_bytes(count_in(warp, i, lane));
+                     Mbarrier state = barrier.read();
+                     warp.write_lane(i.out(0), lane, token_of(state));
+                     if (drops_out) state.expected_arrivals -= count;
+                     barrier.write(state);
+                     barrier.arrive(count);
+                   });
 }
 
 void decode_transaction(Decoder& decoder, bool is_shared, int sign) {

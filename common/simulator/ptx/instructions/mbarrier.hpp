@@ -1,7 +1,7 @@
 #pragma once
 
-// An mbarrier is 8 bytes of shared memory. It counts the threads that have arrived and the bytes that
-// copies have yet to deliver. When both are done, its phase completes, and it starts again.
+// An mbarrier is 8 bytes of shared memory. It counts the threads that have arrived and the bytes
+// that copies have yet to deliver. When both are done, its phase completes, and it starts again.
 
 #include "common/simulator/ptx/decoder.hpp"
 

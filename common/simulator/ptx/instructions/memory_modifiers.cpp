@@ -28,7 +28,8 @@ MemoryModifiers take_memory_modifiers(Decoder& decoder) {
   modifiers.vector_length = kLengths.at(1 + decoder.take_one_of({"v2", "v4", "v8"}));
 
   while (decoder.take_one_of({"weak", "mmio", "nc", "ca", "cg", "cs", "lu", "wb", "wt"}) >= 0 ||
-         !decoder.take_starting_with("L1::").empty() || !decoder.take_starting_with("L2::").empty()) {
+         !decoder.take_starting_with("L1::").empty() ||
+         !decoder.take_starting_with("L2::").empty()) {
   }
   return modifiers;
 }

@@ -31,7 +31,8 @@ void decode_packing(Decoder& decoder) {
   decoder.run_vectorised([=](Warp& warp, const Instruction& move) {
     const Values<Whole> whole = warp.read<Whole>(move.in(0));
     for (int part = 0; part < parts; ++part)
-      warp.write(move.out(part), [&](int l) { return std::uint32_t(whole[l] >> part * bits) & mask; });
+      warp.write(move.out(part),
+                 [&](int l) { return std::uint32_t(whole[l] >> part * bits) & mask; });
   });
 }
 
@@ -81,7 +82,8 @@ void decode_cvta(Decoder& decoder) {
     decoder.take_one_of({"global", "local", "const", "param", "param::entry"});
     return decode_copy(decoder);
   }
-  if (is_to_space) return decoder.vectorised([](Address generic) { return generic - kSharedWindow; });
+  if (is_to_space)
+    return decoder.vectorised([](Address generic) { return generic - kSharedWindow; });
   decoder.vectorised([](Address shared) { return std::uint32_t(shared) + kSharedWindow; });
 }
 
@@ -98,7 +100,37 @@ void decode_isspacep(Decoder& decoder) {
   });
 }
 
+template <class To, class From>
+void add_conversion(Translator& translator, const Operand& to, const Operand& from,
+                    UnsetRule rule) {
+  translator.add({&to, 1}, {&from, 1}, rule, [](Warp& warp, const Instruction& move) {
+    const Operand& source = move.operands[1];
+    if (warp.is_uniform<From>(source))
+      return warp.write_uniform(move.out(0), static_cast<To>(warp.read_uniform<From>(source)),
+                                warp.active);
+    const Values<From> values = warp.read<From>(source);
+    warp.write_lanewise(move.out(0), [&](int lane) { return static_cast<To>(values[lane]); });
+  });
+}
+
 }  // namespace
+
+void Translator::add_move(const Operand& to, const Operand& from, bool is_signed, UnsetRule rule) {
+  using Width = Operand::Width;
+  if (to.width == Width::kPredicate) {
+    add({&to, 1}, {&from, 1}, rule, [](Warp& warp, const Instruction& move) {
+      warp.write_predicate(move.out(0), warp.read<bool>(move.in(0)).mask);
+    });
+  } else if (to.width == Width::k32) {
+    from.width == Width::k32 ? add_conversion<std::uint32_t, std::uint32_t>(*this, to, from, rule)
+                             : add_conversion<std::uint32_t, std::uint64_t>(*this, to, from, rule);
+  } else if (from.width == Width::k64) {
+    add_conversion<std::uint64_t, std::uint64_t>(*this, to, from, rule);
+  } else {
+    is_signed ? add_conversion<std::int64_t, std::int32_t>(*this, to, from, rule)
+              : add_conversion<std::uint64_t, std::uint32_t>(*this, to, from, rule);
+  }
+}
 
 bool decode_move(Decoder& decoder) {
   if (decoder.is("mov")) {

@@ -1,6 +1,5 @@
-// printf in a kernel. nvcc packs the arguments into local memory, each aligned to its size, and calls
-// vprintf with the format and that address.
-
+// printf in a kernel. nvcc packs the arguments into local memory, each aligned to its size, and
+// calls vprintf with the format and that address.
 
 #include <cstdio>
 #include <cstring>
@@ -70,7 +69,8 @@ std::string convert(std::string conversion, PrintfArguments& arguments) {
 std::string read_string(Warp& warp, int lane, Address address) {
   std::string text;
   for (Lanes<Address> next = for_lanes([&](int) { return address; });; ++next[lane]) {
-    const auto letter = static_cast<char>(*warp.locate({Action::kRead, 1}, next, kLaneBit[lane])[lane]);
+    const auto letter =
+        static_cast<char>(*warp.locate({Action::kRead, 1}, next, kLaneBit[lane])[lane]);
     if (letter == '\0') return text;
     text += letter;
   }

@@ -23,7 +23,8 @@ std::string misfit_of_format(Decoder& decoder) {
         warning.text.find("format string") == std::string::npos)
       continue;
     int next_line = 0;
-    for (int i = decoder.statement().location; i < std::ssize(translator.body.locations) && !next_line; ++i) {
+    for (int i = decoder.statement().location;
+         i < std::ssize(translator.body.locations) && !next_line; ++i) {
       const SourceLine later = translator.source_line(i);
       if (later.file == call.file && later.line > call.line) next_line = later.line;
     }
@@ -34,8 +35,8 @@ std::string misfit_of_format(Decoder& decoder) {
 
 void call_vprintf(Warp& warp, const Instruction& call) {
   for (const int lane : EachLane(warp.active)) {
-    const int used =
-        print_for_lane(warp, lane, pointer_in(warp, call, 0, lane), pointer_in(warp, call, 1, lane));
+    const int used = print_for_lane(warp, lane, pointer_in(warp, call, 0, lane),
+                                    pointer_in(warp, call, 1, lane));
     if (call.output_count > 0) warp.write_lane(call.out(0), lane, used);
   }
 }
@@ -51,7 +52,8 @@ void call_malloc(Warp& warp, const Instruction& call) {
     const std::size_t bytes = warp.read<std::uint64_t>(call.in(0))[lane];
     const Region* region =
         GlobalMemory::instance().allocate(bytes, MemoryKind::kDevice, warp.here(warp.active).code);
-    if (region && warp.block.is_checked()) warp.block.settings.undo_log->allocations.push_back(region->start);
+    if (region && warp.block.is_checked())
+      warp.block.settings.undo_log->allocations.push_back(region->start);
     if (call.output_count > 0) warp.write_lane(call.out(0), lane, region ? region->start : 0);
   }
 }
@@ -64,16 +66,19 @@ void call_free(Warp& warp, const Instruction& call) {
     const Region* region = GlobalMemory::instance().find(pointer);
     if (!region || region->start != pointer || region->freed_at || region->is_variable()) {
       warp.active = kLaneBit[lane];
-      warp.fail(Failure::Kind::kCrash, "frees a pointer that malloc did not give, or frees it again");
+      warp.fail(Failure::Kind::kCrash,
+                "frees a pointer that malloc did not give, or frees it again");
     }
-    if (!warp.block.is_checked()) GlobalMemory::instance().release(pointer, warp.here(warp.active).code);
+    if (!warp.block.is_checked())
+      GlobalMemory::instance().release(pointer, warp.here(warp.active).code);
   }
 }
 
 }  // namespace
 
 void decode_system_call(Decoder& decoder, std::string_view function) {
-  if (const std::string misfit = function == "vprintf" ? misfit_of_format(decoder) : ""; !misfit.empty()) {
+  if (const std::string misfit = function == "vprintf" ? misfit_of_format(decoder) : "";
+      !misfit.empty()) {
     decoder.translator().add({}, {}, UnsetRule::kOwn, [misfit](Warp& warp, const Instruction&) {
       warp.announce({Mishap::Kind::kPrintfFormat, 0, misfit}, warp.active);
     });

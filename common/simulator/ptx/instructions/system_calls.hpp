@@ -4,8 +4,8 @@
 
 namespace course::sim::ptx {
 
-// A call of a function that the driver would supply: printf, assert, malloc and free. The decoder has
-// its arguments and its result already.
+// A call of a function that the driver would supply: printf, assert, malloc and free. The decoder
+// has its arguments and its result already.
 void decode_system_call(Decoder& decoder, std::string_view function);
 
 // From printing.cpp. One lane's vprintf(format, arguments). Returns how many arguments it has used.
