@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/compiler/programs.hpp"
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 
