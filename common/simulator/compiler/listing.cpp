@@ -286,7 +286,12 @@ const CompiledKernel* Listing::find(const std::string& symbol) const {
   return kernel == kernels.end() ? nullptr : &*kernel;
 }
 
-std::string full_name(const std::string& symbol) {
+std::string full_name(std::string symbol) {
+  // With -rdc, what is `static` gets a prefix: __nv_static_N_, then N characters, and then _.
+  if (constexpr std::string_view kPrefix = "__nv_static_"; symbol.starts_with(kPrefix)) {
+    const std::size_t length = leading_number(symbol.substr(kPrefix.size()));
+    symbol.erase(0, symbol.find('_', kPrefix.size()) + 1 + length + 1);
+  }
   const std::unique_ptr<char, void (*)(void*)> plain(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
                                : nullptr,
@@ -309,7 +314,11 @@ std::string kernel_name(const std::string& symbol) {
     depth += (name[i] == '<') - (name[i] == '>');
     if (name[i] == '(' && depth == 0) name.resize(i);
   }
-  return name;
+  constexpr std::size_t kLongest = 80;
+  if (name.size() <= kLongest) return name;
+  const std::vector<std::string> scopes = split(name.substr(0, name.find('<')), ':');
+  return (scopes.size() > 1 ? scopes.front() + "::" : "") + scopes.back() +
+         (name.ends_with('>') ? "<...>" : "");
 }
 
 }  // namespace course::sim

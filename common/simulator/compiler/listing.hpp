@@ -46,8 +46,9 @@ struct Listing {
 // Reads what ptxas printed, the PTX and nvdisasm's listing, with a form feed between them.
 Listing parse_listing(std::string_view text);
 
-// "ns::tiled<16>(float const*, int)", and "ns::tiled<16>", from a linker's name.
-std::string full_name(const std::string& symbol);
+// "ns::tiled<16>(float const*, int)", and "ns::tiled<16>", from a linker's name. The second
+// is cut down to "cub::DeviceScanKernel<...>" if it is very long.
+std::string full_name(std::string symbol);
 std::string kernel_name(const std::string& symbol);
 
 }  // namespace course::sim

@@ -175,13 +175,21 @@ void update(Execution& x, Space space) {
   if (!x.has("CAST")) return x.write(old);
   x.spaces.add_work(x, kShared, kSwapCycles - 1);
   const Mask swapped = trying & lanes_where([&](int lane) { return old[lane] == values[lane]; });
-  x.write(for_lanes([&](int lane) { return int{has_lane(swapped, lane)}; }));
+  x.write(for_lanes([&](int lane) { return static_cast<T>(has_lane(swapped, lane)); }));
   x.write_predicate(0, swapped);
 }
 
 template <Space kSpace>
 void atomic(Execution& x) {
   if (x.has("ARRIVE")) return arrive_on_ampere_mbarrier(x);
+  // A generic atomic may say whether it was done. If so, it is one that shared memory lacks, and
+  // the compiler has a loop ready for that case.
+  const std::vector<Operand>& is_done = x.instruction.predicate_outputs;
+  if (kSpace == Space::kGeneric && !is_done.empty() && is_done[0].index != Operand::kTrue) {
+    const bool is_shared = space_of(addresses_in(x, 0, kSpace)[x.first_lane()]) == Space::kShared;
+    x.write_predicate(0, is_shared ? 0 : kAllLanes);
+    if (is_shared) return x.skip_result(1);
+  }
   if (x.has("F32")) return update<float>(x, kSpace);
   if (x.has("F64")) return update<double>(x, kSpace);
   if (x.has("S32")) return update<std::int32_t>(x, kSpace);

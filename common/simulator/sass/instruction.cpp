@@ -125,7 +125,16 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
 
   const std::vector<std::string> parts = split(*word++, '.');
   instruction.opcode = find_opcode(parts.front());
-  if (!instruction.opcode || line.text.find("32@") != std::string::npos) return {};
+  if (!instruction.opcode) return {};
+  // With -rdc, a symbol's address is left for the linker to fill in.
+  const bool names_label = instruction.opcode->flow != Opcode::kPlain || parts.front() == "LEPC";
+  const bool names_symbol =
+      line.text.find('`') != std::string::npos && (!names_label || contains(parts, "ABS"));
+  if (names_symbol || line.text.find("32@") != std::string::npos) {
+    instruction.opcode = nullptr;
+    instruction.needs_linking = true;
+    return instruction;
+  }
   for (const std::string& part : parts) add_modifier(part, instruction);
 
   int registers = instruction.opcode->registers, predicates = instruction.opcode->predicates;

@@ -230,7 +230,8 @@ struct Opcode {
 };
 
 struct Instruction {
-  const Opcode* opcode = nullptr;  // Null if it is not known.
+  const Opcode* opcode = nullptr;  // Null if it is not known, or needs linking.
+  bool needs_linking = false;
   std::bitset<std::size(kModifiers)> modifiers;
   std::vector<Modifier> in_order;  // The same. F2F.F64.F32 is not F2F.F32.F64.
   Operand guard = {.kind = Operand::kPredicate, .index = Operand::kTrue};

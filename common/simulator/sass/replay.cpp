@@ -115,6 +115,8 @@ void Replay::take_turn(Warp& warp) {
     const InstructionIndex index = path.next;
     if (index >= program_.size()) throw CannotReplay("it jumps out of its code");
     const Instruction& instruction = program_[index];
+    if (instruction.needs_linking)
+      throw CannotReplay("with -rdc, only the linker knows where its variables and functions are");
     if (!instruction.opcode)
       throw CannotReplay(fmt::format("`{}` is not known", launch_.kernel.sass->at(index).text));
     if (wait_for_operands(warp, instruction)) return;

@@ -1,3 +1,4 @@
+#include "common/simulator/compiler/listing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/support/table.hpp"
 #include "common/support/text.hpp"
@@ -48,6 +49,14 @@ TEST_CASE("an estimate has two digits") {
   CHECK(sim::two_digits(0.0999) == "0.10");
   CHECK(sim::two_digits(2) == "2.0");
   CHECK(sim::two_digits(1260) == "1300");
+}
+
+TEST_CASE("a kernel's name leaves out what the compiler and the libraries add") {
+  CHECK(sim::kernel_name("_ZN12_GLOBAL__N_15tiledILi16EEEvPf") == "tiled<16>");
+  CHECK(sim::kernel_name("__nv_static_29__baa2af50_8_scale_cu_2a37b1f6__Z8multiplyPf") ==
+        "multiply");
+  const std::string policy = "90" + std::string(90, 'P');
+  CHECK(sim::kernel_name("_ZN3cub6detail4ScanI" + policy + "EEvPi") == "cub::Scan<...>");
 }
 
 TEST_CASE("occupancy follows NVIDIA's rules") {
