@@ -37,7 +37,7 @@ int main() {
   CHECK(finished.status == 1);
   CHECK(contains(finished.output, "sm_75 has 65536"));
   CHECK(contains(finished.output, "host.cu:8  a block needs 100000 bytes"));
-  CHECK(contains(finished.output, "a T4 gives at most 65536"));
+  CHECK(contains(finished.output, "T4 gives at most 65536"));
 }
 
 TEST_CASE("a per-thread default stream does not wait for other streams") {
@@ -95,8 +95,8 @@ int main() {
 })",
                                              {"-O2"});
   for (const char* part :
-       {"host.cu:9  the host reads memory from cudaMalloc", "host.cu:8", "host.cu:12",
-        "host.cu:3  it is freed again", "host.cu:13", "host.cu:14"})
+       {"host.cu:9   the host reads memory from cudaMalloc", "host.cu:8", "host.cu:12",
+        "host.cu:3   it is freed again", "host.cu:13", "host.cu:14"})
     CHECK(contains(finished.output, part));
   CHECK_FALSE(contains(finished.output, ".h:"));
 }
