@@ -73,7 +73,6 @@ void examine_kernels(const Task& task, MarkSheet& sheet) {
   const Request& request = task.request;
   const Exercise& exercise = task.exercise;
   const Kind& kind = task.kind;
-  require_device();
   for (const Requirement& need : kind.needs) {
     if (!need.is_met())
       return sheet.add({Topic::kGpu, Mark::kAdvice, "not tried, because " + need.otherwise});

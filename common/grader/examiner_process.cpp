@@ -1,9 +1,17 @@
 #include "common/grader/examiner_process.hpp"
 
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include <cstdio>
 #include <cstdlib>
 
 #include "common/device/check.hpp"
+#include "common/device/device.hpp"
 #include "common/grader/confinement.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/trials.hpp"
@@ -42,7 +50,17 @@ std::vector<fs::path> writable_paths(const fs::path& scratch) {
   return paths;
 }
 
-// It must come before any thread is started, or that thread would stay free.
+// When clang++'s OpenMP starts, it registers itself in /dev/shm, and aborts if it cannot. So it is
+// started here, which makes no thread yet. Its file is removed now, since later that is not
+// allowed.
+void start_openmp() {
+#ifdef _OPENMP
+  omp_get_max_threads();
+  shm_unlink(fmt::format("/__KMP_REGISTERED_LIB_{}_{}", getpid(), getuid()).c_str());
+#endif
+}
+
+// Threads that have been started already stay free, so none of those may run the answer.
 void move_into(const fs::path& scratch, const Request& request) {
   setenv("TMPDIR", scratch.c_str(), 1);  // The grader clears that up, however this process ends.
   setenv("CCACHE_DISABLE", "1", 1);      // Where g++ is really ccache, it would write elsewhere.
@@ -56,6 +74,9 @@ void move_into(const fs::path& scratch, const Request& request) {
 void prepare_and_examine(const fs::path& scratch, void (*examine)(const Task&, MarkSheet&),
                          MarkSheet& sheet) {
   const Request request = Request::load(scratch);
+  // A GPU's driver starts first, while it may still load its modules and make its device files.
+  require_device();
+  start_openmp();
   move_into(scratch, request);
   const Exercise exercise = read_exercise(request.description);
   const Kind kind = load_kind(exercise, scratch);

@@ -31,7 +31,7 @@ std::string signature_of(const fs::path& file) try {
 
 // From the top of the course, or of the instructor's folder.
 std::string name_of_shipped(const fs::path& file, const Exercise& exercise) {
-  const std::string in_course = file.lexically_relative(course_folder());
+  std::string in_course = file.lexically_relative(course_folder());
   if (!in_course.starts_with("..")) return in_course;
   return file.lexically_relative(exercise.description.parent_path().parent_path());
 }

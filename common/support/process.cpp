@@ -67,9 +67,14 @@ pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0
   return child;
 }
 
-Finished wait_for(pid_t child) {
+// With the option WUNTRACED, a program that has been suspended is killed, and not waited for.
+Finished wait_for(pid_t child, int options = 0) {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(child, &status, options) < 0 && errno == EINTR) {
+  }
+  if (WIFSTOPPED(status)) {
+    kill(child, SIGKILL);
+    return wait_for(child);
   }
   if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status), ""};
   return {WEXITSTATUS(status), 0, ""};
@@ -150,7 +155,8 @@ Finished capture_process_group(const Command& command) {
   {
     const ProcessGroup group;
     finished = wait_for(spawn(command, {nothing.descriptor(), log.descriptor(), log.descriptor()},
-                              POSIX_SPAWN_SETPGROUP, group.id()));
+                              POSIX_SPAWN_SETPGROUP, group.id()),
+                        WUNTRACED);
   }
   finished.output = log.content();
   return finished;

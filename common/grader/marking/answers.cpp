@@ -65,8 +65,7 @@ class Search {
     if (!clues.chapter_folder.empty() && clues.chapter_folder != chapter_.name) return "";
     if (clues.file.may_hold_others) return clues.file.problem;
     if (clues.extension == ".ipynb") return "is a notebook; save its code as " + usual_name();
-    const std::string may_be =
-        fmt::format("may be the answer; rename it {}, or remove it", usual_name());
+    std::string may_be = fmt::format("may be the answer; rename it {}, or remove it", usual_name());
     if (naming_here(clues) != Naming::kUnrelated) {
       if (clues.is_an_old_try) return may_be;
       if (has_starter || clues.is_source || mentions_any_function(clues)) return "";

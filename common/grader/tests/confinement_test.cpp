@@ -56,14 +56,16 @@ TEST_CASE_FIXTURE(Office, "whatever an answer starts ends with it") {
   hand_in("daemon/cpu.cpp",
           headers + starting_with(once + "if (!fork()) { setsid(); sleep(600); _exit(0); }"));
   hand_in("exits/cpu.cpp", headers + starting_with("if (fork()) exit(0); sleep(600);"));
+  hand_in("stops/cpu.cpp", "#include <csignal>\n" + starting_with("raise(SIGSTOP);"));
   hand_in("lingers/cpu.cpp", headers + starting_with(once + "atexit([] { sleep(600); });"));
   const Finished finished = capture_program({"timeout", "300", "sh", "-c",
                                              R"("$0" mark "$1" 05 cpu --csv "$2" 7>&1 | cat)",
                                              program("course-mark"), students, csv});
   CHECK(finished.status == 0);
-  CHECK(column("passed") ==
-        std::map<std::string, std::string>{
-            {"daemon", "yes"}, {"exits", "no"}, {"forks", "yes"}, {"lingers", "yes"}});
+  CHECK(
+      column("passed") ==
+      std::map<std::string, std::string>{
+          {"daemon", "yes"}, {"exits", "no"}, {"forks", "yes"}, {"lingers", "yes"}, {"stops", ""}});
 }
 
 TEST_CASE_FIXTURE(Office, "so it does after a kernel's answer has forked") {
