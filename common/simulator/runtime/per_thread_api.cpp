@@ -6,6 +6,7 @@
 
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, std::size_t,
                                           cudaStream_t);
+// NOLINTNEXTLINE(readability-redundant-declaration): the header has it only from CUDA 12.8 on.
 extern "C" cudaError_t cudaStreamGetDevice(cudaStream_t, int*);
 
 // Some of the copies for arrays are deprecated, but programs still make them.

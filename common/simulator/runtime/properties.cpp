@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstdio>
 
 #include "common/simulator/gpus/hardware.hpp"
@@ -69,7 +70,7 @@ void describe_features(cudaDeviceProp& device) {
 }
 
 // CUDA 13 has these only as attributes.
-int clock_kilohertz(const Gpu& gpu) { return static_cast<int>(gpu.gigahertz * 1e6 + 0.5); }
+int clock_kilohertz(const Gpu& gpu) { return static_cast<int>(std::lround(gpu.gigahertz * 1e6)); }
 int floats_for_a_double(const Gpu& gpu) { return gpu.float_lanes / gpu.double_lanes; }
 
 std::size_t attribute_of(const Gpu& gpu, cudaDeviceAttr attribute) {
