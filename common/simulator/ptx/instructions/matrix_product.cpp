@@ -195,30 +195,29 @@ void multiply_integers(Warp& warp, const Instruction& instruction, const MatrixP
   count_multiply_adds(warp, product.shape);
 }
 
+template <auto kMultiply>
+void run_product(Decoder& decoder, const MatrixProduct& product) {
+  decoder.run_vectorised([product](Warp& warp, const Instruction& instruction) {
+    kMultiply(warp, instruction, product);
+  });
+}
+
 }  // namespace
 
 void run_on_tensor_core(Decoder& decoder, const MatrixProduct& product) {
-  decoder.run_vectorised([product](Warp& warp, const Instruction& instruction) {
-    multiply_floats(warp, instruction, product);
-  });
+  run_product<multiply_floats>(decoder, product);
 }
 
 void run_in_double_precision(Decoder& decoder, const MatrixProduct& product) {
-  decoder.run_vectorised([product](Warp& warp, const Instruction& instruction) {
-    multiply_doubles(warp, instruction, product);
-  });
+  run_product<multiply_doubles>(decoder, product);
 }
 
 void run_on_integers(Decoder& decoder, const MatrixProduct& product) {
-  decoder.run_vectorised([product](Warp& warp, const Instruction& instruction) {
-    multiply_integers(warp, instruction, product);
-  });
+  run_product<multiply_integers>(decoder, product);
 }
 
 void run_in_quad_pairs(Decoder& decoder, const MatrixProduct& product) {
-  decoder.run([product](Warp& warp, const Instruction& instruction) {
-    multiply_in_quad_pairs(warp, instruction, product);
-  });
+  run_product<multiply_in_quad_pairs>(decoder, product);
 }
 
 }  // namespace course::sim::ptx
