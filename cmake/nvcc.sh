@@ -4,8 +4,8 @@
 
 wheels=$root/build/nvcc
 licence="NVIDIA's proprietary licence, https://docs.nvidia.com/cuda/eula"
-whole_offer="NVIDIA's compiler, nvcc, needs no GPU and no root. Its wheels from PyPI are a download of 120 MB,
-take 310 MB in build/nvcc, and are under $licence"
+whole_offer="NVIDIA's compiler, nvcc, needs no GPU and no root. Its wheels from PyPI are a download of 200 MB,
+take 330 MB in build/nvcc, and are under $licence"
 
 # Sets $nvcc, which is empty if none works, $nvcc_host and $nvcc_trouble.
 choose_nvcc() {
@@ -38,6 +38,7 @@ install_wheels() {
     PIP_ROOT_USER_ACTION=ignore python3 -m pip install --retries 1 --quiet --disable-pip-version-check \
       --only-binary :all: --target "$wheels.part" -r "$wheels.part/wheels.txt" >&2 ||
       fail "NVIDIA's wheels could not be installed; check the network and the free disk, and try again"
+    rm -f "$wheels.part"/nvidia/cu13/lib/libcurand* # It is large, and needs a GPU.
     rm -rf "$wheels" && mv "$wheels.part" "$wheels"
   ) 9>"$wheels.lock"
 }

@@ -27,6 +27,9 @@ if(COURSE_BACKEND STREQUAL "gpu")
   return()
 endif()
 
+if(CMAKE_CROSSCOMPILING) # nvcc's usual host compiler builds for this machine.
+  set(nvcc_host "${CMAKE_CXX_COMPILER}")
+endif()
 configure_file(compiler/settings.hpp.in simulator_settings.hpp @ONLY)
 set(taken ${plain_data})
 

@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Machine,
                   "a broken nvcc does not hide the wheels, which are installed and tried once") {
   const Finished first = require_nvcc();
   CHECK(contains(first.output, "cannot compile a small file"));
-  CHECK(contains(first.output, "310 MB"));
+  CHECK(contains(first.output, "330 MB"));
   CHECK(contains(first.output, "proprietary licence"));
   const std::string chosen =
       "chosen: " + (folder / "course/build/nvcc/nvidia/cu13/bin/nvcc").string();
