@@ -5,38 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <optional>
-#include <set>
 #include <utility>
 
+#include "common/simulator/compiler/listing_text.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
 namespace {
 
-using ListingLines = std::vector<std::string_view>;
-constexpr std::size_t kNotFound = std::string_view::npos;
-
-// The text from just after `before` up to the first of the characters `after`.
-std::string_view between(std::string_view line, std::string_view before, const char* after) {
-  const std::size_t found = line.find(before);
-  if (found == kNotFound) return {};
-  line.remove_prefix(found + before.size());
-  return line.substr(0, line.find_first_of(after));
-}
-
-std::uint64_t leading_number(std::string_view text) {
-  return std::strtoull(std::string(text).c_str(), nullptr, 0);
-}
-
 std::uint64_t number_before(std::string_view line, std::string_view words) {
   const std::size_t end = line.find(words);
   return end == kNotFound ? 0 : leading_number(line.substr(line.rfind(' ', end - 1) + 1));
-}
-
-CompiledKernel* kernel_with_symbol(Listing& listing, std::string_view symbol) {
-  const auto kernel = std::ranges::find(listing.kernels, symbol, &CompiledKernel::symbol);
-  return kernel == listing.kernels.end() ? nullptr : &*kernel;
 }
 
 void read_resources(const ListingLines& lines, Listing& listing) {
@@ -105,22 +84,25 @@ std::map<std::uint64_t, std::string> users_files(const ListingLines& lines) {
   return files;
 }
 
-// Returns every place in the user's files that the PTX names.
-std::set<SourceLine> read_ptx(const ListingLines& lines, Listing& listing) {
+PtxPlaces read_ptx(const ListingLines& lines, Listing& listing) {
   const std::map<std::uint64_t, std::string> files = users_files(lines);
-  std::set<SourceLine> places;
+  PtxPlaces places;
+  std::map<std::string_view, CallStack> latest_chain;  // That led to each file, line and column.
   CompiledKernel* kernel = nullptr;
   std::vector<SharedDeclaration> shared;
   SourceLine where;
-  for (const std::string_view line : lines) {
+  for (std::size_t number = 1; number <= lines.size(); ++number) {
+    const std::string_view line = lines[number - 1];
     if (line.starts_with(".loc ")) {
-      for (const std::string_view from : {"inlined_at ", ".loc "}) {
-        const std::string_view place = between(line, from, ",");  // A file, a line and a column.
-        const auto file = files.find(leading_number(place));
-        if (file == files.end()) continue;
-        where = {file->second, static_cast<int>(leading_number(between(place, " ", " ")))};
-        places.insert(where);
+      const std::string_view place = between(line, ".loc ", ",");
+      CallStack chain = latest_chain[between(line, "inlined_at ", ",")];
+      if (const auto file = files.find(leading_number(place)); file != files.end()) {
+        chain.insert(chain.begin(),
+                     {file->second, static_cast<int>(leading_number(between(place, " ", " ")))});
       }
+      if (!chain.empty()) where = chain.front();
+      places.all.insert(chain.begin(), chain.end());
+      places.from_line[number] = latest_chain[place] = chain;
     } else if (line.find(".entry ") != kNotFound) {
       kernel = kernel_with_symbol(listing, between(line, ".entry ", "("));
       where = {};
@@ -135,106 +117,6 @@ std::set<SourceLine> read_ptx(const ListingLines& lines, Listing& listing) {
   }
   for (CompiledKernel& each : listing.kernels) place_shared_arrays(shared, each);
   return places;
-}
-
-void read_data(std::string_view line, DataSection& section) {
-  std::vector<std::uint8_t>& bytes = section.bytes;
-  if (line.ends_with(':')) section.symbols.emplace(line.substr(0, line.size() - 1), bytes.size());
-  if (line.starts_with(".zero"))
-    bytes.resize(bytes.size() + leading_number(between(line, " ", ";")));
-  if (const std::string_view symbol = between(line, ".dword ", ";"); !symbol.empty()) {
-    section.pointers[bytes.size()] = symbol;
-    bytes.resize(bytes.size() + sizeof(void*));
-  }
-  for (const std::string& byte : split(between(line, ".byte ", ";"), ',')) {
-    if (!byte.empty()) bytes.push_back(leading_number(byte));
-  }
-}
-
-// Reads one kernel's machine code. Where an instruction is from another place in the source than
-// the one before, its two lines follow the chain of inlining, of which the innermost comes first:
-//   //## File "tile.cuh", line 5 inlined at "tiled.cu", line 19
-//   //## File "tiled.cu", line 19
-//   /*0420*/ @!P0 LDG.E R29, desc[UR8][R8.64] ; /* 0x00000008081d8981 */
-//   /* 0x000ea2000c1e1900 */
-class SassReader {
- public:
-  SassReader(CompiledKernel& kernel, const std::set<SourceLine>& users_places)
-      : kernel_(kernel), users_places_(users_places) {}
-
-  void read(std::string_view line) {
-    std::vector<CodeLine>& sass = *kernel_.sass;
-    if (line.starts_with("//## File")) {
-      add_place(line);
-    } else if (line.starts_with("/* 0x") && !sass.empty()) {
-      sass.back().high_bits = leading_number(line.substr(3));
-    } else if (line.starts_with("/*")) {
-      add_instruction(line);
-    } else if (line.ends_with(':')) {
-      const std::string label(line.substr(0, line.size() - 1));
-      kernel_.labels[label] = sass.size();
-      if (label.starts_with('$')) enter_function(label);
-    }
-  }
-
- private:
-  // A function that is inlined in several files can have its line paired with the wrong one. Such a
-  // place is not among the PTX's, and its caller's stands in.
-  void add_place(std::string_view line) {
-    const std::string_view file = line.substr(0, line.find("\", line ")).substr(line.find('"') + 1);
-    const SourceLine place = {std::string(file),
-                              static_cast<int>(leading_number(between(line, "\", line ", " ")))};
-    if (!new_chain_) new_chain_.emplace();
-    if (users_places_.contains(place) && (new_chain_->empty() || new_chain_->back() != place))
-      new_chain_->push_back(place);
-  }
-
-  void add_instruction(std::string_view line) {
-    // A library's own kernel has a line of the user's only where it calls a functor.
-    if (new_chain_ && kernel_.sass->empty()) is_librarys_kernel_ = new_chain_->empty();
-    if (new_chain_ && !new_chain_->empty()) {
-      chain_ = *new_chain_;
-      chain_.insert(chain_.end(), call_.begin(), call_.end());
-    } else if (new_chain_ && is_librarys_kernel_) {
-      chain_.clear();
-    }
-    new_chain_.reset();
-    const std::string_view text = between(line, "*/", ";");
-    kernel_.sass->push_back({trim(text.substr(0, text.find("(*"))),
-                             chain_.empty() ? SourceLine{} : chain_.front(),
-                             leading_number(line.substr(line.rfind("/*") + 2))});
-    kernel_.called_from.emplace_back(chain_.begin() + !chain_.empty(), chain_.end());
-    if (text.find("CALL") != kNotFound) first_calls_.emplace(between(text, "`(", ")"), chain_);
-  }
-
-  // A function that is not inlined follows the kernel. Its first call stands for all.
-  void enter_function(const std::string& label) { call_ = first_calls_[label]; }
-
-  CompiledKernel& kernel_;
-  const std::set<SourceLine>& users_places_;
-  CallStack chain_, call_;
-  std::optional<CallStack> new_chain_;
-  std::map<std::string, CallStack> first_calls_;
-  bool is_librarys_kernel_ = false;
-};
-
-void read_sass(const ListingLines& lines, const std::set<SourceLine>& places, Listing& listing) {
-  std::optional<SassReader> code;
-  DataSection* data = nullptr;
-  for (const std::string_view line : lines) {
-    if (line.starts_with(".section ")) {
-      const std::string name(between(line, " ", ","));
-      code.reset();
-      if (CompiledKernel* kernel = kernel_with_symbol(listing, between(name, ".text.", ",")))
-        code.emplace(*kernel, places);
-      const bool holds_data = name.starts_with(".nv.constant") || name.starts_with(".nv.global");
-      data = holds_data ? &listing.data[name] : nullptr;
-    } else if (data) {
-      read_data(line, *data);
-    } else if (code) {
-      code->read(line);
-    }
-  }
 }
 
 // Rewrites the text with single spaces between its words, and returns its lines. A file's name in
@@ -270,7 +152,7 @@ Listing parse_listing(std::string_view text) {
   }
   Listing listing;
   read_resources(tidy_lines(parts[0]), listing);
-  const std::set<SourceLine> places = read_ptx(tidy_lines(parts[1]), listing);
+  const PtxPlaces places = read_ptx(tidy_lines(parts[1]), listing);
   read_sass(tidy_lines(parts[2]), places, listing);
   for (CompiledKernel& kernel : listing.kernels) {
     while (!kernel.sass->empty() && kernel.sass->back().text == "NOP")

@@ -43,7 +43,8 @@ struct Listing {
   const CompiledKernel* find(const std::string& symbol) const;
 };
 
-// Reads what ptxas printed, the PTX and nvdisasm's listing, with a form feed between them.
+// Reads what ptxas printed, the PTX and the listing of `nvdisasm -gi -gp -hex`, with a form feed
+// between them.
 Listing parse_listing(std::string_view text);
 
 // "ns::tiled<16>(float const*, int)", and "ns::tiled<16>", from a linker's name. The second

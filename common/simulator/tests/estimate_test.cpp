@@ -111,9 +111,12 @@ __global__ void slow(float* b) { float x = I; for (int i = 0; i < 99; ++i) x = _
 }
 
 TEST_CASE("a sampled program's own check does not count, but a bug at the grid's end does") {
+  const std::string long_one =
+      "__global__ void churn(float* a) { float x = a[I];"
+      "for (int i = 0; i < 999; ++i) x = x * x + i; a[I] = x; }";
   for (const std::string check : {"return 3;", "assert(false);"}) {
     const Run run =
-        simulate(kCopy, "copy<<<n / 256, 256>>>(a, b, n); cudaDeviceSynchronize();" + check);
+        simulate(long_one, "churn<<<n / 256, 256>>>(a); cudaDeviceSynchronize();" + check);
     CHECK(run.status == 0);
     CHECK(run.says("mean nothing"));
     CHECK(run.ms(0) > 0);
@@ -285,7 +288,8 @@ TEST_CASE(
   b[n - 999 * 1024 + I + 1] = s; })",
                              "sum<<<999, 1024>>>(a, b, n);");
   CHECK(stray.status == 1);
-  CHECK(stray.says("k.cu:4 a thread touches global memory outside its array"));
+  CHECK(stray.says("out-of-bounds access"));
+  CHECK(stray.says("k.cu:4"));
   const Run waiting = simulate(kCopy, "while (true) copy<<<n / 256, 256>>>(a, b, n);");
   CHECK(waiting.status == 0);
   CHECK(waiting.says("stopped after 3,000 launches"));
@@ -298,6 +302,7 @@ __device__ int fibonacci(int i) { return i < 2 ? i : fibonacci(i - 1) + fibonacc
                            R"(
   each<<<999, 256>>>([=] __device__(int i) { b[i] = fibonacci(i % 2 + 9); });
   each<<<999, 256>>>([=] __device__(int i) { b[i] = 1; });)");
+  REQUIRE_MESSAGE(run.status == 0, run.output);
   CHECK_FALSE(run.says("no estimate"));
   CHECK(run.ms(0) > 5 * run.ms(1));
 }
