@@ -46,12 +46,36 @@ const char* hint_for_overrun(const Region& region) {
          "size the index multiplies by, and the size of the allocation in bytes.";
 }
 
-// A pointer to the first element may walk through all the rows, as in (&tile[0][0])[i]. The PTX of
-// that looks the same, but the source does not.
-bool is_indexed_by_rows(const SourceLine& where, const std::string& name) {
-  const std::string text = replace_all(Sources().line(where), " ", "");
-  const auto has = [&](const std::string& part) { return text.find(part) != std::string::npos; };
-  return has("][") && !has("])[") && !has("[0][0]+") && !has("[0][0])+") && !has("*)" + name + ")");
+// Where the subscript that starts at this `[` ends.
+std::size_t past_subscript(const std::string& text, std::size_t at) {
+  int depth = 0;
+  do {
+    depth += (text[at] == '[') - (text[at] == ']');
+  } while (++at < text.size() && depth > 0);
+  return at;
+}
+
+// Whether the text has name[y][x], and uses it as more than the start of a walk, as in &tile[0][0]
+// + i.
+bool has_two_subscripts(const std::string& text, const std::string& name) {
+  for (std::size_t at = 0; (at = text.find(name + '[', at)) != std::string::npos; ++at) {
+    std::size_t end = at + name.size();
+    int subscripts = 0;
+    for (; end < text.size() && text[end] == '['; ++subscripts) end = past_subscript(text, end);
+    const std::size_t next = text.find_first_not_of(')', end);
+    const bool walks = at > 0 && text[at - 1] == '&' && next != std::string::npos &&
+                       (text[next] == '+' || text[next] == '[');
+    if (subscripts >= 2 && !walks) return true;
+  }
+  return false;
+}
+
+// A pointer to one element may walk through all the rows. The PTX of that looks the same as that of
+// tile[y][x], but the source does not. A helper has a name of its own for the array.
+bool is_indexed_by_rows(Code code, const std::string& name) {
+  const std::string text = replace_all(Sources().line(line_of(code)), " ", "");
+  const bool is_renamed = call_stack(code).size() > 1 && text.find(name) == std::string::npos;
+  return has_two_subscripts(text, is_renamed ? "" : name);
 }
 
 }  // namespace
@@ -160,7 +184,7 @@ void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
     const bool initialises = region.kind == MemoryKind::kLocal &&
                              overrun.access.action == Action::kWrite &&
                              line_of(who.code) == line_of(region.made_at);
-    known->second = !initialises && is_indexed_by_rows(line_of(who.code), region.name);
+    known->second = !initialises && is_indexed_by_rows(who.code, region.name);
   }
   if (!known->second) return;
 

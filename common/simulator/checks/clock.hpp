@@ -69,6 +69,7 @@ class Clock {
             is_fenced, action,      ordering};
   }
 
+  bool is_before_barrier(const Touch& touch) const { return touch.time < block_met_; }
   bool in_this_block(const Touch& touch) const { return touch.block == block_; }
 
   // Whether no barrier keeps `thread`, of this block, behind an earlier access of this block.

@@ -58,6 +58,17 @@ bool is_concurrent(const Touch& earlier, const Touch& touch, const Clock& clock)
   return reads && updates ? Hazard::kPeek : Hazard::kRace;
 }
 
+// Most accesses are plain reads of shared memory that was written before the latest barrier. This
+// records such a one, with less work than touch_cell(). Returns false if it is not of that kind.
+inline bool touch_settled_cell(Cell& cell, const Touch& read, const Clock& clock) {
+  if (!clock.is_before_barrier(cell.writer) || !clock.is_before_barrier(cell.updater) ||
+      cell.writer.action == Action::kCopy)
+    return false;
+  const Touch& first = cell.readers[0];
+  cell.readers[!clock.is_before_barrier(first) && first.thread != read.thread] = read;
+  return true;
+}
+
 // Records an access, and returns the worst that is wrong with it.
 template <Scope kScope>
 [[gnu::always_inline]] inline Hazard touch_cell(Cell& cell, const Touch& touch, Clock& clock) {

@@ -12,11 +12,35 @@ namespace {
 Mask lanes_to_check(const Access& access) {
   if (access.action != Action::kRead || access.ordering != Ordering::kWeak) return access.lanes;
   if (access.pattern == Access::Pattern::kContiguous) return access.lanes;
+  if (access.pattern == Access::Pattern::kBroadcast) {
+    const Mask but_first = access.lanes & (access.lanes - 1);
+    return access.lanes & ~(but_first & (but_first - 1));
+  }
   const Lanes<std::int32_t>& at = access.distances;
   Mask repeats = 0;
   for (int lane = 2; lane < kLanes; ++lane)
     repeats |= kLaneBit[lane] & -Mask{at[lane] == at[lane - 1] && at[lane] == at[lane - 2]};
   return access.lanes & ~(repeats & access.lanes << 1 & access.lanes << 2);
+}
+
+// Returns the lanes that need the full check.
+Mask record_settled_reads(const WarpAt& who, const Access& access, Mask lanes,
+                          const Shadow<Cell>& cells, std::size_t start, const Clock& clock) {
+  if (access.action != Action::kRead || access.ordering != Ordering::kWeak || access.width < 4)
+    return lanes;
+  const Touch by_warp = clock.stamp(who.thread(0), who.code, Action::kRead);
+  const int words = access.width / 4;
+  Mask others = 0;
+  for (const int lane : EachLane(lanes)) {
+    Touch read = by_warp;
+    read.thread = by_warp.thread + lane;
+    Cell* const first = cells.whole_words(start + access.offset(lane));
+    bool is_settled = first != nullptr;
+    for (int word = 0; word < words && is_settled; ++word)
+      is_settled = touch_settled_cell(first[word], read, clock);
+    if (!is_settled) others |= kLaneBit[lane];
+  }
+  return others;
 }
 
 // An earlier lane of this very store has not stored yet.
@@ -60,7 +84,10 @@ void RaceCheck::check(const WarpAt& who, const Access& access, Shadow<Cell>& cel
                       std::size_t start, GlobalArray* array) {
   Clock& clock = clock_of(who.block);
   const Action action = access.action;
-  for (const int lane : EachLane(lanes_to_check(access))) {
+  Mask lanes = lanes_to_check(access);
+  if (kScope == Scope::kBlock)
+    lanes = record_settled_reads(who, access, lanes, cells, start, clock);
+  for (const int lane : EachLane(lanes)) {
     const Touch touch = clock.stamp(who.thread(lane), who.code, action, access.ordering);
     std::size_t offset = access.offset(lane);
     Hazard worst;

@@ -36,6 +36,12 @@ class Shadow {
     }
   }
 
+  // The cells of an aligned access to whole words. Null if those are not there yet, or are split.
+  Cell* whole_words(std::size_t offset) const {
+    const Page& page = reinterpret_cast<const Page*>(pages_.start)[offset / kPageBytes];
+    return page.words && !page.is_split ? page.words + offset % kPageBytes / 4 : nullptr;
+  }
+
   std::size_t bytes() const { return bytes_; }  // That its cells take.
 
  private:

@@ -66,13 +66,13 @@ class BlockMemory {
   };
 
   // How an access's lanes lie, from the first.
-  struct Spread {
-    std::int32_t lowest = 0, highest = 0, all_bits = 0;
-    bool is_contiguous = false;
+  struct Extent {
+    std::int32_t lowest = 0, highest = 0;
+    std::int32_t all_bits = 0, gaps = 0;  // The second is 0 if each lane follows the one before.
   };
 
   template <class Word>
-  static std::optional<Spread> measure(Access& access, const Word* base, Mask lanes);
+  static bool measure(Access& access, const Word* base, Mask lanes, Extent& extent);
 
   static constexpr std::uint32_t kFarthest = 1 << 30;  // Between the lanes of one Access.
 
@@ -122,8 +122,7 @@ class BlockMemory {
 
 // All lanes are checked at once, in loops that the compiler turns into a few vector instructions.
 template <class Word>
-std::optional<BlockMemory::Spread> BlockMemory::measure(Access& access, const Word* base,
-                                                        Mask lanes) {
+bool BlockMemory::measure(Access& access, const Word* base, Mask lanes, Extent& extent) {
   const Word first = base[first_lane(lanes)];
   Lanes<std::int32_t>& distances = access.distances;
   Word far = 0;
@@ -139,7 +138,7 @@ std::optional<BlockMemory::Spread> BlockMemory::measure(Access& access, const Wo
       distances[lane] = static_cast<std::int32_t>(distance);
     }
   }
-  if (far >= 2 * kFarthest) return std::nullopt;
+  if (far >= 2 * kFarthest) return false;
 
   const int width = access.width;
   std::int32_t lowest = 0, highest = 0, all_bits = 0, gaps = 0;
@@ -149,20 +148,21 @@ std::optional<BlockMemory::Spread> BlockMemory::measure(Access& access, const Wo
     all_bits |= distances[lane];
     gaps |= distances[lane] ^ (lane * width);
   }
-  return Spread{lowest, highest, all_bits, gaps == 0};
+  extent = {lowest, highest, all_bits, gaps};
+  return true;
 }
 
 template <class Word>
 bool BlockMemory::locate(Access& access, unsigned warp, const Addresses<Word>& addresses,
                          Mask lanes) {
-  std::optional<Spread> spread = Spread{};
-  if (addresses.bases) {
-    spread = measure(access, addresses.bases, lanes);
-  } else {
-    access.distances = for_lanes([](int) { return 0; });
+  Extent extent;
+  if (!addresses.bases) {
+#pragma GCC unroll 32  // Or it becomes a memset, which is slow to start.
+    for (int lane = 0; lane < kLanes; ++lane) access.distances[lane] = 0;
+  } else if (!measure(access, addresses.bases, lanes, extent)) {
+    return false;
   }
-  if (!spread) return false;
-  const auto [lowest, highest, all_bits, is_contiguous] = *spread;
+  const auto [lowest, highest, all_bits, gaps] = extent;
   const int width = access.width;
   const Address address = addresses[first_lane(lanes)];
   const auto [region, offset] = place_of(address);
@@ -173,9 +173,9 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Addresses<Word>& a
 
   access.region = region;
   access.lanes = lanes;
-  access.pattern = all_bits == 0   ? Access::Pattern::kBroadcast
-                   : is_contiguous ? Access::Pattern::kContiguous
-                                   : Access::Pattern::kScattered;
+  access.pattern = all_bits == 0 ? Access::Pattern::kBroadcast
+                   : gaps == 0   ? Access::Pattern::kContiguous
+                                 : Access::Pattern::kScattered;
   access.is_aligned = ((address | all_bits) & (width - 1)) == 0;
   access.first_offset = offset;
   access.lane_stride = 0;

@@ -1,5 +1,5 @@
-// The names and the types of a launch's pointers. The kernel's debug information has its own names for
-// them, and the source at the launch has the host's.
+// The names and the types of a launch's pointers. The kernel's debug information has its own names
+// for them, and the source at the launch has the host's.
 
 #include <cstring>
 
@@ -67,7 +67,8 @@ std::vector<PointerArgument> find_pointers(const Launch& launch) {
     for (const ptx::PointerField& field : parameter.pointers) {
       if (field.offset + sizeof(void*) > bytes) continue;
       const std::string& own_name = parameter.name.empty() ? name : parameter.name;
-      pointers.push_back({offset + field.offset, name + field.member, own_name + field.member, field.layout});
+      pointers.push_back(
+          {offset + field.offset, name + field.member, own_name + field.member, field.layout});
     }
   }
   return pointers;

@@ -21,7 +21,9 @@ class Totals : public Observer {
   void on_stray_access(const WarpAt& /*who*/, const StrayAccess& /*stray*/) override {
     result_.has_strayed = true;
   }
-  void on_mishap(const WarpAt& /*who*/, const Mishap& /*mishap*/) override { result_.has_strayed = true; }
+  void on_mishap(const WarpAt& /*who*/, const Mishap& /*mishap*/) override {
+    result_.has_strayed = true;
+  }
 
  private:
   CheckResult& result_;
@@ -44,19 +46,21 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   // The optimiser may copy a barrier, or move a return, so only the debug PTX shows who skips one.
   if (program.form == ptx::Form::kDebug) run.settings.observers.push_back(&barriers);
 
-  const Sample sample = check_sample(run.settings, launch.kernel->name(), plan.budget,
-                                     [&] { return races.shadow_bytes() + undo_log.bytes(); });
+  const CheckedSample sample = check_sample(run.settings, launch.kernel->name(), plan.budget, [&] {
+    return races.shadow_bytes() + undo_log.bytes();
+  });
   result.checked = sample.finished;
   result.failure = sample.run.failure;
   result.instructions = sample.run.instructions;
   result.has_printed = sample.run.has_printed;
 
   races.finish();
-  unset_values.report([&](Code read) { return races.is_in_race(read); });
   result.footprints = races.footprints();
   counter.finish(result.counters);
   result.counters.lines = counter.lines();
   result.counters.outputs = races.outputs();
+  undo_log.undo();
+  unset_values.report([&](Code read) { return races.is_in_race(read); });
   return result;
 }
 

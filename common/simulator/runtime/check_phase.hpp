@@ -1,7 +1,7 @@
 #pragma once
 
-// The phase that looks for bugs. It runs the debug PTX, whose accesses match the source, with all the
-// checks listening. What it stores is undone.
+// The phase that looks for bugs. It runs the debug PTX, whose accesses match the source, with all
+// the checks listening. What it stores is undone.
 
 #include "common/simulator/estimate/counters.hpp"
 #include "common/simulator/runtime/interpretation.hpp"

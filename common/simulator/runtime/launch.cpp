@@ -17,6 +17,8 @@
 namespace course::sim {
 namespace {
 
+constexpr char kRunSmaller[] = "run it at a small size, without --estimate, to learn more.";
+
 // What the launches of one recording have spent.
 struct Spending {
   std::uint64_t recording = 0;
@@ -124,7 +126,7 @@ class Phases {
     const bool is_long = cost.counters.estimate && cost.counters.estimate->is_least;
     const bool is_cheap = cost.instructions <= (cost.reads_global ? kForResults : kForNewData) &&
                           spending.on_estimated_results + cost.instructions <= kForAllResults;
-    if (!is_long && is_cheap && (!is_partial || !cost.reads_global)) {
+    if (cost.counters.estimate && !is_long && is_cheap && (!is_partial || !cost.reads_global)) {
       spending.on_estimated_results += cost.instructions;
       check_and_run(recording, {budget}, cost.counters);
       return cost.counters;
@@ -132,12 +134,36 @@ class Phases {
     // What a kernel does wrong on data that means nothing, means nothing either.
     const bool is_trusted = !is_partial || !cost.depends_on_data;
     cost.counters.traced_blocks = 0;
-    if (is_trusted && spending.checks_without_results[launch_.kernel]++ < kChecksWithoutResults)
+    if (!cost.counters.estimate && !is_partial) {
+      if (run_if_checked_whole(recording, budget, cost.counters)) return cost.counters;
+    } else if (is_trusted &&
+               spending.checks_without_results[launch_.kernel]++ < kChecksWithoutResults) {
       check(recording, {budget}, cost.counters);
+    }
+    if (cost.stray_access && !has_found_errors()) report_stray_access(*cost.stray_access);
     if (is_long && !is_partial) report_unfinished_block();
     GlobalMemory::instance().take_all_as_set();
     is_partial = true;
     return cost.counters;
+  }
+
+  // Without an estimate, only the checks can tell whether a launch is small enough to run.
+  bool run_if_checked_whole(Recording& recording, std::uint64_t budget, LaunchCounters& counters) {
+    const CheckResult checked =
+        check(recording, {.budget = budget, .counts_lines = true}, counters);
+    if (checked.checked.size() < blocks_in(launch_.shape)) return false;
+    counters.lines = checked.counters.lines;
+    run_after(checked, recording);
+    return true;
+  }
+
+  void report_stray_access(const SourceLine& where) const {
+    flag({Fault::kOutOfBounds, launch_.code}, [&] {
+      return Finding{Fault::kOutOfBounds,
+                     "out-of-bounds access",
+                     {{where, "a thread touches global memory outside its array"}},
+                     kRunSmaller};
+    });
   }
 
   void report_unfinished_block() const {
@@ -145,14 +171,18 @@ class Phases {
       return Finding{Fault::kDubious,
                      "a block did not end",
                      {note_at(launch_.code, "it may be in an endless loop, or only very long")},
-                     "run it at a small size, without --estimate, to learn more."};
+                     kRunSmaller};
     });
   }
 
   CheckResult check_and_run(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
     CheckResult checked = check(recording, plan, counters);
+    run_after(checked, recording);
+    return checked;
+  }
 
-    // After a failure the results are lost anyway, but what the kernel printed may help to find it.
+  // After a failure the results are lost anyway, but what the kernel printed may help to find it.
+  void run_after(const CheckResult& checked, const Recording& recording) {
     std::uint64_t instructions = 0;
     if (!checked.failure) {
       instructions = run(checked.has_strayed ? checked.checked : BlockSet{});
@@ -160,7 +190,6 @@ class Phases {
       run_for_results(launch_, say_, {blocks_in(launch_.shape)});
     }
     spending_of(recording).on_checks.spend(*launch_.kernel, checked.instructions, instructions);
-    return checked;
   }
 
   CheckResult check(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {

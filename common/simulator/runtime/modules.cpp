@@ -86,7 +86,8 @@ const DeviceCode& Kernel::device_code() const { return file_->code; }
 const CompiledKernel& Kernel::compiled(const Gpu& gpu, Detail detail) const {
   const CompiledKernel*& kernel = compiled_[{gpu.architecture, detail}];
   if (!kernel) kernel = listing_of(device_code(), gpu.architecture, detail).find(symbol_);
-  if (!kernel) throw InputError("nvcc makes no code of `" + name_ + "` for " + std::string(gpu.title));
+  if (!kernel)
+    throw InputError("nvcc makes no code of `" + name_ + "` for " + std::string(gpu.title));
   return *kernel;
 }
 
@@ -96,7 +97,8 @@ const Region* Kernel::variable(const std::string& symbol) const {
 
 Kernel* find_kernel(const void* function) {
   Registry& all = registry();
-  if (const auto known = all.kernels.find(function); known != all.kernels.end()) return &known->second;
+  if (const auto known = all.kernels.find(function); known != all.kernels.end())
+    return &known->second;
   const auto symbol = all.functions.find(function);
   if (symbol == all.functions.end()) return nullptr;
   const auto [module, name] = symbol->second;
@@ -138,8 +140,8 @@ void course_sim_add_device_code(const char* package) {
   registry().unclaimed.push_back(unpack(package));
 }
 
-// The fat binary itself is for a real GPU. An ordinary object file has just added its own code, and a
-// device link stands for all the relocatable code so far.
+// The fat binary itself is for a real GPU. An ordinary object file has just added its own code, and
+// a device link stands for all the relocatable code so far.
 void** __cudaRegisterFatBinary(void* /*fat_binary*/) {
   const ApiLock lock;
   std::vector<DeviceCode>& unclaimed = registry().unclaimed;
@@ -154,16 +156,19 @@ void** __cudaRegisterFatBinary(void* /*fat_binary*/) {
 void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 void __cudaUnregisterFatBinary(void** /*handle*/) {}
 
-// Of a template that several files instantiate, the linker keeps one host function. The first counts.
-void __cudaRegisterFunction(void** handle, const char* on_host, char* /*on_device*/, const char* name,
-                            int /*thread_limit*/, uint3* /*thread*/, uint3* /*block*/,
-                            dim3* /*block_size*/, dim3* /*grid_size*/, int* /*warp_size*/) {
+// Of a template that several files instantiate, the linker keeps one host function. The first
+// counts.
+void __cudaRegisterFunction(void** handle, const char* on_host, char* /*on_device*/,
+                            const char* name, int /*thread_limit*/, uint3* /*thread*/,
+                            uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid_size*/,
+                            int* /*warp_size*/) {
   const ApiLock lock;
   registry().functions.try_emplace(on_host, Symbol{&registration_of(handle).module, name});
 }
 
 void __cudaRegisterVar(void** handle, char* on_host, char* /*on_device*/, const char* name,
-                       int /*is_extern*/, std::size_t bytes, int /*is_constant*/, int /*is_global*/) {
+                       int /*is_extern*/, std::size_t bytes, int /*is_constant*/,
+                       int /*is_global*/) {
   const ApiLock lock;
   ptx::Module& module = registration_of(handle).module;
   registry().variables.try_emplace(on_host, Symbol{&module, name});

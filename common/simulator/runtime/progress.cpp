@@ -23,7 +23,8 @@ void LaunchProgress::reached(std::uint64_t blocks_done, bool is_all) {
 
   // The time to go is told only when the pace has been measured for long enough.
   const double spent = Seconds(now - start_).count();
-  const double left = spent * static_cast<double>(blocks_ - blocks_done) / static_cast<double>(blocks_done);
+  const double left =
+      spent * static_cast<double>(blocks_ - blocks_done) / static_cast<double>(blocks_done);
   const bool is_known = is_all && spent > 1 && left > 2;
   std::fflush(stdout);
   fmt::print(stderr, "simulator: in progress: launch {}, `{}`, {} block {} of {}{}\n",

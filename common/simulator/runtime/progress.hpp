@@ -6,8 +6,8 @@
 
 namespace course::sim {
 
-// Once launches have taken some seconds in all, says now and then how far they have got. There is one
-// of these for each phase, since checking a block takes far longer than running it.
+// Once launches have taken some seconds in all, says now and then how far they have got. There is
+// one of these for each phase, since checking a block takes far longer than running it.
 class LaunchProgress {
  public:
   static inline constinit bool is_wanted = false;

@@ -60,20 +60,23 @@ int count_workers(const Launch& launch, const ptx::Program& program) {
   constexpr std::uint64_t kThreadsWorthSharing = 512;
   static const int cores = cpu_threads();
   const std::uint64_t blocks = blocks_in(launch.shape);
-  if (program.depends_on_order || blocks * threads_in(launch.shape) < kThreadsWorthSharing) return 1;
+  if (program.depends_on_order || blocks * threads_in(launch.shape) < kThreadsWorthSharing)
+    return 1;
   return static_cast<int>(std::min<std::uint64_t>(blocks, cores));
 }
 
 void include(ptx::GridResult& all, const ptx::GridResult& part) {
   all.instructions += part.instructions;
   all.has_printed = all.has_printed || part.has_printed;
-  if (part.failure && (!all.failure || part.failure->who.block.number < all.failure->who.block.number))
+  if (part.failure &&
+      (!all.failure || part.failure->who.block.number < all.failure->who.block.number))
     all.failure = part.failure;
 }
 
 }  // namespace
 
-ptx::GridResult run_for_results(const Launch& launch, const Phrases& say, const BlockSet& explained) {
+ptx::GridResult run_for_results(const Launch& launch, const Phrases& say,
+                                const BlockSet& explained) {
   const Kernel& kernel = *launch.kernel;
   Interpretation run(launch, *kernel.module().program(ptx::Form::kOptimised, kernel.symbol()));
   CheapChecks checks(say, explained);

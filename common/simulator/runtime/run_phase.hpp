@@ -8,6 +8,7 @@
 namespace course::sim {
 
 // What has been reported of `explained` blocks is not reported again.
-ptx::GridResult run_for_results(const Launch& launch, const Phrases& say, const BlockSet& explained);
+ptx::GridResult run_for_results(const Launch& launch, const Phrases& say,
+                                const BlockSet& explained);
 
 }  // namespace course::sim

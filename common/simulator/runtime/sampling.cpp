@@ -23,20 +23,22 @@ class Sampler : public ptx::BlockSource {
         memory_used_(memory_used),
         progress_(kernel, "checking", blocks_) {}
 
-  Sample run() {
+  CheckedSample run() {
     run_blocks(0, blocks_);
     if (sample_.finished.size() == blocks_ || sample_.run.failure || was_stopped_) return sample_;
     const uint3 corner{last_busy(grid_.x, 1), last_busy(grid_.y, grid_.x),
                        last_busy(grid_.z, std::uint64_t{grid_.x} * grid_.y)};
     is_busy((std::uint64_t{corner.z} * grid_.y + corner.y) * grid_.x + corner.x);
-    for (const std::uint64_t block : {blocks_ - 1, std::uint64_t{1}, std::uint64_t{grid_.x}, blocks_ / 2}) {
+    for (const std::uint64_t block :
+         {blocks_ - 1, std::uint64_t{1}, std::uint64_t{grid_.x}, blocks_ / 2}) {
       if (block < blocks_ && spent() < *budget_ / 2) is_busy(block);
     }
     return sample_;
   }
 
   std::optional<std::uint64_t> next_block() override {
-    return next_ < end_ && (next_ == first_ || can_afford_all()) ? std::optional(next_++) : std::nullopt;
+    return next_ < end_ && (next_ == first_ || can_afford_all()) ? std::optional(next_++)
+                                                                 : std::nullopt;
   }
 
   void on_finished(const ptx::Block& block) override {
@@ -105,7 +107,7 @@ class Sampler : public ptx::BlockSource {
   const std::function<std::size_t()>& memory_used_;
   LaunchProgress progress_;
 
-  Sample sample_;
+  CheckedSample sample_;
   BlockSet idle_;
   std::uint64_t first_ = 0, next_ = 0, end_ = 0, spent_on_finished_ = 0;
   int stuck_rounds_ = 0;
@@ -118,8 +120,9 @@ std::uint64_t left_of(std::uint64_t allowance, std::uint64_t spent) {
 
 }  // namespace
 
-Sample check_sample(const ptx::RunSettings& settings, const std::string& kernel,
-                    std::optional<std::uint64_t> budget, const std::function<std::size_t()>& memory_used) {
+CheckedSample check_sample(const ptx::RunSettings& settings, const std::string& kernel,
+                           std::optional<std::uint64_t> budget,
+                           const std::function<std::size_t()>& memory_used) {
   return Sampler(settings, kernel, budget, memory_used).run();
 }
 

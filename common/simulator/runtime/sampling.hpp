@@ -1,25 +1,26 @@
 #pragma once
 
-// Which blocks the costly checks see, and how much each launch may spend on them. Work is counted in
-// instructions and never timed, so that a program gets the same findings in every run.
+// Which blocks the costly checks see, and how much each launch may spend on them. Work is counted
+// in instructions and never timed, so that a program gets the same findings in every run.
 
 #include "common/simulator/runtime/interpretation.hpp"
 
 namespace course::sim {
 
-struct Sample {
+struct CheckedSample {
   BlockSet finished;
   ptx::GridResult run;
 };
 
 // Runs all blocks if the budget allows it, or if there is none. Otherwise it runs those where bugs
-// show: the first and the last busy one along each axis, and some neighbours. `memory_used` gives the
-// bytes that the checks have taken so far.
-Sample check_sample(const ptx::RunSettings& settings, const std::string& kernel,
-                    std::optional<std::uint64_t> budget, const std::function<std::size_t()>& memory_used);
+// show: the first and the last busy one along each axis, and some neighbours. `memory_used` gives
+// the bytes that the checks have taken so far.
+CheckedSample check_sample(const ptx::RunSettings& settings, const std::string& kernel,
+                           std::optional<std::uint64_t> budget,
+                           const std::function<std::size_t()>& memory_used);
 
-// A kernel's first launches may spend seconds. After those, each launch still gets a share of what it
-// costs to run, and a small one is always checked whole.
+// A kernel's first launches may spend seconds. After those, each launch still gets a share of what
+// it costs to run, and a small one is always checked whole.
 class SamplingBudget {
  public:
   std::uint64_t for_launch(const Kernel& kernel) const;

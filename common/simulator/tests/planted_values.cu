@@ -88,6 +88,9 @@ KERNEL(constant_row_overrun) {
   __shared__ float tile[kThreads + 1][8];
   for (int i = T; i < 8 * (kThreads + 1); i += kThreads) (&tile[0][0])[i] = 0;  // This is no bug.
   __syncthreads();
+  const float* flat = &tile[0][0] + 3 * T;  // Nor is this.
+  float pair[2][2] = {};
+  data[T] = flat[T % 2] + pair[T % 2][1];
   if (bug) data[T] = tile[T][9];  // <- constant_row_overrun
 }
 __device__ void put(float (*rows)[8], int y, int x) {

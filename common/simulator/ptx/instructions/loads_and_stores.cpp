@@ -26,15 +26,20 @@ void gather(Warp& warp, const Operand& to, const Access& access, const std::byte
   const std::size_t stride = access.lane_stride;
   if (access.pattern == Pattern::kBroadcast && stride == 0)
     return warp.write_uniform(to, load_bits<Element>(first), access.lanes);
-  const Mask active = std::exchange(warp.active, access.lanes);
-  if (access.pattern == Pattern::kContiguous && stride == 0 && access.width == sizeof(Element)) {
-    warp.write_lanewise(
-        to, [=](int lane) { return load_bits<Element>(first + lane * sizeof(Element)); });
+  const auto load_each = [&](auto distance_of) {
+    Lanes<Bits<Element>> values;
+#pragma GCC unroll 32
+    for (int lane = 0; lane < kLanes; ++lane)
+      values[lane] = load_bits<Element>(first + distance_of(lane));
+    warp.write_bits(to, values, access.lanes);
+  };
+  if (stride > 0) {
+    load_each([&](int lane) { return access.distances[lane] + lane * stride; });
+  } else if (access.pattern == Pattern::kContiguous && access.width == sizeof(Element)) {
+    load_each([](int lane) { return lane * sizeof(Element); });
   } else {
-    warp.write_lanewise(
-        to, [&](int l) { return load_bits<Element>(first + access.distances[l] + l * stride); });
+    load_each([&](int lane) { return access.distances[lane]; });
   }
-  warp.active = active;
 }
 
 template <class Element>
