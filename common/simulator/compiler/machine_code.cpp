@@ -65,13 +65,17 @@ std::string compile_again(const DeviceCode& code, int architecture) {
 }
 
 std::string disassemble(const DeviceCode& code) {
+  // These ask for each instruction's lines of source and of PTX, and for its encoding.
+  const Command flags = {"-gi", "-gp", "-hex", "--no-dataflow"};
   const std::string what = fmt::format("SASS for {}", code.architecture);
-  return Links::unpack(code.links).restore_in_text(cached_if_ours(code, what, code.cubin, [&] {
+  const std::string inputs = join(flags, " ").append(code.cubin);
+  return Links::unpack(code.links).restore_in_text(cached_if_ours(code, what, inputs, [&] {
     const Progress progress("nvdisasm is listing " + name_of_file(code));
     const TemporaryFolder folder;
     write_file(folder / "kernels.cubin", code.cubin);
-    const Finished finished = capture_program(
-        {find_nvdisasm(), "-gi", "-hex", "--no-dataflow", folder / "kernels.cubin"});
+    Command command = {find_nvdisasm(), folder / "kernels.cubin"};
+    command.insert(command.end(), flags.begin(), flags.end());
+    const Finished finished = capture_program(command);
     if (finished.status == 0) return finished.output;
     throw InputError(fmt::format("nvdisasm cannot read the machine code of {}: {}",
                                  name_of_file(code), split(finished.output, '\n').front()));

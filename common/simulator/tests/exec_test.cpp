@@ -49,7 +49,7 @@ TEST_CASE("nvcc builds a program in one step, whose time can then be estimated")
 
 TEST_CASE("the command's status is kept, and bad usage is refused") {
   CHECK(run("course-exec", {"sh", "-c", "exit 5"}).status == 5);
-  check_refusal(run("course-exec"), "which command?");
+  check_refusal(run("course-exec"), "needs a command");
   check_refusal(run("course-exec", {"--fast", "make"}), "--fast");
   check_refusal(run("course-exec", {"--gpu", "voodoo", "make"}), "voodoo");
   check_refusal(run("course-exec", {"no-such-command"}), "cannot start");

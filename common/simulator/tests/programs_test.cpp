@@ -80,7 +80,7 @@ TEST_CASE("a limit on memory is named") {
 
 TEST_CASE("what it cannot run is named, with its line and nothing else") {
   const Finished refused = run_source(R"(#include <cuda.h>
-extern "C" int cufftPlan1d(int*, int, int, int), cudaCallOfTheFuture();
+extern "C" { int cufftPlan1d(int*, int, int, int); int cudaCallOfTheFuture(); }
 int main() {
   cuInit(0);
   cufftPlan1d(nullptr, 8, 0, 1);

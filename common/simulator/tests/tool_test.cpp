@@ -15,7 +15,7 @@ Finished simulate(const std::string& source, Command options = {}) {
 }
 
 const std::string kStrided = R"(
-__global__ void strided(float* out) { out[STRIDE * threadIdx.x] = 1; }
+__global__ void strided(float* out) { out[STRIDE * threadIdx.x] = threadIdx.x; }
 int main() { float* out; cudaMalloc(&out, 4096); strided<<<1, 32>>>(out); cudaFree(out); return 7; })";
 
 }  // namespace

@@ -50,7 +50,7 @@ int execute(int argc, char** argv) {
   while (start < argc && argv[start][0] == '-')
     start = std::min(argc, start + (std::string_view(argv[start]) == "--gpu" ? 2 : 1));
   if (!parse_command_line(app, start, argv)) return kSuccess;
-  if (start == argc) throw InputError("which command? Try ./course exec make");
+  if (start == argc) throw InputError("exec needs a command; try ./course exec make");
 
   const Recording::Mode mode = estimates    ? Recording::kEstimate
                                : traces_all ? Recording::kCheck

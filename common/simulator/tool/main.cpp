@@ -108,6 +108,7 @@ bool parse(Options& options, std::span<char*> words) {
     throw InputError(
         "sim builds and runs a whole program; for nvcc's other goals, use ./course exec nvcc");
   if (options.nvcc.sources.empty()) throw InputError("FILE is required; see --help");
+  options.nvcc.compile_options.emplace_back("--extended-lambda");
   if (options.untraced) options.nvcc.has_debug_ptx = options.nvcc.watches_host = false;
   const bool only_compiles = (options.sass || options.ptx) && !options.counts();
   options.estimate = options.estimate || !options.report.empty() || (*gpu && !only_compiles);
