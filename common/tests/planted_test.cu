@@ -83,10 +83,7 @@ TEST_CASE("wrong products are caught and named") {
   CHECK(contains(gemm_with(kSwapped), "M and N are swapped"));
   CHECK(contains(gemm_with(kDropped), "only the first 16 of 19 terms"));
   CHECK(contains(gemm_with(kOverwritten), "only the last 3 of 19 terms"));
-  // A CPU hands on the very NaN that it was given, so the output looks untouched. A GPU makes its
-  // own.
-  CHECK(contains(gemm_with(kAdded),
-                 kSimulated ? "added to before it was set" : "read before it was written"));
+  CHECK(contains(gemm_with(kAdded), "read before it was written"));
   CHECK(contains(gemm_with(kRounded), "but should be"));
   CHECK(contains(gemm_with(kOneEntry), "C[22][7]"));
   CHECK(contains(gemm_with(kPastEnd), "past the end of the output"));

@@ -34,6 +34,7 @@ void check_planted(const std::string& file, const std::vector<Planted>& bugs,
   setenv(sim::session::kLoopLimit, "200000", 1);
   setenv(sim::session::kMode, std::to_string(mode).c_str(), 1);
   setenv(sim::session::kGpu, "h100", 1);
+  setenv(sim::session::kSource, file.c_str(), 1);
   for (const Planted& bug : bugs) {
     INFO(bug.name);
     const Finished broken = capture_program({folder / "planted", bug.name});
