@@ -16,13 +16,6 @@ namespace {
 
 using namespace gemm;
 
-template <class Float>
-Matrices<Float> matrices(const GemmCall& call, Float* data, std::int64_t ld,
-                         std::int64_t Batch::*stride) {
-  const auto of = [&](const Batch& batch) { return batch.count > 1 ? batch.*stride : 0; };
-  return {data, ld, call.batch.count, of(call.batch), of(call.outer_batch)};
-}
-
 // With k = 0 or alpha = 0 there is no product, and A and B must not be touched.
 __global__ void only_scale(const Matrices<float> c, int m, int n, std::int64_t count, float beta) {
   for (std::int64_t i = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count;
@@ -63,7 +56,7 @@ struct Way {
                        call.math)),
         bytes(plan.workspace_bytes()) {
     if constexpr (!kSimulated) {
-      if (!may_take_wgmma(call.math, call.k, tuning)) return;
+      if (!may_take_wgmma(call.math, plan, tuning)) return;
       double least = tuning.wgmma ? INFINITY : plan.cycles;
       const auto consider = [&](const auto& way) {
         if (!way.suits()) return;

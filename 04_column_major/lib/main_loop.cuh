@@ -6,7 +6,7 @@
 
 #include <cuda_pipeline.h>
 
-#include "04_column_major/lib/plan.hpp"
+#include "04_column_major/lib/slices.cuh"
 #include "04_column_major/lib/tiles.hpp"
 
 namespace course::gemm {
@@ -35,16 +35,6 @@ __device__ __forceinline__ void fetch(float (&values)[kCount], const float* firs
     reinterpret_cast<float4&>(values[i]) = reinterpret_cast<const float4&>(first[i / 4 * kApart]);
   }
 }
-
-// Where the sums wait when K is split: [split][product][row][four columns].
-struct PartialSums {
-  float4* data;
-
-  __device__ float4* row(const Plan& plan, int split, int product, int row) const {
-    return data + ((std::int64_t{split} * plan.products + product) * plan.m + row) *
-                      ((plan.n - 1) / 4 + 1);
-  }
-};
 
 // One block's share of a plan.
 template <class Tile>

@@ -4,28 +4,10 @@
 
 #include <cstdint>
 
+#include "04_column_major/lib/batch.cuh"
 #include "04_column_major/lib/main_loop.cuh"
 
 namespace course::gemm {
-
-// One matrix for each product of a batch.
-template <class Float>
-struct Matrices {
-  Float* data;
-  std::int64_t ld;
-  int batch = 1;  // Products to one outer stride.
-  std::int64_t stride = 0, outer_stride = 0;
-
-  __device__ Float* of(int product) const {
-    if (product == 0) return data;  // Spares the usual case a division.
-    return data + product % batch * stride + product / batch * outer_stride;
-  }
-  __device__ Float* row(int product, int index) const { return of(product) + index * ld; }
-  bool rows_are_aligned() const {
-    return reinterpret_cast<std::uintptr_t>(data) % 16 == 0 &&
-           (ld | stride | outer_stride) % 4 == 0;
-  }
-};
 
 // An operand whose lines are its stored rows. A copy cannot transpose, so it goes float by float.
 // The rows may lie anywhere: `Rows` only needs a member row(product, index).

@@ -1,125 +1,183 @@
 // bf16_gemm and u8_gemm: checks the options, packs what must be packed, and chooses a kernel.
 
+#include <algorithm>
 #include <utility>
 
-#include "01_cpu_gemm/shared/gemm_call.hpp"
+#include "04_column_major/lib/hopper/narrow.hpp"
 #include "04_column_major/lib/narrow/mma.cuh"
 #include "04_column_major/lib/narrow/packing.cuh"
-#include "04_column_major/lib/plan.hpp"
+#include "04_column_major/lib/narrow/plain.cuh"
 
 namespace course {
 namespace {
 
 using namespace narrow;
 
-__device__ float dot(unsigned x, unsigned y, float sum) {  // A BF16 is the top half of a float.
-  sum += __uint_as_float(x << 16) * __uint_as_float(y << 16);
-  return sum + __uint_as_float(x & 0xFFFF0000) * __uint_as_float(y & 0xFFFF0000);
-}
-__device__ unsigned dot(unsigned x, unsigned y, unsigned sum) { return __dp4a(x, y, sum); }
+constexpr std::int64_t kMostInOneLaunch = 65535;  // Products. A grid has no more rows.
 
-// For compute capability 7.5, which lacks these mma: a thread for each output.
-template <class Epilogue>
-__global__ void multiply_plainly(const Lines a, const Lines b, const TileOrder tiles,
-                                 const Epilogue epilogue) {
-  const TileOrder::Place tile = tiles[blockIdx.x];
-  const int row = tile.row * blockDim.y + threadIdx.y, col = tile.col * blockDim.x + threadIdx.x;
-  if (row >= a.count || col >= b.count) return;
-  typename Epilogue::Sum sum = 0;
-  for (int i = 0; i < a.chunks; ++i) {
-    const uint4 x = a.data[row * a.pitch + i], y = b.data[col * b.pitch + i];
-    sum = dot(x.w, y.w, dot(x.z, y.z, dot(x.y, y.y, dot(x.x, y.x, sum))));
-  }
-  const auto of_row = epilogue.of_row(row), of_col = epilogue.of_col(col);
-  epilogue.c[row * epilogue.ld + col] = epilogue.is_plain()
-                                            ? epilogue.template entry<true>(of_row, of_col, sum)
-                                            : epilogue.template entry<false>(of_row, of_col, sum);
+hopper::Sizes sizes_of(const GemmCall& call) {
+  return {call.m, call.n, call.k, static_cast<int>(std::min(call.products(), kMostInOneLaunch))};
 }
 
-template <class Epilogue>
-void launch(const Lines& a, const Lines& b, const Epilogue& epilogue, cudaStream_t stream,
-            const GpuTuning& tuning) {
-  const auto tiles_of = [&](int side) {
-    return TileOrder{(a.count - 1) / side + 1, (b.count - 1) / side + 1, 16};
-  };
-  if (tensor_cores() == TensorCores::kNone || !tuning.mma) {
-    multiply_plainly<<<tiles_of(16).count(), dim3(16, 16), 0, stream>>>(a, b, tiles_of(16),
-                                                                        epilogue);
-    return check_launch("launching the GEMM");
+bool suits_hopper(const GemmCall& call) {
+  constexpr int kLongestSide = 1 << 28;  // TMA counts a row's bytes in an int.
+  return tensor_cores() == TensorCores::kWgmma && call.reads_inputs() &&
+         std::max({call.m, call.n, call.k}) < kLongestSide && can_schedule(sizes_of(call));
+}
+
+// The workspace starts with room for a schedule. The rest is for the first pass: copies of both
+// operands, and a sum for each line. Whether it will be needed depends on the pointers, which the
+// host does not know yet. So a large batch gets room for only a part of its products at a time.
+template <class T>
+struct Room {
+  explicit Room(const GemmCall& call)
+      : for_schedule(suits_hopper(call) ? most_schedule_bytes(sizes_of(call), sizeof(T)) : 0) {
+    constexpr std::int64_t kEnough = 64 << 20;
+    const std::int64_t line = gemm::pieces(call.k, Operand<T>::kInChunk) * sizeof(uint4);
+    const std::int64_t one = (std::int64_t{call.m} + call.n) * (line + sizeof(unsigned));
+    for_first_pass = one * std::clamp<std::int64_t>(kEnough / one, 1, call.products());
   }
-  const TileOrder tiles = tiles_of(kTile);
-  if constexpr (!kSimulated) {
-    if (tensor_cores() == TensorCores::kWgmma && a.chunks > 0 &&
-        tuning.wgmma.value_or(tiles.count() >
-                              gemm::device_attribute(cudaDevAttrMultiProcessorCount))) {
-      return launch_on_hopper(a, b, epilogue, stream);
+
+  std::size_t bytes() const { return for_schedule + sizeof(uint4) + for_first_pass; }
+
+  std::size_t for_schedule, for_first_pass;
+};
+
+template <class T>
+std::size_t workspace_bytes(const GemmCall& call) {
+  return call.has_output() ? Room<T>(call).bytes() : 0;
+}
+
+// Which kernel a call takes, and which operands must be copied for it.
+struct Route {
+  template <class T>
+  Route(const GemmCall& call, const Operand<T>& a, const Operand<T>& b, const GpuTuning& tuning)
+      : copies_a(!a.is_in_chunks()), copies_b(!b.is_in_chunks()) {
+    if (tensor_cores() == TensorCores::kNone || !tuning.mma) return;
+    instruction = TensorCores::kMma;
+    if constexpr (!kSimulated) {
+      if (!tuning.wgmma.value_or(true) || !suits_hopper(call)) return;
+      instruction = TensorCores::kWgmma;
+      copies_a = !hopper_can_read(a);
+      copies_b = !hopper_can_read(b);
     }
   }
-  constexpr int kShared = kStages * sizeof(Stage);
-  check(cudaFuncSetAttribute(multiply_by_mma<Epilogue>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             kShared),
-        "asking for shared memory");
-  multiply_by_mma<<<tiles.count(), kThreads, kShared, stream>>>(a, b, tiles, epilogue);
+
+  TensorCores instruction = TensorCores::kNone;
+  bool copies_a, copies_b;
+};
+
+// Makes the copies that the route needs, and with `sums_lines` the sums of a product of bytes.
+template <class Epilogue>
+void make_first_pass(Products<Epilogue>& p, const Route& route, bool sums_lines, uint4* a_space,
+                     cudaStream_t stream) {
+  uint4* const b_space = a_space + (route.copies_a ? p.count * packed_chunks(p.a) : 0);
+  unsigned *a_sums = nullptr, *b_sums = nullptr;
+  if constexpr (std::is_same_v<Epilogue, Requantized>) {
+    if (sums_lines) {
+      p.epilogue.a_sums = a_sums = reinterpret_cast<unsigned*>(
+          b_space + (route.copies_b ? p.count * packed_chunks(p.b) : 0));
+      p.epilogue.b_sums = b_sums = a_sums + std::int64_t{p.count} * p.a.lines;
+      const std::size_t lines = (std::size_t{1} * p.a.lines + p.b.lines) * p.count;
+      check(cudaMemsetAsync(a_sums, 0, lines * sizeof(unsigned), stream),
+            "clearing the lines' sums");
+    }
+  }
+  p.a = first_pass(p.a, p.count, route.copies_a ? a_space : nullptr, a_sums, stream);
+  p.b = first_pass(p.b, p.count, route.copies_b ? b_space : nullptr, b_sums, stream);
+}
+
+template <class Epilogue>
+void launch_without_wgmma(const Products<Epilogue>& p, bool has_mma, cudaStream_t stream) {
+  const int side = has_mma ? kTile : kPlainTile;
+  const TileOrder tiles(gemm::pieces(p.a.lines, side), gemm::pieces(p.b.lines, side), 16);
+  const dim3 grid(tiles.count(), p.count);
+  if (has_mma) {
+    constexpr int kShared = kStages * sizeof(Stage);
+    check(cudaFuncSetAttribute(multiply_by_mma<Epilogue>,
+                               cudaFuncAttributeMaxDynamicSharedMemorySize, kShared),
+          "asking for shared memory");
+    multiply_by_mma<<<grid, kThreads, kShared, stream>>>(p, tiles);
+  } else {
+    multiply_plainly<<<grid, dim3(side, side), 0, stream>>>(p, tiles);
+  }
   check_launch("launching the GEMM");
 }
 
-// The workspace has both operands as lines, and then a sum for each line.
-template <class T>
-std::size_t workspace_bytes(const GemmCall& call) {
-  if (!call.has_output()) return 0;
-  return (std::size_t{1} * call.m + call.n) *
-             (chunks_of<T>(call.k) * sizeof(uint4) + sizeof(unsigned)) +
-         sizeof(uint4);
+template <class Epilogue>
+void launch(Products<Epilogue> p, const Route& route, void* schedule_space, uint4* first_pass_space,
+            cudaStream_t stream, const GpuTuning& tuning) {
+  if constexpr (!kSimulated) {
+    if (route.instruction == TensorCores::kWgmma) {
+      const Form form{sizeof(typename Epilogue::In), route.copies_a || route.copies_b};
+      const HopperPlan plan = plan_for_hopper({p.a.lines, p.b.lines, p.a.k, p.count}, form, tuning);
+      make_first_pass(p, route, !plan.sums_lines, first_pass_space, stream);
+      return launch_on_hopper(plan.schedule, p, schedule_space, stream);
+    }
+  }
+  make_first_pass(p, route, true, first_pass_space, stream);
+  launch_without_wgmma(p, route.instruction == TensorCores::kMma, stream);
 }
 
-// T has the bits of A's and B's elements. `make_epilogue(target, sums)` gets A's sums, and then
-// B's.
-template <class T, class Out, class MakeEpilogue>
-void multiply(const GemmOptions& options, const void* a, const void* b, Out* c, Workspace workspace,
-              cudaStream_t stream, const GpuTuning& tuning, MakeEpilogue make_epilogue) {
+// The products of the batch from (inner, outer) on. They are either a run of one inner batch, or
+// several whole ones, so that the same two strides describe them.
+template <class Epilogue>
+Products<Epilogue> part_of(Products<Epilogue> all, int inner, int outer, int inners, int outers) {
+  const auto move = [&](auto& matrices) {
+    matrices.data = matrices.of(inner, outer);
+    matrices.batch = inners;
+  };
+  move(all.a.matrices);
+  move(all.b.matrices);
+  move(all.epilogue.c);
+  all.count = inners * outers;
+  return all;
+}
+
+// The epilogue's Target is filled in here.
+template <class Epilogue>
+void multiply(const GemmOptions& options, const void* a, const void* b, typename Epilogue::Out* c,
+              Epilogue epilogue, Workspace workspace, cudaStream_t stream,
+              const GpuTuning& tuning) {
+  using T = typename Epilogue::In;
   const GemmCall call = prepare(options);  // From here on, all is row-major.
   if (!call.has_output()) return;
   if (call.reads_inputs()) {
     require_aligned("a", a, sizeof(T));
     require_aligned("b", b, sizeof(T));
   }
-  require_aligned("c", c, sizeof(Out));
-  require_workspace(workspace, workspace_bytes<T>(call));
+  require_aligned("c", c, sizeof(*c));
+  const Room<T> room(call);
+  require_workspace(workspace, room.bytes());
   if (options.order == Order::kColumnMajor) std::swap(a, b);
 
   const int k = call.reads_inputs() ? call.k : 0;
-  uint4* const a_space = gemm::aligned<uint4>(workspace.data);
-  uint4* const b_space = a_space + std::int64_t{call.m} * chunks_of<T>(k);
-  auto* const sums =
-      sizeof(T) == 1 ? reinterpret_cast<unsigned*>(b_space + std::int64_t{call.n} * chunks_of<T>(k))
-                     : nullptr;
-  for (std::int64_t product = 0; product < call.products(); ++product) {
-    const auto offset = [&](std::int64_t Batch::*stride) {
-      return product % call.batch.count * call.batch.*stride +
-             product / call.batch.count * call.outer_batch.*stride;
-    };
-    if (sums)
-      check(cudaMemsetAsync(sums, 0, sizeof(unsigned) * call.m + sizeof(unsigned) * call.n, stream),
-            "clearing the lines' sums");
-    const Lines of_a = as_lines<T>({static_cast<const T*>(a) + offset(&Batch::stride_a), call.lda,
-                                    call.m, k, call.op_a == Op::kNone},
-                                   a_space, sums, stream);
-    const Lines of_b = as_lines<T>({static_cast<const T*>(b) + offset(&Batch::stride_b), call.ldb,
-                                    call.n, k, call.op_b == Op::kTranspose},
-                                   b_space, sums ? sums + call.m : nullptr, stream);
-    launch(of_a, of_b,
-           make_epilogue(Target<Out>{c + offset(&Batch::stride_c), call.ldc, call.m, call.n}, sums),
-           stream, tuning);
-  }
-}
+  epilogue.c = gemm::matrices(call, c, call.ldc, &Batch::stride_c);
+  epilogue.m = call.m;
+  epilogue.n = call.n;
+  const Products<Epilogue> all{
+      {gemm::matrices(call, static_cast<const T*>(a), call.lda, &Batch::stride_a), call.m, k,
+       call.op_a == Op::kNone},
+      {gemm::matrices(call, static_cast<const T*>(b), call.ldb, &Batch::stride_b), call.n, k,
+       call.op_b == Op::kTranspose},
+      epilogue,
+      0};
+  const Route route(call, all.a, all.b, tuning);
 
-template <class Out>
-void multiply_bf16(const GemmOptions& options, const void* a, const void* b, Out* c,
-                   Workspace workspace, cudaStream_t stream, const GpuTuning& tuning) {
-  multiply<std::uint16_t>(options, a, b, c, workspace, stream, tuning,
-                          [&](const Target<Out>& target, const unsigned* /*sums*/) {
-                            return Rounded<Out>{target, options.alpha, options.beta};
-                          });
+  const std::size_t chunks =
+      (route.copies_a ? packed_chunks(all.a) : 0) + (route.copies_b ? packed_chunks(all.b) : 0);
+  const std::size_t for_one = chunks * sizeof(uint4) + sizeof(unsigned) * (0ULL + call.m + call.n);
+  const int at_once = std::min<std::int64_t>(room.for_first_pass / for_one, kMostInOneLaunch);
+  auto* const space =
+      gemm::aligned<uint4>(static_cast<std::byte*>(workspace.data) + room.for_schedule);
+  for (int outer = 0, outers = 0; outer < call.outer_batch.count; outer += outers) {
+    outers = std::clamp(at_once / call.batch.count, 1, call.outer_batch.count - outer);
+    for (int inner = 0, inners = 0; inner < call.batch.count; inner += inners) {
+      inners = std::min(at_once, call.batch.count - inner);
+      launch(part_of(all, inner, outer, inners, outers), route, workspace.data, space, stream,
+             tuning);
+    }
+  }
 }
 
 }  // namespace
@@ -131,12 +189,14 @@ std::size_t bf16_gemm_workspace_bytes(const GemmOptions& options) {
 void bf16_gemm(const GemmOptions& options, const __nv_bfloat16* a, const __nv_bfloat16* b,
                __nv_bfloat16* c, Workspace workspace, cudaStream_t stream,
                const GpuTuning& tuning) {
-  multiply_bf16(options, a, b, c, workspace, stream, tuning);
+  multiply(options, a, b, c, Rounded<__nv_bfloat16>{{}, options.alpha, options.beta}, workspace,
+           stream, tuning);
 }
 
 void bf16_gemm(const GemmOptions& options, const __nv_bfloat16* a, const __nv_bfloat16* b, float* c,
                Workspace workspace, cudaStream_t stream, const GpuTuning& tuning) {
-  multiply_bf16(options, a, b, c, workspace, stream, tuning);
+  multiply(options, a, b, c, Rounded<float>{{}, options.alpha, options.beta}, workspace, stream,
+           tuning);
 }
 
 std::size_t u8_gemm_workspace_bytes(const GemmOptions& options) {
@@ -161,18 +221,11 @@ void u8_gemm(const GemmOptions& options, const Quantization& quantization, const
   }
   const std::int64_t addend =
       std::int64_t{q.c_offset} * q.c_mult + (std::int64_t{1} << q.c_shift) / 2;
-  multiply<std::uint8_t>(options, a, b, c, workspace, stream, tuning,
-                         [&](const Target<std::uint8_t>& target, const unsigned* sums) {
-                           return Requantized{target,
-                                              sums,
-                                              sums + target.m,
-                                              static_cast<unsigned>(q.a_offset),
-                                              static_cast<unsigned>(q.b_offset),
-                                              static_cast<unsigned>(options.k),
-                                              q.c_mult,
-                                              q.c_shift,
-                                              addend};
-                         });
+  const Requantized epilogue{{{}, q.c_mult, q.c_shift, addend},
+                             static_cast<unsigned>(q.a_offset),
+                             static_cast<unsigned>(q.b_offset),
+                             static_cast<unsigned>(options.k)};
+  multiply(options, a, b, c, epilogue, workspace, stream, tuning);
 }
 
 }  // namespace course

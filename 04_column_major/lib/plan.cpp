@@ -28,16 +28,25 @@ double cycles(const Plan& plan, int processors) {
   constexpr double kIdleWarps = 2;     // Each round of blocks wastes the time of this many.
   constexpr double kJoinCycles = 2500, kJoinBytesPerCycle = 13;
 
-  constexpr double kSplitGain = 1.15;  // Of tensor cores, which do not shorten the start and end.
+  // Tensor cores speed up the loop, but they lengthen a block's start and end.
+  constexpr double kSplitGain = 1.15, kSplitEndsInDepth = 50;
 
   const bool split = plan.math == Math::kSplitTf32;
-  const double depth = plan.slice / (split ? kSplitGain : 1) + kEndsInDepth;
+  const double depth =
+      split ? plan.slice / kSplitGain + kSplitEndsInDepth : plan.slice + kEndsInDepth;
   const double block = Tile::kRows * Tile::kCols * depth / kLanes / kShareOfPeak.at(plan.tile);
   const int blocks = pieces(plan.blocks(), processors);  // On the busiest multiprocessor.
   const double idle = pieces(blocks, resident<Tile>(plan.math)) * kIdleWarps * 32 / Tile::kThreads;
   const double join =
       kJoinCycles + static_cast<double>(plan.workspace_bytes()) / processors / kJoinBytesPerCycle;
   return (blocks + idle) * block + (plan.splits > 1 ? join : 0);
+}
+
+// A product this small spends most of its time being launched. Tensor cores could not win back the
+// time that the host would take to weigh them, so Math::kSplit stays in FP32 without doing so.
+bool is_too_small(Math math, double multiply_adds, const GpuTuning& tuning) {
+  constexpr double kFewest = 1 << 26;
+  return math == Math::kSplit && multiply_adds < kFewest && tuning.tile < 0 && !tuning.wgmma;
 }
 
 }  // namespace
@@ -57,8 +66,9 @@ Math settle_math(Math wanted, int k) {
              : Math::kFp32;
 }
 
-bool may_take_wgmma(Math math, int k, const GpuTuning& tuning) {
-  return settle_math(math, k) != Math::kFp32 && tensor_cores() == TensorCores::kWgmma &&
+bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning) {
+  if (is_too_small(math, 1.0 * rival.m * rival.n * rival.k * rival.products, tuning)) return false;
+  return settle_math(math, rival.k) != Math::kFp32 && tensor_cores() == TensorCores::kWgmma &&
          tuning.wgmma.value_or(tuning.tile < 0 && tuning.splits == 0);
 }
 
@@ -74,6 +84,8 @@ Plan make_plan(int m, int n, int k, std::int64_t products, const GpuTuning& tuni
   }
   if (tuning.splits < 0) throw BadArgument("tuning.splits", "is negative");
   const int processors = device_attribute(cudaDevAttrMultiProcessorCount);
+  if (is_too_small(math, 1.0 * m * n * k * static_cast<double>(products), tuning))
+    math = Math::kFp32;
   if (math == Math::kSplit && tuning.tile < 0) {
     return std::ranges::min(make_plan(m, n, k, products, tuning, Math::kFp32),
                             make_plan(m, n, k, products, tuning, Math::kSplitTf32), {},

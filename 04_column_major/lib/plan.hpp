@@ -43,7 +43,8 @@ T* aligned(void* workspace) {
 
 int device_attribute(cudaDeviceAttr attribute);
 
-// Whether a call may take one of the ways in hopper/. With tuning.wgmma set, it then must.
-bool may_take_wgmma(Math math, int k, const GpuTuning& tuning);
+// Whether a call may take one of the ways in hopper/, in place of the main loop's plan. With
+// tuning.wgmma set, it then must.
+bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning);
 
 }  // namespace course::gemm

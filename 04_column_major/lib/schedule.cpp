@@ -4,73 +4,52 @@
 #include <cmath>
 
 namespace course::hopper {
-namespace {
 
 using gemm::pieces;
 
-// In clock cycles, roughly. The constants are fitted to an H200's times for some eighty products.
-// Only the ranking matters.
-double cycles(const Schedule& schedule) {
-  constexpr std::array kPanel = {2300.0, 2500.0, 1900.0};  // For each tile shape.
-  constexpr double kStoresPerCycle = 6.5, kHandover = 2500, kGiver = 2000;
-  constexpr double kJoin = 6500, kJoinBytesPerCycle = 2500;
-
-  const gemm::Plan& plan = schedule.plan;
-  const TileShape tile = kTileShapes.at(plan.tile);
-  const double panels = 1.0 * pieces(schedule.grains, schedule.blocks) * schedule.grain;
-  double total = panels * kPanel.at(plan.tile) +
-                 std::ceil(panels / schedule.panels) * tile.rows * tile.cols / kStoresPerCycle;
-  if (schedule.grain < schedule.panels)
-    total += kHandover + kGiver * std::ceil(schedule.panels / panels);
-  if (plan.splits > 1) total += kJoin + plan.workspace_bytes() / kJoinBytesPerCycle;
-  return total;
-}
-
-}  // namespace
-
 std::size_t Schedule::workspace_bytes() const {
-  if (grain == panels) return plan.workspace_bytes();
-  const TileShape tile = kTileShapes.at(plan.tile);
-  const std::size_t flags = kSummingWarps * sizeof(std::uint64_t);
-  return blocks * (flags + sizeof(float) * tile.rows * tile.cols) + kHandoverAlignment;
+  if (!streams()) return plan.workspace_bytes();
+  const std::size_t flags = sizeof(std::uint64_t) * kMostConsumerWarps * blocks();
+  return flags + sizeof(float) * workers * tiling.rows * tiling.cols + 2 * kHandoverAlignment;
 }
 
-Schedule make_schedule(int m, int n, int k, const GpuTuning& tuning) {
-  const int processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);
-  Schedule best{};
-  best.plan.cycles = INFINITY;
-  for (int index = 0; index < std::ssize(kTileShapes); ++index) {
-    if (tuning.tile >= 0 && tuning.tile % std::ssize(kTileShapes) != index) continue;
-    const int down = pieces(m, kTileShapes[index].rows),
-              across = pieces(n, kTileShapes[index].cols);
-    const auto consider = [&](int slices, bool cuts_tiles) {
-      const int panels = pieces(pieces(k, kDepth), slices), slice = panels * kDepth;
-      const int splits = pieces(k, slice), grain = cuts_tiles ? 1 : panels;
-      const int grains = down * across * splits * (panels / grain);
-      Schedule schedule{{m, n, k, 1, index, down, across, splits, slice, Math::kSplitTf32},
-                        panels,
-                        std::min(grains, processors),
-                        grain,
-                        grains};
-      schedule.plan.cycles = cycles(schedule);
-      const bool fits =
-          tuning.splits > 0 || schedule.workspace_bytes() <= tuning.most_workspace_bytes;
-      if (fits && schedule.plan.cycles < best.plan.cycles) best = schedule;
-    };
-    consider(std::max(1, tuning.splits), false);
-    if (tuning.splits > 0) continue;
-    consider(1, true);
-    consider(std::max(1, processors / (down * across)), false);
-  }
-  return best;
+bool can_schedule(const Sizes& sizes) {
+  return (sizes.m + 256.0) * (sizes.n + 128.0) * (sizes.k + 128.0) * sizes.products < 1e14;
 }
 
-std::optional<Schedule> if_faster(int m, int n, const gemm::Plan& rival, Math math,
-                                  const GpuTuning& tuning) {
-  if (!gemm::may_take_wgmma(math, rival.k, tuning) || !can_schedule(m, n, rival.k)) return {};
-  const Schedule schedule = make_schedule(m, n, rival.k, tuning);
-  if (!tuning.wgmma && schedule.plan.cycles >= rival.cycles) return {};
-  return schedule;
+Schedule whole_tiles(const Sizes& sizes, const Tiling& tiling, int slices) {
+  const int panels = pieces(pieces(sizes.k, tiling.depth), slices), slice = panels * tiling.depth;
+  const gemm::Plan plan{.m = sizes.m,
+                        .n = sizes.n,
+                        .k = sizes.k,
+                        .products = sizes.products,
+                        .tile = tiling.index,
+                        .down = pieces(sizes.m, tiling.rows),
+                        .across = pieces(sizes.n, tiling.cols),
+                        .splits = pieces(sizes.k, slice),
+                        .slice = slice,
+                        .math = Math::kSplitTf32};
+  const int tiles = static_cast<int>(plan.blocks());
+  return {plan, tiling, panels, std::min(tiles, tiling.workers), tiles};
+}
+
+Schedule stream_k(Schedule whole, int workers, int waves) {
+  whole.whole = waves * workers;
+  // No share may be empty, since the worker that finishes a tile waits for every share within it.
+  whole.workers = std::min(workers, (whole.tiles() - whole.whole) * whole.panels);
+  return whole;
+}
+
+Fastest::Fastest(std::size_t most_workspace_bytes) : most_workspace_bytes_(most_workspace_bytes) {
+  best_.plan.cycles = INFINITY;
+}
+
+bool Fastest::consider(Schedule schedule, double cycles) {
+  if (cycles >= best_.plan.cycles || schedule.workspace_bytes() > most_workspace_bytes_)
+    return false;
+  schedule.plan.cycles = cycles;
+  best_ = schedule;
+  return true;
 }
 
 }  // namespace course::hopper

@@ -1,45 +1,78 @@
 #pragma once
 
-// How hopper/gathering_loop.cuh shares out a product: stream-K (Osama and others, 2023).
+// How a persistent kernel shares out a product, or a batch of them. hopper/tile_scheduler.cuh
+// carries a schedule out, for the TF32 split, for BF16 and for bytes alike.
 //
-// 98 tiles leave a quarter of 132 multiprocessors idle, and 133 tiles take as long as 264. So the
-// panels of all the tiles are put in one row, and each multiprocessor takes an equal stretch of it.
-
-#include <array>
+// A *worker* is a block, or a cluster of blocks, and it stays until the kernel ends. A tile's work
+// is its *panels* along K. There are three ways to give them to the workers:
+//
+//   whole tiles   The workers take tiles in turn.
+//   stream-K      98 tiles leave a quarter of 132 workers idle, and 133 tiles take as long as 264.
+//                 So the tiles' panels are put in one row, and each worker takes an equal stretch
+//                 of it, its *share* (Osama and others, 2023).
+//   split K       A few tiles would each be cut very often. So K is cut into slices, as in the main
+//                 loop. Each slice counts as a whole tile, and a second kernel adds them up.
 
 #include "04_column_major/lib/plan.hpp"
 
 namespace course::hopper {
 
-struct TileShape {
-  int rows, cols;
-};
-// A narrow tile is taller, so that its lanes have as many loads in flight.
-inline constexpr std::array<TileShape, 3> kTileShapes = {{{128, 128}, {256, 64}, {256, 32}}};
-inline constexpr int kDepth = 32;  // Of a panel, along K.
-inline constexpr int kSummingWarps = 8;
+inline constexpr int kMostConsumerWarps = 12;  // Of a block. They are those that hold sums.
 inline constexpr std::size_t kHandoverAlignment = 128;
 
+struct Sizes {
+  int m, n, k;
+  int products = 1;
+};
+
+// What a kernel offers to a schedule.
+struct Tiling {
+  int index;        // Into the kernel's own list of tiles.
+  int rows, cols;   // Of a worker's tile.
+  int depth;        // Of a panel, along K.
+  int workers;      // As many as the device can hold at once.
+  int cluster = 1;  // The blocks of one worker.
+  int band = 1;     // For TileOrder.
+};
+
 struct Schedule {
-  // Where a few tiles would each be cut very often, K is split as in the main loop instead. Each
-  // slice then counts as a tile of its own.
   gemm::Plan plan;
-  int panels;  // Of one tile.
-  int blocks;
-  int grain;   // A block's share is a multiple of so many panels: 1, or all of a tile's.
-  int grains;  // Of the whole row.
+  Tiling tiling;
+  int panels;   // Of one tile.
+  int workers;  // Those that are launched.
+  int whole;    // So many tiles come first and are not cut. Stream-K shares out the rest.
+
+  int tiles() const { return static_cast<int>(plan.blocks()); }
+  int blocks() const { return workers * tiling.cluster; }
+  bool streams() const { return whole < tiles(); }
+
+  // Of the busiest worker.
+  int waves() const { return gemm::pieces(whole, workers); }
+  int streamed_panels() const { return gemm::pieces((tiles() - whole) * panels, workers); }
 
   std::size_t workspace_bytes() const;
 };
 
-// Whether an int can count the panels.
-inline bool can_schedule(int m, int n, int k) { return (m + 256.0) * (n + 128.0) * k < 1e14; }
+// Whether an int can count the panels, with the smallest tiles that any kernel has.
+bool can_schedule(const Sizes& sizes);
 
-// The schedule that should be fastest on the current device. plan.cycles says how fast.
-Schedule make_schedule(int m, int n, int k, const GpuTuning& tuning);
+// With more than one slice, this splits K.
+Schedule whole_tiles(const Sizes& sizes, const Tiling& tiling, int slices = 1);
 
-// The same, if the call may take wgmma, and that should beat the main loop's plan for it.
-std::optional<Schedule> if_faster(int m, int n, const gemm::Plan& rival, Math math,
-                                  const GpuTuning& tuning);
+// The same tiles by stream-K, on at most `workers`, after `waves` of whole tiles.
+Schedule stream_k(Schedule whole, int workers, int waves = 0);
+
+// Keeps the schedule with the least plan.cycles, of those whose workspace is small enough.
+class Fastest {
+ public:
+  explicit Fastest(std::size_t most_workspace_bytes);
+
+  bool consider(Schedule schedule, double cycles);  // Returns whether it is the best so far.
+  const Schedule& schedule() const { return best_; }
+
+ private:
+  std::size_t most_workspace_bytes_;
+  Schedule best_{};
+};
 
 }  // namespace course::hopper

@@ -1,22 +1,38 @@
 #pragma once
 
+#include "04_column_major/lib/divisor.cuh"
+
 namespace course {
 
 // Numbers the tiles of C down bands of `band` tiles. Blocks that run together then cover a square
 // patch, and so share more of A and B in the L2 than a long row of tiles would.
-struct TileOrder {
-  int down, across, band;
-
+class TileOrder {
+ public:
   struct Place {
     int row, col;
   };
 
-  __host__ __device__ int count() const { return down * across; }
-  __device__ Place operator[](int index) const {
-    const int first = index / across / band * band, in_band = index - first * across;
-    const int height = min(band, down - first);
-    return {first + in_band % height, in_band / height};
+  TileOrder(int down, int across, int band)
+      : count_(down * across),
+        band_(band < down ? band : down),
+        last_band_((down - 1) / band_),
+        by_band_(band_ * across),
+        by_height_(band_),
+        by_last_height_(down - last_band_ * band_) {}
+
+  __host__ __device__ int count() const { return count_; }
+
+  __device__ Place operator[](unsigned index) const {
+    unsigned band = index, col = by_band_.take_from(band);
+    const unsigned row =
+        band == last_band_ ? by_last_height_.take_from(col) : by_height_.take_from(col);
+    return {static_cast<int>(band * band_ + row), static_cast<int>(col)};
   }
+
+ private:
+  int count_;
+  unsigned band_, last_band_;
+  Divisor by_band_, by_height_, by_last_height_;  // The last band may be lower than the others.
 };
 
 }  // namespace course

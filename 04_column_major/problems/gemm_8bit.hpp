@@ -10,7 +10,7 @@ namespace course {
 // A product of bytes. With sum = Σ (a + a_offset) · (b + b_offset), which must fit in an int,
 //
 //   c = ((sum + c_offset) · c_mult + half of 2^c_shift) >> c_shift, clamped to 0..255.
-class Gemm8Bit final : public Problem {
+class Gemm8Bit : public Problem {
  public:
   struct Scale {
     int offset, mult, shift;

@@ -37,14 +37,15 @@ Verdict GemmBf16::check(const Operands& x) const {
   const std::int64_t m = x.shape[0], n = x.shape[1], k = x.shape[2];
   const std::vector<float> a = as_floats(x.inputs[0], m * k), b = as_floats(x.inputs[1], n * k),
                            c = as_floats(x.output, m * n);
-  return check_strided_product({.a = {a.data(), k, 1},
-                                .b = {b.data(), 1, k},
-                                .c = {c.data(), n, 1},
-                                .m = m,
-                                .n = n,
-                                .k = k,
-                                .arithmetic = Arithmetic::kBf16,
-                                .takes_beta = false});
+  return check_strided_product(
+      {.a = {a.data(), k, 1},
+       .b = transposes_b_ ? Strided{b.data(), 1, k} : Strided{b.data(), n, 1},
+       .c = {c.data(), n, 1},
+       .m = m,
+       .n = n,
+       .k = k,
+       .arithmetic = Arithmetic::kBf16,
+       .takes_beta = false});
 }
 
 Step cublas_bf16() {
@@ -54,14 +55,26 @@ Step cublas_bf16() {
             .limits = {.huge = true},
             .needs = {real_gpu()}};
 #ifndef COURSE_SIMULATED
-  step.call = GemmBf16::bind([](const Bf16* a, const Bf16* b, Bf16* c, int m, int n, int k, void*) {
+  // cuBLAS is column-major, so it sees our matrices transposed, and we ask for Cᵀ.
+  step.call = [](const Operands& x) {
     const float one = 1, zero = 0;
+    const std::int64_t m = x.shape[0], n = x.shape[1], k = x.shape[2];
+    const bool transposes_b = GemmBf16::of(x).transposes_b();
+    const cublasOperation_t op_b = transposes_b ? CUBLAS_OP_T : CUBLAS_OP_N;
+    const int ldb = transposes_b ? k : n;
+    const void *a = x.inputs[0], *b = x.inputs[1];
+    constexpr cudaDataType kType = CUDA_R_16BF;
     check(cublasSetMathMode(cublas_handle(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
-    check(cublasGemmEx(cublas_handle(), CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16BF, k,
-                       a, CUDA_R_16BF, k, &zero, c, CUDA_R_16BF, n, CUBLAS_COMPUTE_32F,
-                       CUBLAS_GEMM_DEFAULT));
+    check(batch_of(x.shape) == 1
+              ? cublasGemmEx(cublas_handle(), op_b, CUBLAS_OP_N, n, m, k, &one, b, kType, ldb, a,
+                             kType, k, &zero, x.output, kType, n, CUBLAS_COMPUTE_32F,
+                             CUBLAS_GEMM_DEFAULT)
+              : cublasGemmStridedBatchedEx(cublas_handle(), op_b, CUBLAS_OP_N, n, m, k, &one, b,
+                                           kType, ldb, k * n, a, kType, k, m * k, &zero, x.output,
+                                           kType, n, m * n, batch_of(x.shape), CUBLAS_COMPUTE_32F,
+                                           CUBLAS_GEMM_DEFAULT));
     check(cublasSetMathMode(cublas_handle(), CUBLAS_DEFAULT_MATH));
-  });
+  };
 #endif
   return step;
 }

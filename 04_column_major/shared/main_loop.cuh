@@ -19,6 +19,7 @@
 //
 //   void operator()(int product, int row, int col, float4 sums) const
 
+#include "04_column_major/lib/divisor.cuh"
 #include "04_column_major/lib/launch.cuh"
 #include "04_column_major/lib/matrices.cuh"
 #include "04_column_major/lib/plan.hpp"

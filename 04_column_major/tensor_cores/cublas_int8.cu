@@ -2,6 +2,7 @@
 #include "04_column_major/tensor_cores/cublas_int8.hpp"
 #include "common/device/cublas.hpp"
 #include "common/device/resources.hpp"
+#include "common/operations/gemm/problem.hpp"
 
 #ifndef COURSE_SIMULATED
 
@@ -14,23 +15,35 @@
 namespace course {
 namespace {
 
-// A thread takes a line, less 128 from each byte, and adds it up.
+// cuBLASLt is fastest when every side is a multiple of 16.
+__host__ __device__ int padded(int side) { return (side + 15) / 16 * 16; }
+
+// A thread takes a line, less 128 from each byte, and adds it up. A row of the grid takes one
+// product of the batch, here and below.
 __global__ void to_signed(const std::uint8_t* x, int lines, int k, bool along_k, std::int8_t* out,
-                          int pitch, unsigned* sums) {
+                          unsigned* sums) {
   const std::int64_t line = blockIdx.x * blockDim.x + threadIdx.x;
   if (line >= lines) return;
+  const std::int64_t product = blockIdx.y, pitch = padded(k);
+  x += product * lines * k;
+  out += product * padded(lines) * pitch;
   unsigned sum = 0;
   for (std::int64_t i = 0; i < k; ++i)
     sum += out[line * pitch + i] = x[along_k ? line * k + i : i * lines + line] - 128;
-  sums[line] = sum;
+  sums[product * lines + line] = sum;
 }
 
-__global__ void to_bytes(const int* products, int pitch, const unsigned* a_sums,
-                         const unsigned* b_sums, Gemm8Bit::Form form, Gemm8Bit::Scale scale,
-                         std::uint8_t* c, int m, int n, int k) {
+__global__ void to_bytes(const int* products, const unsigned* a_sums, const unsigned* b_sums,
+                         Gemm8Bit::Form form, Gemm8Bit::Scale scale, std::uint8_t* c, int m, int n,
+                         int k) {
   const std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x, row = index / n,
                      col = index % n;
   if (row >= m) return;
+  const std::int64_t product = blockIdx.y, pitch = padded(n);
+  products += product * padded(m) * pitch;
+  a_sums += product * m;
+  b_sums += product * n;
+  c += product * m * n;
   const unsigned a_offset = form.a_offset + 128, b_offset = form.b_offset + 128;
   const int sum = products[row * pitch + col] + b_offset * a_sums[row] +
                   a_offset * (b_sums[col] + k * b_offset);
@@ -40,33 +53,34 @@ __global__ void to_bytes(const int* products, int pitch, const unsigned* a_sums,
   c[form.c_by_columns ? col * m + row : index] = scaled < 0 ? 0 : scaled > 255 ? 255 : scaled;
 }
 
-int padded(int side) { return (side + 15) / 16 * 16; }
-
 class SignedProduct {
  public:
-  explicit SignedProduct(const Operands& x) : m_(x.shape[0]), n_(x.shape[1]), k_(x.shape[2]) {
+  explicit SignedProduct(const Operands& x)
+      : m_(x.shape[0]), n_(x.shape[1]), k_(x.shape[2]), batch_(batch_of(x.shape)) {
     const auto convert = [&](int input, int lines, bool along_k,
                              const DeviceBuffer<std::int8_t>& out, unsigned* sums) {
       check(cudaMemset(out.data(), 0, out.size()), "clearing");
-      to_signed<<<lines / 32 + 1, 32>>>(x.input<std::uint8_t>(input), lines, k_, along_k,
-                                        out.data(), padded(k_), sums);
+      to_signed<<<dim3(lines / 32 + 1, batch_), 32>>>(x.input<std::uint8_t>(input), lines, k_,
+                                                      along_k, out.data(), sums);
     };
     const Gemm8Bit::Form& form = Gemm8Bit::of(x).form();
     convert(0, m_, !form.a_by_columns, a_, sums_.data());
-    convert(1, n_, form.b_by_columns, b_, sums_.data() + m_);
+    convert(1, n_, form.b_by_columns, b_, b_sums());
 
     // It is column-major, so we ask for Cᵀ = BᵀAᵀ.
     const cublasOperation_t transpose = CUBLAS_OP_T;
     check(cublasLtMatmulDescInit(&product_, CUBLAS_COMPUTE_32I, CUDA_R_32I));
     check(cublasLtMatmulDescSetAttribute(&product_, CUBLASLT_MATMUL_DESC_TRANSA, &transpose,
                                          sizeof transpose));
-    check(cublasLtMatrixLayoutInit(&of_a_, CUDA_R_8I, padded(k_), padded(m_), padded(k_)));
-    check(cublasLtMatrixLayoutInit(&of_b_, CUDA_R_8I, padded(k_), padded(n_), padded(k_)));
-    check(cublasLtMatrixLayoutInit(&of_c_, CUDA_R_32I, padded(n_), padded(m_), padded(n_)));
+    describe(of_a_, CUDA_R_8I, k_, m_);
+    describe(of_b_, CUDA_R_8I, k_, n_);
+    describe(of_c_, CUDA_R_32I, n_, m_);
     choose_algorithm();
   }
 
-  bool is_for(const Shape& shape) const { return shape == Shape{m_, n_, k_}; }
+  bool is_for(const Shape& shape) const {
+    return shape[0] == m_ && shape[1] == n_ && shape[2] == k_ && batch_of(shape) == batch_;
+  }
 
   void multiply() {
     const int one = 1, zero = 0;
@@ -78,13 +92,25 @@ class SignedProduct {
   void write_bytes(const Operands& x) const {
     const Gemm8Bit& problem = Gemm8Bit::of(x);
     const auto blocks = static_cast<unsigned>(std::int64_t{m_} * n_ / 256 + 1);
-    to_bytes<<<blocks, 256>>>(c_.data(), padded(n_), sums_.data(), sums_.data() + m_,
-                              problem.form(), problem.scale(k_), x.result<std::uint8_t>(), m_, n_,
-                              k_);
+    to_bytes<<<dim3(blocks, batch_), 256>>>(c_.data(), sums_.data(), b_sums(), problem.form(),
+                                            problem.scale(k_), x.result<std::uint8_t>(), m_, n_,
+                                            k_);
   }
 
  private:
   static cublasLtHandle_t handle() { return reinterpret_cast<cublasLtHandle_t>(cublas_handle()); }
+
+  unsigned* b_sums() const { return sums_.data() + std::int64_t{batch_} * m_; }
+
+  void describe(cublasLtMatrixLayoutOpaque_t& layout, cudaDataType type, int rows, int cols) const {
+    const std::int64_t stride = std::int64_t{padded(rows)} * padded(cols);
+    check(cublasLtMatrixLayoutInit(&layout, type, padded(rows), padded(cols), padded(rows)));
+    if (batch_ == 1) return;
+    check(cublasLtMatrixLayoutSetAttribute(&layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch_,
+                                           sizeof batch_));
+    check(cublasLtMatrixLayoutSetAttribute(&layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+                                           &stride, sizeof stride));
+  }
 
   void choose_algorithm() {  // By timing all that it proposes.
     cublasLtMatmulPreferenceOpaque_t preference;
@@ -106,11 +132,11 @@ class SignedProduct {
     algorithm_ = proposals.at(std::ranges::min_element(times) - times.begin()).algo;
   }
 
-  int m_, n_, k_;
-  DeviceBuffer<std::int8_t> a_{std::size_t{1} * padded(m_) * padded(k_)},
-      b_{std::size_t{1} * padded(n_) * padded(k_)};
-  DeviceBuffer<int> c_{std::size_t{1} * padded(m_) * padded(n_)};
-  DeviceBuffer<unsigned> sums_{std::size_t{1} * m_ + n_};
+  int m_, n_, k_, batch_;
+  DeviceBuffer<std::int8_t> a_{std::size_t{1} * batch_ * padded(m_) * padded(k_)},
+      b_{std::size_t{1} * batch_ * padded(n_) * padded(k_)};
+  DeviceBuffer<int> c_{std::size_t{1} * batch_ * padded(m_) * padded(n_)};
+  DeviceBuffer<unsigned> sums_{(std::size_t{1} * m_ + n_) * batch_};
   DeviceBuffer<std::byte> space_{std::size_t{64} << 20};
   cublasLtMatmulDescOpaque_t product_;
   cublasLtMatrixLayoutOpaque_t of_a_, of_b_, of_c_;

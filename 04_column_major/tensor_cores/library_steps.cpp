@@ -3,11 +3,17 @@
 #include <course/narrow_gemm.hpp>
 
 #include "04_column_major/problems/gemm_8bit.hpp"
+#include "04_column_major/problems/gemm_bf16.hpp"
 
 using namespace course;
 
 static GemmOptions sizes_of(const Operands& x) {
-  return {.m = x.shape[0], .n = x.shape[1], .k = x.shape[2]};
+  const int m = x.shape[0], n = x.shape[1], k = x.shape[2];
+  return {
+      .m = m,
+      .n = n,
+      .k = k,
+      .batch = {batch_of(x.shape), std::int64_t{m} * k, std::int64_t{k} * n, std::int64_t{m} * n}};
 }
 
 static Step as_library(Step step) {
@@ -33,7 +39,7 @@ Step sgemm_step(Math math, const GpuTuning& tuning, Step step) {
 Step bf16_step(const GpuTuning& tuning, Step step) {
   const auto options = [](const Operands& x) {
     GemmOptions g = sizes_of(x);
-    g.op_b = Op::kTranspose;
+    g.op_b = GemmBf16::of(x).transposes_b() ? Op::kTranspose : Op::kNone;
     return g;
   };
   step.call = [=](const Operands& x) {

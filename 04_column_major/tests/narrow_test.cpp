@@ -1,9 +1,13 @@
 // The products of BF16 and of bytes, by each kernel that this machine has.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <course/narrow_gemm.hpp>
 #include <cstring>
 
+#include "04_column_major/lib/narrow_schedule.hpp"
 #include "04_column_major/problems/gemm_8bit.hpp"
 #include "04_column_major/tensor_cores/library_steps.hpp"
 #include "04_column_major/tests/trial.hpp"
@@ -31,6 +35,17 @@ std::vector<To> converted(const std::vector<From>& values) {
   return result;
 }
 
+// Hopper's kernel on each of its tiles in turn: with whole tiles, by stream-K, and with K split.
+GpuTuning hopper_tuning(int turn) {
+  const int tiles = narrow::kTileShapes.size(), way = turn / tiles % 3;
+  return {.tile = turn % tiles, .splits = way == 2 ? 3 : 1, .wgmma = true, .stream_k = way == 1};
+}
+
+std::string describe(const GpuTuning& tuning) {
+  return fmt::format("mma {}, wgmma {}, tile {}, splits {}, stream-K {}", tuning.mma,
+                     tuning.wgmma.value_or(false), tuning.tile, tuning.splits, tuning.stream_k);
+}
+
 template <class Out>
 std::vector<float> in_bf16(const Trial& t, const GpuTuning& tuning) {
   const DeviceBuffer<Bf16> a(converted<Bf16>(t.a)), b(converted<Bf16>(t.b));
@@ -41,10 +56,60 @@ std::vector<float> in_bf16(const Trial& t, const GpuTuning& tuning) {
   return converted<float>(c.to_vector());
 }
 
+// The sums must be FP32's, and a C of BF16 must have the same sums, rounded.
+void check_bf16(Trial trial, const GpuTuning& tuning) {
+  for (auto* values : {&trial.a, &trial.b, &trial.c})
+    *values = converted<float>(converted<Bf16>(*values));
+  INFO(trial.description(), ", ", describe(tuning));
+  check_no_findings([&] {
+    const std::vector<float> sums = in_bf16<float>(trial, tuning);
+    CHECK(trial.complaint(sums) == "");
+    const std::vector<float> rounded = converted<float>(converted<Bf16>(sums));
+    CHECK(std::memcmp(in_bf16<Bf16>(trial, tuning).data(), rounded.data(), 4 * sums.size()) == 0);
+  });
+}
+
+// A trial's arrays give the places of bytes as well as of floats. Each float's own bits give its
+// byte, so whatever may not be read or written, and holds NaN, has one too.
+void check_bytes(Trial trial, const GpuTuning& tuning) {
+  const auto bytes_of = [](const std::vector<float>& values) {
+    std::vector<std::uint8_t> bytes(values.size());
+    std::ranges::transform(values, bytes.begin(),
+                           [](float x) { return std::bit_cast<std::uint32_t>(x) >> 12; });
+    return bytes;
+  };
+  trial.options.alpha = 1;
+  trial.options.beta = 0;
+  INFO(trial.description(), ", ", describe(tuning));
+  const Gemm8Bit problem;
+  const Gemm8Bit::Scale scale = problem.scale(std::max(1, trial.options.k));
+  const Quantization q{problem.form().a_offset, problem.form().b_offset, scale.offset, scale.mult,
+                       scale.shift};
+  const auto a = bytes_of(trial.a), b = bytes_of(trial.b);
+  std::vector<std::uint8_t> expected = bytes_of(trial.c);
+  const DeviceBuffer<std::uint8_t> of_a(a), of_b(b), of_c(expected);
+  const DeviceBuffer<std::byte> space(u8_gemm_workspace_bytes(trial.options));
+  check_no_findings([&] {
+    u8_gemm(trial.options, q, of_a.data() + trial.offset, of_b.data() + trial.offset,
+            of_c.data() + trial.offset, {space.data(), space.size()}, nullptr, tuning);
+  });
+
+  trial.for_each_entry([&](const Trial::Entry& entry) {
+    std::int64_t sum = q.c_offset;
+    for (std::int64_t i = 0; i < trial.options.k; ++i) {
+      sum += (a[entry.a + i * entry.a_step] + q.a_offset) *
+             (b[entry.b + i * entry.b_step] + q.b_offset);
+    }
+    const std::int64_t half = std::int64_t{1} << (q.c_shift - 1);
+    expected[entry.c] = std::clamp<std::int64_t>((sum * q.c_mult + half) >> q.c_shift, 0, 255);
+  });
+  CHECK((of_c.to_vector() == expected));
+}
+
 }  // namespace
 
 TEST_CASE("the steps are right on ragged shapes") {
-  for (const char* table : {"bf16", "int8"}) {
+  for (const char* table : {"bf16", "int8", "bf16_nn", "bf16_batches", "int8_batches"}) {
     const Finished finished = run("04_column_major", {"--table", table, "--ragged"});
     CHECK_MESSAGE(finished.status == 0, finished.output);
   }
@@ -52,20 +117,65 @@ TEST_CASE("the steps are right on ragged shapes") {
 
 TEST_CASE("BF16: random arguments give FP32's sums, and a C of BF16 has them rounded") {
   for (const GpuTuning& kernel : kernels()) {
-    for (int seed = 0; seed < (kSimulated ? 10 : 300); ++seed) {
-      Trial trial = Trial::random(seed, kSimulated ? 80 : seed % 10 ? 300 : 1500);
-      for (auto* values : {&trial.a, &trial.b, &trial.c})
-        *values = converted<float>(converted<Bf16>(*values));
-      INFO(trial.description(), ", mma ", kernel.mma, ", wgmma ", kernel.wgmma.value_or(false));
-      check_no_findings([&] {
-        const std::vector<float> sums = in_bf16<float>(trial, kernel);
-        CHECK(trial.complaint(sums) == "");
-        const std::vector<float> rounded = converted<float>(converted<Bf16>(sums));
-        CHECK(std::memcmp(in_bf16<Bf16>(trial, kernel).data(), rounded.data(), 4 * sums.size()) ==
-              0);
-      });
-    }
+    for (int seed = 0; seed < (kSimulated ? 10 : 300); ++seed)
+      check_bf16(Trial::random(seed, kSimulated ? 80 : seed % 10 ? 300 : 1500), kernel);
   }
+}
+
+TEST_CASE("bytes: exact with random gaps, alignments and batches") {
+  for (const GpuTuning& kernel : kernels()) {
+    for (int seed = 0; seed < (kSimulated ? 8 : 100); ++seed)
+      check_bytes(Trial::random(seed, kSimulated ? 60 : 300, {.alignment = 16}), kernel);
+  }
+}
+
+TEST_CASE("Hopper's kernel, on each tile and with each schedule" * doctest::skip(kSimulated)) {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  for (int seed = 0; seed < 4 * 3 * std::ssize(narrow::kTileShapes); ++seed) {
+    // Only a long K is cut. With ragged sides and aligned rows, TMA meets every kind of edge.
+    const Trial::Recipe recipe = {.alignment = 16, .sides_are_ragged = true, .least_k = 1000};
+    check_bf16(Trial::random(seed, 500, recipe), hopper_tuning(seed));
+    check_bytes(Trial::random(seed, 500, recipe), hopper_tuning(seed));
+  }
+}
+
+TEST_CASE("Hopper's kernel, with several tiles for each block" * doctest::skip(kSimulated)) {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  // Each product is a ragged corner of a tile, and they overlap in A and B.
+  const GemmOptions options{.op_b = Op::kTranspose,
+                            .m = 19,
+                            .n = 16,
+                            .k = 1030,
+                            .lda = 1040,
+                            .ldb = 1056,
+                            .ldc = 32,
+                            .batch = {450, 16, 32, 19 * 32},
+                            .outer_batch = {2, 0, 48, 450 * 19 * 32}};
+  const Trial trial(options, 0, 1);
+  for (int turn = 0; turn < 2 * std::ssize(narrow::kTileShapes); ++turn) {
+    check_bf16(trial, hopper_tuning(turn));
+    check_bytes(trial, hopper_tuning(turn));
+  }
+}
+
+TEST_CASE("a batch that is too large for one launch goes in parts" * doctest::skip(kSimulated)) {
+  // More products than a grid has rows, as one long batch and as many short ones.
+  for (const int inner : {70000, 7}) {
+    const GemmOptions options{.m = 2,
+                              .n = 3,
+                              .k = 5,
+                              .lda = 5,
+                              .ldb = 3,
+                              .ldc = 3,
+                              .batch = {inner, 1, 2, 6},
+                              .outer_batch = {70000 / inner + 1, 3, 1, 6 * inner}};
+    for (const GpuTuning& kernel : kernels()) check_bytes(Trial(options, 1, 1), kernel);
+  }
+  // More copies than the workspace has room for.
+  const GemmOptions options{
+      .m = 1, .n = 3, .k = 4001, .lda = 4001, .ldb = 3, .ldc = 3, .batch = {5000, 1, 2, 3}};
+  CHECK(bf16_gemm_workspace_bytes(options) < 5000ULL * 3 * 4001 * sizeof(Bf16));
+  check_bf16(Trial(options, 1, 1), {});
 }
 
 TEST_CASE("bytes: exact in every order, and at extreme scales") {

@@ -91,8 +91,10 @@ void check_against_fp32(const std::string& inputs, int k,
 }  // namespace
 
 TEST_CASE("the steps are right on ragged shapes") {
-  const Finished finished = run("04_column_major", {"--table", "tensor", "--ragged"});
-  CHECK_MESSAGE(finished.status == 0, finished.output);
+  for (const char* table : {"tensor", "split_batches"}) {
+    const Finished finished = run("04_column_major", {"--table", table, "--ragged"});
+    CHECK_MESSAGE(finished.status == 0, finished.output);
+  }
 }
 
 TEST_CASE("random arguments, within FP32's tolerance, on each tile and with each instruction") {
@@ -110,17 +112,19 @@ TEST_CASE("random arguments, within FP32's tolerance, on each tile and with each
   }
 }
 
-TEST_CASE("the gathering loop, on each tile, with tiles cut or whole" * doctest::skip(kSimulated)) {
+TEST_CASE("the gathering loop, on each tile, with tiles cut or whole, and batches" *
+          doctest::skip(kSimulated)) {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
   for (int seed = 0, tried = 0; tried < 300; ++seed) {
     Trial trial = Trial::random(seed, seed % 4 ? 500 : 1300);
-    if (trial.options.k < 64 || trial.options.batch.count > 1) continue;
+    if (trial.options.k < 64) continue;
     trial.options.math = Math::kSplitTf32;
     ++tried;
     const GpuTuning tuning = {.tile = 1 + tried % 3,
                               .splits = tried % 5 / 3 * (tried % 4),
                               .wgmma = true,
-                              .packs = false};
+                              .packs = false,
+                              .stream_k = tried % 5 == 0};
     INFO(trial.description(), ", tile ", tuning.tile, ", splits ", tuning.splits);
     const std::vector<float> c = on_gpu(trial, tuning);
     CHECK(trial.complaint(c) == "");
@@ -128,7 +132,7 @@ TEST_CASE("the gathering loop, on each tile, with tiles cut or whole" * doctest:
   }
 }
 
-TEST_CASE("it is as accurate as FP32") {
+TEST_CASE("on long sums it is as accurate as FP32") {
   const auto spread = [index = std::uint64_t{0}](float x, int) mutable {
     return std::ldexp(x, static_cast<int>(random_bits(9, index++) % 81) - 40);
   };
@@ -144,6 +148,19 @@ TEST_CASE("it is as accurate as FP32") {
   check_against_fp32("cubed", 4096, cubed);
   check_against_fp32("uniform in ±1", 65536, same);
   check_against_fp32("all positive", 65536, positive);
+}
+
+// FP32's products are exact and the split's are not, which shows when an entry has few terms.
+TEST_CASE("on sparse matrices it is within the error of its products") {
+  const Trial trial = reshaped(4096, [index = std::uint64_t{0}](float x, int) mutable {
+    return random_bits(9, index++) % (kSimulated ? 20 : 100) == 0 ? x : 0;
+  });
+  const double fp32 = error_of(trial, {"FP32", Math::kFp32, {.splits = 1}});
+  for (const Path& path : split_paths()) {
+    const double error = error_of(trial, path);
+    MESSAGE("sparse, K = 4096: FP32 ", fp32, ", ", path.name, " ", error);
+    CHECK(error <= 0x1p-21);
+  }
 }
 
 TEST_CASE("infinities, NaN and subnormals") {
@@ -187,6 +204,13 @@ TEST_CASE("the device takes FP16 where its range is enough, and else TF32" *
   for (int i = 0; i < 128 * 128; ++i) picked.b[i] = i / 128 == i % 128;
   picked.a[5] = 0x1.23456p-35F;
   CHECK(by(kInHalves, picked)[5] == picked.a[5]);
+}
+
+TEST_CASE("Math::kSplit leaves a small product to FP32") {
+  Trial split = plain_product(32, 32, 512), plain = split;
+  split.options.math = Math::kSplit;
+  plain.options.math = Math::kFp32;
+  CHECK(on_gpu(split, {}) == on_gpu(plain, {}));
 }
 
 TEST_CASE("a short K stays in FP32") {

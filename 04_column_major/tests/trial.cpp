@@ -69,13 +69,14 @@ Trial::Trial(const GemmOptions& options, int offset, std::uint64_t seed)
   c = make_array(in_c, options.beta != 0, 3 * seed + 2);
 }
 
-Trial Trial::random(std::uint64_t seed, int largest) {
+Trial Trial::random(std::uint64_t seed, int largest, const Recipe& recipe) {
   auto below = [seed, index = 0](int limit) mutable {
     return static_cast<int>(random_bits(seed, index++) % limit);
   };
-  const int unit = below(2) ? 4 : 1;  // Half of the trials are aligned throughout.
+  const int unit = below(2) ? recipe.alignment : 1;
+  const int grain = recipe.sides_are_ragged ? 1 : unit;
   const auto side = [&] {
-    return below(25) == 0 ? 0 : unit * (1 + below(1 + below(largest / unit)));
+    return below(25) == 0 ? 0 : grain * (1 + below(1 + below(largest / grain)));
   };
   const auto op = [&] { return below(2) ? Op::kTranspose : Op::kNone; };
   constexpr std::array kAlphas = {1.0F, 1.0F, 1.0F, -0.7F, 2.5F, -1.0F, 0.0F};
@@ -85,12 +86,14 @@ Trial Trial::random(std::uint64_t seed, int largest) {
                 op(),
                 side(),
                 side(),
-                side(),
+                side() + recipe.least_k,
                 kAlphas.at(below(kAlphas.size())),
                 kBetas.at(below(kBetas.size()))};
 
   const bool row_major = g.order == Order::kRowMajor;
-  const auto ld = [&](int length) { return std::max(unit, length) + unit * below(3); };
+  const auto ld = [&](int length) {
+    return (std::max(1, length) + unit - 1) / unit * unit + unit * below(3);
+  };
   g.lda = ld(row_major == (g.op_a == Op::kNone) ? g.k : g.m);
   g.ldb = ld(row_major == (g.op_b == Op::kNone) ? g.n : g.k);
   g.ldc = ld(row_major ? g.n : g.m);
@@ -100,6 +103,21 @@ Trial Trial::random(std::uint64_t seed, int largest) {
     g.outer_batch = {1 + below(2), unit * below(99), unit * below(99), one_c * g.batch.count};
   }
   return {g, unit == 1 ? below(4) : 0, seed};
+}
+
+void Trial::for_each_entry(const std::function<void(const Entry&)>& use) const {
+  const std::array<Layout, 3> all = layouts(options, offset);
+  const Layout &in_a = all[0], &in_b = all[1], &in_c = all[2];
+  const Index rows = std::ssize(in_c.starts) * options.m;
+#pragma omp parallel for
+  for (Index i = 0; i < rows; ++i) {
+    const Index product = i / options.m, row = i % options.m;
+    for (Index col = 0; col < options.n; ++col) {
+      use({in_c.starts[product] + row * in_c.row_stride + col * in_c.col_stride,
+           in_a.starts[product] + row * in_a.row_stride,
+           in_b.starts[product] + col * in_b.col_stride, in_a.col_stride, in_b.row_stride});
+    }
+  }
 }
 
 std::string Trial::complaint(const std::vector<float>& result) const {

@@ -4,6 +4,7 @@
 
 #include <course/gemm.hpp>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,23 @@ struct Trial {
   // read holds NaN. Each matrix starts `offset` floats into its array.
   Trial(const GemmOptions& options, int offset, std::uint64_t seed);
 
+  struct Recipe {
+    int alignment = 4;              // Half of the trials have every stride a multiple of this,
+    bool sides_are_ragged = false;  // and, unless this is set, every side.
+    int least_k = 0;
+  };
+
   // Random sizes up to `largest`, orders, scalars, gaps, alignments and batches.
-  static Trial random(std::uint64_t seed, int largest);
+  static Trial random(std::uint64_t seed, int largest, const Recipe& recipe);
+  static Trial random(std::uint64_t seed, int largest) { return random(seed, largest, {}); }
+
+  // Where an entry of C lies in `c`, and its first factors in `a` and `b`.
+  struct Entry {
+    std::int64_t c, a, b;
+    std::int64_t a_step, b_step;  // To the next factors.
+  };
+  // Calls `use` for those of every product, from several threads.
+  void for_each_entry(const std::function<void(const Entry&)>& use) const;
 
   // Empty if `result`, a copy of `c` after the call, has the right products and no other change.
   std::string complaint(const std::vector<float>& result) const;

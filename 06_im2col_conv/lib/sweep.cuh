@@ -32,7 +32,7 @@ struct IntoPixels : Output {
         wide(sweep.options.layout == Layout::kNhwc &&
              gemm::Matrices<float>{out, k}.rows_are_aligned()) {}
 
-  __device__ float4* plain_row(int patch) const {
+  __device__ float4* plain_row(int /*product*/, int patch) const {
     return wide && !bias ? reinterpret_cast<float4*>(place(patch, 0)) : nullptr;
   }
   __device__ void operator()(int /*product*/, int patch, int channel, float4 sums) const {

@@ -10,12 +10,13 @@
 //   of_lane(step, lane)              a shuffle of a place, if places are costly to work out
 //   kRun                             how many neighbours along K one address may serve
 
+#include "04_column_major/lib/divisor.cuh"
 #include "04_column_major/lib/hopper/warp_group.cuh"
 #include "04_column_major/lib/matrices.cuh"
 
 namespace course::hopper {
 
-// Such an operand for a plain matrix, of fewer than 2^31 floats.
+// Such an operand for plain matrices, which together span fewer than 2^31 floats.
 struct Matrix {
   struct Evenly {
     int count;
@@ -27,9 +28,17 @@ struct Matrix {
   __device__ bool is_inside(unsigned /*line*/, unsigned /*step*/) const { return true; }
   __device__ const float* entry(unsigned line, unsigned step) const { return data + (line + step); }
 
+  // What a product of the batch adds to the places of its lines.
+  __device__ unsigned start_of(unsigned product) const {
+    const unsigned inner = by_batch.take_from(product);
+    return inner * stride + product * outer_stride;
+  }
+
   static constexpr int kRun = 4;
   const float* data;
   Evenly lines, along_k;
+  Divisor by_batch;
+  unsigned stride, outer_stride;
 };
 
 enum class Neighbours { kAlongK, kAcrossLines };  // Which entries lie side by side in memory.
@@ -40,10 +49,16 @@ struct Gathered : Operand {
 };
 
 template <Neighbours kNeighbours>
-Gathered<Matrix, kNeighbours> gathered(const float* data, unsigned ld, int lines, int k) {
+Gathered<Matrix, kNeighbours> gathered(const gemm::Matrices<const float>& x, int lines, int k) {
   constexpr bool kRows = kNeighbours == Neighbours::kAlongK;
-  return {{data, {lines, kRows ? ld : 1}, {k, kRows ? 1 : ld}},
-          gemm::Matrices<const float>{data, ld}.rows_are_aligned() && (kRows ? k : lines) % 4 == 0};
+  const auto ld = static_cast<unsigned>(x.ld);
+  return {{x.data,
+           {lines, kRows ? ld : 1},
+           {k, kRows ? 1 : ld},
+           Divisor(x.batch),
+           static_cast<unsigned>(x.stride),
+           static_cast<unsigned>(x.outer_stride)},
+          x.rows_are_aligned() && (kRows ? k : lines) % 4 == 0};
 }
 
 // Of each 64 lines, a lane of a group has this one and the next.
@@ -77,11 +92,12 @@ class Gatherer {
   __device__ explicit Gatherer(const Gathered<Operand, kNeighbours>& operand) : x_(operand) {}
 
   // Lines beyond the edge repeat the first, so that they need no guard.
-  __device__ __forceinline__ void aim_at(int first_line) {
+  __device__ __forceinline__ void aim_at(int product, int first_line) {
 #pragma unroll
     for (int i = 0; i < 2 * kPairs; ++i) {
       const unsigned line = first_line + i / 2 * 64 + first_of_pair() + i % 2;
       lines_[i] = x_.lines(line < x_.lines.count ? line : 0);
+      if constexpr (std::is_same_v<Operand, Matrix>) lines_[i] += x_.start_of(product);
     }
   }
 

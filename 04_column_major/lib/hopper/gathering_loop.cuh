@@ -10,10 +10,11 @@
 #include "04_column_major/lib/hopper/pipeline.cuh"
 #include "04_column_major/lib/hopper/splitters.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
-#include "04_column_major/lib/launch.cuh"
 #include "04_column_major/lib/matrices.cuh"
 
 namespace course::hopper {
+
+inline constexpr int kConsumerWarps = 8;
 
 template <int kIndex>
 struct GatheredTile {
@@ -29,13 +30,11 @@ struct GatheredTile {
 };
 
 template <class Tile, Neighbours kOfB>
-__device__ __forceinline__ void split_b(typename Tile::Ring& ring, const Schedule& schedule,
+__device__ __forceinline__ void split_b(typename Tile::Ring& ring, const TileScheduler& scheduler,
                                         const Gathered<Matrix, kOfB>& b) {
-  const int end = start_of(schedule, own_share() + 1);
   unsigned turn = 0;
-  for (Stretch now(schedule, start_of(schedule, own_share()), end); now.panels > 0;
-       now = Stretch(schedule, now.start + now.panels, end)) {
-    Splitter<Tile::kCols, kOfB> splitter(b, now.across * Tile::kCols);
+  for (Piece now = scheduler.first(); now.exists(); now = scheduler.after(now)) {
+    Splitter<Tile::kCols, kOfB> splitter(b, now.product, now.across * Tile::kCols);
     for (int panel = 0; panel < now.panels; ++panel) {
       splitter.load(now.first_k + panel * kDepth);
       ring.fill_by_lanes(turn++, [&](SplitPanel<Tile::kCols>& stage) { splitter.store(stage); });
@@ -45,10 +44,10 @@ __device__ __forceinline__ void split_b(typename Tile::Ring& ring, const Schedul
 
 template <class Tile, class Epilogue>
 __device__ __forceinline__ void deliver(const float (&sums)[Tile::kPairsOfA * Tile::kSums], int top,
-                                        const Stretch& stretch, const gemm::Plan& plan,
+                                        const Piece& piece, const gemm::Plan& plan,
                                         const Epilogue& epilogue,
                                         const gemm::PartialSums& partial) {
-  const int left = stretch.across * Tile::kCols + threadIdx.x % 4 * 4;
+  const int left = piece.across * Tile::kCols + threadIdx.x % 4 * 4;
 #pragma unroll
   for (int i = 0; i < 2 * Tile::kPairsOfA; ++i) {
     const int row = top + i / 2 * 64 + first_of_pair() + i % 2;
@@ -60,39 +59,39 @@ __device__ __forceinline__ void deliver(const float (&sums)[Tile::kPairsOfA * Ti
         if (left + x < plan.n) take(x, make_float4(first[0], first[4], first[1], first[5]));
       }
     };
-    float4* plain =
-        plan.splits > 1 ? partial.row(plan, stretch.split, 0, row) : epilogue.plain_row(row);
+    float4* plain = plan.splits > 1 ? partial.row(plan, piece.split, piece.product, row)
+                                    : epilogue.plain_row(piece.product, row);
     if (plain) {
       for_each_four([&](int x, float4 four) { plain[left / 4 + x / 4] = four; });
     } else {
-      for_each_four([&](int x, float4 four) { epilogue(0, row, left + x, four); });
+      for_each_four([&](int x, float4 four) { epilogue(piece.product, row, left + x, four); });
     }
   }
 }
 
 template <class Tile, class A, Neighbours kOfA, class Epilogue>
-__device__ __forceinline__ void multiply_a(typename Tile::Ring& ring, const Schedule& schedule,
+__device__ __forceinline__ void multiply_a(typename Tile::Ring& ring,
+                                           const TileScheduler& scheduler,
                                            const Gathered<A, kOfA>& a, const Epilogue& epilogue,
                                            const gemm::PartialSums& partial,
                                            const Handover& handover) {
-  const int end = start_of(schedule, own_share() + 1);
-  const auto top_of = [](const Stretch& stretch) {
-    return stretch.down * Tile::kRows + (threadIdx.x / 128 - 1) * (Tile::kRows / 2);
+  const auto top_of = [](const Piece& piece) {
+    return piece.down * Tile::kRows + (threadIdx.x / 128 - 1) * (Tile::kRows / 2);
   };
-  Stretch now(schedule, start_of(schedule, own_share()), end);
+  Piece now = scheduler.first();
   Gatherer<A, kOfA, Tile::kPairsOfA> gatherer(a);
   Gathering<Tile::kPairsOfA> next;
-  gatherer.aim_at(top_of(now));
+  gatherer.aim_at(now.product, top_of(now));
   gatherer.load(next, now.first_k);
 
   float part[Tile::kSums] = {};
-  for (unsigned turn = 0; now.panels > 0;) {
-    const Stretch then(schedule, now.start + now.panels, end);
+  for (unsigned turn = 0; now.exists();) {
+    const Piece then = scheduler.after(now);
     float sums[Tile::kPairsOfA * Tile::kSums] = {};
     for (int panel = 1; panel <= now.panels; ++panel, ++turn) {
       const Gathering<Tile::kPairsOfA> mine = next;
       const auto load_next = [&] {
-        if (panel == now.panels) gatherer.aim_at(top_of(then));
+        if (panel == now.panels) gatherer.aim_at(then.product, top_of(then));
         gatherer.load(next, panel < now.panels ? now.first_k + panel * kDepth : then.first_k);
       };
 #pragma unroll
@@ -107,34 +106,27 @@ __device__ __forceinline__ void multiply_a(typename Tile::Ring& ring, const Sche
       ring.release(turn);
     }
 
-    if (now.skipped > 0) {
-      handover.give(sums);
-    } else {
-      const int end_of_tile = now.start + schedule.panels;
-      for (int share = own_share() + 1;
-           end < end_of_tile && start_of(schedule, share) < end_of_tile; ++share)
-        handover.take(sums, share);
-      deliver<Tile>(sums, top_of(now), now, schedule.plan, epilogue, partial);
-    }
+    if (handover.completes<kConsumerWarps>(sums, now, scheduler))
+      deliver<Tile>(sums, top_of(now), now, scheduler.plan, epilogue, partial);
     now = then;
   }
 }
 
 template <class Tile, class A, class B, class Epilogue>
 __global__ void __launch_bounds__(3 * 128, 1)
-    multiply_gathered(const __grid_constant__ Schedule schedule, const __grid_constant__ A a,
+    multiply_gathered(const __grid_constant__ TileScheduler scheduler, const __grid_constant__ A a,
                       const __grid_constant__ B b, const __grid_constant__ Epilogue epilogue,
                       const gemm::PartialSums partial, const Handover handover) {
-  auto& ring = Tile::Ring::of_block(kSummingWarps, kSplittingWarps<Tile::kCols>);
-  // After a shuffle, the compiler knows that a warp's lanes agree, and keeps one copy of its
-  // counts.
-  const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
+  auto& ring = dynamic_shared<typename Tile::Ring>();
+  ring.init(kConsumerWarps, kSplittingWarps<Tile::kCols>);
+  ptx::wait_for_earlier_kernels();
+  const int warp = ptx::uniform(threadIdx.x / 32);
   if (warp < 4) {
-    ptx::lower_registers_to<Tile::kForProducer>();
-    if (warp < kSplittingWarps<Tile::kCols>) split_b<Tile>(ring, schedule, b);
+    ptx::setmaxnreg_dec<Tile::kForProducer>();
+    if (warp < kSplittingWarps<Tile::kCols>) split_b<Tile>(ring, scheduler, b);
   } else {
-    ptx::raise_registers_to<Tile::kForConsumer>();
-    multiply_a<Tile>(ring, schedule, a, epilogue, partial, handover);
+    ptx::setmaxnreg_inc<Tile::kForConsumer>();
+    multiply_a<Tile>(ring, scheduler, a, epilogue, partial, handover);
   }
 }
 
@@ -148,10 +140,12 @@ void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& ep
   }
   using Tile = GatheredTile<kIndex>;
   auto* const kernel = multiply_gathered<Tile, A, B, Epilogue>;
-  const gemm::PartialSums partial = gemm::partial_sums_in(workspace);
-  kernel<<<schedule.blocks, 3 * 128, Tile::Ring::reserve_for(kernel), stream>>>(
-      schedule, a, b, epilogue, partial, Handover(workspace, schedule.blocks));
-  gemm::finish(schedule.plan, partial, epilogue, stream);
+  const auto partial = gemm::PartialSums::in(workspace);
+  const Grid grid{dim3(schedule.blocks()), 3 * 128,
+                  reserve_shared(kernel, sizeof(typename Tile::Ring))};
+  launch_dependent(kernel, grid, stream, TileScheduler(schedule), a, b, epilogue, partial,
+                   Handover(workspace, schedule));
+  join_if_split(schedule.plan, partial, epilogue, stream);
 }
 
 // BLAS's epilogue, for a product that may have been taken the other way round: Cᵀ = Bᵀ·Aᵀ.
@@ -159,9 +153,9 @@ struct EitherWay {
   gemm::Scaled scaled;  // Its `cols` are the product's.
   bool transposed;
 
-  __device__ float4* plain_row(int row) const {
+  __device__ float4* plain_row(int product, int row) const {
     const bool is_plain = !transposed && scaled.wide && scaled.alpha == 1 && scaled.beta == 0;
-    return is_plain ? reinterpret_cast<float4*>(scaled.c.row(0, row)) : nullptr;
+    return is_plain ? reinterpret_cast<float4*>(scaled.c.row(product, row)) : nullptr;
   }
   __device__ void operator()(int product, int row, int col, float4 sums) const {
     if (!transposed) return scaled(product, row, col, sums);
@@ -169,7 +163,7 @@ struct EitherWay {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
       if (i >= scaled.cols - col) return;
-      float& entry = scaled.c.row(0, col + i)[row];
+      float& entry = scaled.c.row(product, col + i)[row];
       entry = scaled.alpha * values[i] + (scaled.beta == 0 ? 0 : scaled.beta * entry);
     }
   }

@@ -1,101 +1,250 @@
-// Step 6: two blocks share their tile of B. For large products of BF16 or of bytes.
+// Step 6: the library's kernel for BF16 and for bytes, at any shape and in any batch.
 //
-// It is step 5, in clusters of two blocks that take tiles one above the other. Each fetches half of
-// B's tile, and TMA delivers it to both. That takes a third off the traffic from the L2.
+// It is step 5, with a choice of tiles, and a Schedule in place of its loop over them. For the
+// largest products, two blocks form a cluster and take tiles one above the other. Each fetches half
+// of B's tile, and TMA delivers it to both. That takes a third off the traffic from the L2.
 
-#include <algorithm>
 #include <type_traits>
 
+#include "04_column_major/lib/hopper/line_sums.cuh"
+#include "04_column_major/lib/hopper/narrow.hpp"
+#include "04_column_major/lib/hopper/narrow_stores.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
-#include "04_column_major/lib/hopper/tensor_map.hpp"
+#include "04_column_major/lib/hopper/stream_k.cuh"
 #include "04_column_major/lib/hopper/wgmma.cuh"
-#include "04_column_major/lib/narrow/store.cuh"
-#include "04_column_major/lib/plan.hpp"
-#include "04_column_major/lib/tile_order.cuh"
 
 namespace course::narrow {
 namespace {
 
-constexpr int kRows = 128, kCols = 256, kThreads = 3 * 128, kStages = 4;
+using hopper::Piece;
+using ptx::Major;
 
-struct Stage {
-  uint4 a[kRows][8], b[kCols][8];
+template <int kIndex>
+struct Tile {
+  static constexpr TileShape kShape = kTileShapes[kIndex];
+  static constexpr int kRows = kShape.rows, kCols = kShape.cols;
+  static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
+  static constexpr bool kPaired = kShape.cluster == 2;
+  static constexpr int kWarps = kRows / 16;  // Of the consumers. The producer's four come first.
+  static constexpr int kThreads = 32 * (4 + kWarps);
+
+  // A thread's registers. Where they are scarce, the producer leaves most of its own to the others.
+  static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8, kForProducer = 40;
+  static constexpr int kForConsumer =
+      std::min(232, (kAtLaunch * kThreads - kForProducer * 128) / (32 * kWarps) / 8 * 8);
+  static constexpr bool kMovesRegisters = kAtLaunch < 256;
+
+  using Stage = StageRow[kRows + kCols];  // A's rows, and then B's.
+  using Ring = hopper::Pipeline<Stage, kShape.stages, kPaired, /*kLanesRead=*/false>;
+  using Turn = typename Ring::Turn;
+  struct Shared {
+    Staging boxes[kWarps][kBoxes];
+    Ring ring;
+    typename LineSums<kRows, kCols>::Terms line_terms;
+  };
 };
-using Ring = hopper::Pipeline<Stage, kStages, true, /*kLanesRead=*/false>;
+
+// What is left of an epilogue when LineSums has dealt with the offsets.
+template <class Epilogue>
+using LastStep = std::conditional_t<std::is_same_v<Epilogue, Requantized>, Rescaled, Epilogue>;
 
 template <class Epilogue>
-__global__ void __cluster_dims__(2, 1, 1) __launch_bounds__(kThreads, 1)
-    multiply_in_pairs(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                      int rounds, const TileOrder tiles, const Epilogue epilogue) {
-  using Sum = typename Epilogue::Sum;
-  __shared__ Staging stagings[8];
-  Ring& ring = Ring::of_block(8);
-  const int rank = blockIdx.x % 2, warp = threadIdx.x / 32 - 4;
-  unsigned turn = 0;
+struct Arguments {
+  PanelLoader<typename Epilogue::In> a, b;
+  Destination<LastStep<Epilogue>> to;
+  Epilogue epilogue;
+  hopper::TileScheduler scheduler;
+  hopper::Handover handover;
+};
 
-  if (warp < 0) {
-    ptx::lower_registers_to<40>();
-    for (int index = blockIdx.x / 2; threadIdx.x < 32 && index < tiles.count();
-         index += gridDim.x / 2) {
-      const TileOrder::Place tile = tiles[index];
-      for (int round = 0; round < rounds; ++round) {
-        ring.fill(turn++, [&](Stage& stage, ptx::Barrier& barrier) {
-          const int half = rank * kCols / 2;
-          ptx::copy_box(stage.a, a, (2 * tile.row + rank) * kRows, 128 * round, barrier);
-          ptx::copy_box_to_both(stage.b[half], b, tile.col * kCols + half, 128 * round, barrier);
-        });
-      }
-    }
-  } else {
-    ptx::raise_registers_to<232>();
-    Sum sums[kCols / 2] = {};
-    for (int index = blockIdx.x / 2; index < tiles.count(); index += gridDim.x / 2) {
-      for (int round = 0; round < rounds; ++round, ++turn) {
-        const Stage& stage = ring.wait_for(turn);
-        ptx::begin_batch();
-#pragma unroll
-        for (int chunk = 0; chunk < 8; chunk += 2) {
-          const ptx::Descriptor of_a = ptx::swizzled(stage.a[warp / 4 * 64][chunk]),
-                                of_b = ptx::swizzled(stage.b[0][chunk]);
-          if constexpr (std::is_integral_v<Sum>) {
-            ptx::wgmma_u8(sums, of_a, of_b, round + chunk > 0);
-          } else {
-            ptx::wgmma_bf16(sums, of_a, of_b, round + chunk > 0);
-          }
-        }
-        ptx::end_batch();
-        ptx::wait_for_batches<1>(sums);
-        if (round > 0) ring.release(turn - 1);
-      }
-      ptx::wait_for_batches<0>(sums);
-      ring.release(turn - 1);
-      const TileOrder::Place tile = tiles[index];
-      store_rows(sums, (2 * tile.row + rank) * kRows + 16 * warp, tile.col * kCols, epilogue,
-                 stagings[warp]);
+// The first row of this block's tile. The second block of a cluster lies below the first.
+template <class Tile>
+__device__ int top_of(const Piece& piece) {
+  return (Tile::kPaired ? 2 * piece.down + ptx::cluster_rank() : piece.down) * Tile::kRows;
+}
+
+// A panel of the smallest tile takes little more than a hundred cycles, which is too short for one
+// thread to ask for both operands. So each has a producer of its own.
+template <class Tile, bool kIsA, class Epilogue>
+__device__ __forceinline__ void produce(typename Tile::Ring& ring, const Arguments<Epilogue>& x) {
+  Piece piece = x.scheduler.first();
+  ptx::wait_for_earlier_kernels();
+  for (typename Tile::Turn turn; piece.exists(); piece = x.scheduler.after(piece)) {
+    if constexpr (kIsA) {
+      x.a.template fill<Tile::kRows, Sharing::kNone>(ring, turn, 0, top_of<Tile>(piece), piece);
+    } else {
+      constexpr Sharing kSharing = Tile::kPaired ? Sharing::kWithCluster : Sharing::kNone;
+      x.b.template fill<Tile::kCols, kSharing>(ring, turn, Tile::kRows, piece.across * Tile::kCols,
+                                               piece);
     }
   }
-  ptx::sync_cluster();  // A block's barriers must last while the other may still arrive at them.
+}
+
+// Sets `sums` to the product of the next so many panels, for the warp group whose rows start at the
+// tile's row `top`. The warps work on `meanwhile(stage)` while the tensor cores read that stage.
+template <class Tile, Major kOfA, Major kOfB, class Sum, class Meanwhile>
+__device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
+                                                typename Tile::Ring& ring,
+                                                typename Tile::Turn& turn, int panels, int top,
+                                                Meanwhile meanwhile) {
+  // One wgmma goes 32 bytes along a row, or else down 16 rows.
+  constexpr int kStepOfA = kOfA == Major::kK ? 32 : 16 * kPanelBytes;
+  constexpr int kStepOfB = kOfB == Major::kK ? 32 : 16 * kPanelBytes;
+  const ptx::Descriptor first_a = ptx::swizzled(ring.first_stage()[top][0]);
+  const ptx::Descriptor first_b = ptx::swizzled(ring.first_stage()[Tile::kRows][0]);
+  // A small tile's wgmma end so soon that every other instruction of the loop costs time. These
+  // shuffles let the compiler keep the descriptors in the registers that wgmma reads them from.
+  turn.stage = ptx::uniform(turn.stage);
+  panels = ptx::uniform(panels);
+  typename Tile::Turn last = turn;
+  const auto start_panel = [&](bool adds) {
+    const typename Tile::Stage& stage = ring.wait_for(turn);
+    ptx::wgmma_fence();
+#pragma unroll
+    for (int step = 0; step < kPanelBytes / 32; ++step) {
+      const ptx::Descriptor a = first_a.after(turn.stage * sizeof stage).after(step * kStepOfA);
+      const ptx::Descriptor b = first_b.after(turn.stage * sizeof stage).after(step * kStepOfB);
+      if constexpr (std::is_integral_v<Sum>) {
+        ptx::wgmma_u8(sums, a, b, adds || step > 0);
+      } else {
+        ptx::wgmma_bf16<kOfA, kOfB>(sums, a, b, adds || step > 0);
+      }
+    }
+    ptx::wgmma_commit_group();
+    if (adds) {
+      ptx::wgmma_wait_group<1>(sums);  // This group runs on. The one before has finished.
+      ring.release(last);
+    }
+    meanwhile(stage);
+    last = turn;
+    turn = turn.next();
+  };
+  ptx::pin(sums);
+  start_panel(/*adds=*/false);
+#pragma unroll 1
+  for (int left = panels - 1; left > 0; --left) start_panel(/*adds=*/true);
+  ptx::wgmma_wait_group<0>(sums);
+  ring.release(last);
+}
+
+// In BF16, each way that the operands can lie has its own instruction, and so its own loop.
+template <class Tile, class Out>
+__device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
+                                               typename Tile::Shared& shared,
+                                               typename Tile::Turn& turn, const Piece& piece,
+                                               int warp, const Arguments<Rounded<Out>>& x) {
+  const auto multiply = [&]<Major kOfA, Major kOfB>() {
+    multiply_panels<Tile, kOfA, kOfB>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
+                                      [](const StageRow*) {});
+  };
+  if (x.a.k_major) {
+    x.b.k_major ? multiply.template operator()<Major::kK, Major::kK>()
+                : multiply.template operator()<Major::kK, Major::kMn>();
+  } else {
+    x.b.k_major ? multiply.template operator()<Major::kMn, Major::kK>()
+                : multiply.template operator()<Major::kMn, Major::kMn>();
+  }
+}
+
+template <class Tile>
+__device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2],
+                                               typename Tile::Shared& shared,
+                                               typename Tile::Turn& turn, const Piece& piece,
+                                               int warp, const Arguments<Requantized>& x) {
+  LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top_of<Tile>(piece),
+                                           piece.across * Tile::kCols);
+  multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
+                                              [&](const StageRow* rows) { lines.add(rows); });
+  lines.add_terms(sums, 16 * warp, shared.line_terms);
+}
+
+template <class Tile, class Epilogue>
+__device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
+                                        const Arguments<Epilogue>& x) {
+  const gemm::Plan& plan = x.scheduler.plan;
+  Storer<Tile::kBoxes> storer(shared.boxes[warp]);
+  typename Epilogue::Sum sums[Tile::kCols / 2] = {};
+  Piece piece = x.scheduler.first();
+  ptx::wait_for_earlier_kernels();
+  for (typename Tile::Turn turn; piece.exists(); piece = x.scheduler.after(piece)) {
+    multiply_piece<Tile>(sums, shared, turn, piece, warp, x);
+    const int top = top_of<Tile>(piece) + 16 * warp, left = piece.across * Tile::kCols;
+    if (top >= plan.m) continue;
+    if (plan.splits > 1) {
+      store_slice(sums, piece, top, left, plan, x.to.slices);
+    } else if (x.handover.template completes<Tile::kWarps>(sums, piece, x.scheduler)) {
+      storer.store(sums, piece.product, top, left, x.to);
+    }
+  }
+  storer.finish();
+}
+
+template <class Tile, class Epilogue>
+__global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
+    multiply_by_wgmma(const __grid_constant__ Arguments<Epilogue> x) {
+  auto& shared = hopper::dynamic_shared<typename Tile::Shared>();
+  if (threadIdx.x == 64) {  // Any thread will do that is not busy with the barriers.
+    ptx::prefetch_tensor_map(x.a.source.map);
+    ptx::prefetch_tensor_map(x.b.source.map);
+    if (x.to.by_tma) ptx::prefetch_tensor_map(x.to.c.map);
+  }
+  shared.ring.init(Tile::kWarps, /*filling_warps=*/2);
+  const int warp = ptx::uniform(threadIdx.x / 32);
+  if (warp < 4) {
+    if (Tile::kMovesRegisters) ptx::setmaxnreg_dec<Tile::kForProducer>();
+    if (warp == 0 && ptx::elect_one()) produce<Tile, true>(shared.ring, x);
+    if (warp == 1 && ptx::elect_one()) produce<Tile, false>(shared.ring, x);
+  } else {
+    if (Tile::kMovesRegisters) ptx::setmaxnreg_inc<Tile::kForConsumer>();
+    consume<Tile>(shared, warp - 4, x);
+  }
+  shared.ring.finish();
+}
+
+template <int kIndex = 0, class Epilogue>
+void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& arguments,
+                 cudaStream_t stream) {
+  if constexpr (kIndex + 1 < kTileShapes.size()) {
+    if (schedule.tiling.index > kIndex) return launch_tile<kIndex + 1>(schedule, arguments, stream);
+  }
+  auto* const kernel = multiply_by_wgmma<Tile<kIndex>, Epilogue>;
+  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::kThreads,
+                          hopper::reserve_shared(kernel, sizeof(typename Tile<kIndex>::Shared)),
+                          static_cast<unsigned>(schedule.tiling.cluster)};
+  hopper::launch_dependent(kernel, grid, stream, arguments);
 }
 
 }  // namespace
 
-template <class Epilogue>
-void launch_on_hopper(const Lines& a, const Lines& b, const Epilogue& epilogue,
-                      cudaStream_t stream) {
-  const auto map_of = [](const Lines& x) {
-    return hopper::tensor_map(x.data, x.count, 16ULL * x.chunks, 16 * x.pitch, kRows);
-  };
-  const TileOrder tiles{(a.count - 1) / (2 * kRows) + 1, (b.count - 1) / kCols + 1, 8};
-  const int clusters =
-      std::min(tiles.count(), gemm::device_attribute(cudaDevAttrMultiProcessorCount) / 2);
-  multiply_in_pairs<<<2 * clusters, kThreads, Ring::reserve_for(multiply_in_pairs<Epilogue>),
-                      stream>>>(map_of(a), map_of(b), (a.chunks + 7) / 8, tiles, epilogue);
-  check_launch("launching the GEMM with wgmma");
+template <class T>
+bool hopper_can_read(const Operand<T>& operand) {
+  return hopper::tma_can_address(operand.matrices) && (operand.lines_are_rows || sizeof(T) == 2);
 }
 
-template void launch_on_hopper(const Lines&, const Lines&, const Rounded<float>&, cudaStream_t);
-template void launch_on_hopper(const Lines&, const Lines&, const Rounded<__nv_bfloat16>&,
+template <class Epilogue>
+void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& p,
+                      void* workspace, cudaStream_t stream) {
+  const TileShape& tile = kTileShapes.at(schedule.tiling.index);
+  const LastStep<Epilogue> last_step{p.epilogue};
+  const Arguments<Epilogue> arguments{
+      {p.a, p.count, tile.rows, Sharing::kNone},
+      {p.b, p.count, tile.cols, tile.cluster == 2 ? Sharing::kWithCluster : Sharing::kNone},
+      {last_step, p.count, workspace},
+      p.epilogue,
+      hopper::TileScheduler(schedule),
+      {workspace, schedule}};
+  launch_tile(schedule, arguments, stream);
+  hopper::join_if_split(schedule.plan, arguments.to.slices, ByFours<LastStep<Epilogue>>{last_step},
+                        stream);
+}
+
+template bool hopper_can_read(const Operand<std::uint16_t>&);
+template bool hopper_can_read(const Operand<std::uint8_t>&);
+template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<float>>&, void*,
                                cudaStream_t);
-template void launch_on_hopper(const Lines&, const Lines&, const Requantized&, cudaStream_t);
+template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<__nv_bfloat16>>&,
+                               void*, cudaStream_t);
+template void launch_on_hopper(const hopper::Schedule&, const Products<Requantized>&, void*,
+                               cudaStream_t);
 
 }  // namespace course::narrow

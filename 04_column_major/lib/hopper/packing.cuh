@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/losses.hpp"
-#include "04_column_major/lib/schedule.hpp"
 #include "04_column_major/lib/split.cuh"
 
 namespace course::hopper {

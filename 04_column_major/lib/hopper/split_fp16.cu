@@ -28,14 +28,14 @@ __device__ __forceinline__ void produce(Ring& ring, const Halves& a, const Halve
   for (int index = blockIdx.x / kPair; index < tiles.count(); index += gridDim.x / kPair) {
     const TileOrder::Place tile = tiles[index];
     for (int panel = 0; panel < a.deep; ++panel) {
-      ring.fill(turn++, [&](HalfPanel& stage, ptx::Barrier& barrier) {
+      ring.fill(turn++, [&](HalfPanel& stage, ptx::Mbarrier& barrier) {
         ptx::bulk_copy(stage, a.at(kPair * tile.row + rank, panel), barrier);
       });
       for (int side = 0; side < 2; ++side) {
-        ring.fill(turn++, [&](HalfPanel& stage, ptx::Barrier& barrier) {
+        ring.fill(turn++, [&](HalfPanel& stage, ptx::Mbarrier& barrier) {
           const HalfPanel& from = b.at(2 * tile.col + side, panel);
-          ptx::bulk_copy_to_both(rank ? stage.low : stage.high, rank ? from.low : from.high,
-                                 barrier);
+          ptx::bulk_copy_multicast(rank ? stage.low : stage.high, rank ? from.low : from.high,
+                                   barrier);
         });
       }
     }
@@ -58,7 +58,7 @@ struct FragmentsOfHalves {
 
 __device__ __forceinline__ void three_products(float (&part)[kLines / 2],
                                                const FragmentsOfHalves& a, const HalfPanel& b) {
-  ptx::begin_batch();
+  ptx::wgmma_fence();
 #pragma unroll
   for (int step = 0; step < kSteps; ++step) {  // The small terms go first.
     ptx::wgmma_fp16(part, a.low[step], ptx::by_chunks(&b.high[2 * step]), step > 0);
@@ -67,8 +67,8 @@ __device__ __forceinline__ void three_products(float (&part)[kLines / 2],
 #pragma unroll
   for (int step = 0; step < kSteps; ++step)
     ptx::wgmma_fp16(part, a.high[step], ptx::by_chunks(&b.high[2 * step]), true);
-  ptx::end_batch();
-  ptx::wait_for_batches<0>(part);
+  ptx::wgmma_commit_group();
+  ptx::wgmma_wait_group<0>(part);
 }
 
 __device__ __forceinline__ void consume(Ring& ring, const Halves& a, const Halves& b,
@@ -111,15 +111,16 @@ __global__ void __cluster_dims__(kPair, 1, 1) __launch_bounds__(kThreads, 1)
     multiply_halves(const Halves a, const Halves b, const TileOrder tiles, int m,
                     const gemm::Scaled epilogue, const IfLossy lossy) {
   if (lossy.holds()) return;
-  Ring& ring = Ring::of_block(8);
+  auto& ring = dynamic_shared<Ring>();
+  ring.init(8);
   if (threadIdx.x < 128) {
-    ptx::lower_registers_to<24>();
-    if (threadIdx.x < 32) produce(ring, a, b, tiles);
+    ptx::setmaxnreg_dec<24>();
+    if (threadIdx.x < 32 && ptx::elect_one()) produce(ring, a, b, tiles);
   } else {
-    ptx::raise_registers_to<240>();
+    ptx::setmaxnreg_inc<240>();
     consume(ring, a, b, tiles, m, epilogue);
   }
-  ptx::sync_cluster();  // A block's barriers must last while the other may still arrive at them.
+  ring.finish();
 }
 
 // Both operands have an even number of tiles, so that clusters need no guards.
@@ -178,11 +179,12 @@ void SplitFp16::launch(void* workspace, cudaStream_t stream) const {
   const Halves b = split({call.b, call.ldb, call.n, call.k, call.op_b == Op::kTranspose},
                          space + bytes_of(a), losses + 1, stream);
 
-  const TileOrder tiles{a.tiles / kPair, b.tiles / 2, 8};
+  const TileOrder tiles(a.tiles / kPair, b.tiles / 2, 8);
   const int clusters =
       std::min(tiles.count(), gemm::device_attribute(cudaDevAttrMultiProcessorCount) / kPair);
   const IfLossy lossy{losses, call.k};
-  multiply_halves<<<kPair * clusters, kThreads, Ring::reserve_for(multiply_halves), stream>>>(
+  multiply_halves<<<kPair * clusters, kThreads, reserve_shared(multiply_halves, sizeof(Ring)),
+                    stream>>>(
       a, b, tiles, call.m, gemm::Scaled({call.c, call.ldc}, call.n, call.alpha, call.beta), lossy);
   check_launch("launching the GEMM in FP16 halves");
   tf32.launch(space, stream, lossy);

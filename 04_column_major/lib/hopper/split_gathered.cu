@@ -1,4 +1,4 @@
-// gathering_loop.cuh, on plain matrices.
+// gathering_loop.cuh, on plain matrices and batches of them.
 
 #include <climits>
 
@@ -8,11 +8,34 @@
 namespace course::hopper {
 namespace {
 
+struct Stored {
+  gemm::Matrices<const float> matrices;
+  int lines, k;
+  bool lines_are_rows;
+};
+
+Stored a_of(const GemmCall& call) {
+  return {gemm::matrices(call, call.a, call.lda, &Batch::stride_a), call.m, call.k,
+          call.op_a == Op::kNone};
+}
+
+Stored b_of(const GemmCall& call) {
+  return {gemm::matrices(call, call.b, call.ldb, &Batch::stride_b), call.n, call.k,
+          call.op_b == Op::kTranspose};
+}
+
+// The loop finds an entry by adding up places of 32 bits, none of which may be negative.
+bool has_short_places(const Stored& x, const GemmCall& call) {
+  const auto& [data, ld, batch, stride, outer_stride] = x.matrices;
+  const double span = 1.0 * ld * (x.lines_are_rows ? x.lines : x.k) + 1.0 * stride * (batch - 1) +
+                      1.0 * outer_stride * (call.outer_batch.count - 1);
+  return stride >= 0 && outer_stride >= 0 && span < INT_MAX;
+}
+
 template <class Use>
-void with_gathered(const Operand& x, Use use) {
-  const auto ld = static_cast<unsigned>(x.ld);
-  x.lines_are_rows ? use(gathered<Neighbours::kAlongK>(x.data, ld, x.lines, x.k))
-                   : use(gathered<Neighbours::kAcrossLines>(x.data, ld, x.lines, x.k));
+void with_gathered(const Stored& x, Use use) {
+  x.lines_are_rows ? use(gathered<Neighbours::kAlongK>(x.matrices, x.lines, x.k))
+                   : use(gathered<Neighbours::kAcrossLines>(x.matrices, x.lines, x.k));
 }
 
 }  // namespace
@@ -21,25 +44,26 @@ void with_gathered(const Operand& x, Use use) {
 SplitGathered::SplitGathered(const GemmCall& call, const GpuTuning& tuning) : call_(call) {
   if (!suits()) return;
   constexpr double kTransposing = 1.1;  // Its stores are narrow.
-  schedule_ = make_schedule(call.m, call.n, call.k, tuning);
-  const Schedule other = make_schedule(call.n, call.m, call.k, tuning);
+  const auto products = static_cast<int>(call.products());
+  schedule_ = make_schedule({call.m, call.n, call.k, products}, tuning);
+  const Schedule other = make_schedule({call.n, call.m, call.k, products}, tuning);
   transposed_ = other.plan.cycles * kTransposing < schedule_.plan.cycles;
   if (transposed_) schedule_ = other;
 }
 
 bool SplitGathered::suits() const {
-  const auto floats = [](std::int64_t ld, int rows) { return static_cast<double>(ld) * rows; };
-  return call_.reads_inputs() && call_.products() == 1 &&
-         floats(call_.lda, call_.op_a == Op::kNone ? call_.m : call_.k) < INT_MAX &&
-         floats(call_.ldb, call_.op_b == Op::kNone ? call_.k : call_.n) < INT_MAX &&
-         can_schedule(call_.m, call_.n, call_.k) && can_schedule(call_.n, call_.m, call_.k);
+  if (!call_.reads_inputs() || call_.products() > INT_MAX) return false;
+  const auto products = static_cast<int>(call_.products());
+  return has_short_places(a_of(call_), call_) && has_short_places(b_of(call_), call_) &&
+         can_schedule({call_.m, call_.n, call_.k, products}) &&
+         can_schedule({call_.n, call_.m, call_.k, products});
 }
 
 void SplitGathered::launch(void* workspace, cudaStream_t stream) const {
-  Operand a{call_.a, call_.lda, call_.m, call_.k, call_.op_a == Op::kNone};
-  Operand b{call_.b, call_.ldb, call_.n, call_.k, call_.op_b == Op::kTranspose};
+  Stored a = a_of(call_), b = b_of(call_);
   if (transposed_) std::swap(a, b);
-  const EitherWay epilogue{{{call_.c, call_.ldc}, b.lines, call_.alpha, call_.beta}, transposed_};
+  const gemm::Matrices<float> c = gemm::matrices(call_, call_.c, call_.ldc, &Batch::stride_c);
+  const EitherWay epilogue{{c, b.lines, call_.alpha, call_.beta}, transposed_};
   with_gathered(a, [&](const auto& of_a) {
     with_gathered(b, [&](const auto& of_b) {
       hopper::launch(schedule_, of_a, of_b, epilogue, workspace, stream);

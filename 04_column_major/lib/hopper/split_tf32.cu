@@ -22,20 +22,24 @@ struct Stage {
   WholePanel<kRows> a;
   SplitPanel<kCols> b;
 };
+using Ring = Pipeline<Stage, kStages>;
 
 __global__ void __launch_bounds__(kThreads, 1)
-    multiply_panels(const PackedA a, const PackedB b, int m, int n, const gemm::Scaled epilogue,
-                    const IfLossy only_if) {
+    multiply_panels(const PackedA a, const PackedB b, const TileOrder tiles, int m, int n,
+                    const gemm::Scaled epilogue, const IfLossy only_if) {
   if (!only_if.holds()) return;
-  const TileOrder::Place tile = TileOrder{a.tiles, b.tiles, 12}[blockIdx.x];
+  const TileOrder::Place tile = tiles[blockIdx.x];
 
-  auto& pipeline = Pipeline<Stage, kStages>::of_block(kThreads / 32);
+  auto& pipeline = dynamic_shared<Ring>();
+  pipeline.init(kThreads / 32);
   const auto fill = [&](int panel) {
-    if (panel >= a.deep) return;
-    pipeline.fill(panel, [&](Stage& stage, ptx::Barrier& barrier) {
-      ptx::bulk_copy(stage.a, a.at(tile.row, panel), barrier);
-      ptx::bulk_copy(stage.b, b.at(tile.col, panel), barrier);
-    });
+    if (threadIdx.x == 0 && panel < a.deep) {
+      pipeline.fill(panel, [&](Stage& stage, ptx::Mbarrier& barrier) {
+        ptx::bulk_copy(stage.a, a.at(tile.row, panel), barrier);
+        ptx::bulk_copy(stage.b, b.at(tile.col, panel), barrier);
+      });
+    }
+    __syncwarp();  // wgmma needs the whole warp again.
   };
   for (int panel = 0; panel < kStages - 1; ++panel) fill(panel);
 
@@ -89,10 +93,11 @@ void SplitTf32::launch(void* workspace, cudaStream_t stream, IfLossy only_if) co
   b.pack({call.b, call.ldb, call.n, call.k, call.op_b == Op::kTranspose}, workspace, stream,
          only_if);
 
-  const std::size_t shared = Pipeline<Stage, kStages>::reserve_for(multiply_panels);
-  multiply_panels<<<a.tiles * b.tiles, kThreads, shared, stream>>>(
-      a, b, call.m, call.n, gemm::Scaled({call.c, call.ldc}, call.n, call.alpha, call.beta),
-      only_if);
+  const TileOrder tiles(a.tiles, b.tiles, 12);
+  multiply_panels<<<tiles.count(), kThreads, reserve_shared(multiply_panels, sizeof(Ring)),
+                    stream>>>(a, b, tiles, call.m, call.n,
+                              gemm::Scaled({call.c, call.ldc}, call.n, call.alpha, call.beta),
+                              only_if);
   check_launch("launching the GEMM with wgmma");
 }
 

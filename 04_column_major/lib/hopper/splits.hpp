@@ -3,8 +3,8 @@
 // FP32 accuracy with Hopper's wgmma and TMA. This folder is compiled for sm_90a alone.
 
 #include "01_cpu_gemm/shared/gemm_call.hpp"
+#include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/losses.hpp"
-#include "04_column_major/lib/schedule.hpp"
 
 namespace course::hopper {
 

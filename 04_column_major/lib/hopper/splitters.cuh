@@ -22,10 +22,12 @@ class Splitter;
 template <int kCols>
 class Splitter<kCols, Neighbours::kAlongK> {
  public:
-  __device__ Splitter(const Gathered<Matrix, Neighbours::kAlongK>& b, int first_line) : b_(b) {
+  __device__ Splitter(const Gathered<Matrix, Neighbours::kAlongK>& b, int product, int first_line)
+      : b_(b) {
 #pragma unroll
     for (int i = 0; i < kLines; ++i)
-      lines_[i] = b.lines.or_first(first_line + i / 2 * 64 + first_of_pair() + i % 2);
+      lines_[i] =
+          b.start_of(product) + b.lines.or_first(first_line + i / 2 * 64 + first_of_pair() + i % 2);
   }
 
   __device__ __forceinline__ void load(unsigned first_k) {
@@ -64,10 +66,11 @@ class Splitter<kCols, Neighbours::kAlongK> {
 template <int kCols>
 class Splitter<kCols, Neighbours::kAcrossLines> {
  public:
-  __device__ Splitter(const Gathered<Matrix, Neighbours::kAcrossLines>& b, int first_line)
+  __device__ Splitter(const Gathered<Matrix, Neighbours::kAcrossLines>& b, int product,
+                      int first_line)
       : b_(b),
-        lines_{b.lines.or_first(first_line + 2 * pair()),
-               b.lines.or_first(first_line + 2 * pair() + 1)} {}
+        lines_{b.start_of(product) + b.lines.or_first(first_line + 2 * pair()),
+               b.start_of(product) + b.lines.or_first(first_line + 2 * pair() + 1)} {}
 
   __device__ __forceinline__ void load(unsigned first_k) {
     b_.wide ? load<2>(first_k) : load<1>(first_k);

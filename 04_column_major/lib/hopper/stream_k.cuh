@@ -1,69 +1,80 @@
 #pragma once
 
-// A block's way through its share of a Schedule, and how the pieces of a cut tile come together.
+// How the pieces of a tile that stream-K has cut come together.
 
 #include <cuda/atomic>
 
-#include "04_column_major/lib/hopper/packing.cuh"
-#include "04_column_major/lib/schedule.hpp"
+#include "04_column_major/lib/hopper/tile_scheduler.cuh"
+#include "04_column_major/lib/slices.cuh"
 
 namespace course::hopper {
 
-// Shares are numbered against the blocks. A block then waits only for some that started before it.
-__device__ __forceinline__ int own_share() { return gridDim.x - 1 - blockIdx.x; }
-
-__device__ __forceinline__ int start_of(const Schedule& schedule, int share) {
-  const int each = schedule.grains / schedule.blocks, longer = schedule.grains % schedule.blocks;
-  return (share * each + min(share, longer)) * schedule.grain;
-}
-
-// The panels from `start` to the end of their tile, or of the share. After the share it has none.
-struct Stretch {
-  __device__ Stretch(const Schedule& schedule, int start, int end_of_share) : start(start) {
-    const gemm::Plan& plan = schedule.plan;
-    const unsigned tile = static_cast<unsigned>(start) / schedule.panels, row = tile / plan.across;
-    skipped = start - tile * schedule.panels;
-    panels = min(schedule.panels - skipped, end_of_share - start);
-    split = row / plan.down;
-    down = row % plan.down;
-    across = tile % plan.across;
-    first_k = panels > 0 ? split * plan.slice + skipped * kDepth : plan.k;
-  }
-
-  int start, panels;
-  int skipped;  // The tile's panels that earlier shares have.
-  int split, down, across, first_k;
-};
-
 // A share that starts within a tile does that piece first, and leaves its sums in the workspace.
 // The share that has the tile's start comes to it last, and adds the others' sums in a fixed order.
+// Each warp deals only with the warp that has the same rows in the other worker.
 class Handover {
  public:
-  Handover(void* workspace, int blocks)
+  Handover(void* workspace, const Schedule& schedule)
       : flags_(gemm::aligned<Flag, kHandoverAlignment>(workspace)),
-        sums_(reinterpret_cast<float4*>(flags_ + blocks * kSummingWarps)) {}
+        sums_(gemm::aligned<std::byte, kHandoverAlignment>(flags_ + schedule.blocks() *
+                                                                        kMostConsumerWarps)) {}
 
-  template <int kCount>
-  __device__ __forceinline__ void give(const float (&sums)[kCount]) const {
-    float4* to = sums_ + slot(own_share()) * (kCount / 4 * 32) + threadIdx.x % 32;
-#pragma unroll
-    for (int i = 0; i < kCount; i += 4)
-      __stcg(to + i / 4 * 32, make_float4(sums[i], sums[i + 1], sums[i + 2], sums[i + 3]));
-    __syncwarp();  // One lane vouches for the stores of all.
-    if (threadIdx.x % 32 == 0) flag(own_share()).store(kReady, cuda::memory_order_release);
+  // Returns whether `sums` now has the whole tile's, which the caller must then store. The block
+  // has kWarps that hold sums, one after another.
+  template <int kWarps, class Sum, int kCount>
+  __device__ __forceinline__ bool completes(Sum (&sums)[kCount], const Piece& piece,
+                                            const TileScheduler& scheduler) const {
+    const int share = scheduler.own_share();
+    if (piece.skipped > 0) {
+      give(sums, slot_of<kWarps>(share));
+      return false;
+    }
+    for (int later = share + 1; scheduler.continues(piece, later); ++later)
+      take(sums, slot_of<kWarps>(later));
+    return true;
   }
 
-  template <int kCount>
-  __device__ __forceinline__ void take(float (&sums)[kCount], int share) const {
-    if (threadIdx.x % 32 == 0) {
-      while (flag(share).load(cuda::memory_order_acquire) != kReady) continue;
-      flag(share).store(0, cuda::memory_order_relaxed);
-    }
-    __syncwarp();  // That lane has waited for all.
-    const float4* from = sums_ + slot(share) * (kCount / 4 * 32) + threadIdx.x % 32;
+ private:
+  // Clearing the flags beforehand would take one more launch. Instead, whoever takes a flag clears
+  // it, and its value is one that a workspace does not otherwise hold: two NaN that no sum of
+  // floats gives, and that integers match only by a chance of one in 2^64.
+  using Flag = std::uint64_t;
+  static constexpr Flag kReady = 0x7FA5'C3E1'FF9D'B247;
+
+  template <int kWarps>
+  static __device__ int slot_of(int share) {
+    static_assert(kWarps <= kMostConsumerWarps);
+    return (share * ptx::cluster_size() + ptx::cluster_rank()) * kWarps + threadIdx.x / 32 % kWarps;
+  }
+  __device__ cuda::atomic_ref<Flag, cuda::thread_scope_device> flag(int slot) const {
+    return cuda::atomic_ref<Flag, cuda::thread_scope_device>(flags_[slot]);
+  }
+  template <class Sum, int kCount>
+  __device__ gemm::Four<Sum>* sums_of_lane(int slot) const {
+    return reinterpret_cast<gemm::Four<Sum>*>(sums_) + slot * (kCount / 4 * 32) + threadIdx.x % 32;
+  }
+
+  template <class Sum, int kCount>
+  __device__ __forceinline__ void give(const Sum (&sums)[kCount], int slot) const {
+    gemm::Four<Sum>* to = sums_of_lane<Sum, kCount>(slot);
+#pragma unroll
+    for (int i = 0; i < kCount; i += 4)
+      __stcg(to + i / 4 * 32, gemm::Four<Sum>{sums[i], sums[i + 1], sums[i + 2], sums[i + 3]});
+    __syncwarp();  // One lane vouches for the stores of all.
+    if (threadIdx.x % 32 == 0) flag(slot).store(kReady, cuda::memory_order_release);
+  }
+
+  template <class Sum, int kCount>
+  __device__ __forceinline__ void take(Sum (&sums)[kCount], int slot) const {
+    // The lanes wait together. If one waited for all, the compiler would have to allow for a warp
+    // that stays apart, and the main loop would take more instructions.
+    while (__any_sync(~0U, flag(slot).load(cuda::memory_order_acquire) != kReady)) continue;
+    __syncwarp();  // Every lane has seen the flag.
+    if (threadIdx.x % 32 == 0) flag(slot).store(0, cuda::memory_order_relaxed);
+    const gemm::Four<Sum>* from = sums_of_lane<Sum, kCount>(slot);
 #pragma unroll
     for (int i = 0; i < kCount; i += 4) {
-      const float4 four = __ldcg(from + i / 4 * 32);
+      const gemm::Four<Sum> four = __ldcg(from + i / 4 * 32);
       sums[i] += four.x;
       sums[i + 1] += four.y;
       sums[i + 2] += four.z;
@@ -71,21 +82,8 @@ class Handover {
     }
   }
 
- private:
-  // Clearing the flags beforehand would take one more launch. Instead, whoever takes a flag clears
-  // it, and its value is one that a workspace does not otherwise hold: two NaN that no sum gives.
-  using Flag = std::uint64_t;
-  static constexpr Flag kReady = 0x7FA5'C3E1'FF9D'B247;
-
-  static __device__ int slot(int share) {
-    return share * kSummingWarps + threadIdx.x / 32 % kSummingWarps;
-  }
-  __device__ cuda::atomic_ref<Flag, cuda::thread_scope_device> flag(int share) const {
-    return cuda::atomic_ref<Flag, cuda::thread_scope_device>(flags_[slot(share)]);
-  }
-
   Flag* flags_;
-  float4* sums_;
+  std::byte* sums_;
 };
 
 }  // namespace course::hopper

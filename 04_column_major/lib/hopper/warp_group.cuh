@@ -39,7 +39,7 @@ __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2
   const ptx::Descriptor first = ptx::by_chunks(b.high);
   const auto high = [&](int step) { return first.after(2 * step * sizeof(b.high[0])); };
   const auto low = [&](int step) { return high(step).after(sizeof(b.high)); };
-  ptx::begin_batch();
+  ptx::wgmma_fence();
 #pragma unroll
   for (int step = 0; step < FragmentsOfA::kSteps; ++step) {  // The small terms go first.
     ptx::wgmma_tf32(part, a.steps[step].low, high(step), step > 0);
@@ -48,9 +48,9 @@ __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2
 #pragma unroll
   for (int step = 0; step < FragmentsOfA::kSteps; ++step)
     ptx::wgmma_tf32(part, a.steps[step].high, high(step), true);
-  ptx::end_batch();
+  ptx::wgmma_commit_group();
   meanwhile();
-  ptx::wait_for_batches<0>(part);
+  ptx::wgmma_wait_group<0>(part);
 
 #pragma unroll
   for (int i = 0; i < kCols / 2; ++i) sums[i] += part[i];  // Here, sums are rounded to nearest.

@@ -30,10 +30,16 @@ __device__ __forceinline__ Descriptor by_chunks(const Chunk (*chunks)[kLines]) {
   return {place_of(chunks) | kLines << 16, 8};
 }
 
-// For lines of 128 bytes, swizzled as TMA leaves them, from this chunk of the first on.
+// For rows of 128 bytes, swizzled as TMA leaves them, from this chunk of the first on. The way to
+// the next 8 rows is 1024 bytes. In an MN-major operand, the next 64 lines are a box of 64 rows
+// further.
 __device__ __forceinline__ Descriptor swizzled(const uint4& first) {
-  return {place_of(&first) | 1 << 16, 64 | 1 << 30};
+  return {place_of(&first) | 64 * 128 / 16 << 16, 1024 / 16 | 1 << 30};
 }
+
+// Which way an operand's rows run in shared memory: along K, or along M or N. Only numbers of 16
+// bits can be MN-major.
+enum class Major { kK, kMn };
 
 // An instruction has to name each of its registers.
 // clang-format off
@@ -43,15 +49,18 @@ __device__ __forceinline__ Descriptor swizzled(const uint4& first) {
 #define COURSE_NAMES_64 COURSE_NAMES_32 ", " \
   "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
   "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define COURSE_NAMES_128 COURSE_NAMES_64 ", " \
+#define COURSE_NAMES_96 COURSE_NAMES_64 ", " \
   "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
-  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, " \
+  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define COURSE_NAMES_128 COURSE_NAMES_96 ", " \
   "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
   "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 #define COURSE_4(kind, i) kind(c[i]), kind(c[i + 1]), kind(c[i + 2]), kind(c[i + 3])
 #define COURSE_16(kind, i) COURSE_4(kind, i), COURSE_4(kind, i + 4), COURSE_4(kind, i + 8), COURSE_4(kind, i + 12)
 #define COURSE_32(kind, i) COURSE_16(kind, i), COURSE_16(kind, i + 16)
 #define COURSE_64(kind, i) COURSE_32(kind, i), COURSE_32(kind, i + 32)
+#define COURSE_96(kind, i) COURSE_64(kind, i), COURSE_32(kind, i + 64)
+#define COURSE_128(kind, i) COURSE_64(kind, i), COURSE_64(kind, i + 64)
 #define COURSE_WGMMA(add, form, operands) \
   "{ .reg .pred add; setp.ne.b32 add, " add ", 0; wgmma.mma_async.sync.aligned." form operands "; }"
 // clang-format on
@@ -90,19 +99,41 @@ __device__ __forceinline__ void wgmma_fp16(float (&c)[64], const unsigned (&a)[4
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{add}));
 }
 
-// BF16 and bytes, with 256 columns, and both operands in shared memory.
-__device__ __forceinline__ void wgmma_bf16(float (&c)[128], Descriptor a, Descriptor b, bool add) {
-  asm volatile(COURSE_WGMMA("%130", "m64n256k16.f32.bf16.bf16",
-                            "{" COURSE_NAMES_128 "}, %128, %129, add, 1, 1, 0, 0")
-               : COURSE_64("+f", 0), COURSE_64("+f", 64)
-               : "l"(a.bits()), "l"(b.bits()), "r"(int{add}));
+// BF16 and bytes, with 64, 128, 192 or 256 columns, and both operands in shared memory. The strings
+// name the operands that follow the sums.
+template <Major kOfA = Major::kK, Major kOfB = Major::kK, int kCount>
+__device__ __forceinline__ void wgmma_bf16(float (&c)[kCount], Descriptor a, Descriptor b,
+                                           bool add) {
+#define COURSE_BF16(count, cols, descriptors, adds, majors)                                    \
+  if constexpr (kCount == count)                                                               \
+  asm volatile(COURSE_WGMMA(adds, "m64n" #cols "k16.f32.bf16.bf16",                            \
+                            "{" COURSE_NAMES_##count "}, " descriptors ", add, 1, 1, " majors) \
+               : COURSE_##count("+f", 0)                                                       \
+               : "l"(a.bits()), "l"(b.bits()), "r"(int{add}), "n"(int{kOfA == Major::kMn}),    \
+                 "n"(int{kOfB == Major::kMn}))
+  static_assert(kCount % 32 == 0 && kCount <= 128);
+  COURSE_BF16(32, 64, "%32, %33", "%34", "%35, %36");
+  COURSE_BF16(64, 128, "%64, %65", "%66", "%67, %68");
+  COURSE_BF16(96, 192, "%96, %97", "%98", "%99, %100");
+  COURSE_BF16(128, 256, "%128, %129", "%130", "%131, %132");
+#undef COURSE_BF16
 }
 
-__device__ __forceinline__ void wgmma_u8(unsigned (&c)[128], Descriptor a, Descriptor b, bool add) {
-  asm volatile(
-      COURSE_WGMMA("%130", "m64n256k32.s32.u8.u8", "{" COURSE_NAMES_128 "}, %128, %129, add")
-      : COURSE_64("+r", 0), COURSE_64("+r", 64)
-      : "l"(a.bits()), "l"(b.bits()), "r"(int{add}));
+template <int kCount>
+__device__ __forceinline__ void wgmma_u8(unsigned (&c)[kCount], Descriptor a, Descriptor b,
+                                         bool add) {
+#define COURSE_U8(count, cols, descriptors, adds)                               \
+  if constexpr (kCount == count)                                                \
+  asm volatile(COURSE_WGMMA(adds, "m64n" #cols "k32.s32.u8.u8",                 \
+                            "{" COURSE_NAMES_##count "}, " descriptors ", add") \
+               : COURSE_##count("+r", 0)                                        \
+               : "l"(a.bits()), "l"(b.bits()), "r"(int{add}))
+  static_assert(kCount % 32 == 0 && kCount <= 128);
+  COURSE_U8(32, 64, "%32, %33", "%34");
+  COURSE_U8(64, 128, "%64, %65", "%66");
+  COURSE_U8(96, 192, "%96, %97", "%98");
+  COURSE_U8(128, 256, "%128, %129", "%130");
+#undef COURSE_U8
 }
 
 // Keeps the compiler from moving work on these registers past this point.
@@ -117,28 +148,29 @@ __device__ __forceinline__ void pin(unsigned (&values)[kCount]) {
   for (unsigned& value : values) asm volatile("" : "+r"(value)::"memory");
 }
 
-// These go around a batch of wgmma. Until it has finished, nothing else may touch its registers.
-__device__ __forceinline__ void begin_batch() {
+// These go around some wgmma, which become one *group*. Until the group has finished, nothing else
+// may touch its registers.
+__device__ __forceinline__ void wgmma_fence() {
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
-__device__ __forceinline__ void end_batch() {
+__device__ __forceinline__ void wgmma_commit_group() {
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-// Waits for all of this warp's batches but the latest kRunning.
+// Waits for all of this warp's groups but the latest kRunning.
 template <int kRunning, class Sums>
-__device__ __forceinline__ void wait_for_batches(Sums& c) {
+__device__ __forceinline__ void wgmma_wait_group(Sums& c) {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(kRunning) : "memory");
   if (kRunning == 0) pin(c);
 }
 
-// A group that needs few registers can hand them to the other groups of its block.
+// A warp group that needs few registers can hand them to the others of its block.
 template <int kCount>
-__device__ __forceinline__ void lower_registers_to() {
+__device__ __forceinline__ void setmaxnreg_dec() {
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kCount));
 }
 template <int kCount>
-__device__ __forceinline__ void raise_registers_to() {
+__device__ __forceinline__ void setmaxnreg_inc() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kCount));
 }
 

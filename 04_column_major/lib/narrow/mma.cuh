@@ -1,7 +1,7 @@
 #pragma once
 
 // Step 3 of the tensor-core lesson, for BF16 or bytes, and any epilogue. It is for GPUs without
-// wgmma, and for products too small to give each multiprocessor one of Hopper's large tiles.
+// wgmma. A row of the grid takes one product of a batch.
 
 #include <type_traits>
 
@@ -19,13 +19,16 @@ struct Stage {
 
 template <class Epilogue>
 __global__ void __launch_bounds__(kThreads, 2)
-    multiply_by_mma(const Lines a, const Lines b, const TileOrder tiles, const Epilogue epilogue) {
+    multiply_by_mma(const Products<Epilogue> p, const TileOrder tiles) {
   using Sum = typename Epilogue::Sum;
   extern __shared__ uint4 memory[];
   Stage* const stages = reinterpret_cast<Stage*>(memory);
   const TileOrder::Place tile = tiles[blockIdx.x];
   const int top = tile.row * kTile, left = tile.col * kTile;
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32, y = warp / 2 * 64, x = warp % 2 * 64;
+  const uint4 *const a = p.a.chunks_of(blockIdx.y), *const b = p.b.chunks_of(blockIdx.y);
+  const std::int64_t a_pitch = p.a.pitch(), b_pitch = p.b.pitch();
+  const int chunks = p.a.chunks();
 
   const auto start_copies = [&](int round) {
     Stage& stage = stages[round % kStages];
@@ -33,17 +36,17 @@ __global__ void __launch_bounds__(kThreads, 2)
 #pragma unroll
     for (int pass = 0; pass < kTile; pass += kThreads / 8) {
       const int i = pass + threadIdx.x / 8;
-      ptx::copy_or_zero(stage.a[i][chunk ^ i % 8], a.data + (top + i) * a.pitch + at,
-                        top + i < a.count && at < a.chunks);
-      ptx::copy_or_zero(stage.b[i][chunk ^ i % 8], b.data + (left + i) * b.pitch + at,
-                        left + i < b.count && at < b.chunks);
+      ptx::copy_or_zero(stage.a[i][chunk ^ i % 8], a + (top + i) * a_pitch + at,
+                        top + i < p.a.lines && at < chunks);
+      ptx::copy_or_zero(stage.b[i][chunk ^ i % 8], b + (left + i) * b_pitch + at,
+                        left + i < p.b.lines && at < chunks);
     }
     __pipeline_commit();
   };
 
   Sum sums[4][8 * 4] = {};
   for (int round = 0; round < kStages - 1; ++round) start_copies(round);
-  for (int round = 0; 8 * round < a.chunks; ++round) {
+  for (int round = 0; 8 * round < chunks; ++round) {
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();  // This round's stage has arrived, and nobody will read the last one's again.
     const Stage& stage = stages[round % kStages];
@@ -76,6 +79,7 @@ __global__ void __launch_bounds__(kThreads, 2)
 
   __pipeline_wait_prior(0);
   __syncthreads();  // The stages are free, and their memory serves for storing.
+  const Epilogue epilogue = p.epilogue.of_product(blockIdx.y);
 #pragma unroll
   for (int r = 0; r < 4; ++r)
     store_rows(sums[r], top + y + 16 * r, left + x, epilogue,

@@ -1,57 +1,84 @@
 #pragma once
 
-// What the kernels for BF16 and for bytes share. To both, an operand is lines of 16-byte chunks
-// along K, so they differ in one instruction and in what becomes of a sum.
+// What the kernels for BF16 and for bytes share. To both, an operand is rows of 16-byte chunks, so
+// they differ in one instruction and in what becomes of a sum.
 
 #include <course/narrow_gemm.hpp>
 #include <cstdint>
 
+#include "04_column_major/lib/batch.cuh"
+
 namespace course::narrow {
 
-struct Lines {
-  const uint4* data;
-  std::int64_t pitch;  // In chunks.
-  int count, chunks;
+// A's rows, or B's columns, for each product of a batch. T has the bits of an element.
+template <class T>
+struct Operand {
+  static constexpr int kInChunk = 16 / sizeof(T);
+
+  gemm::Matrices<const T> matrices;
+  int lines, k;
+  bool lines_are_rows;
+
+  __host__ __device__ int rows() const { return lines_are_rows ? lines : k; }
+  __host__ __device__ int cols() const { return lines_are_rows ? k : lines; }
+  __host__ __device__ int chunks() const { return k == 0 ? 0 : (k - 1) / kInChunk + 1; }
+
+  // Whether each line is a run of whole chunks, as the kernels without TMA need.
+  bool is_in_chunks() const {
+    return lines_are_rows && matrices.rows_are_aligned() && k % kInChunk == 0;
+  }
+  __device__ const uint4* chunks_of(int product) const {
+    return reinterpret_cast<const uint4*>(matrices.of(product));
+  }
+  __device__ std::int64_t pitch() const { return matrices.ld / kInChunk; }
 };
 
 template <class Out_>
 struct Target {
   using Out = Out_;
-  Out* c;
-  std::int64_t ld;
+  gemm::Matrices<Out> c;
   int m, n;
+
+  __device__ Out& at(int row, int col) const { return c.data[row * c.ld + col]; }
 };
 
-// An epilogue is a Target that turns a sum into an entry. What the entries of a row or of a column
-// share, it looks up once. Rows and columns beyond C's edge are asked for too.
+// An *epilogue* is a Target that turns a sum into an entry. A kernel first takes of_product(), for
+// one product of the batch. What the entries of a row or of a column share, it looks up once. Rows
+// and columns beyond C's edge are asked for too. Where is_plain(), it takes a shorter way.
 template <class Out>
 struct Rounded : Target<Out> {
+  using In = std::uint16_t;
   using Sum = float;
   float alpha, beta;
 
+  __device__ Rounded of_product(int product) const {
+    Rounded one = *this;
+    one.c.data = this->c.of(product);
+    return one;
+  }
   __device__ int of_row(int row) const { return row; }
   __device__ int of_col(int col) const { return col; }
   template <bool kPlain>
   __device__ Out entry(int row, int col, float sum) const {
     if (kPlain) return Out(alpha * sum);
     const bool inside = row < this->m && col < this->n;
-    return Out(alpha * sum + (inside ? beta * float(this->c[row * this->ld + col]) : 0));
+    return Out(alpha * sum + (inside ? beta * float(this->at(row, col)) : 0));
   }
   __device__ bool is_plain() const { return beta == 0; }
 };
 
-// As in steps/6_dp4a.cu, the offsets come in through the sums of A's rows and of B's columns.
-struct Requantized : Target<std::uint8_t> {
+// What the two epilogues for bytes share.
+struct Rescaling : Target<std::uint8_t> {
+  using In = std::uint8_t;
   using Sum = unsigned;
-  const unsigned *a_sums, *b_sums;
-  unsigned a_offset, b_offset, k;
   int mult, shift;
   std::int64_t addend;  // c_offset · c_mult + half of 2^c_shift
 
-  __device__ unsigned of_row(int row) const {
-    return b_offset * (a_sums[min(row, m - 1)] + k * a_offset);
+  __device__ Rescaling moved_to(int product) const {
+    Rescaling one = *this;
+    one.c.data = c.of(product);
+    return one;
   }
-  __device__ unsigned of_col(int col) const { return a_offset * b_sums[min(col, n - 1)]; }
   template <bool kPlain>
   __device__ std::uint8_t entry(unsigned row_term, unsigned col_term, unsigned sum) const {
     const std::int64_t scaled =
@@ -62,9 +89,52 @@ struct Requantized : Target<std::uint8_t> {
   __device__ bool is_plain() const { return shift == 32; }
 };
 
-// In hopper/narrow.cu.
+// For sums that have the offsets' terms in them already.
+struct Rescaled : Rescaling {
+  __device__ Rescaled of_product(int product) const { return {moved_to(product)}; }
+  __device__ unsigned of_row(int /*row*/) const { return 0; }
+  __device__ unsigned of_col(int /*col*/) const { return 0; }
+};
+
+// As in steps/6_dp4a.cu, the offsets come in through the sums of A's rows and of B's columns.
+struct Requantized : Rescaling {
+  unsigned a_offset, b_offset, k;
+  const unsigned *a_sums = nullptr, *b_sums = nullptr;  // From a first pass, for each product.
+
+  __device__ Requantized of_product(int product) const {
+    return {moved_to(product),
+            a_offset,
+            b_offset,
+            k,
+            a_sums + std::int64_t{product} * m,
+            b_sums + std::int64_t{product} * n};
+  }
+  __device__ unsigned of_row(int row) const {
+    return b_offset * (a_sums[min(row, m - 1)] + k * a_offset);
+  }
+  __device__ unsigned of_col(int col) const { return a_offset * b_sums[min(col, n - 1)]; }
+};
+
 template <class Epilogue>
-void launch_on_hopper(const Lines& a, const Lines& b, const Epilogue& epilogue,
-                      cudaStream_t stream);
+__device__ void store_entry(const Epilogue& epilogue, int row, int col,
+                            typename Epilogue::Sum sum) {
+  const auto of_row = epilogue.of_row(row), of_col = epilogue.of_col(col);
+  epilogue.at(row, col) = epilogue.is_plain() ? epilogue.template entry<true>(of_row, of_col, sum)
+                                              : epilogue.template entry<false>(of_row, of_col, sum);
+}
+
+// As many products as one launch takes.
+template <class Epilogue>
+struct Products {
+  Operand<typename Epilogue::In> a, b;
+  Epilogue epilogue;
+  int count;
+};
+
+__device__ __forceinline__ unsigned sum_of_bytes(const uint4& chunk, unsigned sum = 0) {
+  constexpr unsigned kOnes = 0x01010101;
+  return __dp4a(chunk.x, kOnes,
+                __dp4a(chunk.y, kOnes, __dp4a(chunk.z, kOnes, __dp4a(chunk.w, kOnes, sum))));
+}
 
 }  // namespace course::narrow

@@ -1,72 +1,98 @@
 #pragma once
 
 // A fragment gives a lane two neighbours in a row of C, so storing it as it is would fill half a
-// sector at best. Here a warp gathers 128 bytes of each of its 16 rows in shared memory first.
+// sector at best. Here a warp first gathers a *box* in shared memory: up to 128 bytes of each of
+// its 16 rows.
 
 #include "04_column_major/lib/narrow/product.cuh"
 
 namespace course::narrow {
 
-using Staging =
-    uint4[16][8 + 1];  // One for each warp. The padding spreads the rows over the banks.
+// One box. Its swizzle is step 2's, which spreads the rows over the banks, and is also TMA's.
+struct Staging {
+  uint4 chunks[16][8];
 
-template <bool kPlain, int kCount, class Epilogue>
-__device__ __forceinline__ void store_rows_as(const typename Epilogue::Sum (&sums)[kCount], int top,
-                                              int left, const Epilogue& epilogue,
-                                              Staging& staging) {
+  template <class T>
+  __device__ T& at(int row, int index) {
+    constexpr int kInChunk = 16 / sizeof(T);
+    return reinterpret_cast<T*>(&chunks[row][index / kInChunk ^ row % 8])[index % kInChunk];
+  }
+};
+
+// The columns of a box, for a warp that has kCols.
+template <class Out, int kCols>
+inline constexpr int kBoxCols = kCols * sizeof(Out) % 128 == 0 ? 128 / sizeof(Out) : 64;
+
+// Turns the sums of the box that starts at (top, left) into entries.
+template <bool kPlain, int kWidth, class Epilogue>
+__device__ __forceinline__ void fill_box(Staging& box, const typename Epilogue::Sum* sums, int top,
+                                         int left, const Epilogue& epilogue) {
   using Out = typename Epilogue::Out;
   struct alignas(2 * sizeof(Out)) Pair {
     Out first, second;
   };
-  constexpr int kInChunk = 16 / sizeof(Out), kCols = 2 * kCount;
-  constexpr int kAtOnce = kCols < 8 * kInChunk ? kCols : 8 * kInChunk, kChunks = kAtOnce / kInChunk;
-  const int lane = threadIdx.x % 32, g = lane / 4, t = lane % 4;
-  const bool wide =
-      (reinterpret_cast<std::uintptr_t>(epilogue.c) | epilogue.ld * sizeof(Out)) % 16 == 0;
+  const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
   const decltype(epilogue.of_row(0)) rows[2] = {epilogue.of_row(top + g),
                                                 epilogue.of_row(top + g + 8)};
+  Pair pairs[kWidth / 8][2];  // What the epilogue loads can then all be in flight before any store.
+#pragma unroll
+  for (int x = 0; x < kWidth; x += 8) {
+    const auto first = epilogue.of_col(left + x + 2 * t);
+    const auto second = epilogue.of_col(left + x + 2 * t + 1);
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      const auto* two = &sums[x / 2 + 2 * i];
+      pairs[x / 8][i] = {epilogue.template entry<kPlain>(rows[i], first, two[0]),
+                         epilogue.template entry<kPlain>(rows[i], second, two[1])};
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kWidth / 4; ++i)
+    box.at<Pair>(g + i % 2 * 8, i / 2 * 4 + t) = pairs[i / 2][i % 2];
+}
 
+// The warp's lanes copy a box to C.
+template <int kWidth, class Out>
+__device__ __forceinline__ void store_box(Staging& box, int top, int left,
+                                          const Target<Out>& target) {
+  constexpr int kInChunk = 16 / sizeof(Out), kChunks = kWidth / kInChunk;
+  const int lane = threadIdx.x % 32;
+  __syncwarp();  // Each lane reads what others stored.
+  const int width = min(kWidth, target.n - left);
+  const int whole_chunks = target.c.rows_are_aligned() ? width / kInChunk : 0;
 #pragma unroll
-  for (int start = 0; start < kCols; start += kAtOnce) {
-#pragma unroll
-    for (int x = 0; x < kAtOnce; x += 8) {
-      const int col = left + start + x + 2 * t;
-      const auto first = epilogue.of_col(col), second = epilogue.of_col(col + 1);
-#pragma unroll
-      for (int i = 0; i < 2; ++i) {
-        const auto* two = &sums[(start + x) / 2 + 2 * i];
-        reinterpret_cast<Pair*>(staging[g + 8 * i])[x / 2 + t] = {
-            epilogue.template entry<kPlain>(rows[i], first, two[0]),
-            epilogue.template entry<kPlain>(rows[i], second, two[1])};
-      }
-    }
-    __syncwarp();  // Each lane reads what others stored.
-    if (wide && left + start + kAtOnce <= epilogue.n) {
-#pragma unroll
-      for (int pass = 0; pass < 16; pass += 32 / kChunks) {
-        const int y = pass + lane / kChunks;
-        Out* row = epilogue.c + (top + y) * epilogue.ld + left + start;
-        if (top + y < epilogue.m)
-          reinterpret_cast<uint4*>(row)[lane % kChunks] = staging[y][lane % kChunks];
-      }
-    } else {
+  for (int pass = 0; pass < 16; pass += 32 / kChunks) {
+    const int y = pass + lane / kChunks, chunk = lane % kChunks;
+    if (top + y < target.m && chunk < whole_chunks)
+      reinterpret_cast<uint4*>(&target.at(top + y, left))[chunk] = box.at<uint4>(y, chunk);
+  }
 #pragma unroll 1
-      for (int i = lane; i < 16 * kAtOnce; i += 32) {
-        const int y = i / kAtOnce, x = i % kAtOnce, col = left + start + x;
-        if (top + y < epilogue.m && col < epilogue.n)
-          epilogue.c[(top + y) * epilogue.ld + col] = reinterpret_cast<const Out*>(staging[y])[x];
-      }
-    }
-    __syncwarp();  // The next columns may now take their place.
+  for (int x = whole_chunks * kInChunk + lane; x < width; x += 32) {
+#pragma unroll 2
+    for (int y = 0; y < min(16, target.m - top); ++y)
+      target.at(top + y, left + x) = box.at<Out>(y, x);
+  }
+  __syncwarp();  // The next columns may now take their place.
+}
+
+template <bool kPlain, int kCount, class Epilogue>
+__device__ __forceinline__ void store_rows_as(const typename Epilogue::Sum (&sums)[kCount], int top,
+                                              int left, const Epilogue& epilogue, Staging& box) {
+  constexpr int kWidth = kBoxCols<typename Epilogue::Out, 2 * kCount>;
+#pragma unroll
+  for (int x = 0; x < 2 * kCount; x += kWidth) {
+    if (left + x >= epilogue.n) return;
+    fill_box<kPlain, kWidth>(box, &sums[x / 2], top, left + x, epilogue);
+    store_box<kWidth>(box, top, left + x, epilogue);
   }
 }
 
 // Stores a warp's fragments of C, which lie side by side from (top, left) on.
 template <int kCount, class Epilogue>
 __device__ __forceinline__ void store_rows(const typename Epilogue::Sum (&sums)[kCount], int top,
-                                           int left, const Epilogue& epilogue, Staging& staging) {
-  epilogue.is_plain() ? store_rows_as<true>(sums, top, left, epilogue, staging)
-                      : store_rows_as<false>(sums, top, left, epilogue, staging);
+                                           int left, const Epilogue& epilogue, Staging& box) {
+  epilogue.is_plain() ? store_rows_as<true>(sums, top, left, epilogue, box)
+                      : store_rows_as<false>(sums, top, left, epilogue, box);
 }
 
 }  // namespace course::narrow

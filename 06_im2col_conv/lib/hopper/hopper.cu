@@ -23,7 +23,7 @@ void sweep(const Schedule& schedule, const conv::Sweep& sweep, const float* in,
   using A = Patches<Corners, Taps>;
   const Gathered<A, Neighbours::kAlongK> patches{
       patches_of(sweep, in), channels_come_in_fours(sweep.options, in) && z.c % A::kRun == 0};
-  launch(schedule, patches, gathered<Neighbours::kAlongK>(filters, z.taps(), z.k, z.taps()),
+  launch(schedule, patches, gathered<Neighbours::kAlongK>({filters, z.taps()}, z.k, z.taps()),
          conv::IntoPixels(sweep, out, bias), workspace, stream);
 }
 
@@ -33,7 +33,8 @@ void filter_gradient(const Schedule& schedule, const ConvOptions& options,
   const ConvShape& z = options.shape;
   const Gathered<Patches<Taps, Corners>, Neighbours::kAcrossLines> patches{
       {z, options.layout, in}, channels_come_in_fours(options, in)};
-  launch(schedule, patches, gathered<Neighbours::kAcrossLines>(out_gradient, z.k, z.k, z.patches()),
+  launch(schedule, patches,
+         gathered<Neighbours::kAcrossLines>({out_gradient, z.k}, z.k, z.patches()),
          EitherWay{{{gradient, z.taps()}, z.k, 1, 0}, true}, workspace, stream);
 }
 

@@ -8,13 +8,18 @@ namespace course {
 // cuBLAS is column-major, so it sees our matrices transposed, and we ask for Cᵀ = BᵀAᵀ.
 static Call product([[maybe_unused]] bool in_tf32) {
 #ifndef COURSE_SIMULATED
-  return Gemm::bind([=](const float* a, const float* b, float* c, int m, int n, int k) {
-    const float one = 1, zero = 0;
+  return [=](const Operands& x) {
+    const float one = 1, zero = 0, *a = x.input<float>(0), *b = x.input<float>(1);
+    const std::int64_t m = x.shape[0], n = x.shape[1], k = x.shape[2];
     if (in_tf32) check(cublasSetMathMode(cublas_handle(), CUBLAS_TF32_TENSOR_OP_MATH));
-    check(cublasSgemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero,
-                      c, n));
+    check(batch_of(x.shape) == 1
+              ? cublasSgemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k,
+                            &zero, x.result<float>(), n)
+              : cublasSgemmStridedBatched(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one,
+                                          b, n, k * n, a, k, m * k, &zero, x.result<float>(), n,
+                                          m * n, batch_of(x.shape)));
     if (in_tf32) check(cublasSetMathMode(cublas_handle(), CUBLAS_DEFAULT_MATH));
-  });
+  };
 #else
   return {};
 #endif

@@ -7,6 +7,9 @@
 
 namespace course {
 
+// A shape is M, N and K. A fourth side is the count of products, whose matrices follow one another.
+inline int batch_of(const Shape& shape) { return shape.size() > 3 ? shape[3] : 1; }
+
 // C = A·B, where A is m×k, B is k×n, and all three are row-major.
 class Gemm : public Problem {
  public:

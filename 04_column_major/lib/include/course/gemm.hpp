@@ -17,12 +17,14 @@ TensorCores tensor_cores();
 struct GpuTuning {
   static constexpr int kTileShapes = 6;
 
-  int tile = -1;   // From 0, the largest, to kTileShapes - 1.
+  int tile = -1;   // From 0, the largest, to kTileShapes - 1. Hopper's kernels wrap it round their
+                   // own lists.
   int splits = 0;  // At most this many slices of K. With 1, no workspace is needed.
   std::size_t most_workspace_bytes = SIZE_MAX;  // It does not choose a plan that needs more.
   std::optional<bool> wgmma = {};               // Whether to use it wherever it can be used.
-  bool mma = true;    // If not, the products of narrow_gemm.hpp do without tensor cores.
-  bool packs = true;  // If not, sgemm's wgmma reads the operands where they lie, at any size.
+  bool mma = true;        // If not, the products of narrow_gemm.hpp do without tensor cores.
+  bool packs = true;      // If not, sgemm's wgmma reads the operands where they lie, at any size.
+  bool stream_k = false;  // If so, the persistent kernels on Hopper cut their tiles by stream-K.
 };
 
 // For the current device. In FP32 it is 0, unless C's tiles alone would leave much of the device

@@ -3,9 +3,9 @@
 // Products of narrow numbers on the GPU's tensor cores. gemm_options.hpp has the meaning of the
 // options, whose `math` is not used here. As sgemm does, these only launch, and they throw alike.
 //
-// They are fastest when K is the stored direction of both operands, as with row-major order and
-// op_b = kTranspose, and each stored row starts on 16 bytes. Any other operand is first copied into
-// that form, and the workspace has room for both.
+// They are fastest when each stored row starts on 16 bytes, and K is the stored direction of both
+// operands, as with row-major order and op_b = kTranspose. BF16 on Hopper needs only the first. Any
+// other operand is first copied into that form, and the workspace has room for that.
 
 #include <cuda_bf16.h>
 

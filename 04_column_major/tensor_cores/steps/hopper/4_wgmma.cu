@@ -17,7 +17,7 @@ namespace {
 
 struct Shared {
   uint4 a[kStages][kRows][8], b[kStages][kCols][8];
-  ptx::Barrier filled[kStages];
+  ptx::Mbarrier filled[kStages];
 };
 
 }  // namespace
@@ -34,29 +34,30 @@ static __global__ void __launch_bounds__(kThreads, 1)
   const auto start_copies = [&](int round) {
     const int stage = round % kStages;
     if (threadIdx.x > 0 || round >= rounds) return;
-    shared.filled[stage].arrive_and_announce(sizeof shared.a[stage] + sizeof shared.b[stage]);
-    ptx::copy_box(shared.a[stage], a, top, 128 * round, shared.filled[stage]);
-    ptx::copy_box(shared.b[stage], b, left, 128 * round, shared.filled[stage]);
+    shared.filled[stage].arrive_expect_tx(sizeof shared.a[stage] + sizeof shared.b[stage]);
+    ptx::tma_load(shared.a[stage], a, {top, 128 * round}, shared.filled[stage]);
+    ptx::tma_load(shared.b[stage], b, {left, 128 * round}, shared.filled[stage]);
   };
 
   if (threadIdx.x == 0) {
-    for (ptx::Barrier& barrier : shared.filled) barrier.start(1);
+    for (ptx::Mbarrier& barrier : shared.filled) barrier.init(1);
+    ptx::fence_proxy_async();  // TMA will use them too.
   }
-  __syncthreads();  // Nobody may use a barrier before it has been started.
+  __syncthreads();  // Nobody may use a barrier before it has been initialised.
   for (int round = 0; round < kStages; ++round) start_copies(round);
 
   float sums[kCols / 2] = {};  // A group has 64 rows of the tile, and all its columns.
   for (int round = 0; round < rounds; ++round) {
     const int stage = round % kStages;
-    shared.filled[stage].wait_for_end_of(round / kStages);
-    ptx::begin_batch();
+    shared.filled[stage].wait_for_phase(round / kStages);
+    ptx::wgmma_fence();
 #pragma unroll
     for (int chunk = 0; chunk < 8; chunk += 2) {
       ptx::wgmma_bf16(sums, ptx::swizzled(shared.a[stage][warp / 4 * 64][chunk]),
                       ptx::swizzled(shared.b[stage][0][chunk]), true);
     }
-    ptx::end_batch();
-    ptx::wait_for_batches<0>(sums);
+    ptx::wgmma_commit_group();
+    ptx::wgmma_wait_group<0>(sums);
     __syncthreads();  // Both groups have finished with this stage.
     start_copies(round + kStages);
   }
@@ -68,8 +69,8 @@ static __global__ void __launch_bounds__(kThreads, 1)
 
 void gemm_wgmma(const bf16* a, const bf16* b, bf16* c, int m, int n, int k, void* workspace) {
   const InChunks x(a, b, m, n, k, workspace);
-  const CUtensorMap a_map = hopper::tensor_map(x.a, m, 16 * x.chunks, 16 * x.chunks, kRows);
-  const CUtensorMap b_map = hopper::tensor_map(x.b, n, 16 * x.chunks, 16 * x.chunks, kCols);
+  const CUtensorMap a_map = hopper::tensor_map<const uint4>({x.a, x.chunks}, m, x.chunks, kRows);
+  const CUtensorMap b_map = hopper::tensor_map<const uint4>({x.b, x.chunks}, n, x.chunks, kCols);
   const int tiles = ((m + kRows - 1) / kRows) * ((n + kCols - 1) / kCols);
   cudaFuncSetAttribute(by_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared));
   by_wgmma<<<tiles, kThreads, sizeof(Shared)>>>(a_map, b_map, c, m, n, (x.chunks + 7) / 8);

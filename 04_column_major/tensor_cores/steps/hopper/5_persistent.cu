@@ -23,7 +23,7 @@ namespace {
 struct Shared {
   uint4 a[kStages][kRows][8], b[kStages][kCols][8];
   narrow::Staging stagings[8];
-  ptx::Barrier filled[kStages], emptied[kStages];
+  ptx::Mbarrier filled[kStages], emptied[kStages];
 };
 
 }  // namespace
@@ -34,10 +34,11 @@ static __global__ void __launch_bounds__(kThreads, 1)
   extern __shared__ __align__(1024) uint4 memory[];
   auto& shared = reinterpret_cast<Shared&>(memory);
   if (threadIdx.x == 0) {
-    for (ptx::Barrier& barrier : shared.filled) barrier.start(1);
-    for (ptx::Barrier& barrier : shared.emptied) barrier.start(8);  // The consumers' warps.
+    for (ptx::Mbarrier& barrier : shared.filled) barrier.init(1);
+    for (ptx::Mbarrier& barrier : shared.emptied) barrier.init(8);  // The consumers' warps.
+    ptx::fence_proxy_async();                                       // TMA will use them too.
   }
-  __syncthreads();  // Nobody may use a barrier before it has been started.
+  __syncthreads();  // Nobody may use a barrier before it has been initialised.
 
   unsigned turn = 0;       // Rounds so far, over all of this block's tiles.
   if (threadIdx.x == 0) {  // The producer.
@@ -45,10 +46,10 @@ static __global__ void __launch_bounds__(kThreads, 1)
       const TileOrder::Place tile = tiles[index];
       for (int round = 0; round < rounds; ++round, ++turn) {
         const int stage = turn % kStages;
-        if (turn >= kStages) shared.emptied[stage].wait_for_end_of(turn / kStages - 1);
-        shared.filled[stage].arrive_and_announce(sizeof shared.a[stage] + sizeof shared.b[stage]);
-        ptx::copy_box(shared.a[stage], a, tile.row * kRows, 128 * round, shared.filled[stage]);
-        ptx::copy_box(shared.b[stage], b, tile.col * kCols, 128 * round, shared.filled[stage]);
+        if (turn >= kStages) shared.emptied[stage].wait_for_phase(turn / kStages - 1);
+        shared.filled[stage].arrive_expect_tx(sizeof shared.a[stage] + sizeof shared.b[stage]);
+        ptx::tma_load(shared.a[stage], a, {tile.row * kRows, 128 * round}, shared.filled[stage]);
+        ptx::tma_load(shared.b[stage], b, {tile.col * kCols, 128 * round}, shared.filled[stage]);
       }
     }
   } else if (threadIdx.x >= 128) {  // The consumers.
@@ -60,23 +61,23 @@ static __global__ void __launch_bounds__(kThreads, 1)
     for (int index = blockIdx.x; index < tiles.count(); index += gridDim.x) {
       for (int round = 0; round < rounds; ++round, ++turn) {
         const int stage = turn % kStages;
-        shared.filled[stage].wait_for_end_of(turn / kStages);
-        ptx::begin_batch();
+        shared.filled[stage].wait_for_phase(turn / kStages);
+        ptx::wgmma_fence();
 #pragma unroll
         for (int chunk = 0; chunk < 8; chunk += 2) {
           // A tile's first product starts its sums afresh.
           ptx::wgmma_bf16(sums, ptx::swizzled(shared.a[stage][warp / 4 * 64][chunk]),
                           ptx::swizzled(shared.b[stage][0][chunk]), round + chunk > 0);
         }
-        ptx::end_batch();
-        ptx::wait_for_batches<1>(sums);  // This batch runs on. The one before has finished.
+        ptx::wgmma_commit_group();
+        ptx::wgmma_wait_group<1>(sums);  // This group runs on. The one before has finished.
         if (round > 0) release(turn - 1);
       }
-      ptx::wait_for_batches<0>(sums);
+      ptx::wgmma_wait_group<0>(sums);
       release(turn - 1);
 
       const TileOrder::Place tile = tiles[index];
-      const narrow::Rounded<bf16> as_they_are{{c, n, m, n}, 1, 0};
+      const narrow::Rounded<bf16> as_they_are{{{c, n}, m, n}, 1, 0};
       narrow::store_rows(sums, tile.row * kRows + 16 * warp, tile.col * kCols, as_they_are,
                          shared.stagings[warp]);
     }
@@ -85,10 +86,9 @@ static __global__ void __launch_bounds__(kThreads, 1)
 
 void gemm_persistent(const bf16* a, const bf16* b, bf16* c, int m, int n, int k, void* workspace) {
   const InChunks x(a, b, m, n, k, workspace);
-  const CUtensorMap a_map = hopper::tensor_map(x.a, m, 16 * x.chunks, 16 * x.chunks, kRows);
-  const CUtensorMap b_map = hopper::tensor_map(x.b, n, 16 * x.chunks, 16 * x.chunks, kCols);
-  const TileOrder tiles{
-      .down = (m + kRows - 1) / kRows, .across = (n + kCols - 1) / kCols, .band = 16};
+  const CUtensorMap a_map = hopper::tensor_map<const uint4>({x.a, x.chunks}, m, x.chunks, kRows);
+  const CUtensorMap b_map = hopper::tensor_map<const uint4>({x.b, x.chunks}, n, x.chunks, kCols);
+  const TileOrder tiles((m + kRows - 1) / kRows, (n + kCols - 1) / kCols, /*band=*/16);
   int device = 0, processors = 0;
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);

@@ -1,0 +1,107 @@
+#pragma once
+
+// How the producer of narrow.cu has TMA fetch a panel of one operand.
+//
+// A stage has a row of 128 bytes for each line of the tile. If the operand's lines are its stored
+// rows, it is *K-major*, and the panel is one box. Otherwise it is *MN-major*: a box is then 64
+// stored rows by 64 lines, and wgmma reads it transposed. So no operand of BF16 needs a copy to
+// turn it round.
+
+#include <algorithm>
+
+#include "04_column_major/lib/divisor.cuh"
+#include "04_column_major/lib/hopper/copies.cuh"
+#include "04_column_major/lib/hopper/tensor_map.hpp"
+#include "04_column_major/lib/hopper/tile_scheduler.cuh"
+#include "04_column_major/lib/narrow/product.cuh"
+#include "04_column_major/lib/narrow_schedule.hpp"
+
+namespace course::narrow {
+
+using StageRow = uint4[kPanelBytes / 16];
+
+// The matrices of a batch, as TMA knows them.
+struct TmaMatrices {
+  TmaMatrices() = default;
+  template <class Element>
+  TmaMatrices(const gemm::Matrices<Element>& matrices, int rows, int cols, int box_rows, int count)
+      : map(hopper::tensor_map(matrices, rows, cols, box_rows, count)),
+        by_batch(matrices.batch),
+        has_inner(matrices.stride != 0),
+        has_outer(matrices.outer_stride != 0) {}
+
+  __device__ ptx::Corner corner_of(unsigned product) const {
+    const unsigned inner = by_batch.take_from(product);
+    return {0, 0, has_inner ? static_cast<int>(inner) : 0,
+            has_outer ? static_cast<int>(product) : 0};
+  }
+
+  CUtensorMap map = {};
+  Divisor by_batch{1};
+  bool has_inner = false, has_outer = false;
+};
+
+// Where a block of a cluster shares an operand's panels with the other, each fetches half of every
+// box for both.
+enum class Sharing { kNone, kWithCluster };
+
+// TMA fills in zeros beyond an operand's last line, but it does so slowly. They are not needed,
+// since the sums of such lines are never stored. So a tile at the edge asks for less, and the rest
+// of its stage may hold anything.
+template <class T>
+class PanelLoader {
+ public:
+  PanelLoader(const Operand<T>& x, int count, int tile_lines, Sharing sharing)
+      : k_major(x.lines_are_rows), lines_(x.lines) {
+    const auto in_boxes = [&](int rows) {
+      return TmaMatrices(x.matrices, x.rows(), x.cols(), rows, count);
+    };
+    if (sharing == Sharing::kWithCluster) {
+      source = in_boxes((k_major ? tile_lines : 64) / 2);
+      return;
+    }
+    source = in_boxes(k_major ? std::min(tile_lines, x.lines) : 64);
+    if (k_major && x.lines > tile_lines && x.lines % tile_lines != 0)
+      edge_ = in_boxes(x.lines % tile_lines).map;
+  }
+
+  // Fetches a piece's panels into the ring, from each stage's row `rows_before` on.
+  template <int kLines, Sharing kSharing, class Ring>
+  __device__ __forceinline__ void fill(Ring& ring, typename Ring::Turn& turn, int rows_before,
+                                       int first_line, const hopper::Piece& piece) const {
+    constexpr bool kShared = kSharing == Sharing::kWithCluster;
+    // The second block of a cluster may lie wholly beyond the edge.
+    const int lines = max(0, min(kLines, lines_ - first_line));
+    const int boxes = k_major ? lines > 0 : (lines + 63) / 64;
+    const int rows = !k_major ? 64 * boxes : kShared ? kLines : lines;
+    const CUtensorMap& map = k_major && rows < kLines && first_line > 0 ? edge_ : source.map;
+    const int own_row = kShared ? ptx::cluster_rank() * (k_major ? kLines : 64) / 2 : 0;
+
+    ptx::Corner panel = source.corner_of(piece.product);
+    panel.row = (k_major ? first_line : piece.first_k) + own_row;
+    panel.byte = (k_major ? piece.first_k : first_line) * sizeof(T);
+    const auto load = [&](StageRow* stage, ptx::Mbarrier& barrier) {
+#pragma unroll
+      for (int box = 0; box < kLines / 64 && box < boxes; ++box) {
+        StageRow* const to = stage + rows_before + 64 * box + own_row;
+        const ptx::Corner at{panel.row, panel.byte + box * kPanelBytes, panel.inner, panel.outer};
+        kShared ? ptx::tma_load_multicast(to, map, at, barrier)
+                : ptx::tma_load(to, map, at, barrier);
+      }
+    };
+#pragma unroll 1
+    for (int left = piece.panels; left > 0; --left, turn = turn.next()) {
+      ring.fill(turn, load, rows * kPanelBytes);
+      k_major ? panel.byte += kPanelBytes : panel.row += kPanelBytes / sizeof(T);
+    }
+  }
+
+  TmaMatrices source;
+  bool k_major;
+
+ private:
+  int lines_;
+  CUtensorMap edge_ = {};  // For the last of several tiles, if it is not whole.
+};
+
+}  // namespace course::narrow
