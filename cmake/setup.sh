@@ -71,7 +71,7 @@ choose_backend() {
 
 require_libraries() {
   local needed optional
-  mapfile -t needed < <(absent library has_header)
+  mapfile -t needed < <(absent library has_header && absent "$backend" has_header)
   mapfile -t optional < <(absent optional has_header)
   if ((${#needed[@]} + ${#optional[@]})) && ! install_packages "${needed[@]}" "${optional[@]}"; then
     ((${#needed[@]} == 0)) || fail "${needed[*]} must be installed; $without_root"

@@ -21,7 +21,7 @@ jobs:
         uses: actions/configure-pages@v5
       - run: |
           sudo apt-get update
-          awk '$2 ~ /^(tool|library|optional|wheels|book)$/ { print $1 }' cmake/packages.txt | xargs sudo apt-get install -y
+          awk '$2 ~ /^(tool|library|sim|optional|wheels|book)$/ { print $1 }' cmake/packages.txt | xargs sudo apt-get install -y
           ./course book
         shell: bash -el {0} # So that mdbook is on the PATH.
         env:

@@ -36,11 +36,6 @@ course_library(course_grading blame.cpp confinement.cpp grade.cpp handover.cpp l
 target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
 course_program(course-exercises main.cpp check.cpp tries.cpp LINK course_commands course_grading)
 
-course_glob(sources marking/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-course_library(course_marking ${sources} LINK course_grading LibArchive::LibArchive nlohmann_json::nlohmann_json)
-course_program(course-mark marking/main.cpp LINK course_marking course_commands)
-
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
 # to this process, and not to the one that gives the grade. Chapters add their kinds to it.
 course_library(course_examination cpu/cache_model.cpp examination.cpp examiner_process.cpp limits.cpp placement.cpp
@@ -49,13 +44,19 @@ target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_CO
 course_library(course_grader kernel_compiler.cpp LINK course_examination)
 course_program(course-examiner examiner.cpp estimates.cpp picture.cpp LINK course_grader course_results course_pictures)
 course_lend(course_support course_harness)
-course_cold(course_catalogue course_commands course_grading course_marking course_examination course_grader)
+course_cold(course_catalogue course_commands course_grading course_examination course_grader)
 
 if(COURSE_BACKEND STREQUAL "gpu")
   target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
                              COURSE_PTX_ARCHITECTURE="${ptx_architecture}")
   return()
 endif()
+
+course_glob(sources marking/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+course_library(course_marking ${sources} LINK course_grading LibArchive::LibArchive nlohmann_json::nlohmann_json)
+course_program(course-mark marking/main.cpp LINK course_marking course_commands)
+course_cold(course_marking)
 
 course_lend(course_simulator)
 target_link_libraries(course_grader PUBLIC course_toolchain)
