@@ -68,7 +68,8 @@ Nvcc::Nvcc(const fs::path& source, const Command& options, int architecture, Com
     const bool is_users_header = option.starts_with("-include=") &&
                                  option.find(settings::kSpareHeaders) == std::string::npos;
     for (const std::string prefix : {"-I", "-isystem=", "-include="}) {
-      if (option.starts_with(prefix)) option = prefix + plain(option.substr(prefix.size()));
+      if (option.starts_with(prefix))
+        option.replace(prefix.size(), option.npos, plain(option.substr(prefix.size())));
     }
     if (const std::optional<std::string> macro = as_late_macro(option)) {
       late_macros += *macro;
