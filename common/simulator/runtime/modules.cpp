@@ -121,10 +121,6 @@ Region* find_variable(const void* symbol) {
 
 void reset_modules() {
   for (Registration& registration : registry().registrations) registration.module.reset_variables();
-  for (auto& [function, kernel] : registry().kernels) {
-    kernel.most_dynamic_shared_bytes.reset();
-    kernel.preferred_carveout = -1;
-  }
 }
 
 }  // namespace course::sim

@@ -62,7 +62,7 @@ class Execution {
   int parts_written = 0;
 
   bool has(Modifier modifier) const { return instruction.has(modifier); }
-  int first_lane() const { return std::countr_zero(active); }
+  int first_lane() const { return std::countr_zero(active) % kLanes; }
 
   // The bits of an operand, or of the `part`th register after it.
   Lanes<std::uint32_t> bits(std::size_t input, int part = 0) const {

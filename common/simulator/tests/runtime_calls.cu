@@ -219,14 +219,16 @@ static void host_threads(int* values) {
   }
 }
 
-static void reset_starts_afresh() {
+static void reset_clears_variables_and_keeps_attributes() {
   EXPECT(cudaGetLastError() == cudaSuccess);
+  cudaFuncSetAttribute(stage, cudaFuncAttributePreferredSharedMemoryCarveout, 50);
   cudaDeviceReset();
   int last = -1;
   cudaMemcpyFromSymbol(&last, table, sizeof last, 3 * sizeof last);
   cudaFuncAttributes kernel;
   cudaFuncGetAttributes(&kernel, stage);
-  EXPECT(last == 0 && kernel.maxDynamicSharedSizeBytes == 32768);
+  EXPECT(last == 0);
+  EXPECT(kernel.maxDynamicSharedSizeBytes > 32768 && kernel.preferredShmemCarveout == 50);
 }
 
 int main() {
@@ -243,7 +245,7 @@ int main() {
   callback_signals(values, streams[0]);
   timer_for_each_stream(values, streams);
   host_threads(values);
-  reset_starts_afresh();
+  reset_clears_variables_and_keeps_attributes();
   std::printf("%d failures\n", failures);
   return failures;
 }
