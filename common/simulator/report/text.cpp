@@ -18,6 +18,7 @@ std::string describe_no_findings(const Report& report) {
     blocks += launch.blocks;
   }
   if (traced == blocks) return "no findings";
+  if (traced == 0) return "no findings, but no block was traced to its end";
   return fmt::format("no findings in the {} of {} blocks that were traced{}", with_commas(traced),
                      with_commas(blocks),
                      report.estimated_ms() > 0 ? ". A small size checks them all" : "");

@@ -69,6 +69,6 @@ std::vector<const Kernel*> known_kernels();
 // From the host's stand-in for a variable, or the address of a managed one. Null if it is neither.
 Region* find_variable(const void* symbol);
 
-void reset_modules();  // After cudaDeviceReset, variables and attributes start afresh.
+void reset_modules();  // After cudaDeviceReset, variables start afresh. Attributes stay.
 
 }  // namespace course::sim
