@@ -22,6 +22,7 @@ Finished compile(const fs::path& source, const fs::path& library) {
       "-O3",
       ptx.empty() ? fmt::format("-arch=sm_{}", compute_capability()) : "-arch=compute_" + ptx,
       "--extended-lambda",
+      "-include=cstdio",
       "-shared",
       "-Xcompiler=-fPIC",
       "-w",

@@ -134,3 +134,12 @@ int main() { k<<<1, N>>>(); cudaDeviceSynchronize(); return N - T; })",
                                        {"-D", "N=128", "-DT=125"});
   CHECK_MESSAGE(finished.status == 3, finished.output);
 }
+
+TEST_CASE("a program that leaves out a common header runs, with a warning") {
+  const Finished run =
+      run_source(R"(__global__ void greet() { assert(threadIdx.x == 0); printf("hello\n"); }
+int main() { greet<<<1, 1>>>(); cudaDeviceSynchronize(); })");
+  CHECK(run.status == 0);
+  CHECK(contains(run.output, "hello"));
+  CHECK(contains(run.output, "warning: nvcc refuses `printf` without #include <stdio.h>"));
+}

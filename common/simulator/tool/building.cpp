@@ -23,6 +23,12 @@ constexpr const char* kOptimisedHost = "-Xcompiler=-O2,-fno-strict-aliasing,-Wer
 
 constexpr const char* kCpp20 = "-std=c++20";
 
+// Other versions of CUDA and of g++ declare these by the way, so many programs leave the header
+// out.
+constexpr std::pair<const char*, const char*> kForgottenHeaders[] = {
+    {"printf", "stdio.h"},    {"assert", "assert.h"},   {"uint8_t", "stdint.h"},
+    {"uint16_t", "stdint.h"}, {"uint32_t", "stdint.h"}, {"uint64_t", "stdint.h"}};
+
 bool has_word_with(const Command& words, std::string_view part) {
   return std::ranges::any_of(words, [&](const std::string& word) { return mentions(word, part); });
 }
@@ -58,9 +64,16 @@ bool apply_remedy(const std::string& messages, Command& options, std::string& wa
   if (const std::string error = cuda12_error_in(messages);
       !error.empty() &&
       add_once(options, fmt::format("-include={}/cuda12.hpp", settings::kSpareHeaders))) {
-    warning =
+    warning +=
         fmt::format("warning: this program is for CUDA 12 or earlier. CUDA 13 refuses it:\n{}\n",
                     replace_all(error, " error:", ""));
+    return true;
+  }
+  for (const auto& [name, header] : kForgottenHeaders) {
+    if (!mentions(messages, fmt::format("identifier \"{}\" is undefined", name)) ||
+        !add_once(options, fmt::format("-include={}", header)))
+      continue;
+    warning += fmt::format("warning: nvcc refuses `{}` without #include <{}>\n", name, header);
     return true;
   }
   const fs::path empty_headers = fs::path(settings::kToolkit) / "empty";

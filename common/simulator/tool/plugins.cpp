@@ -26,9 +26,10 @@ void list_each(const std::vector<DeviceCode>& files) {
 }  // namespace
 
 Finished build_plugin(const PluginBuild& build) {
-  NvccArguments arguments{.compile_options = {"-x=cu", "-std=c++20", "--extended-lambda"},
-                          .has_debug_ptx = build.is_checked,
-                          .watches_host = build.is_checked};
+  NvccArguments arguments{
+      .compile_options = {"-x=cu", "-std=c++20", "--extended-lambda", "-include=cstdio"},
+      .has_debug_ptx = build.is_checked,
+      .watches_host = build.is_checked};
   for (const std::filesystem::path& folder : build.include_folders)
     arguments.compile_options.push_back("-I" + folder.string());
   Compilation compilation = compilation_for(arguments, build.source, build.library.string() + ".o",
