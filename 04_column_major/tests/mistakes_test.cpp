@@ -16,7 +16,7 @@ TEST_CASE("each common mistake fails with its own advice") {
   check_mistake(grade("columns", "2_x_on_rows.cu", {{"a[i * m + row]", "a[row * k + i]"}}),
                 "A is read in the wrong order");
   check_mistake(grade("blas", "4_blas.cu", {{"beta == 0 ? 0 : ", ""}}),
-                "added to before it was set");
+                "with beta = 0, C must not be read");
   check_mistake(
       grade("blas", "4_blas.cu", {{"a, lda, transpose_a", "a, transpose_a ? k : m, transpose_a"}}),
       "A's columns are lda apart");
