@@ -88,14 +88,15 @@ TEST_CASE("sectors and wavefronts are the simulator's") {
         formula, across, down, warp, n, width, loads ? "load" : "store"));
     kernels += fmt::format(R"(
       __global__ void kernel{0}({1}* data, int n) {{
-        __shared__ {1} tile[2048];
+        extern __shared__ float4 memory[];  // The compiler would drop a static tile as unused.
+        {1}* tile = ({1}*)memory;
         const int x = threadIdx.x, y = threadIdx.y, index = {2};
         if ((y * blockDim.x + x) / 32 == {3}) {4};
       }})",
                            i, type, formula, warp,
                            loads ? "data[index] = tile[index]" : "tile[index] = data[index]");
-    launches +=
-        fmt::format("kernel{}<<<1, dim3({}, {})>>>(({}*)data, {});\n", i, across, down, type, n);
+    launches += fmt::format("kernel{}<<<1, dim3({}, {}), 32768>>>(({}*)data, {});\n", i, across,
+                            down, type, n);
   }
   const TemporaryFolder folder;
   write_file(
