@@ -15,6 +15,8 @@ if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course 
     set_target_properties(simulator_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     add_test(NAME programs/${program} COMMAND simulator_${program})
   endforeach()
+  # It recurses and calls through pointers on purpose, so ptxas cannot know the size of its stack.
+  target_compile_options(simulator_scheduling PRIVATE -Xptxas=-suppress-stack-size-warning)
 
   course_glob(sources tests/edge_*.cpp)
   course_program(simulator_edge_values ${sources} LINK course_testing)

@@ -151,7 +151,9 @@ void Translator::decode(const Statement& written) {
     }
     const bool is_known = std::ranges::any_of(kFamilies, [&](auto family) {
       Decoder decoder(*this, *statement);
-      return family(decoder) && (decoder.finish(), true);
+      if (!family(decoder)) return false;
+      decoder.finish();
+      return true;
     });
     if (!is_known) Decoder(*this, written).refuse();
   } catch (const Unsupported& lack) {

@@ -165,7 +165,10 @@ bool WarpRunner::steer(Path& path, Mask lanes) {
     announce_use(warp, {.offset = instruction.guard}, Use::kBranch);
     warp.active = lanes;
   }
-  if (!lanes) return ++path.next, true;
+  if (!lanes) {
+    ++path.next;
+    return true;
+  }
   switch (instruction.flow) {
     case Flow::kBranch:
       return branch(path, lanes);
@@ -189,7 +192,8 @@ bool WarpRunner::steer(Path& path, Mask lanes) {
         return wait(path, lanes, State::kAtMeeting);
       offer();
       run_meeting(lanes);
-      return ++path.next, true;
+      ++path.next;
+      return true;
   }
 }
 
