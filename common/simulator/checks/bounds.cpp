@@ -176,8 +176,8 @@ void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
   const Region& region = *overrun.access.region;
   const std::vector<std::size_t>& strides = region.layout.strides;
   const std::array pair = {overrun.row_bytes, overrun.step_bytes};
-  const auto axes = std::ranges::search(strides, pair);
-  if (axes.empty()) return;
+  const auto row_axis = std::search(strides.begin(), strides.end(), pair.begin(), pair.end());
+  if (row_axis == strides.end()) return;
   const auto [known, is_new] = is_indexed_by_rows_.try_emplace(who.code);
   if (is_new) {
     // The compiler fills `float sums[8][8] = {}` with one loop over all of its elements.
@@ -190,7 +190,7 @@ void BoundsCheck::on_row_overrun(const WarpAt& who, const RowOverrun& overrun) {
 
   flag({Fault::kOutOfBounds, who.code, 0, 1}, [&] {
     constexpr std::array kOrdinals = {"first", "second", "third", "fourth", "next"};
-    const std::size_t axis = axes.begin() - strides.begin() + 1;
+    const std::size_t axis = row_axis - strides.begin() + 1;
     const int lane = first_lane(who.lanes);
     const Target what = say_.target(region, std::ptrdiff_t(overrun.access.offset(lane)), 1);
     std::string declared = region.name;

@@ -50,6 +50,7 @@ std::vector<int> reverse_postorder(const Draft& draft) {
 // line.
 void shorten_returns(Draft& draft) {
   std::vector<bool> only_returns;
+  only_returns.reserve(draft.blocks.size());
   for (const BasicBlock& block : draft.blocks) {
     only_returns.push_back(block.code.size() == 1 && ends_flow(block.code[0]) &&
                            block.code[0].instruction.flow == Flow::kReturn);

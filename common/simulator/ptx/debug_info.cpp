@@ -29,8 +29,9 @@ DebugInfo::DebugInfo(const Unit& unit) : unit_(unit), tree_(unit) {
 
 // An entry for something that is inlined, or declared elsewhere, has its name and type in another.
 const Entry& DebugInfo::described(const Entry& entry) const {
-  const Entry* origin = entry.name.empty() ? tree_.at(entry.origin) : nullptr;
-  return origin ? described(*origin) : entry;
+  const Entry* source = &entry;
+  while (source->name.empty() && tree_.at(source->origin)) source = tree_.at(source->origin);
+  return *source;
 }
 
 // Looks through typedefs, const and volatile. Null for void.

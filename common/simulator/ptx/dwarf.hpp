@@ -8,6 +8,7 @@ namespace course::sim::ptx::dwarf {
 
 // The numbers are the standard's.
 enum class Tag : std::uint16_t {
+  kNone = 0x00,
   kArray = 0x01,
   kClass = 0x02,
   kParameter = 0x05,
@@ -30,11 +31,11 @@ struct Place {
 };
 
 struct Entry {
-  Tag tag{};
+  Tag tag = Tag::kNone;
   std::string_view name;
-  std::string_view first_label;  // Of a function.
-  std::size_t type = 0,
-              origin = 0;  // Where those entries are. The second says more about this one.
+  std::string_view first_label;      // Of a function.
+  std::size_t type = 0;              // Where the entry of its type is.
+  std::size_t origin = 0;            // Where an entry is that says more about this one.
   std::size_t bytes = 0, count = 0;  // The second is an axis's length.
   int file = 0, line = 0;
   std::vector<Place> places;

@@ -86,9 +86,9 @@ void Program::include_shared(const Definition<Declaration>& variable) {
 void Program::lay_out_shared_memory() {
   constexpr std::size_t kLeastAlignment = 16;
   const auto is_static = [](const Definition<Declaration>& v) { return !v.text->is_extern; };
-  const auto dynamic = std::ranges::stable_partition(shared_, is_static);
+  const auto first_dynamic = std::stable_partition(shared_.begin(), shared_.end(), is_static);
   std::size_t end = 0, dynamic_alignment = 1;
-  for (const Definition<Declaration>& variable : dynamic)
+  for (const Definition<Declaration>& variable : std::span(first_dynamic, shared_.end()))
     dynamic_alignment = std::max(dynamic_alignment, variable.text->alignment);
 
   const auto place = [&](Region region, std::size_t alignment) {

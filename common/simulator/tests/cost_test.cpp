@@ -56,7 +56,8 @@ TEST_CASE("a cost that is remembered is the one that would be worked out") {
     int worked_out = 0;
     for (int turn = 0; turn < 4000; ++turn) {
       if (turn % 200 == 0) {
-        request.lanes = random() | random() | 1;
+        const auto some_lanes = random();
+        request.lanes = some_lanes | random() | 1;
         for (std::uint64_t& address : request.addresses) address = random() % 300 * width;
       }
       if (turn % 400 == 100) request.operation = static_cast<Operation>(random() % 6);

@@ -145,7 +145,10 @@ void decode_bulk_copy(Decoder& decoder) {
 }  // namespace
 
 bool decode_asynchronous(Decoder& decoder) {
-  if (decoder.is("mbarrier")) return decode_mbarrier(decoder), true;
+  if (decoder.is("mbarrier")) {
+    decode_mbarrier(decoder);
+    return true;
+  }
   if (!decoder.is("cp") || !decoder.take("async")) return false;
   if (decoder.take("bulk")) {
     decoder.has("prefetch") ? decoder.skip_the_rest() : decode_bulk_copy(decoder);

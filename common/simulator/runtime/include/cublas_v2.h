@@ -77,7 +77,7 @@ enum cublasComputeType_t {
   CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
 };
 
-using cublasHandle_t = struct cublasContext*;
+using cublasHandle_t = struct cublasContext*;  // NOLINT(readability-identifier-naming)
 
 extern "C" {
 
