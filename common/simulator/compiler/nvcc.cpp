@@ -29,6 +29,13 @@ std::optional<std::string> as_late_macro(const std::string& option) {
                      equals < option.size() ? option.substr(equals + 1) : "1");
 }
 
+// As in -include=cstdio.
+bool names_header_to_search_for(const std::string& option) {
+  constexpr std::string_view kPrefix = "-include=";
+  return option.starts_with(kPrefix) && is_plain(option) &&
+         !fs::exists(option.substr(kPrefix.size()));
+}
+
 // The C++ compiler reads these from a file, so no shell sees them.
 std::string as_response_file(const Command& flags) {
   std::string text;
@@ -68,7 +75,7 @@ Nvcc::Nvcc(const fs::path& source, const Command& options, int architecture, Com
     const bool is_users_header = option.starts_with("-include=") &&
                                  option.find(settings::kSpareHeaders) == std::string::npos;
     for (const std::string prefix : {"-I", "-isystem=", "-include="}) {
-      if (option.starts_with(prefix))
+      if (option.starts_with(prefix) && !names_header_to_search_for(option))
         option.replace(prefix.size(), option.npos, plain(option.substr(prefix.size())));
     }
     if (const std::optional<std::string> macro = as_late_macro(option)) {

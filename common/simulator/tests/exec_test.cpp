@@ -9,6 +9,12 @@ namespace {
 
 const std::filesystem::path kProject = in_source("common/simulator/tests/project");
 
+bool has_make() {
+  const bool has = capture_program({"sh", "-c", "make --version"}).status == 0;
+  if (!has) skip("it takes make");
+  return has;
+}
+
 Finished exec_successfully(const Command& command) {
   Finished finished = run("course-exec", command);
   REQUIRE_MESSAGE(finished.status == 0, finished.output);
@@ -18,6 +24,7 @@ Finished exec_successfully(const Command& command) {
 }  // namespace
 
 TEST_CASE("a Makefile's program runs, and reports its findings") {
+  if (!has_make()) return;
   const TemporaryFolder folder;
   copy(kProject, folder.path(), std::filesystem::copy_options::recursive);
   exec_successfully({"make", "-C", folder.path()});
@@ -35,6 +42,7 @@ TEST_CASE("a Makefile's program runs, and reports its findings") {
 }
 
 TEST_CASE("a CMake project's program runs on the GPU that was chosen") {
+  if (!has_make()) return;
   const TemporaryFolder folder;
   exec_successfully({"--gpu", "t4", "cmake", "-S", kProject, "-B", folder.path()});
   exec_successfully({"--gpu", "t4", "cmake", "--build", folder.path()});

@@ -95,7 +95,7 @@ static struct Start { Start() { hidden<<<1, 1>>>(nullptr); } } start;)");
   REQUIRE_MESSAGE(compiled.succeeded, compiled.messages);
   CHECK(compiled.messages.empty());
   CHECK(contains(compiled.headers, "\\ $$HOME/one.cuh"));
-  CHECK_FALSE(contains(compiled.headers, "macros.h"));
+  CHECK_FALSE(contains(compiled.headers, "/macros.h"));
 
   const sim::DeviceCode code = sim::unpack(compiled.package.data());
   CHECK(contains(std::string(code.messages),

@@ -21,6 +21,9 @@ namespace fs = std::filesystem;
 // function that lacks its `return` would run on into the next one, so that case is made an error.
 constexpr const char* kOptimisedHost = "-Xcompiler=-O2,-fno-strict-aliasing,-Werror=return-type";
 
+// From version 13 on, g++ ends such a function in a trap. Older ones do not know this option.
+constexpr const char* kNoTraps = "-Xcompiler=-fno-unreachable-traps";
+
 constexpr const char* kCpp20 = "-std=c++20";
 
 // Other versions of CUDA and of g++ declare these by the way, so many programs leave the header
@@ -60,7 +63,10 @@ bool misses_closed_header(const std::string& messages, const fs::path& empty_hea
 
 // Changes the options so that these messages may go away. Returns false if it knows no way.
 bool apply_remedy(const std::string& messages, Command& options, std::string& warning) {
-  if (mentions(messages, "return-type]") && std::erase(options, kOptimisedHost) > 0) return true;
+  if (mentions(messages, "return-type]") && std::erase(options, kOptimisedHost) > 0)
+    return add_once(options, kNoTraps);
+  if (mentions(messages, "-fno-unreachable-traps") && std::erase(options, kNoTraps) > 0)
+    return true;
   if (const std::string error = cuda12_error_in(messages);
       !error.empty() &&
       add_once(options, fmt::format("-include={}/cuda12.hpp", settings::kSpareHeaders))) {

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <optional>
+#include <regex>
 #include <set>
 
 #include "common/simulator/compiler/messages.hpp"
@@ -72,15 +73,12 @@ std::optional<std::string> feature_lacking_in(const std::string& line) {
   return std::nullopt;
 }
 
-// "path:line: ", or nothing. The linker may put its own name first.
+// "path:line: ", or nothing. The linker may put its own name first, and a section after the line.
 std::string place_in(const std::string& line) {
-  for (const char* after : {": error: ", ": undefined reference"}) {
-    const std::size_t end = line.find(after);
-    if (end == std::string::npos || end == 0 || !std::isdigit(line[end - 1])) continue;
-    const std::string place = line.substr(0, end + 2);
-    return place.substr(mentions(place, "ld: ") ? place.find("ld: ") + 4 : 0);
-  }
-  return "";
+  static const std::regex kPlace(
+      R"(^(?:\S*ld(?:\.\w+)?: )?(.*:\d+):(?:\(\S*\):)? (?:error: |undefined ref))");
+  std::smatch match;
+  return std::regex_search(line, match, kPlace) ? match.str(1) + ": " : "";
 }
 
 }  // namespace
