@@ -33,10 +33,13 @@ TEST_CASE_FIXTURE(Class, "a class of twelve is marked, killed midway and resumed
   CHECK_FALSE(fs::exists(folder / "tmp"));
   const std::size_t rows = verdicts("cpu").size();
   REQUIRE((rows >= 4 && rows < 12));
+  // The marks are saved before what they were marked from, and the kill may come between the two.
+  const std::size_t known = Table::from_csv(read_file(folder / ".marks.csv.from")).rows.size();
+  REQUIRE((known == rows || known == rows - 1));
 
   const Finished resumed = mark({"05", "cpu"});
   CHECK(resumed.status == 1);
-  CHECK(contains(resumed.output, std::to_string(12 - rows) + " to mark"));
+  CHECK(contains(resumed.output, std::to_string(12 - known) + " to mark"));
   CHECK(contains(resumed.output, "\n  absent             -\n"));
   const std::map<std::string, std::string> expected = {{"'=SUM(A1)", "yes"},
                                                        {"Zoë 李", "yes"},
