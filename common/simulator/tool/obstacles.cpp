@@ -75,10 +75,10 @@ std::optional<std::string> feature_lacking_in(const std::string& line) {
 
 // "path:line: ", or nothing. The linker may put its own name first, and a section after the line.
 std::string place_in(const std::string& line) {
-  static const std::regex kPlace(
+  static const std::regex place(
       R"(^(?:\S*ld(?:\.\w+)?: )?(.*:\d+):(?:\(\S*\):)? (?:error: |undefined ref))");
   std::smatch match;
-  return std::regex_search(line, match, kPlace) ? match.str(1) + ": " : "";
+  return std::regex_search(line, match, place) ? match.str(1) + ": " : "";
 }
 
 }  // namespace
