@@ -14,6 +14,7 @@ if(TARGET course-sim)
   add_dependencies(docs_tests course-sim)
 endif()
 target_compile_definitions(docs_tests PRIVATE COURSE_CMAKE="${CMAKE_COMMAND}" COURSE_CXX="${CMAKE_CXX_COMPILER}"
+                                              COURSE_GENERATOR="${CMAKE_GENERATOR}"
                                               COURSE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 # The grader and the tests build these as they run. Here, the compiler's warnings and lint see them.

@@ -16,8 +16,8 @@ static void succeed(const Command& command) {
 TEST_CASE("a program that calls every installed function builds against an installed copy") {
   const TemporaryFolder folder;
   succeed({COURSE_CMAKE, "--install", COURSE_BINARY_DIR, "--prefix", folder / "usr"});
-  succeed({COURSE_CMAKE, "-S", in_source("docs/released/program"), "-B", folder / "build",
-           std::string("-DCMAKE_CXX_COMPILER=") + COURSE_CXX,
+  succeed({COURSE_CMAKE, "-G", COURSE_GENERATOR, "-S", in_source("docs/released/program"), "-B",
+           folder / "build", std::string("-DCMAKE_CXX_COMPILER=") + COURSE_CXX,
            "-DCMAKE_PREFIX_PATH=" + (folder / "usr").string()});
   succeed({COURSE_CMAKE, "--build", folder / "build"});
   CHECK(capture_program({folder / "build/program"}).output == "16 of 16 are right.\n");
