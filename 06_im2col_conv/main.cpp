@@ -6,16 +6,17 @@
 
 using namespace course;
 
-static Experiment residual(const std::string& name, const std::string& title, ConvPass pass) {
+static Experiment layers(const std::string& name, const std::string& title, ConvPass pass,
+                         const std::vector<Shape>& sizes) {
   const auto problem = pass == ConvPass::kForward ? std::make_shared<Convolution>(Layout::kNhwc)
                                                   : std::make_shared<ConvolutionGradient>(pass);
   return {.name = name,
           .title = title,
           .problem = problem,
           .steps = in_both_modes(pass),
-          .sizes = {.usual = problem->parse_size("res3"),
+          .sizes = {.usual = sizes.at(2),
                     .simulated = problem->parse_size("1x16x8x8x16x3x3x1x1"),
-                    .benchmark = Convolution::residual_layers(32)},
+                    .benchmark = sizes},
           .on_request = true,
           .shows_error = true};
 }
@@ -26,6 +27,8 @@ int main(int argc, char** argv) {
   const auto size = [&](const char* text) { return nhwc->parse_size(text); };
   const Shape small = size("2x8x18x18x32x3x3");
   const UsualSteps usual = {.on_gpu = "implicit", .on_cpu = "cpu_tuned"};
+  const std::vector<Shape> resnet = Convolution::residual_layers(32);
+  const std::vector<Shape> other = Convolution::other_layers();
 
   const std::vector<Experiment> tables = {
       {.name = "cpu",
@@ -67,9 +70,12 @@ int main(int argc, char** argv) {
                  .benchmark = Convolution::benchmark_layers(32)},
        .on_request = true,
        .shows_error = true},
-      residual("resnet", "A residual network's layers", ConvPass::kForward),
-      residual("input_gradient", "Their inputs' gradients", ConvPass::kInputGradient),
-      residual("filter_gradient", "Their filters' gradients", ConvPass::kFilterGradient),
+      layers("resnet", "A residual network's layers", ConvPass::kForward, resnet),
+      layers("input_gradient", "Their inputs' gradients", ConvPass::kInputGradient, resnet),
+      layers("filter_gradient", "Their filters' gradients", ConvPass::kFilterGradient, resnet),
+      layers("other", "Other networks' layers", ConvPass::kForward, other),
+      layers("other_input_gradient", "Their inputs' gradients", ConvPass::kInputGradient, other),
+      layers("other_filter_gradient", "Their filters' gradients", ConvPass::kFilterGradient, other),
   };
   const Chapter chapter = {
       .name = "06_im2col_conv",

@@ -106,7 +106,7 @@ std::vector<Step> nhwc_on_gpu() {
 }
 
 static Step split_step(const std::string& name, ConvPass pass) {
-  Step split = library_step(name, kGpu, "lib/: three TF32 products", Math::kSplitTf32, pass);
+  Step split = library_step(name, kGpu, "lib/: the split, on tensor cores", Math::kSplit, pass);
   split.needs = {has_mma()};
   return split;
 }

@@ -14,7 +14,7 @@ class Divisor {
   }
 
   // Divides `number` in place, and returns the remainder.
-  __device__ unsigned take_from(unsigned& number) const {
+  __device__ unsigned divmod(unsigned& number) const {
     const unsigned whole = number;
     number = (__umulhi(whole, magic_) + whole) >> shift_;
     return whole - number * divisor_;

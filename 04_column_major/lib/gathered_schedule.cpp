@@ -6,50 +6,98 @@
 namespace course::hopper {
 namespace {
 
-// In clock cycles, roughly. The constants are fitted to an H200's times for some eighty products.
-// Only the ranking matters.
-double gathering_cycles(const Schedule& schedule) {
-  constexpr std::array kPanel = {2300.0, 2500.0, 1900.0};  // For each tile shape.
-  constexpr double kMemoryLatency = 700;
-  constexpr double kStoresPerCycle = 6.5, kHandover = 2500, kGiver = 2000;
-  constexpr double kJoin = 6500, kJoinBytesPerCycle = 2500;
+using gemm::ceil_div;
 
-  const Tiling& tiling = schedule.tiling;
+// In clock cycles, roughly. The constants here and in kTileShapes are fitted to an H200's times for
+// some 170 products and convolutions, with every tile and schedule. Only the ranking matters.
+double gathering_cycles(const Schedule& schedule, const Access& access, int processors) {
+  constexpr double kStart = 1000, kTileLatency = 2200;
+  constexpr double kNarrowLoad = 0.146;              // For each value of A.
+  constexpr std::array kStore = {0.022, 0.27, 0.8};  // For each entry, and each kind of Stores.
+  constexpr double kTakeEntry = 0.13, kJoin = 6100, kJoinBytesPerCycle = 8000;
+  constexpr double kJoinScatter = 0.02;  // For each entry, unless the stores are wide.
+  constexpr double kPacking = 6460, kPackedBytesPerCycle = 1750, kTrafficBytesPerCycle = 210;
+
+  const gemm::Plan& plan = schedule.plan;
+  const TileShape& tile = kTileShapes.at(schedule.tiling.index);
+  const int resident = ceil_div(schedule.workers, processors);
+  const int rows = std::min(tile.rows, plan.m), cols = std::min(tile.cols, plan.n);
+
+  // The busiest multiprocessor's panels and tiles.
   const double panels = 1.0 * schedule.waves() * schedule.panels + schedule.streamed_panels();
-  // In a batch of narrow products, no other tile has brought A into the L2.
-  const bool waits_for_memory =
-      schedule.plan.products > 1 && schedule.plan.across == 1 && tiling.rows > tiling.cols;
-  double total = panels * (kPanel.at(tiling.index) + (waits_for_memory ? kMemoryLatency : 0)) +
-                 std::ceil(panels / schedule.panels) * tiling.rows * tiling.cols / kStoresPerCycle;
-  if (schedule.streams()) total += kHandover + kGiver * std::ceil(schedule.panels / panels);
-  if (schedule.plan.splits > 1) total += kJoin + schedule.workspace_bytes() / kJoinBytesPerCycle;
+  const double panel =
+      tile.panel_cycles + (access.wide_loads ? 0 : kNarrowLoad * tile.rows * tile.depth());
+  const double store = kStore.at(static_cast<int>(plan.splits > 1 ? Stores::kWide : access.stores));
+  double total =
+      kStart + panels * resident * panel +
+      std::ceil(panels / schedule.panels) * (kTileLatency + store * rows * cols * resident);
+
+  const double bytes_of_tile = 1.0 * sizeof(float) * (rows + cols) * schedule.panels * tile.depth();
+  total += bytes_of_tile * schedule.tiles() / processors / kTrafficBytesPerCycle;
+  if (schedule.streams())
+    total +=
+        kTakeEntry * tile.rows * tile.cols * ceil_div(schedule.panels, schedule.streamed_panels());
+  if (plan.splits > 1) {
+    total += kJoin + schedule.sums_bytes() / kJoinBytesPerCycle;
+    if (access.stores != Stores::kWide) total += kJoinScatter * plan.m * plan.n * plan.products;
+  }
+  if (tile.in_fp16) total += kPacking + schedule.packed_bytes / kPackedBytesPerCycle;
   return total;
+}
+
+// One panel more leaves room to align the first.
+std::size_t packed_bytes(const Sizes& sizes, const TileShape& tile) {
+  if (!tile.in_fp16) return 0;
+  const std::size_t tiles = std::size_t{1} * sizes.products * ceil_div(sizes.n, tile.cols);
+  return (tiles * ceil_div(sizes.k, tile.depth()) + 1) * packed_panel_bytes(tile.cols);
+}
+
+bool is_candidate(int index, Math math, const GpuTuning& tuning) {
+  constexpr int kInTf32 = 5, kInFp16 = kTileShapes.size() - kInTf32;
+  if (tuning.tile < 0) return index < kInTf32 || math == Math::kSplit;
+  return index == (math == Math::kSplit ? kInTf32 + tuning.tile % kInFp16 : tuning.tile % kInTf32);
 }
 
 }  // namespace
 
-Schedule make_schedule(const Sizes& sizes, const GpuTuning& tuning) {
+Schedule make_schedule(const Sizes& sizes, const Access& access, Math math,
+                       const GpuTuning& tuning) {
   const int processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);
-  Fastest fastest(tuning.splits > 0 || tuning.stream_k ? SIZE_MAX : tuning.most_workspace_bytes);
-  const auto consider = [&](const Schedule& it) { fastest.consider(it, gathering_cycles(it)); };
+  const bool is_dictated = tuning.tile >= 0 || tuning.splits > 0 || tuning.stream_k;
+  BestSchedule fastest(is_dictated ? SIZE_MAX : tuning.most_workspace_bytes);
   for (int index = 0; index < std::ssize(kTileShapes); ++index) {
-    if (tuning.tile >= 0 && tuning.tile % std::ssize(kTileShapes) != index) continue;
-    const Tiling tiling{index, kTileShapes[index].rows, kTileShapes[index].cols, kDepth,
-                        processors};
+    // One slice of K promises that no workspace is needed, unless a tile in FP16 is asked for.
+    const TileShape& tile = kTileShapes[index];
+    if (!is_candidate(index, math, tuning) ||
+        (tile.in_fp16 && tuning.splits == 1 && tuning.tile < 0))
+      continue;
+    const auto consider = [&](Schedule it) {
+      it.packed_bytes = packed_bytes(sizes, tile);
+      fastest.consider(it, gathering_cycles(it, access, processors));
+    };
+    constexpr int kTilesOfBand = 8;
+    const Tiling tiling{.index = index,
+                        .rows = tile.rows,
+                        .cols = tile.cols,
+                        .depth = tile.depth(),
+                        .workers = processors * tile.resident,
+                        .band = kTilesOfBand};
     const Schedule whole = whole_tiles(sizes, tiling, std::max(1, tuning.splits));
-    consider(tuning.stream_k && tuning.splits <= 1 ? stream_k(whole, processors) : whole);
+    consider(tuning.stream_k && tuning.splits <= 1 ? evenly_streamed(whole) : whole);
     if (tuning.splits > 0 || tuning.stream_k) continue;
-    consider(stream_k(whole, processors));
-    consider(whole_tiles(sizes, tiling, std::max(1, processors / whole.tiles())));
+    consider(evenly_streamed(whole));
+    consider(whole_tiles(sizes, tiling, std::max(1, tiling.workers / whole.tiles())));
   }
   return fastest.schedule();
 }
 
-std::optional<Schedule> if_faster(int m, int n, const gemm::Plan& rival, Math math,
-                                  const GpuTuning& tuning) {
-  const Sizes sizes{m, n, rival.k};
-  if (!gemm::may_take_wgmma(math, rival, tuning) || !can_schedule(sizes)) return {};
-  const Schedule schedule = make_schedule(sizes, tuning);
+std::optional<Schedule> if_faster(const Sizes& sizes, const Access& access, const gemm::Plan& rival,
+                                  Math math, const GpuTuning& tuning) {
+  // The patch of a 3×3 filter on a colour picture. Down to here, FP32's bound on the error of a sum
+  // is still half as large again as the error of one split product.
+  constexpr int kShortestK = 27;
+  if (!gemm::may_take_wgmma(math, rival, tuning, kShortestK) || !can_schedule(sizes)) return {};
+  const Schedule schedule = make_schedule(sizes, access, math, tuning);
   if (!tuning.wgmma && schedule.plan.cycles >= rival.cycles) return {};
   return schedule;
 }

@@ -33,7 +33,7 @@ void with_operand(const Matrices<const float>& matrices, int lines, bool are_row
 // The operand with more lines is the matrix, and the other's lines are the vectors.
 ThinProduct as_thin(const GemmCall& call) {
   const auto stepped = [&](auto* data, std::int64_t ld, auto stride, bool lines_are_rows) {
-    return Stepped<std::remove_pointer_t<decltype(data)>>{
+    return StridedLines<std::remove_pointer_t<decltype(data)>>{
         matrices(call, data, ld, stride), lines_are_rows ? ld : 1, lines_are_rows ? 1 : ld};
   };
   const auto a = stepped(call.a, call.lda, &Batch::stride_a, call.op_a == Op::kNone);
@@ -50,8 +50,8 @@ ThinProduct as_thin(const GemmCall& call) {
 }
 
 // The way that a call takes: its plan for the main loop, unless one of Hopper's should be faster.
-struct Way {
-  Way(const GemmCall& call, const GpuTuning& tuning)
+struct Dispatch {
+  Dispatch(const GemmCall& call, const GpuTuning& tuning)
       : plan(make_plan(call.m, call.n, call.reads_inputs() ? call.k : 1, call.products(), tuning,
                        call.math)),
         bytes(plan.workspace_bytes()) {
@@ -92,20 +92,22 @@ TensorCores tensor_cores() {
 
 std::size_t sgemm_workspace_bytes(const GemmOptions& options, const GpuTuning& tuning) {
   const GemmCall call = prepare(options);
-  return call.has_output() ? Way(call, tuning).bytes : 0;
+  return call.has_output() ? Dispatch(call, tuning).bytes : 0;
 }
 
 void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
            Workspace workspace, cudaStream_t stream, const GpuTuning& tuning) {
   const GemmCall call = prepare(options, a, b, c);  // From here on, all is row-major.
   if (!call.has_output()) return;
-  const Way way(call, tuning);
-  require_workspace(workspace, way.bytes);
-  const bool free_to = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
-                       (call.math == Math::kSplit || way.plan.math == Math::kFp32);
-  if (free_to && call.reads_inputs() && try_thin(as_thin(call), call.products(), stream)) return;
-  if (way.on_hopper)
-    return std::visit([&](const auto& it) { it.launch(workspace.data, stream); }, *way.on_hopper);
+  const Dispatch chosen(call, tuning);
+  require_workspace(workspace, chosen.bytes);
+  const bool is_automatic = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
+                            (call.math == Math::kSplit || chosen.plan.math == Math::kFp32);
+  if (is_automatic && call.reads_inputs() && try_thin(as_thin(call), call.products(), stream))
+    return;
+  if (chosen.on_hopper)
+    return std::visit([&](const auto& it) { it.launch(workspace.data, stream); },
+                      *chosen.on_hopper);
   const Matrices<float> c_all = matrices(call, call.c, call.ldc, &Batch::stride_c);
 
   if (!call.reads_inputs()) {
@@ -119,7 +121,7 @@ void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
   const Scaled epilogue(c_all, call.n, call.alpha, call.beta);
   with_operand(a_all, call.m, call.op_a == Op::kNone, [&](const auto& a_operand) {
     with_operand(b_all, call.n, call.op_b == Op::kTranspose, [&](const auto& b_operand) {
-      launch<true>(way.plan, a_operand, b_operand, epilogue, workspace.data, stream);
+      launch<true>(chosen.plan, a_operand, b_operand, epilogue, workspace.data, stream);
     });
   });
 }

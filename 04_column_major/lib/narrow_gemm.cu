@@ -33,7 +33,7 @@ struct Room {
   explicit Room(const GemmCall& call)
       : for_schedule(suits_hopper(call) ? most_schedule_bytes(sizes_of(call), sizeof(T)) : 0) {
     constexpr std::int64_t kEnough = 64 << 20;
-    const std::int64_t line = gemm::pieces(call.k, Operand<T>::kInChunk) * sizeof(uint4);
+    const std::int64_t line = gemm::ceil_div(call.k, Operand<T>::kInChunk) * sizeof(uint4);
     const std::int64_t one = (std::int64_t{call.m} + call.n) * (line + sizeof(unsigned));
     for_first_pass = one * std::clamp<std::int64_t>(kEnough / one, 1, call.products());
   }
@@ -88,7 +88,7 @@ void make_first_pass(Products<Epilogue>& p, const Route& route, bool sums_lines,
 template <class Epilogue>
 void launch_without_wgmma(const Products<Epilogue>& p, bool has_mma, cudaStream_t stream) {
   const int side = has_mma ? kTile : kPlainTile;
-  const TileOrder tiles(gemm::pieces(p.a.lines, side), gemm::pieces(p.b.lines, side), 16);
+  const TileOrder tiles(gemm::ceil_div(p.a.lines, side), gemm::ceil_div(p.b.lines, side), 16);
   const dim3 grid(tiles.count(), p.count);
   if (has_mma) {
     constexpr int kShared = kStages * sizeof(Stage);
@@ -106,8 +106,8 @@ template <class Epilogue>
 void launch(Products<Epilogue> p, const Route& route, void* schedule_space, uint4* first_pass_space,
             cudaStream_t stream, const GpuTuning& tuning) {
   if (route.instruction == TensorCores::kWgmma) {
-    const Form form{sizeof(typename Epilogue::In), route.copies_a || route.copies_b};
-    const HopperPlan plan = plan_for_hopper({p.a.lines, p.b.lines, p.a.k, p.count}, form, tuning);
+    const OperandFormat format{sizeof(typename Epilogue::In), route.copies_a || route.copies_b};
+    const HopperPlan plan = plan_for_hopper({p.a.lines, p.b.lines, p.a.k, p.count}, format, tuning);
     make_first_pass(p, route, !plan.sums_lines, first_pass_space, stream);
     return launch_on_hopper(plan.schedule, p, schedule_space, stream);
   }

@@ -6,7 +6,7 @@
 namespace course::narrow {
 namespace {
 
-using gemm::pieces;
+using gemm::ceil_div;
 using hopper::Schedule;
 
 constexpr int kFewestPanelsToCut = 8;
@@ -21,12 +21,12 @@ int fetched_lines(const Schedule& schedule, const TileShape& tile) {
 
 // The entries of a tile that are stored.
 double stored_entries(const Schedule& schedule, const TileShape& tile) {
-  return std::min(tile.rows, pieces(schedule.plan.m, 16) * 16) *
+  return std::min(tile.rows, ceil_div(schedule.plan.m, 16) * 16) *
          std::min(tile.cols, schedule.plan.n);
 }
 
 // The busiest multiprocessor's panels and tiles, and the traffic of them all.
-double main_loop_cycles(const Schedule& schedule, const Form& form, bool sums_lines,
+double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, bool sums_lines,
                         int processors) {
   constexpr double kEntriesPerCycle = 32;             // That the tensor cores take through a panel.
   constexpr double kFetchLine = 1.7, kSumLine = 1.9;  // For each line of a panel.
@@ -36,15 +36,15 @@ double main_loop_cycles(const Schedule& schedule, const Form& form, bool sums_li
 
   const TileShape& tile = kTileShapes.at(schedule.tiling.index);
   const int lines = fetched_lines(schedule, tile);
-  const int resident = pieces(schedule.blocks(), processors);
+  const int resident = ceil_div(schedule.blocks(), processors);
   const double busy = std::max(tile.rows * tile.cols / kEntriesPerCycle, kFetchLine * lines) +
                       (sums_lines ? kSumLine * lines : 0);
   const double panel = std::max(busy * resident, kShortestPanel * (sums_lines ? kSlowedBySums : 1));
-  const double entry = kStoreEntry + (form.in_bytes == 1 ? kRescaleEntry : 0);
+  const double entry = kStoreEntry + (format.in_bytes == 1 ? kRescaleEntry : 0);
   const double store = kTileLatency + stored_entries(schedule, tile) * resident * entry;
   const int streamed = schedule.streamed_panels();
   const double own = (1.0 * schedule.waves() * schedule.panels + streamed) * panel +
-                     (schedule.waves() + pieces(streamed, schedule.panels)) * store;
+                     (schedule.waves() + ceil_div(streamed, schedule.panels)) * store;
 
   // Unless every tile is cut alike, stream-K's workers are at different places along K. They then
   // find less of each other's panels in the L2.
@@ -58,12 +58,12 @@ double main_loop_cycles(const Schedule& schedule, const Form& form, bool sums_li
 
 // Bringing the pieces of cut tiles together.
 double joining_cycles(const Schedule& schedule) {
-  constexpr double kHandover = 1600, kTakeEntry = 0.26, kJoin = 1900, kJoinBytesPerCycle = 770;
+  constexpr double kFixup = 2100, kTakeEntry = 0.26, kJoin = 1900, kJoinBytesPerCycle = 770;
   if (schedule.plan.splits > 1) return kJoin + schedule.workspace_bytes() / kJoinBytesPerCycle;
   if (!schedule.streams()) return 0;
   const int share = schedule.streamed_panels();
-  const int givers = pieces(schedule.panels, share) - (schedule.panels % share == 0);
-  return kHandover +
+  const int givers = ceil_div(schedule.panels, share) - (schedule.panels % share == 0);
+  return kFixup +
          givers * kTakeEntry * stored_entries(schedule, kTileShapes.at(schedule.tiling.index));
 }
 
@@ -77,22 +77,15 @@ bool is_candidate(const TileShape& tile, const hopper::Sizes& sizes, int process
   if (tile.rows * tile.cluster > 64 && tile.rows * tile.cluster >= 2.0 * sizes.m) return false;
   if (tile.cols > 64 && tile.cols >= 2.0 * sizes.n) return false;
   // Three blocks to a multiprocessor have few stages each, so there must be work for all three.
-  const int tiles = pieces(sizes.m, tile.rows) * pieces(sizes.n, tile.cols) * sizes.products;
+  const int tiles = ceil_div(sizes.m, tile.rows) * ceil_div(sizes.n, tile.cols) * sizes.products;
   return tile.resident < 3 || tiles > 2 * processors;
-}
-
-// Stream-K on all the workers. Whole tiles come first, since they share more in the L2, but each
-// share still gets a tile's worth of panels, and so needs to take sums from only one other.
-Schedule evenly_streamed(const Schedule& whole) {
-  const int workers = whole.tiling.workers;
-  return stream_k(whole, workers, std::max(0, whole.tiles() / workers - 1));
 }
 
 // Calls `consider` with the ways to cut these tiles that might repay it.
 template <class Consider>
 void for_each_cut(const hopper::Sizes& sizes, const Schedule& whole, Consider consider) {
   const int tiles = whole.tiles(), workers = whole.tiling.workers;
-  if (whole.waves() <= 5 && 6 * tiles > workers && tiles % workers != 0)
+  if (whole.waves() <= 8 && 6 * tiles > workers && tiles % workers != 0)
     consider(evenly_streamed(whole));
   const int most_pieces = std::min(workers / tiles, whole.panels / 2);
   for (int each = 2; each <= std::min({4, most_pieces, whole.panels / 4}); ++each)
@@ -104,29 +97,30 @@ void for_each_cut(const hopper::Sizes& sizes, const Schedule& whole, Consider co
 }  // namespace
 
 std::size_t most_schedule_bytes(const hopper::Sizes& sizes, int in_bytes) {
-  const int panels = pieces(sizes.k, kPanelBytes / in_bytes);
+  const int panels = ceil_div(sizes.k, kPanelBytes / in_bytes);
   if (panels < kFewestPanelsToCut) return 0;
   // Each multiprocessor leaves the sums of the largest tile at most, and no tile has more pieces
   // than panels.
   constexpr int kRows = kTileShapes[0].rows, kCols = kTileShapes[0].cols;
   constexpr std::size_t kForFlags = 1024;
   const std::int64_t most_pieces =
-      std::int64_t{panels} * pieces(sizes.m, kRows) * pieces(sizes.n, kCols) * sizes.products;
+      std::int64_t{panels} * ceil_div(sizes.m, kRows) * ceil_div(sizes.n, kCols) * sizes.products;
   return std::min<std::int64_t>(most_pieces,
                                 gemm::device_attribute(cudaDevAttrMultiProcessorCount)) *
          (sizeof(float) * kRows * kCols + kForFlags);
 }
 
-HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const Form& form, const GpuTuning& tuning) {
+HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& format,
+                           const GpuTuning& tuning) {
   const int processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);
-  const std::size_t room = most_schedule_bytes(sizes, form.in_bytes);
-  const bool may_sum_lines = form.in_bytes == 1 && !form.is_packed;
-  hopper::Fastest fastest(room);
+  const std::size_t room = most_schedule_bytes(sizes, format.in_bytes);
+  const bool may_sum_lines = format.in_bytes == 1 && !format.is_packed;
+  hopper::BestSchedule fastest(room);
   bool sums_lines = false;
   const auto consider = [&](const Schedule& schedule) {
     const double joining = joining_cycles(schedule);
     const auto cycles = [&](bool in_kernel) {
-      return main_loop_cycles(schedule, form, in_kernel, processors) + joining;
+      return main_loop_cycles(schedule, format, in_kernel, processors) + joining;
     };
     if (fastest.consider(schedule,
                          cycles(false) + (may_sum_lines ? summing_pass_cycles(sizes) : 0)))
@@ -143,7 +137,7 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const Form& form, const G
     const hopper::Tiling tiling{.index = index,
                                 .rows = tile.rows * tile.cluster,
                                 .cols = tile.cols,
-                                .depth = kPanelBytes / form.in_bytes,
+                                .depth = kPanelBytes / format.in_bytes,
                                 .workers = processors * tile.resident / tile.cluster,
                                 .cluster = tile.cluster,
                                 .band = kRowsOfBand / (tile.rows * tile.cluster)};

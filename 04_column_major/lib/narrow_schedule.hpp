@@ -39,7 +39,7 @@ struct HopperPlan {
 };
 
 // What a plan depends on, besides the sizes.
-struct Form {
+struct OperandFormat {
   int in_bytes;    // Of an element of A or B.
   bool is_packed;  // Whether a first pass copies an operand anyway.
 };
@@ -48,6 +48,7 @@ struct Form {
 std::size_t most_schedule_bytes(const hopper::Sizes& sizes, int in_bytes);
 
 // The plan that should be fastest on the current device.
-HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const Form& form, const GpuTuning& tuning);
+HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& format,
+                           const GpuTuning& tuning);
 
 }  // namespace course::narrow

@@ -35,8 +35,9 @@ double cycles(const Plan& plan, int processors) {
   const double depth =
       split ? plan.slice / kSplitGain + kSplitEndsInDepth : plan.slice + kEndsInDepth;
   const double block = Tile::kRows * Tile::kCols * depth / kLanes / kShareOfPeak.at(plan.tile);
-  const int blocks = pieces(plan.blocks(), processors);  // On the busiest multiprocessor.
-  const double idle = pieces(blocks, resident<Tile>(plan.math)) * kIdleWarps * 32 / Tile::kThreads;
+  const int blocks = ceil_div(plan.blocks(), processors);  // On the busiest multiprocessor.
+  const double idle =
+      ceil_div(blocks, resident<Tile>(plan.math)) * kIdleWarps * 32 / Tile::kThreads;
   const double join =
       kJoinCycles + static_cast<double>(plan.workspace_bytes()) / processors / kJoinBytesPerCycle;
   return (blocks + idle) * block + (plan.splits > 1 ? join : 0);
@@ -44,8 +45,10 @@ double cycles(const Plan& plan, int processors) {
 
 // A product this small spends most of its time being launched. Tensor cores could not win back the
 // time that the host would take to weigh them, so Math::kSplit stays in FP32 without doing so.
-bool is_too_small(Math math, double multiply_adds, const GpuTuning& tuning) {
+bool is_too_small(Math math, int m, int n, double depth, const GpuTuning& tuning) {
   constexpr double kFewest = 1 << 26;
+  constexpr int kSmallestTile = 32;  // A narrower C takes as long as one of this side.
+  const double multiply_adds = depth * std::max(m, kSmallestTile) * std::max(n, kSmallestTile);
   return math == Math::kSplit && multiply_adds < kFewest && tuning.tile < 0 && !tuning.wgmma;
 }
 
@@ -58,24 +61,16 @@ int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
-Math settle_math(Math wanted, int k) {
-  // One split product is a few times less exact than FP32's. Only a long sum makes up for that.
-  constexpr int kShortest = 64;
-  return wanted != Math::kFp32 && k >= kShortest && tensor_cores() != TensorCores::kNone
-             ? Math::kSplitTf32
-             : Math::kFp32;
-}
-
-bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning) {
-  if (is_too_small(math, 1.0 * rival.m * rival.n * rival.k * rival.products, tuning)) return false;
-  return settle_math(math, rival.k) != Math::kFp32 && tensor_cores() == TensorCores::kWgmma &&
+bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning, int shortest_k) {
+  if (is_too_small(math, rival.m, rival.n, 1.0 * rival.k * rival.products, tuning)) return false;
+  return math != Math::kFp32 && rival.k >= shortest_k && tensor_cores() == TensorCores::kWgmma &&
          tuning.wgmma.value_or(tuning.tile < 0 && tuning.splits == 0);
 }
 
 std::size_t Plan::workspace_bytes() const {
   if (splits == 1) return 0;
   // Rows are rounded up to whole float4s, and one more leaves room to align the first.
-  return (std::size_t{1} * splits * products * m * pieces(n, 4) + 1) * sizeof(float4);
+  return (std::size_t{1} * splits * products * m * ceil_div(n, 4) + 1) * sizeof(float4);
 }
 
 Plan make_plan(int m, int n, int k, std::int64_t products, const GpuTuning& tuning, Math math) {
@@ -84,30 +79,33 @@ Plan make_plan(int m, int n, int k, std::int64_t products, const GpuTuning& tuni
   }
   if (tuning.splits < 0) throw BadArgument("tuning.splits", "is negative");
   const int processors = device_attribute(cudaDevAttrMultiProcessorCount);
-  if (is_too_small(math, 1.0 * m * n * k * static_cast<double>(products), tuning))
-    math = Math::kFp32;
+  if (is_too_small(math, m, n, k * static_cast<double>(products), tuning)) math = Math::kFp32;
   if (math == Math::kSplit && tuning.tile < 0) {
     return std::ranges::min(make_plan(m, n, k, products, tuning, Math::kFp32),
                             make_plan(m, n, k, products, tuning, Math::kSplitTf32), {},
                             &Plan::cycles);
   }
-  math = settle_math(math, k);
+  const bool splits_floats =
+      math != Math::kFp32 && k >= kShortestSplit && tensor_cores() != TensorCores::kNone;
+  math = splits_floats ? Math::kSplitTf32 : Math::kFp32;
+  // Where wgmma is asked for, the tile is one of Hopper's.
+  const int asked_tile = splits_floats && tuning.wgmma.value_or(false) ? -1 : tuning.tile;
 
   Plan best{};
   double least = std::numeric_limits<double>::infinity();
   for (int index = 0; index < GpuTuning::kTileShapes; ++index) {
-    if (tuning.tile >= 0 && tuning.tile != index) continue;
+    if (asked_tile >= 0 && asked_tile != index) continue;
     with_tile(index, [&]<class Tile>(Tile) {
       if (resident<Tile>(math) == 0) {
-        if (tuning.tile < 0) return;
+        if (asked_tile < 0) return;
         throw BadArgument("tuning.tile", "names a shape that tensor cores do not have");
       }
-      const int down = pieces(m, Tile::kRows), across = pieces(n, Tile::kCols);
+      const int down = ceil_div(m, Tile::kRows), across = ceil_div(n, Tile::kCols);
       const double tiles = 1.0 * down * across * static_cast<double>(products);
       const auto consider = [&](int wanted) {
-        const int slice = static_cast<int>(
-            std::min<std::int64_t>(k, std::int64_t{pieces(pieces(k, wanted), kDepth)} * kDepth));
-        const int splits = pieces(k, slice);
+        const int slice = static_cast<int>(std::min<std::int64_t>(
+            k, std::int64_t{ceil_div(ceil_div(k, wanted), kDepth)} * kDepth));
+        const int splits = ceil_div(k, slice);
         if (tiles * splits > INT_MAX) return;
         const Plan plan{m,      n,     k,   static_cast<int>(products), index, down, across,
                         splits, slice, math};

@@ -9,7 +9,7 @@
 
 namespace course::gemm {
 
-constexpr int pieces(std::int64_t total, std::int64_t size) {
+constexpr int ceil_div(std::int64_t total, std::int64_t size) {
   return static_cast<int>((total + size - 1) / size);
 }
 
@@ -31,8 +31,8 @@ struct Plan {
 Plan make_plan(int m, int n, int k, std::int64_t products, const GpuTuning& tuning,
                Math math = Math::kFp32);
 
-// Math::kSplitTf32 if a split is asked for, and the device and the product suit it.
-Math settle_math(Math wanted, int k);
+// One split product is a few times less exact than FP32's. Only a long sum makes up for that.
+inline constexpr int kShortestSplit = 64;
 
 // The first address in a workspace that is a multiple of kBytes.
 template <class T, std::size_t kBytes = alignof(T)>
@@ -45,6 +45,7 @@ int device_attribute(cudaDeviceAttr attribute);
 
 // Whether a call may take one of the ways in hopper/, in place of the main loop's plan. With
 // tuning.wgmma set, it then must.
-bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning);
+bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning,
+                    int shortest_k = kShortestSplit);
 
 }  // namespace course::gemm

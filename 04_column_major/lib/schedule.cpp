@@ -5,12 +5,12 @@
 
 namespace course::hopper {
 
-using gemm::pieces;
+using gemm::ceil_div;
 
-std::size_t Schedule::workspace_bytes() const {
+std::size_t Schedule::sums_bytes() const {
   if (!streams()) return plan.workspace_bytes();
   const std::size_t flags = sizeof(std::uint64_t) * kMostConsumerWarps * blocks();
-  return flags + sizeof(float) * workers * tiling.rows * tiling.cols + 2 * kHandoverAlignment;
+  return flags + sizeof(float) * workers * tiling.rows * tiling.cols + 2 * kFixupAlignment;
 }
 
 bool can_schedule(const Sizes& sizes) {
@@ -18,15 +18,16 @@ bool can_schedule(const Sizes& sizes) {
 }
 
 Schedule whole_tiles(const Sizes& sizes, const Tiling& tiling, int slices) {
-  const int panels = pieces(pieces(sizes.k, tiling.depth), slices), slice = panels * tiling.depth;
+  const int panels = ceil_div(ceil_div(sizes.k, tiling.depth), slices),
+            slice = panels * tiling.depth;
   const gemm::Plan plan{.m = sizes.m,
                         .n = sizes.n,
                         .k = sizes.k,
                         .products = sizes.products,
                         .tile = tiling.index,
-                        .down = pieces(sizes.m, tiling.rows),
-                        .across = pieces(sizes.n, tiling.cols),
-                        .splits = pieces(sizes.k, slice),
+                        .down = ceil_div(sizes.m, tiling.rows),
+                        .across = ceil_div(sizes.n, tiling.cols),
+                        .splits = ceil_div(sizes.k, slice),
                         .slice = slice,
                         .math = Math::kSplitTf32};
   const int tiles = static_cast<int>(plan.blocks());
@@ -40,11 +41,17 @@ Schedule stream_k(Schedule whole, int workers, int waves) {
   return whole;
 }
 
-Fastest::Fastest(std::size_t most_workspace_bytes) : most_workspace_bytes_(most_workspace_bytes) {
+Schedule evenly_streamed(const Schedule& whole) {
+  const int workers = whole.tiling.workers;
+  return stream_k(whole, workers, std::max(0, whole.tiles() / workers - 1));
+}
+
+BestSchedule::BestSchedule(std::size_t most_workspace_bytes)
+    : most_workspace_bytes_(most_workspace_bytes) {
   best_.plan.cycles = INFINITY;
 }
 
-bool Fastest::consider(Schedule schedule, double cycles) {
+bool BestSchedule::consider(Schedule schedule, double cycles) {
   if (cycles >= best_.plan.cycles || schedule.workspace_bytes() > most_workspace_bytes_)
     return false;
   schedule.plan.cycles = cycles;

@@ -17,8 +17,8 @@
 
 namespace course::hopper {
 
-inline constexpr int kMostConsumerWarps = 12;  // Of a block. They are those that hold sums.
-inline constexpr std::size_t kHandoverAlignment = 128;
+inline constexpr int kMostConsumerWarps = 16;  // Of a block. They are those that hold sums.
+inline constexpr std::size_t kFixupAlignment = 128;
 
 struct Sizes {
   int m, n, k;
@@ -41,16 +41,18 @@ struct Schedule {
   int panels;   // Of one tile.
   int workers;  // Those that are launched.
   int whole;    // So many tiles come first and are not cut. Stream-K shares out the rest.
+  std::size_t packed_bytes = 0;  // What a first pass leaves in the workspace, after any sums.
 
   int tiles() const { return static_cast<int>(plan.blocks()); }
   int blocks() const { return workers * tiling.cluster; }
   bool streams() const { return whole < tiles(); }
 
   // Of the busiest worker.
-  int waves() const { return gemm::pieces(whole, workers); }
-  int streamed_panels() const { return gemm::pieces((tiles() - whole) * panels, workers); }
+  int waves() const { return gemm::ceil_div(whole, workers); }
+  int streamed_panels() const { return gemm::ceil_div((tiles() - whole) * panels, workers); }
 
-  std::size_t workspace_bytes() const;
+  std::size_t sums_bytes() const;  // For the pieces of tiles that are cut.
+  std::size_t workspace_bytes() const { return sums_bytes() + packed_bytes; }
 };
 
 // Whether an int can count the panels, with the smallest tiles that any kernel has.
@@ -62,10 +64,14 @@ Schedule whole_tiles(const Sizes& sizes, const Tiling& tiling, int slices = 1);
 // The same tiles by stream-K, on at most `workers`, after `waves` of whole tiles.
 Schedule stream_k(Schedule whole, int workers, int waves = 0);
 
+// Stream-K on all the workers. Whole tiles come first, since they share more in the L2, but each
+// share still gets a tile's worth of panels, and so needs to take sums from only one other.
+Schedule evenly_streamed(const Schedule& whole);
+
 // Keeps the schedule with the least plan.cycles, of those whose workspace is small enough.
-class Fastest {
+class BestSchedule {
  public:
-  explicit Fastest(std::size_t most_workspace_bytes);
+  explicit BestSchedule(std::size_t most_workspace_bytes);
 
   bool consider(Schedule schedule, double cycles);  // Returns whether it is the best so far.
   const Schedule& schedule() const { return best_; }

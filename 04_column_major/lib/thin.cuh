@@ -12,7 +12,7 @@ namespace course::gemm {
 
 // Entry i along K of line j is at j * line_step + i * k_step. One of the two steps is 1.
 template <class Float>
-struct Stepped {
+struct StridedLines {
   Matrices<Float> matrices;
   std::int64_t line_step, k_step;
 
@@ -24,8 +24,8 @@ struct Stepped {
 struct ThinProduct {
   static constexpr int kMostVectors = 8, kMostThreads = 256;
 
-  Stepped<const float> matrix, vectors;
-  Stepped<float> c;  // Its lines are the matrix's, and its k_step is from vector to vector.
+  StridedLines<const float> matrix, vectors;
+  StridedLines<float> c;  // Its lines are the matrix's, and its k_step is from vector to vector.
   int lines, count, k;
   float alpha, beta;
   int across = 1;  // Neighbouring threads that have different lines. The others share out K.

@@ -23,9 +23,8 @@ class TileOrder {
   __host__ __device__ int count() const { return count_; }
 
   __device__ Place operator[](unsigned index) const {
-    unsigned band = index, col = by_band_.take_from(band);
-    const unsigned row =
-        band == last_band_ ? by_last_height_.take_from(col) : by_height_.take_from(col);
+    unsigned band = index, col = by_band_.divmod(band);
+    const unsigned row = band == last_band_ ? by_last_height_.divmod(col) : by_height_.divmod(col);
     return {static_cast<int>(band * band_ + row), static_cast<int>(col)};
   }
 

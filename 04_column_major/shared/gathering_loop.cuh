@@ -2,10 +2,9 @@
 
 // The split on Hopper, as later chapters may use it: make_schedule(), and then launch().
 //
-// lib/hopper/gather.cuh describes its operands. Its epilogues are the main loop's, with a short
-// cut:
+// lib/hopper/operands.cuh describes its operands. Its epilogues are the main loop's, with one more
+// member, which says where a whole row of the result goes:
 //
-//   float4* plain_row(int product, int row) const    where the row's sums go as they are, or else
-//   null
+//   gemm::OutputRow row(int product, int row) const
 
 #include "04_column_major/lib/hopper/gathering_loop.cuh"

@@ -22,4 +22,5 @@
 #include "04_column_major/lib/divisor.cuh"
 #include "04_column_major/lib/launch.cuh"
 #include "04_column_major/lib/matrices.cuh"
+#include "04_column_major/lib/output_row.cuh"
 #include "04_column_major/lib/plan.hpp"

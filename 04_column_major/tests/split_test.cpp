@@ -25,7 +25,9 @@ struct Path {
 
 const Path kByWgmma{"TF32 by wgmma", Math::kSplitTf32, {.wgmma = true}},
     kInHalves{"FP16", Math::kSplit, {.wgmma = true}},
-    kGathered{"TF32, gathered", Math::kSplitTf32, {.splits = 1, .wgmma = true, .packs = false}};
+    kGathered{"TF32, gathered", Math::kSplitTf32, {.splits = 1, .wgmma = true, .packs = false}},
+    kGatheredInHalves{
+        "FP16, gathered", Math::kSplit, {.tile = 0, .splits = 1, .wgmma = true, .packs = false}};
 
 std::vector<Path> split_paths() {
   if (tensor_cores() == TensorCores::kNone) skip("this GPU has no tensor cores for TF32");
@@ -33,7 +35,7 @@ std::vector<Path> split_paths() {
   if (tensor_cores() >= TensorCores::kMma)
     paths.push_back({"TF32 by mma", Math::kSplitTf32, {.splits = 1, .wgmma = false}});
   if (tensor_cores() >= TensorCores::kWgmma)
-    paths.insert(paths.end(), {kByWgmma, kInHalves, kGathered});
+    paths.insert(paths.end(), {kByWgmma, kInHalves, kGathered, kGatheredInHalves});
   return paths;
 }
 
@@ -113,12 +115,13 @@ TEST_CASE("random arguments, within FP32's tolerance, on each tile and with each
 
 TEST_CASE("the gathering loop, on each tile, with tiles cut or whole, and batches") {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
-  for (int seed = 0, tried = 0; tried < (kSimulated ? 6 : 300); ++seed) {
+  for (int seed = 0, tried = 0; tried < (kSimulated ? 10 : 420); ++seed) {
     Trial trial = Trial::random(seed, kSimulated ? 150 : seed % 4 ? 500 : 1300);
     if (trial.options.k < 64) continue;
-    trial.options.math = Math::kSplitTf32;
-    ++tried;
-    const GpuTuning tuning = {.tile = 1 + tried % 3,
+    // The first five tiles are in TF32, and the other two in FP16.
+    const int tile = ++tried % 7;
+    trial.options.math = tile < 5 ? Math::kSplitTf32 : Math::kSplit;
+    const GpuTuning tuning = {.tile = tile % 5,
                               .splits = tried % 5 / 3 * (tried % 4),
                               .wgmma = true,
                               .packs = false,
@@ -205,6 +208,50 @@ TEST_CASE("the device takes FP16 where its range is enough, and else TF32") {
   for (int i = 0; i < 128 * n; ++i) picked.b[i] = i / n == i % n;
   picked.a[5] = 0x1.23456p-35F;
   CHECK(by(kInHalves, picked)[5] == picked.a[5]);
+}
+
+TEST_CASE("the gathering loop takes FP16 for the panels whose range allows it, and else TF32") {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  const auto takes_tf32 = [](const Trial& t) {
+    return by(kGatheredInHalves, t) == by(kGathered, t);
+  };
+  const auto scaled = [](int of_a, int of_b) {
+    return reshaped(256, [=](float x, int i) { return std::ldexp(x, i < 0 ? of_b : of_a); });
+  };
+  CHECK_FALSE(takes_tf32(scaled(0, 0)));
+  CHECK_FALSE(takes_tf32(scaled(40, -40)));
+  CHECK_FALSE(takes_tf32(reshaped(256, [](float x, int) { return std::max(0.0F, x); })));
+  CHECK(takes_tf32(reshaped(256, graded(40))));
+  CHECK(takes_tf32(scaled(0, 60)));
+  CHECK(takes_tf32(scaled(60, 0)));
+  CHECK(takes_tf32(scaled(0, -90)));
+  CHECK(takes_tf32(scaled(-90, 0)));
+}
+
+// Only a few rows of A have outliers, so the first pass does not see them, and stays in FP16.
+TEST_CASE("the gathering loop in FP16 loses no outlier of A") {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  constexpr int kRows = 1500, kSide = 100;
+  Trial t = plain_product(kRows, kSide, kSide);
+  for (int i = 0; i < kSide * kSide; ++i) t.b[i] = i / kSide == i % kSide ? 0x1.345678p3F : 0;
+  t.a[7 * kSide + 99] = 0x1.234567p-35F;
+  for (int k = 0; k < kSide; ++k) {
+    t.a[700 * kSide + k] = std::ldexp(t.a[700 * kSide + k], -k);  // Graded.
+    t.a[1203 * kSide + k] *= 0x1p90F;
+    t.a[1499 * kSide + k] *= 0x1p-90F;
+  }
+  for (const int tile : {0, 1}) {
+    Path path = kGatheredInHalves;
+    path.tuning.tile = tile;
+    const std::vector<float> c = by(path, t);
+    CHECK(c != by(kGathered, t));
+    int wrong = 0;
+    for (int i = 0; i < kRows * kSide; ++i) {
+      const double exact = 1.0 * t.a[i] * t.b[0];
+      wrong += !(std::abs(c[i] - exact) <= 0x1p-20 * std::abs(exact));
+    }
+    CHECK(wrong == 0);
+  }
 }
 
 TEST_CASE("Math::kSplit leaves a small product to FP32") {

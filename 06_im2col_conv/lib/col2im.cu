@@ -38,40 +38,35 @@ __global__ void col2im(const float* lowered, float* in_gradient, ConvShape z, in
   in_gradient[index] = sum;
 }
 
-GemmOptions product_of(const ConvOptions& options) {
-  const ConvShape& z = options.shape;
-  return {.m = z.patches(), .n = z.taps(), .k = z.k, .math = options.math};
-}
-
-std::size_t lowered_floats(const ConvOptions& options) {
-  const ConvShape& z = options.shape;
-  return is_pointwise(options) ? 0 : in_fours(std::size_t{1} * z.patches() * z.taps());
-}
-
-}  // namespace
-
-std::size_t col2im_bytes(const ConvOptions& options) {
-  return (GradientMatrix{options}.floats() + lowered_floats(options)) * sizeof(float) +
-         sgemm_workspace_bytes(product_of(options), options.tuning);
-}
-
-void by_col2im(const ConvOptions& options, const float* out_gradient, const float* filters,
-               float* in_gradient, float* space, cudaStream_t stream) {
-  const GradientMatrix gradient{options};
-  const GemmOptions product = product_of(options);
-  float* lowered = space + gradient.floats();
-  sgemm(product, gradient.from(out_gradient, space, stream), filters,
-        is_pointwise(options) ? in_gradient : lowered,
-        {lowered + lowered_floats(options), sgemm_workspace_bytes(product, options.tuning)}, stream,
-        options.tuning);
-  if (is_pointwise(options)) return;
-
+void launch_col2im(const ConvOptions& options, const float* lowered, float* in_gradient,
+                   cudaStream_t stream) {
   const ConvShape& z = options.shape;
   const Strides in(options.layout, z.c, z.h, z.w), filter(options.layout, z.c, z.r, z.s);
   auto* const kernel = z.is_dilated() ? col2im<true> : col2im<false>;
   kernel<<<(z.n * in.outer + 255) / 256, 256, 0, stream>>>(lowered, in_gradient, z, z.p(), z.q(),
                                                            in, filter);
   check_launch("launching col2im");
+}
+
+}  // namespace
+
+PlannedGradient by_col2im(const ConvOptions& options) {
+  const ConvShape& z = options.shape;
+  const GradientMatrix matrix{options};
+  const GemmOptions product{.m = z.patches(), .n = z.taps(), .k = z.k, .math = options.math};
+  const std::size_t for_product = sgemm_workspace_bytes(product, options.tuning);
+  const bool lowers = !is_pointwise(options);
+  const std::size_t lowered_floats = lowers ? in_fours(std::size_t{1} * z.patches() * z.taps()) : 0;
+
+  const auto launch = [=, &options](const float* out_gradient, const float* filters,
+                                    float* in_gradient, float* space, cudaStream_t stream) {
+    float* const lowered = space + matrix.floats();
+    sgemm(product, matrix.from(out_gradient, space, stream), filters,
+          lowers ? lowered : in_gradient, {lowered + lowered_floats, for_product}, stream,
+          options.tuning);
+    if (lowers) launch_col2im(options, lowered, in_gradient, stream);
+  };
+  return {(matrix.floats() + lowered_floats) * sizeof(float) + for_product, launch};
 }
 
 }  // namespace course::conv

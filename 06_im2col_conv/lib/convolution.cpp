@@ -23,50 +23,48 @@ const float* GradientMatrix::from(const float* out_gradient, float* space,
 
 namespace {
 
-struct WayBack {
-  decltype(&col2im_bytes) bytes;
-  decltype(&by_col2im) run;
-};
-
-WayBack way_back(const ConvOptions& options) {
+PlannedGradient plan_input_gradient(const ConvOptions& options) {
   if (!is_pointwise(options)) {
-    if (suits_strips(options.shape)) return {strips_bytes, by_strips};
-    if (suits_flipping(options.shape)) return {flipping_bytes, by_flipping};
+    if (suits_strips(options.shape)) return by_strips(options);
+    if (suits_flipping(options)) return by_flipping(options);
   }
-  return {col2im_bytes, by_col2im};
+  return by_col2im(options);
 }
 
 }  // namespace
 
 std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass) {
   require_valid(options.shape);
-  if (pass == ConvPass::kForward) return Sweep(options).workspace_bytes();
-  if (pass == ConvPass::kFilterGradient) return filter_gradient_bytes(options);
-  return way_back(options).bytes(options);
+  if (pass == ConvPass::kForward) return ForwardPass(options).workspace_bytes();
+  if (pass == ConvPass::kFilterGradient) return plan_filter_gradient(options).workspace_bytes;
+  return plan_input_gradient(options).workspace_bytes;
 }
 
 void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
               float* out, Workspace workspace, cudaStream_t stream) {
-  require_call({{"in", in}, {"filters", filters}, {"out", out}}, workspace,
-               conv_workspace_bytes(options));
-  Sweep(options).launch(in, filters, bias, out, workspace.data, stream);
+  require_valid(options.shape);
+  const ForwardPass pass(options);
+  require_call({{"in", in}, {"filters", filters}, {"out", out}}, workspace, pass.workspace_bytes());
+  pass.launch(in, filters, bias, out, workspace.data, stream);
 }
 
 void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                          const float* filters, float* in_gradient, Workspace workspace,
                          cudaStream_t stream) {
+  require_valid(options.shape);
+  const PlannedGradient planned = plan_input_gradient(options);
   require_call({{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}},
-               workspace, conv_workspace_bytes(options, ConvPass::kInputGradient));
-  way_back(options).run(options, out_gradient, filters, in_gradient,
-                        static_cast<float*>(workspace.data), stream);
+               workspace, planned.workspace_bytes);
+  planned.launch(out_gradient, filters, in_gradient, static_cast<float*>(workspace.data), stream);
 }
 
 void conv_filter_gradient(const ConvOptions& options, const float* out_gradient, const float* in,
                           float* filter_gradient, Workspace workspace, cudaStream_t stream) {
+  require_valid(options.shape);
+  const PlannedGradient planned = plan_filter_gradient(options);
   require_call({{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}},
-               workspace, conv_workspace_bytes(options, ConvPass::kFilterGradient));
-  conv::filter_gradient(options, out_gradient, in, filter_gradient,
-                        static_cast<float*>(workspace.data), stream);
+               workspace, planned.workspace_bytes);
+  planned.launch(out_gradient, in, filter_gradient, static_cast<float*>(workspace.data), stream);
 }
 
 }  // namespace course

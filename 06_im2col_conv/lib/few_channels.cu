@@ -100,10 +100,10 @@ void launch_strips(const ConvOptions& options, const float* out_gradient, const 
   const ConvShape& z = options.shape;
   const Strides in(options.layout, z.c, z.h, z.w), filter(options.layout, z.c, z.r, z.s);
   const Strips strips{z,  z.p(),  z.q(),
-                      in, filter, gemm::pieces(gemm::pieces(z.w, z.stride_w), kStrip)};
+                      in, filter, gemm::ceil_div(gemm::ceil_div(z.w, z.stride_w), kStrip)};
   auto* const kernel = std::array{sum_strips<1, Piece>, sum_strips<2, Piece>, sum_strips<3, Piece>,
                                   sum_strips<4, Piece>}[z.c - 1];
-  kernel<<<gemm::pieces(strips.count(), kTeams), dim3(kStrip, kTeams), 0, stream>>>(
+  kernel<<<gemm::ceil_div(strips.count(), kTeams), dim3(kStrip, kTeams), 0, stream>>>(
       reinterpret_cast<const Piece*>(out_gradient), reinterpret_cast<const Piece*>(weights),
       in_gradient, strips);
   check_launch("launching the gradient of few channels");
@@ -116,21 +116,19 @@ bool suits_strips(const ConvShape& z) {
   return z.c <= 4 && !z.is_dilated() && z.q() >= kStrip / 2 && z.w / z.stride_w >= kStrip / 2;
 }
 
-std::size_t strips_bytes(const ConvOptions& options) {
+PlannedGradient by_strips(const ConvOptions& options) {
   const ConvShape& z = options.shape;
-  return (GradientMatrix{options}.floats() + z.k * z.taps()) * sizeof(float);
-}
-
-void by_strips(const ConvOptions& options, const float* out_gradient, const float* filters,
-               float* in_gradient, float* space, cudaStream_t stream) {
-  const ConvShape& z = options.shape;
-  const float* matrix = GradientMatrix{options}.from(out_gradient, space, stream);
-  float* weights = space + GradientMatrix{options}.floats();
-  transpose({.rows = z.k, .cols = z.taps()}, filters, weights, stream);
-  const bool wide = gemm::Matrices<const float>{matrix, z.k}.rows_are_aligned() &&
-                    gemm::Matrices<float>{weights, z.k}.rows_are_aligned();
-  (wide ? launch_strips<float4> : launch_strips<float>)(options, matrix, weights, in_gradient,
-                                                        stream);
+  const auto launch = [&](const float* out_gradient, const float* filters, float* in_gradient,
+                          float* space, cudaStream_t stream) {
+    const float* matrix = GradientMatrix{options}.from(out_gradient, space, stream);
+    float* weights = space + GradientMatrix{options}.floats();
+    transpose({.rows = z.k, .cols = z.taps()}, filters, weights, stream);
+    const bool wide = gemm::Matrices<const float>{matrix, z.k}.rows_are_aligned() &&
+                      gemm::Matrices<float>{weights, z.k}.rows_are_aligned();
+    (wide ? launch_strips<float4> : launch_strips<float>)(options, matrix, weights, in_gradient,
+                                                          stream);
+  };
+  return {(GradientMatrix{options}.floats() + z.k * z.taps()) * sizeof(float), launch};
 }
 
 }  // namespace course::conv

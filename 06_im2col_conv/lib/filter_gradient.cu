@@ -8,47 +8,42 @@
 namespace course::conv {
 namespace {
 
-struct GradientWay {
-  explicit GradientWay(const ConvOptions& options) {
-    const ConvShape& z = options.shape;
-    plain = {
-        .op_a = Op::kTranspose, .m = z.k, .n = z.taps(), .k = z.patches(), .math = options.math};
-    if (is_pointwise(options)) {
-      bytes = sgemm_workspace_bytes(plain, options.tuning);
-      return;
-    }
-    plan = gemm::make_plan(plain.m, plain.n, plain.k, 1, options.tuning, options.math);
-    // With a picture's three channels, gathering is slower than the main loop.
-    if (z.c % 4 == 0 || options.tuning.wgmma)
-      schedule = hopper::if_faster(z.taps(), z.k, plan, options.math, options.tuning);
-    bytes = schedule ? schedule->workspace_bytes() : plan.workspace_bytes();
-  }
-
-  GemmOptions plain;
-  gemm::Plan plan = {};
-  std::optional<hopper::Schedule> schedule;
-  std::size_t bytes;
-};
+// Here the input is its own lowered matrix.
+PlannedGradient as_plain_product(const ConvOptions& options) {
+  const ConvShape& z = options.shape;
+  const GemmOptions product{
+      .op_a = Op::kTranspose, .m = z.k, .n = z.taps(), .k = z.patches(), .math = options.math};
+  const std::size_t bytes = sgemm_workspace_bytes(product, options.tuning);
+  return {bytes, [=, &options](const float* out_gradient, const float* in, float* gradient,
+                               float* space, cudaStream_t stream) {
+            sgemm(product, out_gradient, in, gradient, {space, bytes}, stream, options.tuning);
+          }};
+}
 
 }  // namespace
 
-std::size_t filter_gradient_bytes(const ConvOptions& options) {
-  return GradientMatrix{options}.floats() * sizeof(float) + GradientWay(options).bytes;
-}
-
-void filter_gradient(const ConvOptions& options, const float* out_gradient, const float* in,
-                     float* gradient, float* space, cudaStream_t stream) {
-  const GradientWay way(options);
-  const float* matrix = GradientMatrix{options}.from(out_gradient, space, stream);
-  space += GradientMatrix{options}.floats();
-  if (is_pointwise(options))
-    return sgemm(way.plain, matrix, in, gradient, {space, way.bytes}, stream, options.tuning);
-  if (way.schedule)
-    return hopper::filter_gradient(*way.schedule, options, matrix, in, gradient, space, stream);
+PlannedGradient plan_filter_gradient(const ConvOptions& options) {
+  if (is_pointwise(options)) return as_plain_product(options);
   const ConvShape& z = options.shape;
-  gemm::launch<true>(way.plan, gemm::LinesAreColumns({matrix, z.k}, z.k),
-                     Patches<Taps, Corners>(z, options.layout, in),
-                     gemm::PlusBias(gradient, z.taps(), nullptr), space, stream);
+  const gemm::Plan plan =
+      gemm::make_plan(z.k, z.taps(), z.patches(), 1, options.tuning, options.math);
+  const hopper::Access access{.wide_loads = has_channels_in_fours(options),
+                              .stores = hopper::Stores::kTransposed};
+  const std::optional<hopper::Schedule> schedule =
+      hopper::if_faster({z.taps(), z.k, z.patches()}, access, plan, options.math, options.tuning);
+
+  const auto launch = [=, &options, &z](const float* out_gradient, const float* in, float* gradient,
+                                        float* space, cudaStream_t stream) {
+    const float* matrix = GradientMatrix{options}.from(out_gradient, space, stream);
+    space += GradientMatrix{options}.floats();
+    if (schedule)
+      return hopper::filter_gradient(*schedule, options, matrix, in, gradient, space, stream);
+    gemm::launch<true>(plan, gemm::LinesAreColumns({matrix, z.k}, z.k),
+                       Patches<Taps, Corners>(z, options.layout, in),
+                       gemm::PlusBias(gradient, z.taps(), nullptr), space, stream);
+  };
+  const std::size_t for_sums = schedule ? schedule->workspace_bytes() : plan.workspace_bytes();
+  return {GradientMatrix{options}.floats() * sizeof(float) + for_sums, launch};
 }
 
 }  // namespace course::conv

@@ -9,8 +9,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <vector>
 
-#include "06_im2col_conv/lib/passes.hpp"
+#include "06_im2col_conv/lib/hopper/hopper.hpp"
 #include "common/device/check.hpp"
 
 namespace course::conv {
@@ -41,9 +42,9 @@ struct Axis {
     return first_pixel(phase) < pixels ? (pixels - 1 - first_pixel(phase)) / stride + 1 : 0;
   }
   int dilation_of_phases() const { return dilation / (stride / period); }
+  int last_tap(int phase) const { return phase + (taps_of(phase) - 1) * period; }
   int pad_of(int phase) const {  // How far before dY's start the first pixel meets the last tap.
-    const int last_tap = phase + (taps_of(phase) - 1) * period;
-    return (last_tap * dilation - pad - first_pixel(phase)) / stride;
+    return (last_tap(phase) * dilation - pad - first_pixel(phase)) / stride;
   }
 
   int pixels, taps, stride, pad, dilation, period;
@@ -94,12 +95,12 @@ __global__ void flip(const float* filters, float* flipped, Axes axes, Layout lay
 }
 
 struct Phase {
-  Sweep sweep;
-  int first_filter, first_out;  // In floats.
+  ForwardPass pass;
+  int first_flipped, first_out;  // In floats.
+  FlippedView view;
 };
 
-template <class Use>
-void for_each_phase(const ConvOptions& options, Use use) {
+std::vector<Phase> plan_phases(const ConvOptions& options) {
   const ConvShape& z = options.shape;
   const Axes axes(z);
   const Axis &down = axes.down, &across = axes.across;
@@ -107,7 +108,13 @@ void for_each_phase(const ConvOptions& options, Use use) {
   Strides apart = in;
   apart.row *= std::min(z.stride_h, z.h);
   apart.col *= std::min(z.stride_w, z.w);
+  const Strides filter(options.layout, z.c, z.r, z.s);
+  Strides backwards = filter;
+  std::swap(backwards.outer, backwards.channel);
+  backwards.row *= -std::min(down.period, z.r);
+  backwards.col *= -std::min(across.period, z.s);
 
+  std::vector<Phase> phases;
   for (int i = 0; i < down.phases(); ++i) {
     for (int j = 0; j < across.phases(); ++j) {
       if (down.pixels_of(i) == 0 || across.pixels_of(j) == 0) continue;
@@ -123,48 +130,71 @@ void for_each_phase(const ConvOptions& options, Use use) {
                         .pad_w = across.pad_of(j),
                         .dilation_h = down.dilation_of_phases(),
                         .dilation_w = across.dilation_of_phases()};
-      use(Phase{{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
-                axes.taps_before(i, j) * z.c * z.k,
-                down.first_pixel(i) * in.row + across.first_pixel(j) * in.col});
+      phases.push_back(
+          {{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
+           axes.taps_before(i, j) * z.c * z.k,
+           down.first_pixel(i) * in.row + across.first_pixel(j) * in.col,
+           {down.last_tap(i) * filter.row + across.last_tap(j) * filter.col, backwards}});
     }
   }
+  return phases;
 }
 
-std::size_t flipped_floats(const ConvShape& z) { return in_fours(std::size_t{1} * z.k * z.taps()); }
+void launch_flip(const ConvOptions& options, const float* filters, float* flipped,
+                 cudaStream_t stream) {
+  const ConvShape& z = options.shape;
+  const int blocks = z.r * z.s * ((z.k - 1) / kSide + 1) * ((z.c - 1) / kSide + 1);
+  flip<<<blocks, dim3(kSide, kRowsAtOnce), 0, stream>>>(filters, flipped, Axes(z), options.layout,
+                                                        z.k, z.c);
+  check_launch("launching the flip of the filters");
+}
 
 }  // namespace
 
 // Each phase is a launch. And where the output is much smaller than the input, as under a large
 // filter without padding, most of the products would be with zeros.
-bool suits_flipping(const ConvShape& z) {
+bool suits_flipping(const ConvOptions& options) {
+  const ConvShape& z = options.shape;
   const Axes axes(z);
-  return z.c >= 16 && axes.down.phases() * axes.across.phases() <= 4 &&
+  const int phases = axes.down.phases() * axes.across.phases();
+  // On tensor cores a tile's empty columns cost little. Reading dY once for each tap then beats
+  // storing the lowered matrix, unless dY has far more channels than the input.
+  const bool is_cheap = options.math != Math::kFp32 && phases == 1 && z.k <= 3 * z.c;
+  return (z.c >= 16 || is_cheap) && phases <= 4 &&
          1.0 * z.h * z.w <= 2.0 * z.p() * z.stride_h * z.q() * z.stride_w;
 }
 
-std::size_t flipping_bytes(const ConvOptions& options) {
-  std::size_t most = 0;
-  for_each_phase(options,
-                 [&](const Phase& phase) { most = std::max(most, phase.sweep.workspace_bytes()); });
-  return flipped_floats(options.shape) * sizeof(float) + most;
-}
-
-void by_flipping(const ConvOptions& options, const float* out_gradient, const float* filters,
-                 float* in_gradient, float* space, cudaStream_t stream) {
+PlannedGradient by_flipping(const ConvOptions& options) {
   const ConvShape& z = options.shape;
-  const Axes axes(z);
-  if (axes.down.phases() < z.stride_h || axes.across.phases() < z.stride_w) {
-    check(cudaMemsetAsync(in_gradient, 0, sizeof(float) * z.n * z.c * z.h * z.w, stream),
-          "clearing the pixels that no tap meets");
+  const std::vector<Phase> phases = plan_phases(options);
+  // Hopper's loop can read the filters backwards where they lie, which in NHWC is as fast.
+  bool flips = options.layout == Layout::kNchw;
+  std::size_t for_passes = 0;
+  for (const Phase& phase : phases) {
+    flips |= !phase.pass.schedule;
+    for_passes = std::max(for_passes, phase.pass.workspace_bytes());
   }
-  const int blocks = z.r * z.s * ((z.k - 1) / kSide + 1) * ((z.c - 1) / kSide + 1);
-  flip<<<blocks, dim3(kSide, kRowsAtOnce), 0, stream>>>(filters, space, axes, options.layout, z.k,
-                                                        z.c);
-  check_launch("launching the flip of the filters");
-  for_each_phase(options, [&](const Phase& phase) {
-    phase.sweep.launch(out_gradient, space + phase.first_filter, nullptr,
-                       in_gradient + phase.first_out, space + flipped_floats(z), stream);
-  });
+  const std::size_t flipped_floats = flips ? in_fours(std::size_t{1} * z.k * z.taps()) : 0;
+
+  const auto launch = [=, &options, &z](const float* out_gradient, const float* filters,
+                                        float* in_gradient, float* space, cudaStream_t stream) {
+    const Axes axes(z);
+    if (axes.down.phases() < z.stride_h || axes.across.phases() < z.stride_w) {
+      check(cudaMemsetAsync(in_gradient, 0, sizeof(float) * z.n * z.c * z.h * z.w, stream),
+            "clearing the pixels that no tap meets");
+    }
+    if (flips) launch_flip(options, filters, space, stream);
+    for (const Phase& phase : phases) {
+      float* const out = in_gradient + phase.first_out;
+      if (flips) {
+        phase.pass.launch(out_gradient, space + phase.first_flipped, nullptr, out,
+                          space + flipped_floats, stream);
+      } else {
+        hopper::forward_flipped(phase.pass, out_gradient, filters, phase.view, out, space, stream);
+      }
+    }
+  };
+  return {flipped_floats * sizeof(float) + for_passes, launch};
 }
 
 }  // namespace course::conv

@@ -3,7 +3,7 @@
 // The lowered matrix as an operand of chapter 04's main loop, without ever being stored.
 //
 // Its entry for one patch and one tap is the input at the patch's corner plus the tap's offset. So
-// each of the two indices is turned into a Spot by itself, and an entry costs only an addition.
+// each of the two indices is turned into a Position by itself, and an entry costs only an addition.
 
 #include <cstdint>
 
@@ -16,14 +16,14 @@ using course::Divisor;
 
 // A place in the input. In the padding the numbers wrap around, so that one comparison finds both
 // sides of it.
-struct __align__(16) Spot {
+struct __align__(16) Position {
   unsigned offset, y, x;
 };
 
 template <bool kWhole>
-__device__ __forceinline__ Spot from_lane(const Spot& spot, int lane) {
+__device__ __forceinline__ Position from_lane(const Position& position, int lane) {
   const auto take = [&](unsigned value) { return __shfl_sync(~0U, value, lane); };
-  return {take(spot.offset), kWhole ? take(spot.y) : 0, kWhole ? take(spot.x) : 0};
+  return {take(position.offset), kWhole ? take(position.y) : 0, kWhole ? take(position.x) : 0};
 }
 
 // The top left corner of each patch, in the order n, p, q.
@@ -32,12 +32,12 @@ struct Corners {
   Corners(const ConvShape& z, Layout layout, int p, int q)
       : z(z), in(layout, z.c, z.h, z.w), count(z.n * p * q), by_p(p), by_q(q) {}
 
-  __device__ Spot at(unsigned n, unsigned p, unsigned q) const {
+  __device__ Position at(unsigned n, unsigned p, unsigned q) const {
     const unsigned y = p * z.stride_h - z.pad_h, x = q * z.stride_w - z.pad_w;
     return {n * in.outer + y * in.row + x * in.col, y, x};
   }
-  __device__ Spot operator()(unsigned index) const {
-    const unsigned q = by_q.take_from(index), p = by_p.take_from(index);
+  __device__ Position operator()(unsigned index) const {
+    const unsigned q = by_q.divmod(index), p = by_p.divmod(index);
     return at(index, p, q);
   }
 
@@ -58,9 +58,8 @@ struct Taps {
         by_r(z.r),
         by_s(z.s) {}
 
-  __device__ Spot operator()(unsigned index) const {
-    const unsigned last = by_c.take_from(index), s = by_s.take_from(index),
-                   r = by_r.take_from(index);
+  __device__ Position operator()(unsigned index) const {
+    const unsigned last = by_c.divmod(index), s = by_s.divmod(index), r = by_r.divmod(index);
     const unsigned c = index + last;  // It comes first or last, and the other is 0.
     const unsigned y = r * dilation_h, x = s * dilation_w;
     return {c * in.channel + y * in.row + x * in.col, y, x};
@@ -79,15 +78,17 @@ struct Patches {
   Patches(const ConvShape& z, Layout layout, const float* in, const Lines& lines, bool padded)
       : in(in), h(z.h), w(z.w), padded(padded), lines(lines), along_k(z, layout) {}
 
-  __device__ bool is_inside(const Spot& line, const Spot& step) const {
+  __device__ bool is_inside(const Position& line, const Position& step) const {
     return (line.y + step.y < h) & (line.x + step.x < w);
   }
-  __device__ const float* entry(const Spot& line, const Spot& step) const {
+  __device__ const float* entry(const Position& line, const Position& step) const {
     return in + (line.offset + step.offset);
   }
-  static __device__ Spot of_lane(const Spot& step, int lane) { return from_lane<true>(step, lane); }
+  // Only is_inside() needs the `whole` of it.
+  static __device__ Position of_lane(const Position& step, int lane, bool whole) {
+    return whole ? from_lane<true>(step, lane) : from_lane<false>(step, lane);
+  }
 
-  static constexpr int kRun = 8;        // A lane's whole share of a panel: one Spot then serves it.
   static constexpr int kHeadStart = 2;  // So that the products hide some of its arithmetic.
   const float* in;
   unsigned h, w;
@@ -101,9 +102,9 @@ struct Patches {
     __device__ Loader(const Patches& operand, int /*product*/, int first_line, int first_k)
         : operand_(operand), next_k_(first_k + threadIdx.x % 16) {
       for (int line = threadIdx.x; line < kLines; line += kThreads) {
-        spots()[line] = operand.lines(min(first_line + line, operand.lines.count - 1));
+        positions()[line] = operand.lines(min(first_line + line, operand.lines.count - 1));
       }
-      __syncthreads();  // Each thread uses the spots of several lines.
+      __syncthreads();  // Each thread uses the positions of several lines.
     }
 
     __device__ void load(gemm::SharedTile<kLines>& tile, int zeros) {
@@ -113,8 +114,8 @@ struct Patches {
 
    private:
     // They are kept in shared memory, because the main loop has no registers to spare.
-    static __device__ Spot* spots() {
-      __shared__ Spot of_lines[kLines];
+    static __device__ Position* positions() {
+      __shared__ Position of_lines[kLines];
       return of_lines;
     }
 
@@ -122,15 +123,15 @@ struct Patches {
     __device__ void load(gemm::SharedTile<kLines>& tile, int zeros) const {
       const int x = threadIdx.x % 8, y = threadIdx.x / 8;
       // A lane needs two steps along K. It works out one, and the lane 8 away has the other.
-      const Spot mine = operand_.along_k(next_k_);
-      const Spot steps[] = {from_lane<kPadded>(mine, x), from_lane<kPadded>(mine, x + 8)};
+      const Position mine = operand_.along_k(next_k_);
+      const Position steps[] = {from_lane<kPadded>(mine, x), from_lane<kPadded>(mine, x + 8)};
 #pragma unroll
       for (int pass = 0; pass < kLines; pass += kThreads / 8) {
-        const Spot spot = spots()[pass + y];
+        const Position position = positions()[pass + y];
 #pragma unroll
         for (int i = 0; i < 2; ++i) {
-          const bool inside = !kPadded || operand_.is_inside(spot, steps[i]);
-          ptx::copy_or_zero(tile[x + 8 * i][pass + y], operand_.entry(spot, steps[i]),
+          const bool inside = !kPadded || operand_.is_inside(position, steps[i]);
+          ptx::copy_or_zero(tile[x + 8 * i][pass + y], operand_.entry(position, steps[i]),
                             inside && x + 8 * i >= zeros);
         }
       }

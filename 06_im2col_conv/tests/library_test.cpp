@@ -2,6 +2,7 @@
 // the filters, so each term filter · input of an output hands that output's gradient to both
 // factors.
 
+#include <array>
 #include <cmath>
 #include <course/convolution.hpp>
 
@@ -167,6 +168,26 @@ TEST_CASE("the forward pass on the best tensor cores, on random shapes") {
     if (!kSimulated) z.k += seed % 5 * 31;
     const GpuTuning tuning = {.tile = 1 + seed / 3 % 3, .splits = seed % 3, .wgmma = true};
     check_forward({z, layout_of(seed % 4 == 3), tuning, Math::kSplitTf32});
+  }
+}
+
+// A lane's loads take another form for each length of the runs in which the channels come.
+TEST_CASE("all three passes in Hopper's gathering loop, for each tile and each run of channels") {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  constexpr std::array kChannels = {64, 20, 48, 32, 19};
+  for (int seed = 0; seed < (kSimulated ? 7 : 210); ++seed) {
+    const int tile = (seed + 5) % 7;  // The first five are in TF32, and the other two in FP16.
+    ConvShape z = random_convolution(seed, kSimulated ? 4 : 16, seed % 4 == 3);
+    z.c = kChannels.at(seed % 5);
+    z.k = kChannels.at(seed / 2 % 5) * (kSimulated ? 1 : 1 + seed % 3);
+    z.n = 1 + 27 / (z.p() * z.q());  // A shorter sum would stay in FP32.
+    const GpuTuning tuning{.tile = tile % 5, .splits = seed % 3, .wgmma = true, .packs = false};
+    const ConvOptions options{z, layout_of(seed % 6 == 5), tuning,
+                              tile < 5 ? Math::kSplitTf32 : Math::kSplit};
+    check_forward(options);
+    const Gradients gradients(options);
+    gradients.check_pass(ConvPass::kInputGradient, true);
+    gradients.check_pass(ConvPass::kFilterGradient, true);
   }
 }
 

@@ -15,9 +15,9 @@ struct CornersByWindow {
   CornersByWindow(const ConvShape& z, Layout layout)
       : corners(z, layout), count(4 * pooled_pixels(z)), by_rows(z.p() / 2), by_cols(z.q() / 2) {}
 
-  __device__ conv::Spot operator()(unsigned index) const {
+  __device__ conv::Position operator()(unsigned index) const {
     unsigned window = index / 4;
-    const unsigned x = by_cols.take_from(window), y = by_rows.take_from(window);
+    const unsigned x = by_cols.divmod(window), y = by_rows.divmod(window);
     return corners.at(window, 2 * y + index / 2 % 2, 2 * x + index % 2);
   }
 

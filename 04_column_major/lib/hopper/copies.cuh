@@ -129,6 +129,10 @@ __device__ __forceinline__ void prefetch_tensor_map(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
+__device__ __forceinline__ void prefetch_to_l2(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
 // For a number on which a warp's lanes agree. After a shuffle the compiler knows that they do, and
 // keeps one copy of whatever follows from it.
 __device__ __forceinline__ int uniform(int number) { return __shfl_sync(~0U, number, 0); }

@@ -1,132 +1,141 @@
 #pragma once
 
-// The TF32 split in a single pass: for convolutions, and for products that are too small or too
-// thin to repay the packing of steps 9 and 10.
+// The split with no first pass over A: for convolutions, for batches, and for products that are too
+// small or too thin to repay the packing of steps 9 and 10.
 //
-// A block has three groups of four warps. One gathers B, splits it, and stores it as wgmma reads
-// it. The other two gather A into their registers, a panel ahead of its use, and multiply.
+// A block has a producer warpgroup, which brings B into shared memory, and a consumer warpgroup for
+// each 64 rows of its tile. The consumers gather A into their registers, split it, and multiply.
+//
+// The arithmetic is a tile's `Split`, from gathered_tf32.cuh or gathered_fp16.cuh. Each has:
+//
+//   prepare()      On the host: launches any first pass, and returns B as the kernel takes it.
+//   produce()      The producer's whole life.
+//   add_panel()    A consumer's work on one panel: sums += A·B. The tensor cores work in `part`.
 
-#include "04_column_major/lib/hopper/gather.cuh"
-#include "04_column_major/lib/hopper/pipeline.cuh"
-#include "04_column_major/lib/hopper/splitters.cuh"
+#include "04_column_major/lib/gathered_schedule.hpp"
+#include "04_column_major/lib/hopper/gathered_fp16.cuh"
+#include "04_column_major/lib/hopper/gathered_tf32.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
 #include "04_column_major/lib/matrices.cuh"
+#include "04_column_major/lib/output_row.cuh"
 
 namespace course::hopper {
 
-inline constexpr int kConsumerWarps = 8;
-
 template <int kIndex>
 struct GatheredTile {
-  static constexpr int kRows = kTileShapes[kIndex].rows, kCols = kTileShapes[kIndex].cols;
-  static constexpr int kPairsOfA = kRows / 128;
-  static constexpr int kSums = kCols / 2;  // Of a lane, for one pair of rows.
-  // A narrow tile waits for memory, so it asks for A as early as it can. A square one waits for the
-  // tensor cores, so it works out the addresses while they run.
-  static constexpr bool kLoadsEarly = kPairsOfA > 1;
-  // A thread's registers. The producer leaves the rest of 504 to the two consumers.
-  static constexpr int kForProducer = kCols > 64 ? 72 : 56, kForConsumer = (504 - kForProducer) / 2;
-  using Ring = Pipeline<SplitPanel<kCols>, 4, false, false>;
+  static constexpr TileShape kShape = kTileShapes[kIndex];
+  static constexpr int kRows = kShape.rows, kCols = kShape.cols, kResident = kShape.resident;
+  static constexpr int kConsumerWarps = kRows / 16, kThreads = 32 * (4 + kConsumerWarps);
+  using Split = std::conditional_t<kShape.in_fp16, GatheredFp16<kCols>, GatheredTf32<kCols>>;
+
+  // A thread's registers. The producer leaves most of its own to the consumers.
+  static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8;
+  static constexpr int kForProducer = Split::kProducerRegisters;
+  static constexpr int kForConsumer =
+      (kAtLaunch * kThreads - kForProducer * 128) / (32 * kConsumerWarps) / 8 * 8;
 };
 
-template <class Tile, Neighbours kOfB>
-__device__ __forceinline__ void split_b(typename Tile::Ring& ring, const TileScheduler& scheduler,
-                                        const Gathered<Matrix, kOfB>& b) {
-  unsigned turn = 0;
-  for (Piece now = scheduler.first(); now.exists(); now = scheduler.after(now)) {
-    Splitter<Tile::kCols, kOfB> splitter(b, now.product, now.across * Tile::kCols);
-    for (int panel = 0; panel < now.panels; ++panel) {
-      splitter.load(now.first_k + panel * kDepth);
-      ring.fill_by_lanes(turn++, [&](SplitPanel<Tile::kCols>& stage) { splitter.store(stage); });
-    }
-  }
-}
+// A consumer lane's two rows of A, and their values in one panel.
+template <class Tile, class A>
+class RowsOfA {
+  using Gatherer = hopper::Gatherer<A, Role::kA, Tile::Split::kValues>;
+  static constexpr int kDepth = 4 * Tile::Split::kValues;
 
-template <class Tile, class Epilogue>
-__device__ __forceinline__ void deliver(const float (&sums)[Tile::kPairsOfA * Tile::kSums], int top,
+ public:
+  __device__ __forceinline__ RowsOfA(const A& a, const TileScheduler& scheduler, const Piece& now)
+      : a_(a), scheduler_(scheduler), now_(now) {
+    gatherer_.aim_at(a, now.product, top_of(now));
+    gatherer_.load(a, values, now.first_k);
+  }
+
+  // Which row of the product is the lane's row 0 or 1.
+  __device__ int row(int i) const { return top_of(now_) + Gatherer::line(i); }
+
+  // Starts loading the panel after this one, which may be the first of the next piece.
+  __device__ __forceinline__ void load_next() {
+    int next_k = first_k() + kDepth;
+    if (panel + 1 == now_.panels) {
+      const Piece then = scheduler_.after(now_);
+      gatherer_.aim_at(a_, then.product, top_of(then));
+      next_k = then.first_k;
+    }
+    gatherer_.load(a_, values, next_k);
+  }
+
+  // Loads one value of this panel again.
+  __device__ __forceinline__ float reload(int i, int place) const {
+    const auto line = a_.place_of_line(now_.product, row(i));
+    const auto step = a_.along_k(first_k() + place);
+    return a_.is_inside(line, step) ? *a_.entry(line, step) : 0;
+  }
+
+  typename Gatherer::Values values;
+  int panel = 0;  // Of the piece.
+
+ private:
+  // The warp's first row.
+  static __device__ int top_of(const Piece& piece) {
+    return piece.down * Tile::kRows + (threadIdx.x / 32 - 4) * 16;
+  }
+  __device__ int first_k() const { return now_.first_k + panel * kDepth; }
+
+  const A& a_;
+  const TileScheduler& scheduler_;
+  const Piece& now_;
+  Gatherer gatherer_;
+};
+
+template <int kCols, class Rows, class Epilogue>
+__device__ __forceinline__ void deliver(const float (&sums)[kCols / 2], const Rows& rows,
                                         const Piece& piece, const gemm::Plan& plan,
                                         const Epilogue& epilogue,
                                         const gemm::PartialSums& partial) {
-  const int left = piece.across * Tile::kCols + threadIdx.x % 4 * 4;
 #pragma unroll
-  for (int i = 0; i < 2 * Tile::kPairsOfA; ++i) {
-    const int row = top + i / 2 * 64 + first_of_pair() + i % 2;
+  for (int i = 0; i < 2; ++i) {
+    const int row = rows.row(i);
     if (row >= plan.m) continue;
-    const auto for_each_four = [&](auto take) {
+    float fours[kCols / 16][4];
 #pragma unroll
-      for (int x = 0; x < Tile::kCols; x += 16) {
-        const float* first = &sums[i / 2 * Tile::kSums + x / 2 + i % 2 * 2];
-        if (left + x < plan.n) take(x, make_float4(first[0], first[4], first[1], first[5]));
-      }
-    };
-    float4* plain = plan.splits > 1 ? partial.row(plan, piece.split, piece.product, row)
-                                    : epilogue.plain_row(piece.product, row);
-    if (plain) {
-      for_each_four([&](int x, float4 four) { plain[left / 4 + x / 4] = four; });
-    } else {
-      for_each_four([&](int x, float4 four) { epilogue(piece.product, row, left + x, four); });
-    }
+    for (int j = 0; j < kCols / 4; ++j) fours[j / 4][j % 4] = sums[index_of_sum(i, j / 4, j % 4)];
+    const gemm::OutputRow to =
+        plan.splits > 1 ? gemm::OutputRow{&partial.row(plan, piece.split, piece.product, row)->x}
+                        : epilogue.row(piece.product, row);
+    to.store(fours, piece.across * kCols + threadIdx.x % 4 * 4, plan.n);
   }
 }
 
-template <class Tile, class A, Neighbours kOfA, class Epilogue>
-__device__ __forceinline__ void multiply_a(typename Tile::Ring& ring,
-                                           const TileScheduler& scheduler,
-                                           const Gathered<A, kOfA>& a, const Epilogue& epilogue,
-                                           const gemm::PartialSums& partial,
-                                           const Handover& handover) {
-  const auto top_of = [](const Piece& piece) {
-    return piece.down * Tile::kRows + (threadIdx.x / 128 - 1) * (Tile::kRows / 2);
-  };
+template <class Tile, class A, class Epilogue>
+__device__ __forceinline__ void consume(typename Tile::Split::Ring& ring,
+                                        const TileScheduler& scheduler, const A& a,
+                                        const Epilogue& epilogue, const gemm::PartialSums& partial,
+                                        const Fixup& fixup) {
   Piece now = scheduler.first();
-  Gatherer<A, kOfA, Tile::kPairsOfA> gatherer(a);
-  Gathering<Tile::kPairsOfA> next;
-  gatherer.aim_at(now.product, top_of(now));
-  gatherer.load(next, now.first_k);
-
-  float part[Tile::kSums] = {};
-  for (unsigned turn = 0; now.exists();) {
-    const Piece then = scheduler.after(now);
-    float sums[Tile::kPairsOfA * Tile::kSums] = {};
-    for (int panel = 1; panel <= now.panels; ++panel, ++turn) {
-      const Gathering<Tile::kPairsOfA> mine = next;
-      const auto load_next = [&] {
-        if (panel == now.panels) gatherer.aim_at(then.product, top_of(then));
-        gatherer.load(next, panel < now.panels ? now.first_k + panel * kDepth : then.first_k);
-      };
-#pragma unroll
-      for (int pair = 0; pair < Tile::kPairsOfA; ++pair) {
-        const FragmentsOfA of_a(
-            [&](int row, int quad) { return mine.values[2 * pair + row][quad]; });
-        if (Tile::kLoadsEarly && pair == 0) load_next();
-        add_product(&sums[pair * Tile::kSums], part, of_a, ring.consumer_wait(turn), [&] {
-          if (!Tile::kLoadsEarly) load_next();
-        });
-      }
-      ring.consumer_release(turn);
-    }
-
-    if (handover.completes<kConsumerWarps>(sums, now, scheduler))
-      deliver<Tile>(sums, top_of(now), now, scheduler.plan, epilogue, partial);
-    now = then;
+  RowsOfA<Tile, A> rows(a, scheduler, now);
+  float part[Tile::kCols / 2] = {};
+  for (unsigned turn = 0; now.exists(); now = scheduler.after(now)) {
+    float sums[Tile::kCols / 2] = {};
+    for (rows.panel = 0; rows.panel < now.panels; ++rows.panel)
+      Tile::Split::add_panel(sums, part, rows, ring, turn);
+    if (fixup.completes<Tile::kConsumerWarps>(sums, now, scheduler))
+      deliver<Tile::kCols>(sums, rows, now, scheduler.plan, epilogue, partial);
   }
 }
 
 template <class Tile, class A, class B, class Epilogue>
-__global__ void __launch_bounds__(3 * 128, 1)
+__global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
     multiply_gathered(const __grid_constant__ TileScheduler scheduler, const __grid_constant__ A a,
                       const __grid_constant__ B b, const __grid_constant__ Epilogue epilogue,
-                      const gemm::PartialSums partial, const Handover handover) {
-  auto& ring = dynamic_shared<typename Tile::Ring>();
-  ring.init(kConsumerWarps, kSplittingWarps<Tile::kCols>);
+                      const gemm::PartialSums partial, const Fixup fixup) {
+  auto& ring = dynamic_shared<typename Tile::Split::Ring>();
+  ring.init(Tile::kConsumerWarps, Tile::Split::kFillingWarps);
   ptx::griddepcontrol_wait();
   const int warp = ptx::uniform(threadIdx.x / 32);
   if (warp < 4) {
     ptx::setmaxnreg_dec<Tile::kForProducer>();
-    if (warp < kSplittingWarps<Tile::kCols>) split_b<Tile>(ring, scheduler, b);
+    Tile::Split::template produce<Tile::kRows>(ring, scheduler, a, b, warp);
   } else {
     ptx::setmaxnreg_inc<Tile::kForConsumer>();
-    multiply_a<Tile>(ring, scheduler, a, epilogue, partial, handover);
+    consume<Tile>(ring, scheduler, a, epilogue, partial, fixup);
   }
 }
 
@@ -139,23 +148,30 @@ void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& ep
       return launch<kIndex + 1>(schedule, a, b, epilogue, workspace, stream);
   }
   using Tile = GatheredTile<kIndex>;
-  auto* const kernel = multiply_gathered<Tile, A, B, Epilogue>;
+  void* const for_b = static_cast<std::byte*>(workspace) + schedule.sums_bytes();
+  auto prepared = Tile::Split::prepare(a, b, schedule.plan, for_b, stream);
+  auto* const kernel = multiply_gathered<Tile, A, decltype(prepared), Epilogue>;
   const auto partial = gemm::PartialSums::in(workspace);
-  const Grid grid{dim3(schedule.blocks()), 3 * 128,
-                  reserve_shared(kernel, sizeof(typename Tile::Ring))};
-  launch_dependent(kernel, grid, stream, TileScheduler(schedule), a, b, epilogue, partial,
-                   Handover(workspace, schedule));
+  const Grid grid{dim3(schedule.blocks()), Tile::kThreads,
+                  reserve_shared(kernel, sizeof(typename Tile::Split::Ring))};
+  launch_dependent(kernel, grid, stream, TileScheduler(schedule), a, prepared, epilogue, partial,
+                   Fixup(workspace, schedule));
   join_if_split(schedule.plan, partial, epilogue, stream);
 }
 
 // BLAS's epilogue, for a product that may have been taken the other way round: Cᵀ = Bᵀ·Aᵀ.
-struct EitherWay {
+struct MaybeTransposed {
   gemm::Scaled scaled;  // Its `cols` are the product's.
   bool transposed;
 
-  __device__ float4* plain_row(int product, int row) const {
-    const bool is_plain = !transposed && scaled.wide && scaled.alpha == 1 && scaled.beta == 0;
-    return is_plain ? reinterpret_cast<float4*>(scaled.c.row(product, row)) : nullptr;
+  __device__ gemm::OutputRow row(int product, int row) const {
+    const auto& [c, cols, alpha, beta, wide] = scaled;
+    return {transposed ? c.of(product) + row : c.row(product, row),
+            transposed ? c.ld : 1,
+            wide && !transposed,
+            nullptr,
+            alpha,
+            beta};
   }
   __device__ void operator()(int product, int row, int col, float4 sums) const {
     if (!transposed) return scaled(product, row, col, sums);

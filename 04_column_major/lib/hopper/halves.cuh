@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(kThreads)
   const int first = threadIdx.x / kLines, chunks = out.deep * HalfPanel::kChunks;
   const bool wide = reinterpret_cast<std::uintptr_t>(x.data) % 16 == 0 && x.ld % 4 == 0;
   const unsigned same_line = __match_any_sync(~0U, mine);
-  const bool speaks = threadIdx.x % 32 < kLines;
+  const bool is_leader = threadIdx.x % 32 < kLines;
   if (first == 0) largest[mine] = large[mine] = lossy[mine] = 0;
   __syncthreads();  // The counts start at 0.
 
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(kThreads)
     for (const float value : values) most = max(most, __float_as_uint(value) & 0x7FFFFFFF);
   }
   if (kLines < 32) most = __reduce_max_sync(same_line, most);
-  if (speaks) atomicMax(&largest[mine], most);
+  if (is_leader) atomicMax(&largest[mine], most);
   __syncthreads();  // Everyone's values are in.
 
   // Within this, the product of two lines' factors is an ordinary float. Zeros need no scaling.
@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(kThreads)
     panel.low[chunk % HalfPanel::kChunks][line % HalfPanel::kLines] = reinterpret_cast<uint4&>(low);
   }
   if (kLines < 32) large_count = __reduce_add_sync(same_line, large_count);
-  if (speaks) atomicAdd(&large[mine], large_count);
+  if (is_leader) atomicAdd(&large[mine], large_count);
   if (lossy_count > 0) atomicAdd(&lossy[mine], lossy_count);
   __syncthreads();  // Everyone's counts are in.
 

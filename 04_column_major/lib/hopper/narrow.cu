@@ -54,7 +54,7 @@ struct Arguments {
   Destination<LastStep<Epilogue>> to;
   Epilogue epilogue;
   hopper::TileScheduler scheduler;
-  hopper::Handover handover;
+  hopper::Fixup fixup;
 };
 
 // The first row of this block's tile. The second block of a cluster lies below the first.
@@ -174,7 +174,7 @@ __device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
     if (top >= plan.m) continue;
     if (plan.splits > 1) {
       store_slice(sums, piece, top, left, plan, x.to.slices);
-    } else if (x.handover.template completes<Tile::kWarps>(sums, piece, x.scheduler)) {
+    } else if (x.fixup.template completes<Tile::kWarps>(sums, piece, x.scheduler)) {
       storer.store(sums, piece.product, top, left, x.to);
     }
   }

@@ -31,7 +31,7 @@ struct TmaMatrices {
         has_outer(matrices.outer_stride != 0) {}
 
   __device__ ptx::TensorCoords coords_of(unsigned product) const {
-    const unsigned inner = by_batch.take_from(product);
+    const unsigned inner = by_batch.divmod(product);
     return {0, 0, has_inner ? static_cast<int>(inner) : 0,
             has_outer ? static_cast<int>(product) : 0};
   }

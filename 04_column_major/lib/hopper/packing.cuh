@@ -6,17 +6,19 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/losses.hpp"
 #include "04_column_major/lib/split.cuh"
 
 namespace course::hopper {
 
+inline constexpr int kDepth = 32;          // Of a panel in TF32, along K.
 inline constexpr int kQuads = kDepth / 4;  // Of a panel, for each line.
 
-// Of each quad, lane t of a fragment takes member t.
-// K may be summed in any order, and in this one a lane's share of a line lies side by side.
-__device__ __forceinline__ int place_along_k(int quad, int t) { return kQuads * t + quad; }
+// Of each quad, lane t of a fragment takes member t. K may be summed in any order, and in this one
+// a lane loads four neighbours at once, and the four lanes that share a line two whole sectors.
+__device__ __forceinline__ int place_along_k(int quad, int t) {
+  return quad / 4 * 16 + 4 * t + quad % 4;
+}
 
 // For A, which passes through registers and is split there.
 template <int kLines_>

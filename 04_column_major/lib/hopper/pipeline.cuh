@@ -61,7 +61,7 @@ class Pipeline {
     producer_acquire(state);
     store(stages_[state.stage]);
     ptx::fence_proxy_async();
-    __syncwarp();  // One lane speaks for all.
+    __syncwarp();  // One lane is_leader for all.
     if (threadIdx.x % 32 == 0) full_[state.stage].arrive();
   }
 

@@ -93,7 +93,7 @@ __device__ __forceinline__ void consume(Ring& ring, const Halves& a, const Halve
     const TileOrder::Place tile = tiles[index];
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
-      hand_out(sums[side], [&](int y, int x, const float(&four)[4]) {
+      for_each_four(sums[side], [&](int y, int x, const float(&four)[4]) {
         const int row = (kPair * tile.row + blockIdx.x % kPair) * kLines + top + y;
         const int col = (2 * tile.col + side) * kLines + x;
         const float of_row = __ldg(&a.unscale[row]);

@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(kThreads, 1)
 
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
-    hand_out(sums[half], [&](int y, int x, const float(&four)[4]) {
+    for_each_four(sums[half], [&](int y, int x, const float(&four)[4]) {
       const int row = tile.row * kRows + top + 64 * half + y, col = tile.col * kCols + x;
       if (row < m && col < n)
         epilogue(0, row, col, make_float4(four[0], four[1], four[2], four[3]));

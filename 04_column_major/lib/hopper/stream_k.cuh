@@ -12,12 +12,12 @@ namespace course::hopper {
 // A share that starts within a tile does that piece first, and leaves its sums in the workspace.
 // The share that has the tile's start comes to it last, and adds the others' sums in a fixed order.
 // Each warp deals only with the warp that has the same rows in the other worker.
-class Handover {
+class Fixup {
  public:
-  Handover(void* workspace, const Schedule& schedule)
-      : flags_(gemm::aligned<Flag, kHandoverAlignment>(workspace)),
-        sums_(gemm::aligned<std::byte, kHandoverAlignment>(flags_ + schedule.blocks() *
-                                                                        kMostConsumerWarps)) {}
+  Fixup(void* workspace, const Schedule& schedule)
+      : flags_(gemm::aligned<Flag, kFixupAlignment>(workspace)),
+        sums_(gemm::aligned<std::byte, kFixupAlignment>(flags_ +
+                                                        schedule.blocks() * kMostConsumerWarps)) {}
 
   // Returns whether `sums` now has the whole tile's, which the caller must then store. The block
   // has kWarps that hold sums, one after another.

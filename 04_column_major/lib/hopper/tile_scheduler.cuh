@@ -63,12 +63,12 @@ class TileScheduler {
   __device__ __forceinline__ Piece piece_at(int start) const {
     Piece piece{.start = start};
     unsigned index = start;
-    piece.skipped = by_panels_.take_from(index);
+    piece.skipped = by_panels_.divmod(index);
     piece.panels = min(panels_ - piece.skipped, start_of(own_share() + 1) - start);
-    const TileOrder::Place place = order_[by_tiles_.take_from(index)];
+    const TileOrder::Place place = order_[by_tiles_.divmod(index)];
     piece.down = place.row;
     piece.across = place.col;
-    piece.product = by_products_.take_from(index);
+    piece.product = by_products_.divmod(index);
     piece.split = index;
     piece.first_k = piece.exists() ? piece.split * plan.slice + piece.skipped * depth_ : plan.k;
     return piece;

@@ -59,7 +59,7 @@ __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2
 // Calls `take(row, col, four)` for neighbours in a row. A lane has two columns in each of two rows,
 // so it first trades with the lane beside it.
 template <int kCount, class Take>
-__device__ __forceinline__ void hand_out(const float (&sums)[kCount], Take take) {
+__device__ __forceinline__ void for_each_four(const float (&sums)[kCount], Take take) {
   const bool odd = threadIdx.x % 2;
 #pragma unroll
   for (int i = 0; i < kCount; i += 4) {

@@ -97,13 +97,22 @@ __device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[
   }
 }
 
-// FP16, with 128 columns, and A in registers.
-__device__ __forceinline__ void wgmma_fp16(float (&c)[64], const unsigned (&a)[4],
+// FP16, with 64 or 128 columns, and A in registers.
+template <int kCount>
+__device__ __forceinline__ void wgmma_fp16(float (&c)[kCount], const unsigned (&a)[4],
                                            MatrixDescriptor b, bool scale_d) {
-  asm volatile(COURSE_WGMMA("%69", "m64n128k16.f32.f16.f16",
-                            "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0")
-               : COURSE_64("+f", 0)
-               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}));
+  if constexpr (kCount == 32) {
+    asm volatile(COURSE_WGMMA("%37", "m64n64k16.f32.f16.f16",
+                              "{" COURSE_NAMES_32 "}, {%32, %33, %34, %35}, %36, add, 1, 1, 0")
+                 : COURSE_32("+f", 0)
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}));
+  } else {
+    static_assert(kCount == 64);
+    asm volatile(COURSE_WGMMA("%69", "m64n128k16.f32.f16.f16",
+                              "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0")
+                 : COURSE_64("+f", 0)
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}));
+  }
 }
 
 // BF16 and bytes, with 64, 128, 192 or 256 columns, and both operands in shared memory. The strings

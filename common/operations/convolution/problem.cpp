@@ -37,24 +37,89 @@ Shape Convolution::shape(const ConvShape& z) {
   return shape;
 }
 
+namespace {
+
+// A layer with square pictures and square filters.
+struct SquareLayer {
+  int side, channels, filter_side, filters;
+  int stride = 1;
+};
+
+Shape unpadded(int batch, const SquareLayer& x) {
+  return Convolution::shape({.n = batch,
+                             .c = x.channels,
+                             .h = x.side,
+                             .w = x.side,
+                             .k = x.filters,
+                             .r = x.filter_side,
+                             .s = x.filter_side,
+                             .stride_h = x.stride,
+                             .stride_w = x.stride});
+}
+
+// Half a filter of padding keeps the picture's size, apart from the stride.
+Shape padded(int batch, const SquareLayer& x) {
+  ConvShape z = Convolution::sizes(unpadded(batch, x));
+  z.pad_h = z.pad_w = x.filter_side / 2;
+  return Convolution::shape(z);
+}
+
+}  // namespace
+
 std::vector<Shape> Convolution::benchmark_layers(int batch) {
-  const auto layer = [=](int side, int c, int filter, int k, int stride) {
-    return shape({batch, c, side, side, k, filter, filter, stride, stride});
+  return {
+      unpadded(batch, {.side = 227, .channels = 3, .filter_side = 11, .filters = 96, .stride = 4}),
+      unpadded(batch, {.side = 231, .channels = 3, .filter_side = 11, .filters = 96, .stride = 4}),
+      unpadded(batch, {.side = 227, .channels = 3, .filter_side = 7, .filters = 64, .stride = 2}),
+      unpadded(batch, {.side = 224, .channels = 64, .filter_side = 7, .filters = 64, .stride = 2}),
+      unpadded(batch, {.side = 24, .channels = 96, .filter_side = 5, .filters = 256}),
+      unpadded(batch, {.side = 12, .channels = 256, .filter_side = 3, .filters = 512}),
+      unpadded(batch, {.side = 224, .channels = 3, .filter_side = 3, .filters = 64}),
+      unpadded(batch, {.side = 112, .channels = 64, .filter_side = 3, .filters = 128}),
+      unpadded(batch, {.side = 56, .channels = 64, .filter_side = 3, .filters = 64}),
+      unpadded(batch, {.side = 28, .channels = 128, .filter_side = 3, .filters = 128}),
+      unpadded(batch, {.side = 14, .channels = 256, .filter_side = 3, .filters = 256}),
+      unpadded(batch, {.side = 7, .channels = 512, .filter_side = 3, .filters = 512}),
   };
-  return {layer(227, 3, 11, 96, 4),  layer(231, 3, 11, 96, 4),  layer(227, 3, 7, 64, 2),
-          layer(224, 64, 7, 64, 2),  layer(24, 96, 5, 256, 1),  layer(12, 256, 3, 512, 1),
-          layer(224, 3, 3, 64, 1),   layer(112, 64, 3, 128, 1), layer(56, 64, 3, 64, 1),
-          layer(28, 128, 3, 128, 1), layer(14, 256, 3, 256, 1), layer(7, 512, 3, 512, 1)};
 }
 
 std::vector<Shape> Convolution::residual_layers(int batch) {
-  const auto layer = [=](int side, int c, int filter, int k, int stride) {
-    return shape({batch, c, side, side, k, filter, filter, stride, stride, filter / 2, filter / 2});
+  return {
+      padded(batch, {.side = 224, .channels = 3, .filter_side = 7, .filters = 64, .stride = 2}),
+      padded(batch, {.side = 56, .channels = 64, .filter_side = 3, .filters = 64}),
+      padded(batch, {.side = 28, .channels = 128, .filter_side = 3, .filters = 128}),
+      padded(batch, {.side = 14, .channels = 256, .filter_side = 3, .filters = 256}),
+      padded(batch, {.side = 7, .channels = 512, .filter_side = 3, .filters = 512}),
+      padded(batch, {.side = 56, .channels = 128, .filter_side = 3, .filters = 128, .stride = 2}),
+      padded(batch, {.side = 28, .channels = 256, .filter_side = 3, .filters = 256, .stride = 2}),
+      padded(batch, {.side = 56, .channels = 64, .filter_side = 1, .filters = 256}),
+      padded(batch, {.side = 28, .channels = 512, .filter_side = 1, .filters = 128}),
+      padded(batch, {.side = 14, .channels = 256, .filter_side = 1, .filters = 1024}),
+      padded(batch, {.side = 7, .channels = 2048, .filter_side = 1, .filters = 512}),
+      padded(batch, {.side = 56, .channels = 256, .filter_side = 1, .filters = 512, .stride = 2}),
   };
-  return {layer(224, 3, 7, 64, 2),    layer(56, 64, 3, 64, 1),   layer(28, 128, 3, 128, 1),
-          layer(14, 256, 3, 256, 1),  layer(7, 512, 3, 512, 1),  layer(56, 128, 3, 128, 2),
-          layer(28, 256, 3, 256, 2),  layer(56, 64, 1, 256, 1),  layer(28, 512, 1, 128, 1),
-          layer(14, 256, 1, 1024, 1), layer(7, 2048, 1, 512, 1), layer(56, 256, 1, 512, 2)};
+}
+
+std::vector<Shape> Convolution::other_layers() {
+  return {
+      // VGG
+      padded(16, {.side = 224, .channels = 3, .filter_side = 3, .filters = 64}),
+      padded(8, {.side = 112, .channels = 128, .filter_side = 3, .filters = 128}),
+      padded(8, {.side = 28, .channels = 512, .filter_side = 3, .filters = 512}),
+      // U-Nets
+      padded(1, {.side = 256, .channels = 64, .filter_side = 3, .filters = 64}),
+      padded(2, {.side = 64, .channels = 320, .filter_side = 3, .filters = 320}),
+      padded(2, {.side = 8, .channels = 1280, .filter_side = 3, .filters = 1280}),
+      // CIFAR
+      padded(128, {.side = 32, .channels = 16, .filter_side = 3, .filters = 16}),
+      padded(128, {.side = 16, .channels = 128, .filter_side = 3, .filters = 128}),
+      // Filters of 5×5
+      padded(32, {.side = 27, .channels = 96, .filter_side = 5, .filters = 256}),
+      padded(64, {.side = 28, .channels = 32, .filter_side = 5, .filters = 64}),
+      // Few channels
+      padded(8, {.side = 128, .channels = 8, .filter_side = 3, .filters = 16}),
+      padded(2, {.side = 64, .channels = 320, .filter_side = 3, .filters = 4}),
+  };
 }
 
 static std::map<std::string, Shape> named_layers(int batch) {

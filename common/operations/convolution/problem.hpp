@@ -26,6 +26,7 @@ class Convolution : public Problem {
   static std::vector<Shape> benchmark_layers(int batch);
   // res1 to res12: some of each kind of layer in ResNet-50.
   static std::vector<Shape> residual_layers(int batch);
+  static std::vector<Shape> other_layers();  // Of several networks, each with a batch of its own.
 
   explicit Convolution(Layout layout, bool with_bias = false, Rounding rounding = Rounding::kRandom)
       : layout_(layout), with_bias_(with_bias), rounding_(rounding) {}

@@ -23,7 +23,7 @@ struct GpuTuning {
   std::size_t most_workspace_bytes = SIZE_MAX;  // It does not choose a plan that needs more.
   std::optional<bool> wgmma = {};               // Whether to use it wherever it can be used.
   bool mma = true;        // If not, the products of narrow_gemm.hpp do without tensor cores.
-  bool packs = true;      // If not, sgemm's wgmma reads the operands where they lie, at any size.
+  bool packs = true;      // If not, sgemm's wgmma reads A where it lies, at any size.
   bool stream_k = false;  // If so, the persistent kernels on Hopper cut their tiles by stream-K.
 };
 

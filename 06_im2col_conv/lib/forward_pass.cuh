@@ -1,6 +1,6 @@
 #pragma once
 
-// A sweep's two ends: its input as an operand, and epilogues that add the bias and store its
+// A pass's two ends: its input as an operand, and epilogues that add the bias and store its
 // output.
 
 #include "06_im2col_conv/lib/passes.hpp"
@@ -9,11 +9,11 @@
 namespace course::conv {
 
 struct Output {
-  Output(const Sweep& sweep, float* out, const float* bias)
-      : out(out), bias(bias), strides(sweep.out), by_p(sweep.p), by_q(sweep.q) {}
+  Output(const ForwardPass& pass, float* out, const float* bias)
+      : out(out), bias(bias), strides(pass.out), by_p(pass.p), by_q(pass.q) {}
 
   __device__ float* place(unsigned patch, int channel) const {
-    const unsigned q = by_q.take_from(patch), p = by_p.take_from(patch);
+    const unsigned q = by_q.divmod(patch), p = by_p.divmod(patch);
     return out +
            (patch * strides.outer + p * strides.row + q * strides.col + channel * strides.channel);
   }
@@ -26,14 +26,14 @@ struct Output {
 
 // For a product of patches by filters. In NHWC, its four sums are neighbours.
 struct IntoPixels : Output {
-  IntoPixels(const Sweep& sweep, float* out, const float* bias)
-      : Output(sweep, out, bias),
-        k(sweep.options.shape.k),
-        wide(sweep.options.layout == Layout::kNhwc &&
+  IntoPixels(const ForwardPass& pass, float* out, const float* bias)
+      : Output(pass, out, bias),
+        k(pass.options.shape.k),
+        wide(pass.options.layout == Layout::kNhwc &&
              gemm::Matrices<float>{out, k}.rows_are_aligned()) {}
 
-  __device__ float4* plain_row(int /*product*/, int patch) const {
-    return wide && !bias ? reinterpret_cast<float4*>(place(patch, 0)) : nullptr;
+  __device__ gemm::OutputRow row(int /*product*/, int patch) const {
+    return {place(patch, 0), strides.channel, wide, bias};
   }
   __device__ void operator()(int /*product*/, int patch, int channel, float4 sums) const {
     float values[4] = {sums.x, sums.y, sums.z, sums.w};
@@ -55,11 +55,11 @@ struct IntoPixels : Output {
 
 // For a product of filters by patches. In NCHW, its row is one channel of every picture.
 struct IntoPlanes : Output {
-  IntoPlanes(const Sweep& sweep, float* out, const float* bias)
-      : Output(sweep, out, bias),
-        patches(sweep.patches()),
-        wide(strides.col == 1 && strides.row == sweep.q && strides.channel % 4 == 0 &&
-             gemm::Matrices<float>{out, sweep.p * sweep.q}.rows_are_aligned()) {}
+  IntoPlanes(const ForwardPass& pass, float* out, const float* bias)
+      : Output(pass, out, bias),
+        patches(pass.patches()),
+        wide(strides.col == 1 && strides.row == pass.q && strides.channel % 4 == 0 &&
+             gemm::Matrices<float>{out, pass.p * pass.q}.rows_are_aligned()) {}
 
   __device__ void operator()(int /*product*/, int channel, int patch, float4 sums) const {
     const float b = bias ? bias[channel] : 0;
@@ -75,13 +75,13 @@ struct IntoPlanes : Output {
   bool wide;
 };
 
-inline Patches<Corners, Taps> patches_of(const Sweep& sweep, const float* in) {
-  const ConvShape& z = sweep.options.shape;
+inline Patches<Corners, Taps> patches_of(const ForwardPass& pass, const float* in) {
+  const ConvShape& z = pass.options.shape;
   const bool padded = z.pad_h > 0 || z.pad_w > 0 ||
-                      (sweep.p - 1LL) * z.stride_h + z.span_h() - z.pad_h > z.h ||
-                      (sweep.q - 1LL) * z.stride_w + z.span_w() - z.pad_w > z.w;
-  const Layout layout = sweep.options.layout;
-  return {z, layout, in, Corners(z, layout, sweep.p, sweep.q), padded};
+                      (pass.p - 1LL) * z.stride_h + z.span_h() - z.pad_h > z.h ||
+                      (pass.q - 1LL) * z.stride_w + z.span_w() - z.pad_w > z.w;
+  const Layout layout = pass.options.layout;
+  return {z, layout, in, Corners(z, layout, pass.p, pass.q), padded};
 }
 
 }  // namespace course::conv

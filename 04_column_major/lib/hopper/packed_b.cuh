@@ -1,0 +1,152 @@
+#pragma once
+
+// The pass before the gathering loop in FP16. It splits B, which is the smaller operand, and
+// decides for each of B's panels whether FP16 has the range for it. If not, that panel is stored in
+// TF32.
+
+#include <cuda_fp16.h>
+
+#include "04_column_major/lib/gathered_schedule.hpp"
+#include "04_column_major/lib/hopper/launch.cuh"
+#include "04_column_major/lib/hopper/line_scales.cuh"
+
+namespace course::hopper {
+
+// B's low parts are scaled up by this, which keeps them clear of FP16's smallest numbers. So one
+// scale serves a whole panel, and keeps 22 bits of every value down to 2^-29 of the largest.
+inline constexpr float kLowScale = 0x1p11F;
+
+// Two neighbours along K, as halves.
+struct SplitNeighbours {
+  __device__ __forceinline__ SplitNeighbours(float2 scaled, float low_scale)
+      : high(__float22half2_rn(scaled)),
+        low(__floats2half2_rn((scaled.x - __low2float(high)) * low_scale,
+                              (scaled.y - __high2float(high)) * low_scale)) {}
+
+  __half2 high, low;
+};
+
+// What one bulk copy brings. A panel of 64 takes one slot in FP16, and two in TF32.
+template <int kCols>
+struct alignas(128) Slot {
+  struct Halves {
+    __half2 high[8][kCols][4], low[8][kCols][4];  // [chunk][row][member]
+  };
+  union {
+    Halves fp16;
+    SplitPanel<kCols> tf32;
+  };
+  float unscale;  // Undoes the scaling of the halves. It is 0 for TF32.
+};
+
+template <int kCols>
+struct PackedB {
+  static_assert(2 * sizeof(Slot<kCols>) == packed_panel_bytes(kCols));
+
+  // Each panel has room for two slots. The last slice of a split K may have panels beyond its end,
+  // where A has zeros. Those repeat the last panel.
+  __device__ Slot<kCols>* at(int product, int tile, int panel) const {
+    return slots + 2 * ((std::int64_t{product} * tiles + tile) * panels + min(panel, panels - 1));
+  }
+
+  Slot<kCols>* slots;
+  int tiles, panels;
+};
+
+inline constexpr int kSamplingWarps = 4;
+
+// Whether one of 16 rows of A, from somewhere among all of them, has an outlier in this panel.
+template <class A>
+__device__ __forceinline__ bool sample_has_outliers(const A& a, int product, int first_k,
+                                                    int sample) {
+  constexpr unsigned kGoldenRatio = 0x9E37'79B9;  // Its multiples spread out evenly.
+  Gatherer<A, Role::kA, kHalfValues> gatherer;
+  gatherer.aim_at(a, product, __umulhi(sample * kGoldenRatio, a.lines.count) / 16 * 16);
+  TwoRows values;
+  gatherer.load(a, values, first_k);
+  return LineScales(values).has_outliers();
+}
+
+// A block takes one panel of one tile. It has a warp for each slab, and some more that look at A.
+// Outliers in A slow the FP16 product down, so a panel in which they are common also goes to TF32.
+template <int kCols, class A, class B>
+__global__ void __launch_bounds__(kCols + 32 * kSamplingWarps)
+    pack_b(const __grid_constant__ A a, const __grid_constant__ B b, const PackedB<kCols> out) {
+  using Gatherer = hopper::Gatherer<B, Role::kB, kHalfValues>;
+  constexpr int kSlabs = kCols / kSlab;
+  __shared__ unsigned largest_of_slab[kSlabs];
+  const int panel = blockIdx.x % out.panels, tile = blockIdx.x / out.panels % out.tiles;
+  const int product = blockIdx.x / out.panels / out.tiles, first_k = panel * 4 * kHalfValues;
+  const int warp = ptx::uniform(threadIdx.x / 32);
+  ptx::griddepcontrol_wait();
+
+  typename Gatherer::Values values;
+  unsigned largest = 0, smallest = ~0U;  // Sizes, as bits. The smallest is less 1, which skips 0.
+  bool needs_tf32 = false;
+  if (warp < kSlabs) {
+    Gatherer gatherer;
+    gatherer.aim_at(b, product, tile * kCols + warp * kSlab);
+    gatherer.load(b, values, first_k);
+#pragma unroll
+    for (int i = 0; i < 4 * kHalfValues; ++i) {
+      const unsigned size = __float_as_uint(values[i % 4][i / 4]) & 0x7FFF'FFFF;
+      largest = max(largest, size);
+      smallest = min(smallest, size - 1);
+    }
+    largest = __reduce_max_sync(~0U, largest);
+    if (threadIdx.x % 32 == 0) largest_of_slab[warp] = largest;
+  } else {
+    needs_tf32 = sample_has_outliers(a, product, first_k, blockIdx.x * kSamplingWarps + warp);
+  }
+  __syncthreads();  // Every slab's largest is in.
+
+  for (const unsigned of_slab : largest_of_slab) largest = max(largest, of_slab);
+  // Adding to the bits rounds a value up where its high part would otherwise be infinite.
+  constexpr unsigned kRoundUp = 0x8000, kBias = 127, kKeptBelowTop = 29;
+  const int exponent = max(static_cast<int>(((largest + kRoundUp) >> 23) - kBias), -kMostExponent);
+  needs_tf32 |= exponent > kMostExponent || smallest < (exponent + kBias - kKeptBelowTop) << 23;
+  needs_tf32 = __syncthreads_or(needs_tf32);
+  if (warp >= kSlabs) return;
+
+  Slot<kCols>* const slots = out.at(product, tile, panel);
+  const float scale = ldexpf(1, kTopExponent - exponent);
+  if (threadIdx.x == 0) slots[0].unscale = needs_tf32 ? 0 : 1 / scale;
+  const int member = Gatherer::member();
+#pragma unroll
+  for (int line = 0; line < 4; ++line) {
+    const int row = warp * kSlab + stored_row(Gatherer::line(0)) + stored_row(line);
+    const float* const x = values[line];
+    if (needs_tf32) {
+#pragma unroll
+      for (int i = 0; i < kHalfValues; ++i)
+        slots[i / kQuads].tf32.set(i % kQuads, row, member, x[i]);
+    } else {
+#pragma unroll
+      for (int chunk = 0; chunk < 8; ++chunk) {
+        const SplitNeighbours two({x[2 * chunk] * scale, x[2 * chunk + 1] * scale}, kLowScale);
+        slots[0].fp16.high[chunk][row][member] = two.high;
+        slots[0].fp16.low[chunk][row][member] = two.low;
+      }
+    }
+  }
+}
+
+// `space` has schedule.packed_bytes().
+template <int kCols, class A, class B>
+PackedB<kCols> pack(const A& a, const B& b, const gemm::Plan& plan, void* space,
+                    cudaStream_t stream) {
+  const PackedB<kCols> packed{gemm::aligned<Slot<kCols>>(space), plan.across,
+                              gemm::ceil_div(plan.k, 4 * kHalfValues)};
+  const Grid grid{dim3(plan.products * packed.tiles * packed.panels), kCols + 32 * kSamplingWarps};
+  launch_dependent(pack_b<kCols, A, B>, grid, stream, a, b, packed);
+  return packed;
+}
+
+template <int kCols, class A, class First, class Second>
+PackedB<kCols> pack(const A& a, const OneOf<First, Second>& b, const gemm::Plan& plan, void* space,
+                    cudaStream_t stream) {
+  return b.is_first ? pack<kCols>(a, b.first, plan, space, stream)
+                    : pack<kCols>(a, b.second, plan, space, stream);
+}
+
+}  // namespace course::hopper
