@@ -3,6 +3,7 @@
 // A bug that the simulator has found, in words.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,10 +34,16 @@ enum class Fault : std::uint8_t {
   kAliasing,
 };
 
+struct ThreadInGrid {
+  std::uint64_t block;
+  unsigned thread;
+};
+
 struct Note {
   SourceLine where;
   std::string text;
   CallStack called_from = {};  // If `where` is in a helper: the user's lines that led there.
+  std::optional<ThreadInGrid> who = {};  // The thread that the text is about, if there is one.
 };
 
 struct Finding {

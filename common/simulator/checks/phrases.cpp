@@ -60,12 +60,13 @@ std::string Phrases::block_name(std::uint64_t block) const {
 }
 
 Note Phrases::in_block(const Culprit& who, const std::string& text) const {
-  return note_at(who.code, fmt::format("thread {} of block {} {}", thread_name(who.thread),
-                                       block_name(who.block), text));
+  return in_same_block(who, fmt::format("of block {} {}", block_name(who.block), text));
 }
 
 Note Phrases::in_same_block(const Culprit& who, const std::string& text) const {
-  return note_at(who.code, fmt::format("thread {} {}", thread_name(who.thread), text));
+  Note note = note_at(who.code, fmt::format("thread {} {}", thread_name(who.thread), text));
+  note.who = ThreadInGrid{who.block, who.thread};
+  return note;
 }
 
 Note Phrases::access(const Culprit& who, const Target& what, const std::string& remark) const {

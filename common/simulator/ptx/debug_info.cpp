@@ -113,22 +113,27 @@ void DebugInfo::add_variables(const Entry& scope, SourceFunction& function) cons
   }
 }
 
-SourceFunction DebugInfo::function(std::string_view symbol) const {
-  SourceFunction function;
-  if (!unit_.functions.contains(symbol)) return function;
+const Entry* DebugInfo::function_entry(std::string_view symbol) const {
+  if (!unit_.functions.contains(symbol)) return nullptr;
   const std::string_view body = unit_.functions.at(symbol).body;
   const std::size_t label = body.find("$L__func_begin");
-  if (label == std::string_view::npos) return function;
+  if (label == std::string_view::npos) return nullptr;
   const auto found = functions_.find(body.substr(label, body.find(':', label) - label));
-  if (found == functions_.end()) return function;
-  function.declared_at = declaration_of(described(*found->second));
-  for (const Entry* child : found->second->children) {
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+SourceFunction DebugInfo::function(std::string_view symbol) const {
+  SourceFunction function;
+  const Entry* entry = function_entry(symbol);
+  if (!entry) return function;
+  function.declared_at = declaration_of(described(*entry));
+  for (const Entry* child : entry->children) {
     if (child->tag != Tag::kParameter) continue;
     const Entry& source = described(*child);
     function.parameters.push_back({std::string(source.name), {}});
     find_pointers(source.type, {}, function.parameters.back().pointers);
   }
-  add_variables(*found->second, function);
+  add_variables(*entry, function);
   return function;
 }
 

@@ -48,10 +48,14 @@ class DebugInfo {
   std::optional<SourceVariable> variable(std::string_view symbol) const;
   SourceFunction function(std::string_view symbol) const;
 
- private:
+  // These are for a reader that needs all of the tree, as an inspection does.
+  const dwarf::Tree& tree() const { return tree_; }
+  const dwarf::Entry* function_entry(std::string_view symbol) const;  // Null if there is none.
   const dwarf::Entry& described(const dwarf::Entry& entry) const;
   const dwarf::Entry* plain_type(std::size_t position) const;
   SourceLine declaration_of(const dwarf::Entry& entry) const;
+
+ private:
   SourceVariable describe(const dwarf::Entry& entry) const;
   std::size_t lay_out(std::size_t type, Layout& layout) const;
   void find_pointers(std::size_t type, const PointerField& so_far,

@@ -9,14 +9,18 @@ enum Attribute : std::uint16_t {
   kLocation = 0x02,
   kName = 0x03,
   kByteSize = 0x0B,
+  kBitOffset = 0x0C,
+  kBitSize = 0x0D,
   kLowAddress = 0x11,
   kHighAddress = 0x12,
+  kConstantValue = 0x1C,
   kUpperBound = 0x2F,
   kAbstractOrigin = 0x31,
   kCount = 0x37,
   kMemberLocation = 0x38,
   kFile = 0x3A,
   kLine = 0x3B,
+  kEncoding = 0x3E,
   kSpecification = 0x47,
   kType = 0x49,
   kCallFile = 0x58,
@@ -46,7 +50,13 @@ enum Form : std::uint8_t {
   kFlagPresent = 0x19,
 };
 
-enum Operation : std::uint8_t { kPushAddress = 0x03, kAddConstant = 0x23, kRegister = 0x90 };
+enum Operation : std::uint8_t {
+  kPushAddress = 0x03,
+  kPushUnsigned = 0x10,
+  kPushSigned = 0x11,
+  kAddConstant = 0x23,
+  kRegister = 0x90,
+};
 
 struct Cursor {
   const Section& section;
@@ -69,6 +79,15 @@ struct Cursor {
       if (shift < 64) value |= (byte & 127) << shift;
       if (byte < 128) return value;
     }
+  }
+
+  // The highest of the bits that were read is the sign.
+  std::uint64_t signed_leb128() {
+    const std::size_t start = position;
+    const std::uint64_t value = leb128();
+    const std::size_t bits = 7 * (position - start);
+    const bool is_negative = bits > 0 && bits < 64 && value >> (bits - 1);
+    return is_negative ? value | ~std::uint64_t{0} << bits : value;
   }
 
   std::string_view string() {
@@ -106,6 +125,8 @@ Place read_place(Cursor cursor, std::size_t bytes) {
       cursor.fixed(8);
     } else if (operation == kAddConstant) {
       place.offset += cursor.leb128();
+    } else if (operation == kPushUnsigned || operation == kPushSigned) {
+      place.constant = operation == kPushSigned ? cursor.signed_leb128() : cursor.leb128();
     } else if (operation == kRegister) {  // nvcc spells the register's name in its number's bytes.
       for (std::uint64_t letters = cursor.leb128(); letters; letters >>= 8)
         place.in_register.insert(0, 1, static_cast<char>(letters));
@@ -120,9 +141,13 @@ Place read_place(Cursor cursor, std::size_t bytes) {
 std::vector<Place> read_places(Cursor cursor) {
   std::vector<Place> places;
   while (cursor.section.names.contains(cursor.position)) {
+    const auto first_label = cursor.section.names.find(cursor.position);
+    const auto last_label = cursor.section.names.find(cursor.position + sizeof(std::uint64_t));
     cursor.position += 2 * sizeof(std::uint64_t);
     const std::size_t bytes = cursor.fixed(2);
-    places.push_back(read_place(cursor, bytes));
+    Place& place = places.emplace_back(read_place(cursor, bytes));
+    place.first_label = first_label->second;
+    if (last_label != cursor.section.names.end()) place.last_label = last_label->second;
     cursor.position += bytes;
   }
   return places;
@@ -151,6 +176,7 @@ std::uint64_t read_number(Cursor& cursor, Form form) {
     case kReferenceAddress:
       return cursor.fixed(8);
     case kSigned:
+      return cursor.signed_leb128();
     case kUnsigned:
     case kBlock:
     case kExpression:
@@ -177,12 +203,18 @@ void read_attribute(Cursor& cursor, Attribute attribute, Form form, const Sectio
       form == kExpression) {
     if (attribute == kLocation || attribute == kMemberLocation)
       entry.places = {read_place(cursor, value)};
+    if (attribute == kConstantValue && value <= sizeof(std::uint64_t))
+      entry.constant = Cursor(cursor).fixed(static_cast<int>(value));
     cursor.position += value;
     return;
   }
   if (attribute == kLocation) entry.places = read_places({lists, value});
   if (attribute == kMemberLocation) entry.places = {{.offset = value}};
   if (attribute == kByteSize) entry.bytes = value;
+  if (attribute == kBitSize) entry.bits = value;
+  if (attribute == kBitOffset) entry.bits_above = value;
+  if (attribute == kEncoding) entry.encoding = static_cast<Encoding>(value);
+  if (attribute == kConstantValue) entry.constant = value;
   if (attribute == kCount) entry.count = value;
   if (attribute == kUpperBound) entry.count = value + 1;
   if (attribute == kAbstractOrigin || attribute == kSpecification) entry.origin = value;

@@ -11,7 +11,9 @@ enum class Tag : std::uint16_t {
   kNone = 0x00,
   kArray = 0x01,
   kClass = 0x02,
+  kEnumeration = 0x04,
   kParameter = 0x05,
+  kLexicalBlock = 0x0B,
   kMember = 0x0D,
   kPointer = 0x0F,
   kReference = 0x10,
@@ -21,9 +23,20 @@ enum class Tag : std::uint16_t {
   kInlinedCall = 0x1D,
   kPointerToMember = 0x1F,
   kAxis = 0x21,
+  kBaseType = 0x24,
+  kEnumerator = 0x28,
   kFunction = 0x2E,
   kVariable = 0x34,
   kRvalueReference = 0x42,
+};
+
+// How the bits of a base type are to be read.
+enum class Encoding : std::uint8_t {
+  kNone = 0x00,
+  kBool = 0x02,
+  kFloat = 0x04,
+  kSigned = 0x05,
+  kSignedChar = 0x06,
 };
 
 // A variable is in a register, or so many bytes past a symbol.
@@ -31,6 +44,8 @@ struct Place {
   std::string in_register = {};
   std::string_view symbol = {};
   std::size_t offset = 0;
+  std::string_view first_label = {}, last_label = {};  // If it is there only between these.
+  std::optional<std::uint64_t> constant = {};          // If it is nowhere, but has this value.
 };
 
 struct Entry {
@@ -41,6 +56,9 @@ struct Entry {
   std::size_t origin = 0;                    // Where an entry is that says more about this one.
   std::size_t bytes = 0, count = 0;          // The second is an axis's length.
   int file = 0, line = 0;                    // Of its declaration, or of an inlined call.
+  Encoding encoding = Encoding::kNone;
+  std::size_t bits = 0, bits_above = 0;  // Of a bit field, within its `bytes`.
+  std::optional<std::uint64_t> constant;
   std::vector<Place> places;
   std::vector<const Entry*> children;
 };

@@ -41,8 +41,12 @@ CallStack lines_of(const Function& function, Form form, std::size_t instruction)
 
 }  // namespace
 
-Program::Program(Module& module, Form form, const Definition<FunctionText>& kernel)
-    : module(module), form(form), parameters_(parameter_offsets(*kernel.text).back()) {
+Program::Program(Module& module, Form form, const Definition<FunctionText>& kernel,
+                 Instrumenter* instrumenter)
+    : module(module),
+      form(form),
+      instrumenter(instrumenter),
+      parameters_(parameter_offsets(*kernel.text).back()) {
   include(kernel);
   std::deque<Body> bodies;
   while (bodies.size() < functions_.size()) {

@@ -10,6 +10,8 @@
 
 namespace course::sim::ptx {
 
+class Instrumenter;
+
 struct Function {
   Definition<FunctionText> definition;
   std::size_t number = 0;  // In its program.
@@ -35,7 +37,8 @@ struct alignas(32) RegisterPiece {
 
 class Program {
  public:
-  Program(Module& module, Form form, const Definition<FunctionText>& kernel);
+  Program(Module& module, Form form, const Definition<FunctionText>& kernel,
+          Instrumenter* instrumenter = nullptr);
 
   const Function& kernel() const { return functions_.front(); }
   std::size_t function_count() const { return functions_.size(); }
@@ -51,6 +54,7 @@ class Program {
 
   Module& module;
   const Form form;
+  Instrumenter* const instrumenter;
   BlockVariables variables;
   std::vector<int> special_registers;  // Those that it reads, in the order of their bank.
 

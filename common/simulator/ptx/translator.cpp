@@ -6,6 +6,7 @@
 #include "common/simulator/ptx/bit_fields.hpp"
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/inlined_calls.hpp"
+#include "common/simulator/ptx/instrumenter.hpp"
 #include "common/simulator/ptx/non_finite.hpp"
 #include "common/simulator/ptx/row_checks.hpp"
 #include "common/simulator/ptx/unset_variables.hpp"
@@ -60,6 +61,8 @@ void Translator::run() {
   FoldedReads folded_reads(*this);
   NonFiniteWatch watch(*this);
   WgmmaGuards wgmma_guards(*this);
+  Instrumenter* const instrumenter = program.instrumenter;
+  if (instrumenter) instrumenter->start_function(*this);
   for (const Statement& statement : body.statements) {
     location_ = inlined_calls.locate(statement);
     if (statement.kind == Kind::kOpenScope) open_scopes_.push_back(&*next_scope++);
@@ -67,12 +70,15 @@ void Translator::run() {
     if (statement.kind == Kind::kDeclaration) declare(statement.declaration);
     if (statement.kind == Kind::kLabel && open_scopes_.back()->labels.contains(statement.name))
       continue_in(targets(statement.name).front());
+    if (statement.kind == Kind::kLabel && instrumenter) instrumenter->add_at_label(statement);
     if (statement.kind != Kind::kInstruction) continue;
+    if (instrumenter) instrumenter->add_before(statement);
     folded_reads.add_before(statement);
     row_checks.add_before(statement);
     forget_locals_of_loop(statement);
     decode(statement, watch, wgmma_guards);
     excuse_bit_field_load(*this, statement);
+    if (instrumenter) instrumenter->add_after(statement);
     if (!block().code.empty() && leaves_block(block().code.back().instruction.flow))
       continue_in(new_block());
   }

@@ -3,10 +3,12 @@
 // What the simulator has to say about a run. Plain data, so that the `gpu` build can include it.
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "common/simulator/checks/finding.hpp"
 #include "common/simulator/estimate/counters.hpp"
+#include "common/simulator/report/inspection.hpp"
 #include "common/simulator/report/unit_work.hpp"
 
 namespace course::sim {
@@ -19,6 +21,8 @@ struct Report {
   std::uint64_t full_dp4as = 0;  // Those in which at most one of the four products is 0.
   bool is_partial = false;       // Some blocks were left out, so the results mean nothing.
   UnitWork unit_work = {};
+  std::vector<Shown> shown = {};
+  std::vector<std::shared_ptr<const Playback>> playbacks = {};
 
   bool has_errors() const;
   double estimated_ms() const;  // Of all launches.

@@ -36,6 +36,7 @@ class Recording {
     // For kSpotCheck: a limit on the instructions that are traced, for each kernel.
     std::uint64_t trace_budget = UINT64_MAX;
     Listener* listener = nullptr;
+    InspectionOptions inspection = {};
   };
 
   Recording();
