@@ -11,7 +11,7 @@ install(FILES LICENSE TYPE DOC)
 
 set(libraries cpu_gemm gemm transpose convolution options threads cuda)
 if(COURSE_BACKEND STREQUAL "sim")
-  list(APPEND libraries simulator reports support cuda_headers)
+  list(APPEND libraries simulator reports lexer support cuda_headers)
 endif()
 foreach(library IN LISTS libraries)
   set_target_properties(course_${library} PROPERTIES EXPORT_NAME ${library})
