@@ -5,7 +5,7 @@
 namespace course::sim {
 namespace {
 
-// Where the region's first byte is in its shadow memory.
+// This gives where the region's first byte is in its shadow memory.
 std::size_t shadow_start_of(const Region& region) {
   return region.kind == MemoryKind::kShared ? shared_address::offset(region.start) : 0;
 }
@@ -24,14 +24,14 @@ void AsyncCheck::on_block_start(const BlockId& block) {
 // Shared memory lasts until the last thread ends, so it is enough that any thread has seen the
 // wait.
 void AsyncCheck::on_block_end(const BlockId& block) {
-  races_.clock_of(block).block_meets();
+  races_.clock_of(block).pass_block_barrier();
   const BlockState& state = blocks_[block.slot];
   for (const AsyncUse* copy : state.copies) {
     if (has_seen_wait(*copy, *copy->log, block, 0) || reported_.contains(copy->start.code))
       continue;
     flag({Fault::kMissingWait, copy->start.code}, [&] {
       const Target what = target(*copy->first_range.region, copy->first_range.offset);
-      return explain_exit_during_copy(say_, *copy, what, block.number, state.returned_at);
+      return explain_exit_during_copy(phrases_, *copy, what, block.number, state.returned_at);
     });
   }
 }
@@ -44,7 +44,7 @@ void AsyncCheck::on_phase_complete(const BarrierId& barrier) {
   if (barrier.kind == BarrierId::Kind::kMbarrier) ++mbarriers_.at(barrier)->completed_phases;
 }
 
-void AsyncCheck::on_pass(const WarpAt& who, const BarrierId& barrier) {
+void AsyncCheck::on_pass(const WarpAt& who, const BarrierId& barrier, MemoryOrder /*order*/) {
   if (barrier.kind != BarrierId::Kind::kMbarrier) return;
   const std::shared_ptr<MbarrierHistory>& history = mbarriers_.at(barrier);
   history->passes.pass(races_.stamp_event(who), who.lanes, history->completed_phases);
@@ -53,7 +53,7 @@ void AsyncCheck::on_pass(const WarpAt& who, const BarrierId& barrier) {
 
 void AsyncCheck::on_proxy_fence(const WarpAt& who, bool for_shared, bool for_global) {
   const Publication publication = races_.clock_of(who.block).publish(who.warp, who.lanes);
-  const Touch fence = races_.stamp_event(who);
+  const AccessRecord fence = races_.stamp_event(who);
   blocks_[who.block.slot].fences.push_back({fence, publication, for_shared, for_global});
   latest_fences_[fence.block] = fence.time;
 }
@@ -72,11 +72,11 @@ void AsyncCheck::on_access(const WarpAt& who, const Access& access) {
   const Clock& clock = races_.clock_of(who.block);
   const std::size_t units = (access.width + kBytesInUnit - 1) / kBytesInUnit;
   for (const int lane : EachLane(access.lanes)) {
-    const Newcomer newcomer{who.block, clock.stamp(who.thread(lane), who.code, access.action),
-                            region};
+    const CurrentAccess current{who.block, clock.stamp(who.thread(lane), who.code, access.action),
+                                region};
     cells.for_each_existing((shadow_start_of(region) + access.offset(lane)) / kBytesInUnit, units,
                             [&](const AsyncCell& cell, std::size_t) {
-                              check_cell(cell, newcomer, access.offset(lane));
+                              check_cell(cell, current, access.offset(lane));
                             });
   }
 }
@@ -87,17 +87,18 @@ void AsyncCheck::on_async_start(const WarpAt& who, const AsyncOperation& operati
   for (const AsyncRange& range : operation.ranges) {
     if (!use || use->start.action != range.action) {
       use = &add_use(who, operation, range);
-      harmless_until_.assign(threads_in(say_.shape), 0);
+      harmless_until_.assign(threads_in(phrases_.shape), 0);
     }
-    const Newcomer newcomer{who.block, use->start, *range.region, use};
-    check_plain_accesses(newcomer, range);
-    record(*use, newcomer, range);
+    const CurrentAccess current{who.block, use->start, *range.region, use};
+    check_plain_accesses(current, range);
+    remember(*use, current, range);
   }
 }
 
 AsyncUse& AsyncCheck::add_use(const WarpAt& who, const AsyncOperation& operation,
                               const AsyncRange& range) {
-  const Touch start = races_.clock_of(who.block).stamp(who.first_thread(), who.code, range.action);
+  const AccessRecord start =
+      races_.clock_of(who.block).stamp(who.first_thread(), who.code, range.action);
   AsyncUse& use = uses_.emplace_back(AsyncUse{start, operation.kind, who.block.slot, range});
   use.previous_wait = blocks_[who.block.slot].latest_waits.at(who.warp);
   if (operation.mbarrier) {
@@ -116,17 +117,17 @@ AsyncUse& AsyncCheck::add_use(const WarpAt& who, const AsyncOperation& operation
   return use;
 }
 
-// Checks the range against earlier operations, and then notes this one in its cells.
-void AsyncCheck::record(AsyncUse& use, const Newcomer& newcomer, const AsyncRange& range) {
+// This checks the range against earlier operations, and then notes this one in its cells.
+void AsyncCheck::remember(AsyncUse& use, const CurrentAccess& current, const AsyncRange& range) {
   constexpr std::size_t kUnitsInCell = 4;
-  Shadow<AsyncCell>& cells = async_cells_of(*range.region, newcomer.block.slot_of(range.owner));
+  Shadow<AsyncCell>& cells = async_cells_of(*range.region, current.block.slot_of(range.owner));
   const std::size_t start = shadow_start_of(*range.region);
   std::size_t unit = (start + range.offset + kBytesInUnit - 1) / kBytesInUnit;
   const std::size_t end = (start + range.offset + range.bytes) / kBytesInUnit;
   while (unit < end) {
     const int width = unit % kUnitsInCell == 0 && unit + kUnitsInCell <= end ? kUnitsInCell : 1;
     cells.for_each(unit, width, [&](AsyncCell& cell, int) {
-      check_cell(cell, newcomer, unit * kBytesInUnit - start);
+      check_cell(cell, current, unit * kBytesInUnit - start);
       if (use.reads()) {
         cell.readers.at(use.start.warp() % cell.readers.size()) = &use;
       } else {
@@ -137,7 +138,7 @@ void AsyncCheck::record(AsyncUse& use, const Newcomer& newcomer, const AsyncRang
   }
 }
 
-// Whether the thread has waited for that group, or comes after one that has.
+// This tells whether the thread has waited for that group, or comes after one that has.
 bool AsyncCheck::has_seen_wait(const AsyncUse& use, const WaitLog& log, const BlockId& block,
                                unsigned thread) {
   const Clock& clock = races_.clock_of(block);
@@ -160,26 +161,25 @@ bool AsyncCheck::has_seen_wait(const AsyncUse& use, const WaitLog& log, const Bl
   return use.mbarrier && std::ranges::any_of(waits, is_seen);
 }
 
-bool AsyncCheck::is_over(AsyncUse& use, const Newcomer& newcomer) {
-  const unsigned thread = newcomer.touch.thread;
-  if (!races_.clock_of(newcomer.block).in_this_cluster(use.start))
-    return has_seen_wait(use, *use.log, newcomer.block, thread);
+bool AsyncCheck::is_over(AsyncUse& use, const CurrentAccess& current) {
+  const unsigned thread = current.record.thread;
+  if (!races_.clock_of(current.block).in_this_cluster(use.start))
+    return has_seen_wait(use, *use.log, current.block, thread);
 
   const std::size_t warp =
-      newcomer.touch.warp() * blocks_in_cluster(say_.shape) + newcomer.block.rank;
+      current.record.warp() * blocks_in_cluster(phrases_.shape) + current.block.rank;
   if (warp >= use.later_lanes.size()) use.later_lanes.resize(warp + 1);
   Mask& later = use.later_lanes[warp];
-  if (!(later & kLaneBit[thread % kLanes]) && has_seen_wait(use, *use.log, newcomer.block, thread))
+  if (!(later & kLaneBit[thread % kLanes]) && has_seen_wait(use, *use.log, current.block, thread))
     later |= kLaneBit[thread % kLanes];
   if (later & kLaneBit[thread % kLanes]) return true;
-  if (!use.is_wgmma() || !newcomer.use) return false;
+  if (!use.is_wgmma() || !current.use) return false;
 
   // CUTLASS lets one thread release a stage to TMA for its whole warpgroup.
   constexpr unsigned kWarpsInGroup = 4;
   const unsigned first = use.start.warp() / kWarpsInGroup * kWarpsInGroup;
   for (unsigned other = first; other < first + kWarpsInGroup; ++other) {
-    if (!has_seen_wait(use, *races_.log_of(use.slot, other, Queue::kWgmmas), newcomer.block,
-                       thread))
+    if (!has_seen_wait(use, *races_.log_of(use.slot, other, Queue::kWgmmas), current.block, thread))
       continue;
     later |= kLaneBit[thread % kLanes];
     return true;
@@ -187,85 +187,99 @@ bool AsyncCheck::is_over(AsyncUse& use, const Newcomer& newcomer) {
   return false;
 }
 
-void AsyncCheck::check_cell(const AsyncCell& cell, const Newcomer& newcomer, std::size_t offset) {
-  if (cell.writer) check_against(*cell.writer, newcomer, offset);
-  if (newcomer.touch.action == Action::kRead) return;
+void AsyncCheck::check_cell(const AsyncCell& cell, const CurrentAccess& current,
+                            std::size_t offset) {
+  if (cell.writer) check_against(*cell.writer, current, offset);
+  if (current.record.action == Action::kRead) return;
   for (AsyncUse* reader : cell.readers) {
-    if (reader) check_against(*reader, newcomer, offset);
+    if (reader) check_against(*reader, current, offset);
   }
 }
 
-void AsyncCheck::check_against(AsyncUse& earlier, const Newcomer& newcomer, std::size_t offset) {
-  const Clock& clock = races_.clock_of(newcomer.block);
-  const Touch& touch = newcomer.touch;
+void AsyncCheck::check_against(AsyncUse& earlier, const CurrentAccess& current,
+                               std::size_t offset) {
+  const Clock& clock = races_.clock_of(current.block);
+  const AccessRecord& record = current.record;
   // Shared memory starts afresh with each block. In global memory, the RaceCheck knows the start.
-  const bool matters = newcomer.region.kind == MemoryKind::kShared
+  const bool matters = current.region.kind == MemoryKind::kShared
                            ? clock.in_this_cluster(earlier.start)
-                           : clock.is_after(touch.thread, earlier.start);
+                           : clock.is_after(record.thread, earlier.start);
   const bool are_both_atomic =
-      touch.action == Action::kAtomic && earlier.start.action == Action::kAtomic;
-  if (!matters || are_both_atomic || &earlier == newcomer.use || is_over(earlier, newcomer)) return;
+      record.action == Action::kAtomic && earlier.start.action == Action::kAtomic;
+  if (!matters || are_both_atomic || &earlier == current.use || is_over(earlier, current)) return;
   // A copy that overtakes the readers often overtakes the copy before it too.
-  if (newcomer.use && !newcomer.use->reads() && !earlier.reads() && reported_.contains(touch.code))
+  if (current.use && !current.use->reads() && !earlier.reads() && reported_.contains(record.code))
     return;
-  report(Fault::kMissingWait, touch.code, earlier.start.code, [&] {
-    return explain_conflict(say_, {earlier.start, &earlier}, {touch, newcomer.use},
-                            target(newcomer.region, offset));
+  report(Fault::kMissingWait, record.code, earlier.start.code, [&] {
+    return explain_conflict(phrases_, {earlier.start, &earlier}, {record, current.use},
+                            target(current.region, offset));
   });
 }
 
 // Any thread's fence will do, if it lies between the two. Across blocks, only the times are known.
-bool AsyncCheck::has_passed_proxy_fence(const Touch& store, const Newcomer& reader) {
+bool AsyncCheck::has_passed_proxy_fence(const AccessRecord& store, const CurrentAccess& reader) {
   const Clock& clock = races_.clock_of(reader.block);
   if (!clock.in_this_block(store))
-    return std::max(latest_fences_[store.block], latest_fences_[reader.touch.block]) > store.time;
+    return std::max(latest_fences_[store.block], latest_fences_[reader.record.block]) > store.time;
   const std::vector<ProxyFence>& fences = blocks_[reader.block.slot].fences;
   const auto first = std::ranges::upper_bound(fences, store.time, {},
                                               [](const ProxyFence& one) { return one.who.time; });
   return std::any_of(first, fences.end(), [&](const ProxyFence& fence) {
     return (reader.region.kind == MemoryKind::kShared ? fence.for_shared : fence.for_global) &&
            (fence.publication.covers(store) || clock.has_acquired(fence.who.thread, store)) &&
-           clock.is_after_any(reader.touch.thread, fence.who, fence.publication.lanes);
+           clock.is_after_any(reader.record.thread, fence.who, fence.publication.lanes);
   });
 }
 
-void AsyncCheck::check_plain_accesses(const Newcomer& newcomer, const AsyncRange& range) {
+void AsyncCheck::check_plain_accesses(const CurrentAccess& current, const AsyncRange& range) {
   const bool reads = range.action == Action::kRead;
   if (!reads && !range.is_shared()) return;
   const std::size_t start = shadow_start_of(*range.region);
-  races_.cells_of(*range.region, newcomer.block.slot_of(range.owner))
-      .for_each_existing(start + range.offset, range.bytes, [&](Cell& cell, std::size_t offset) {
-        check_against(cell.writer, newcomer, offset - start);
-        if (range.action != Action::kAtomic) check_against(cell.updater, newcomer, offset - start);
+  AccessHistory& history = races_.history_of(*range.region, current.block.slot_of(range.owner));
+  history.cells.for_each_existing(
+      start + range.offset, range.bytes, [&](Cell& cell, std::size_t offset) {
+        check_against(cell.writer, current, offset - start);
+        if (range.action != Action::kAtomic) check_against(cell.updater, current, offset - start);
         if (reads) return;
-        for (const Touch& reader : cell.readers) check_against(reader, newcomer, offset - start);
+        for (const AccessRecord& reader : cell.readers)
+          check_against(reader, current, offset - start);
         cell = {};  // Whoever comes after this operation comes after those too.
       });
+  if (reads) return;
+  history.displaced.for_each_reader(start + range.offset, range.bytes,
+                                    [&](const AccessRecord& reader, std::size_t offset) {
+                                      check_against(reader, current, offset - start);
+                                    });
+  history.displaced.forget_readers(start + range.offset, range.bytes);
 }
 
-void AsyncCheck::check_against(const Touch& earlier, const Newcomer& newcomer, std::size_t offset) {
-  const Clock& clock = races_.clock_of(newcomer.block);
-  const Touch& touch = newcomer.touch;
-  const bool is_shared = newcomer.region.kind == MemoryKind::kShared;
+void AsyncCheck::check_against(const AccessRecord& earlier, const CurrentAccess& current,
+                               std::size_t offset) {
+  const Clock& clock = races_.clock_of(current.block);
+  const AccessRecord& record = current.record;
+  const bool is_shared = current.region.kind == MemoryKind::kShared;
   if (!earlier.block || (is_shared && !clock.in_this_cluster(earlier))) return;
-  const auto what = [&] { return target(newcomer.region, offset); };
+  const auto what = [&] { return target(current.region, offset); };
   if (earlier.action == Action::kCopy)
-    return races_.report_copy_in_flight(newcomer.block.slot_of(earlier.rank), earlier,
-                                        touch.culprit(), what);
+    return races_.report_copy_in_flight(current.block.slot_of(earlier.rank), earlier,
+                                        record.thread_at(), what);
   if (clock.in_this_block(earlier) && earlier.time <= harmless_until_[earlier.thread]) return;
 
-  if (!clock.is_after(touch.thread, earlier)) {
+  if (!clock.is_after(record.thread, earlier)) {
     if (!is_shared) return;  // The RaceCheck has reported it.
-    return report(Fault::kMissingWait, touch.code, earlier.code, [&] {
-      return explain_conflict(say_, {earlier, nullptr}, {touch, newcomer.use}, what());
+    return report(Fault::kMissingWait, record.code, earlier.code, [&] {
+      Finding finding =
+          explain_conflict(phrases_, {earlier, nullptr}, {record, current.use}, what());
+      races_.explain_relaxed_barrier(current.block.slot, earlier, record.thread, finding);
+      return finding;
     });
   }
-  if (touch.action == Action::kRead) {
+  if (record.action == Action::kRead) {
     if (copy_codes_.contains(earlier.code)) return;
-    if (!has_passed_proxy_fence(earlier, newcomer)) {
+    if (!has_passed_proxy_fence(earlier, current)) {
       // One fence would serve all the lines that store to the tile.
-      return report(Fault::kSharedRace, touch.code, touch.code, [&] {
-        return explain_missing_proxy_fence(say_, earlier, *newcomer.use, what());
+      return report(Fault::kSharedRace, record.code, record.code, [&] {
+        return explain_missing_proxy_fence(phrases_, earlier, *current.use, what());
       });
     }
   }
@@ -273,7 +287,7 @@ void AsyncCheck::check_against(const Touch& earlier, const Newcomer& newcomer, s
 }
 
 Target AsyncCheck::target(const Region& region, std::size_t offset) const {
-  return say_.target(region, static_cast<std::ptrdiff_t>(offset), 1);
+  return phrases_.target(region, static_cast<std::ptrdiff_t>(offset), 1);
 }
 
 // One mistake shows in every cell, and from both ends.

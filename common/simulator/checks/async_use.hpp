@@ -1,6 +1,6 @@
 #pragma once
 
-// What the checks remember of an asynchronous operation.
+// This file has what the checks remember of an asynchronous operation.
 
 #include <set>
 
@@ -13,17 +13,17 @@ struct MbarrierHistory {
   MbarrierState at_start;
   std::uint32_t completed_phases = 0;
   WaitLog passes = {};
-  std::set<std::uint32_t> phases_with_copies = {};  // Counted from 1, as groups are.
+  std::set<std::uint32_t> phases_with_copies = {};  // They are counted from 1, as groups are.
 };
 
 struct MbarrierWait {
-  Code code = 0;  // 0 if there has been none.
+  Code code = 0;  // It is 0 if there has been none.
   std::shared_ptr<const MbarrierHistory> mbarrier = {};
 };
 
-// One operation's use of its sources, or of its targets.
+// This is one operation's use of its sources, or of its targets.
 struct AsyncUse {
-  Touch start;  // Its action tells which of the two.
+  AccessRecord start;  // Its action tells which of the two.
   AsyncOperation::Kind kind;
   unsigned slot;
   AsyncRange first_range;
@@ -33,9 +33,9 @@ struct AsyncUse {
   std::uint32_t group = 0;
   std::shared_ptr<const MbarrierHistory> mbarrier = {};
 
-  MbarrierWait previous_wait = {};  // Of the warp that started it.
-  std::vector<Mask> later_lanes =
-      {};  // For each warp of the cluster: those known to come after it.
+  MbarrierWait previous_wait = {};  // This is the latest wait of the warp that started it.
+  // For each warp of the cluster, this has the lanes that are known to come after it.
+  std::vector<Mask> later_lanes = {};
 
   bool is_wgmma() const { return kind == AsyncOperation::Kind::kWgmma; }
   bool reads() const { return start.action == Action::kRead; }

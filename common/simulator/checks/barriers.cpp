@@ -15,7 +15,7 @@ constexpr const char* kBarrierHint =
 
 void BarrierCheck::on_block_start(const BlockId& block) {
   blocks_.resize(std::max<std::size_t>(blocks_.size(), block.slot + 1));
-  blocks_[block.slot].resize((threads_in(say_.shape) + kLanes - 1) / kLanes);
+  blocks_[block.slot].resize((threads_in(phrases_.shape) + kLanes - 1) / kLanes);
   for (WarpState& warp : blocks_[block.slot]) warp.have_returned = 0;
 }
 
@@ -59,12 +59,12 @@ void BarrierCheck::on_block_barrier(std::span<const WarpAt> waiting) {
          [&] {
            return Finding{Fault::kSkippedBarrier,
                           "threads wait at different barriers",
-                          {say_.in_block(first_of(first), "waits here"),
-                           say_.in_same_block(first_of(other), "waits here instead")},
+                          {phrases_.in_block(first_of(first), "waits here"),
+                           phrases_.in_same_block(first_of(other), "waits here instead")},
                           kBarrierHint};
          });
   }
-  const unsigned threads = threads_in(say_.shape);
+  const unsigned threads = threads_in(phrases_.shape);
   for (unsigned warp = 0; warp * kLanes < threads; ++warp) {
     const Mask absent = lanes_of(warp) & ~present.at(warp);
     if (absent && !users_lines(call_stack(first.code)).empty()) report_absent(first, warp, absent);
@@ -72,38 +72,38 @@ void BarrierCheck::on_block_barrier(std::span<const WarpAt> waiting) {
 }
 
 // A named barrier counts whole warps, whichever of their lanes come.
-void BarrierCheck::on_arrive(const WarpAt& who, const BarrierId& barrier) {
+void BarrierCheck::on_arrive(const WarpAt& who, const BarrierId& barrier, MemoryOrder /*order*/) {
   const Mask absent =
       lanes_of(who.warp) & ~who.lanes & ~blocks_[who.block.slot][who.warp].have_returned;
   if (barrier.kind != BarrierId::Kind::kNamed || !absent) return;
   flag({Fault::kSkippedBarrier, who.code}, [&] {
     const std::string text =
         fmt::format("comes to this barrier, but thread {} finishes without coming",
-                    say_.thread_name(who.thread(first_lane(absent))));
+                    phrases_.thread_name(who.thread(first_lane(absent))));
     return Finding{Fault::kSkippedBarrier,
                    "the lanes of a warp disagree at a named barrier",
-                   {say_.in_block(first_of(who), text)},
+                   {phrases_.in_block(first_of(who), text)},
                    "all 32 lanes must run the same bar.sync or bar.arrive. Guard it by the warp, "
                    "not by the thread."};
   });
 }
 
 Mask BarrierCheck::lanes_of(unsigned warp) const {
-  const unsigned lanes = threads_in(say_.shape) - warp * kLanes;
+  const unsigned lanes = threads_in(phrases_.shape) - warp * kLanes;
   return lanes >= kLanes ? kAllLanes : kLaneBit[lanes] - 1;
 }
 
 void BarrierCheck::report_absent(const WarpAt& waiting, unsigned warp, Mask absent) const {
   const WarpState& state = blocks_[waiting.block.slot][warp];
   for (const int lane : EachLane(absent)) {
-    const Culprit gone{waiting.block.number, warp * kLanes + lane, state.returned_at[lane]};
+    const ThreadAt gone{waiting.block.number, warp * kLanes + lane, state.returned_at[lane]};
     if (!has_lane(state.have_returned, lane)) {
       flag({Fault::kSkippedBarrier, waiting.code}, [&] {
         const std::string text = fmt::format("waits here, but thread {} finishes without coming",
-                                             say_.thread_name(gone.thread));
+                                             phrases_.thread_name(gone.thread));
         return Finding{Fault::kSkippedBarrier,
                        "some threads skip a barrier",
-                       {say_.in_block(first_of(waiting), text)},
+                       {phrases_.in_block(first_of(waiting), text)},
                        kBarrierHint};
       });
     } else {
@@ -111,8 +111,8 @@ void BarrierCheck::report_absent(const WarpAt& waiting, unsigned warp, Mask abse
         return Finding{
             Fault::kEarlyReturn,
             "some threads return before a barrier",
-            {say_.in_block(gone, "returns"),
-             say_.in_same_block(first_of(waiting), "waits here later")},
+            {phrases_.in_block(gone, "returns"),
+             phrases_.in_same_block(first_of(waiting), "waits here later")},
             "a GPU does not wait for threads that have returned, but their work is lost, and a "
             "thread with nothing to load may still have something to store. Guarding each load and "
             "store instead is always safe."};

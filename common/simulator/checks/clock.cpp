@@ -27,12 +27,12 @@ void share_latest(std::span<std::uint32_t> times) {
 
 }  // namespace
 
-bool Publication::covers(const Touch& touch) const {
-  if (known && touch.time < (*known)[touch.rank * threads_in_block + touch.thread]) return true;
-  if (touch.rank != rank) return false;
-  if (touch.time < block_met) return true;
-  const bool is_own = has_lane(lanes, touch.thread % kLanes);
-  return touch.warp() == warp && touch.time < (is_own ? time : warp_met);
+bool Publication::covers(const AccessRecord& record) const {
+  if (known && record.time < (*known)[record.rank * threads_in_block + record.thread]) return true;
+  if (record.rank != rank) return false;
+  if (record.time < block_barrier_at) return true;
+  const bool is_own = has_lane(lanes, record.thread % kLanes);
+  return record.warp() == warp && record.time < (is_own ? time : warp_barrier_at);
 }
 
 void Clock::start_block(std::span<const std::uint64_t> cluster, unsigned rank) {
@@ -41,17 +41,18 @@ void Clock::start_block(std::span<const std::uint64_t> cluster, unsigned rank) {
     cluster_.at(i) = static_cast<std::uint32_t>(cluster[i] + 1);
   rank_ = static_cast<std::uint16_t>(rank);
   block_ = cluster_.at(rank);
-  all_met_ = block_met_ = ++launch_.now;
+  full_barrier_at_ = block_barrier_at_ = ++launch_.now;
   known_.clear();
+  if (launch_.has_relaxed_barriers) not_yet_acquired_ = {};
   fenced_ = {};
   acquired_at_.clear();
 }
 
-void Clock::block_meets() {
-  block_met_ = ++launch_.now;
+void Clock::pass_block_barrier() {
+  block_barrier_at_ = ++launch_.now;
   if (!acquired_at_.empty()) share_latest(acquired_at_);
   if (blocks_ == 1) {
-    all_met_ = block_met_;
+    full_barrier_at_ = block_barrier_at_;
     known_.clear();
     return;
   }
@@ -61,8 +62,8 @@ void Clock::block_meets() {
   std::ranges::fill(known_, all);
 }
 
-void Clock::warp_meets(unsigned warp) {
-  warp_met_[warp] = ++launch_.now;
+void Clock::pass_warp_barrier(unsigned warp) {
+  warp_barrier_at_[warp] = ++launch_.now;
   share_knowledge(warp);
 }
 
@@ -89,12 +90,13 @@ VectorClock Clock::known_to(unsigned warp, Mask lanes) const {
 }
 
 Publication Clock::publish(unsigned warp, Mask lanes) {
-  return {++launch_.now, block_met_, warp_met_[warp],       rank_,
-          warp,          lanes,      known_to(warp, lanes), launch_.threads_in_block};
+  return {++launch_.now, block_barrier_at_,     warp_barrier_at_[warp],  rank_, warp,
+          lanes,         known_to(warp, lanes), launch_.threads_in_block};
 }
 
 void Clock::fence(unsigned warp, Mask lanes, bool is_device_wide) {
   fenced_[warp] |= lanes;
+  if (not_yet_acquired_[warp]) learn(warp, lanes, not_yet_acquired_[warp]);
   Publication publication = publish(warp, lanes);
   publication.is_device_wide = is_device_wide;
   for (const std::uint32_t block : std::span(cluster_).first(blocks_))
@@ -106,39 +108,71 @@ void Clock::acquire(unsigned thread) {
   acquired_at_[thread] = launch_.now;
 }
 
-void Clock::arrive(unsigned warp, Mask lanes, BarrierClock& barrier) {
+void Clock::arrive(unsigned warp, Mask lanes, BarrierClock& barrier, MemoryOrder order) {
   const std::size_t threads = launch_.threads_in_block, first = std::size_t{warp} * kLanes;
-  barrier.arrived.resize(blocks_ * threads);
-  if (const VectorClock known = known_to(warp, lanes)) catch_up(barrier.arrived, *known);
-  const std::span of_block = std::span(barrier.arrived).subspan(rank_ * threads, threads);
-  catch_up(of_block, block_met_);
-  catch_up(of_block.subspan(first, kLanes), std::max(warp_met_[warp], converged_[warp]));
+  const std::size_t half = threads_in_cluster();
+  barrier.arrived.resize(launch_.has_relaxed_barriers ? 2 * half : half);
+  const bool releases = order == MemoryOrder::kAcquireRelease;
+  const std::size_t end = releases ? barrier.arrived.size() : half;
+  if (const VectorClock known = known_to(warp, lanes))
+    catch_up(barrier.arrived, std::span(*known).first(end));
   tick();
-  for (const int lane : EachLane(lanes)) {
-    of_block[first + lane] = launch_.now;
-    if (!acquired_at_.empty())
-      barrier.acquired_at = std::max(barrier.acquired_at, acquired_at_[first + lane]);
+  for (std::size_t start = rank_ * threads; start < end; start += half) {
+    const std::span of_block = std::span(barrier.arrived).subspan(start, threads);
+    catch_up(of_block, block_barrier_at_);
+    catch_up(of_block.subspan(first, kLanes), std::max(warp_barrier_at_[warp], converged_[warp]));
+    for (const int lane : EachLane(lanes)) of_block[first + lane] = launch_.now;
   }
+  // After a fence, a relaxed arrival is like raising a flag.
+  if (!releases && (fenced_[warp] & lanes)) barrier.acquired_at = launch_.now;
+  for (const int lane : EachLane(releases && !acquired_at_.empty() ? lanes : 0))
+    barrier.acquired_at = std::max(barrier.acquired_at, acquired_at_[first + lane]);
 }
 
-void Clock::pass(unsigned warp, Mask lanes, const BarrierClock& barrier) {
+void Clock::pass(unsigned warp, Mask lanes, const BarrierClock& barrier, MemoryOrder order) {
   if (!barrier.completed) return;
+  if (order == MemoryOrder::kRelaxed) {
+    not_yet_acquired_[warp] = later_of(not_yet_acquired_[warp], barrier.completed);
+    const auto progress = std::make_shared<std::vector<std::uint32_t>>(*barrier.completed);
+    std::ranges::fill(std::span(*progress).subspan(threads_in_cluster()), 0);
+    learn(warp, lanes, progress);
+  } else {
+    learn(warp, lanes, barrier.completed);
+  }
+  if (barrier.acquired_at == 0) return;
+  acquired_at_.resize(launch_.threads_in_block);
+  for (const int lane : EachLane(lanes))
+    catch_up({&acquired_at_[warp * kLanes + lane], 1}, barrier.acquired_at);
+}
+
+void Clock::learn(unsigned warp, Mask lanes, const VectorClock& times) {
   known_.resize(launch_.threads_in_block);
-  if (barrier.acquired_at > 0) acquired_at_.resize(launch_.threads_in_block);
-  VectorClock before, after = barrier.completed;
+  VectorClock before, after = times;
   for (const int lane : EachLane(lanes)) {
-    const unsigned thread = warp * kLanes + lane;
-    if (known_[thread] != before) {
-      before = known_[thread];
-      after = later_of(before, barrier.completed);
+    VectorClock& known = known_[warp * kLanes + lane];
+    if (known != before) {
+      before = known;
+      after = later_of(before, times);
     }
-    known_[thread] = after;
-    if (barrier.acquired_at > 0)
-      acquired_at_[thread] = std::max(acquired_at_[thread], barrier.acquired_at);
+    known = after;
   }
 }
 
-bool Clock::is_after_any(unsigned thread, Touch earlier, Mask lanes) const {
+bool Clock::lacks_release(unsigned thread, AccessRecord earlier) const {
+  earlier.needs_no_release = true;
+  return launch_.has_relaxed_barriers && in_this_cluster(earlier) && knows(thread, earlier);
+}
+
+bool Clock::is_published(const AccessRecord& record) const {
+  const auto published = launch_.publications.find(record.block);
+  if (published == launch_.publications.end()) return false;
+  const std::vector<Publication>& all = published->second;
+  return std::any_of(
+      std::ranges::upper_bound(all, record.time, {}, &Publication::time), all.end(),
+      [&](const Publication& one) { return one.is_device_wide && one.covers(record); });
+}
+
+bool Clock::is_after_any(unsigned thread, AccessRecord earlier, Mask lanes) const {
   const unsigned first = earlier.warp() * kLanes;
   if (in_this_block(earlier) && earlier.warp() == thread / kLanes &&
       has_lane(lanes, static_cast<int>(thread % kLanes)))
@@ -152,13 +186,14 @@ bool Clock::is_after_any(unsigned thread, Touch earlier, Mask lanes) const {
 
 // Whoever arrives at a barrier hands on a time for every thread of its block.
 bool Clock::is_after_start_of(unsigned thread, unsigned rank) const {
-  Touch start{};
+  AccessRecord start{};
   start.rank = rank;
+  start.needs_no_release = true;
   return rank == rank_ || knows(thread, start) ||
          (!acquired_at_.empty() && acquired_at_[thread] > 0);
 }
 
-bool Clock::has_acquired(unsigned thread, const Touch& earlier) const {
+bool Clock::has_acquired(unsigned thread, const AccessRecord& earlier) const {
   const auto published = launch_.publications.find(earlier.block);
   if (acquired_at_.empty() || published == launch_.publications.end()) return false;
   const std::vector<Publication>& all = published->second;

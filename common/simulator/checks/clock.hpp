@@ -1,6 +1,7 @@
 #pragma once
 
-// Which accesses of a launch are in a fixed order, and which could come either way round.
+// This file tells which accesses of a launch are ordered by happens-before, and which could come
+// either way round.
 
 #include <array>
 #include <map>
@@ -12,45 +13,52 @@
 
 namespace course::sim {
 
-// One thread's access. All zeros means that there was none.
-struct Touch {
-  std::uint32_t block;  // Counted from 1.
+// This is one thread's access. All zeros means that there was none.
+struct AccessRecord {
+  std::uint32_t block;  // Blocks are counted from 1 here.
   std::uint32_t time;
   Code code;
-  std::uint16_t thread : 11, rank : 4;  // The second is its block's, in the cluster.
-  bool is_fenced : 1;                   // Whether the thread had passed a fence.
+  std::uint16_t thread : 10, rank : 4;  // The second is its block's, in the cluster.
+  bool is_fenced : 1;                   // This tells whether the thread had passed a fence.
+  // Even a relaxed arrival orders it. That holds for an event that touches no memory, such as a
+  // wait.
+  bool needs_no_release : 1;
   Action action;
   Ordering ordering;
 
   unsigned warp() const { return thread / kLanes; }
-  Culprit culprit() const { return {block - 1, thread, code, action}; }
+  ThreadAt thread_at() const { return {block - 1, thread, code, action}; }
 };
 
-// A vector clock: for each thread of a cluster, the time before which its accesses are known to be
-// done. Threads that have passed the same barriers share one. Null stands for all zeros.
+// For each thread of a cluster, a vector clock has the time before which its accesses are known to
+// be done. Threads that have passed the same barriers share one. Null stands for all zeros.
+//
+// In a kernel with relaxed arrivals, it has two halves. The first says how far each thread has run,
+// and the second how much of that it has released.
 using VectorClock = std::shared_ptr<const std::vector<std::uint32_t>>;
 
 // A fence *publishes* what its thread has done, or has seen done.
 struct Publication {
-  std::uint32_t time, block_met, warp_met;
+  std::uint32_t time, block_barrier_at, warp_barrier_at;
   unsigned rank, warp;
   Mask lanes;
   VectorClock known;
   unsigned threads_in_block;
   bool is_device_wide = false;
 
-  bool covers(const Touch& touch) const;  // One of the same cluster.
+  bool covers(const AccessRecord& record) const;  // The access must be one of the same cluster.
 };
 
-// What the blocks of a launch have in common.
+// This is what the blocks of a launch have in common.
 struct LaunchClock {
-  unsigned threads_in_block = 1024;  // Rounded up to whole warps.
+  unsigned threads_in_block = 1024;  // It is rounded up to whole warps.
+  bool has_relaxed_barriers = false;
   std::uint32_t now = 1;
-  std::unordered_map<std::uint32_t, std::vector<Publication>> publications =
-      {};  // By Touch::block.
+  // They are indexed by AccessRecord::block.
+  std::unordered_map<std::uint32_t, std::vector<Publication>> publications = {};
 };
 
-// What those who have arrived at a barrier hand on to those who pass it.
+// This is what those who have arrived at a barrier hand on to those who pass it.
 struct BarrierClock {
   std::vector<std::uint32_t> arrived;
   VectorClock completed;
@@ -59,9 +67,9 @@ struct BarrierClock {
   void complete_phase() { completed = std::make_shared<const std::vector<std::uint32_t>>(arrived); }
 };
 
-// One block's view of time. Time moves only at barriers and fences. Two threads' accesses with
-// neither between them could happen in either order on a GPU, whichever order they happened to have
-// here. So a race is found on the first run, without luck.
+// This is one block's view of time. Time moves only at barriers and fences. Two threads' accesses
+// with neither between them could happen in either order on a GPU, whichever order they happened to
+// have here. So a race is found on the first run, without luck.
 //
 // Locks and flags order accesses too. A thread *acquires* all that has been published when it
 // looks, by an atomic or a volatile read, at a word that was changed after a fence.
@@ -71,76 +79,100 @@ class Clock {
 
   // `cluster` has the number of each of its blocks.
   void start_block(std::span<const std::uint64_t> cluster, unsigned rank);
-  void block_meets();
-  void warp_meets(unsigned warp);
+  void pass_block_barrier();
+  void pass_warp_barrier(unsigned warp);
   void fence(unsigned warp, Mask lanes, bool is_device_wide);
   void acquire(unsigned thread);
 
   // After a shuffle or an mma, one lane can arrive at an mbarrier for all.
   void lanes_converge(unsigned warp);
 
-  // For a named barrier, an mbarrier or the cluster's barrier. They order single lanes.
-  void arrive(unsigned warp, Mask lanes, BarrierClock& barrier);
-  void pass(unsigned warp, Mask lanes, const BarrierClock& barrier);
+  // These are for a named barrier, an mbarrier or the cluster's barrier, which order single lanes.
+  void arrive(unsigned warp, Mask lanes, BarrierClock& barrier,
+              MemoryOrder order = MemoryOrder::kAcquireRelease);
+  void pass(unsigned warp, Mask lanes, const BarrierClock& barrier,
+            MemoryOrder order = MemoryOrder::kAcquireRelease);
 
+  unsigned rank() const { return rank_; }
   void tick() { ++launch_.now; }
   Publication publish(unsigned warp, Mask lanes);
 
-  Touch stamp(unsigned thread, Code code, Action action,
-              Ordering ordering = Ordering::kWeak) const {
+  AccessRecord stamp(unsigned thread, Code code, Action action,
+                     Ordering ordering = Ordering::kWeak) const {
     const bool is_fenced = has_lane(fenced_[thread / kLanes], static_cast<int>(thread % kLanes));
-    return {block_, launch_.now, code,   static_cast<std::uint16_t>(thread),
-            rank_,  is_fenced,   action, ordering};
+    return {block_, launch_.now, code,    static_cast<std::uint16_t>(thread), rank_, is_fenced,
+            false,  action,      ordering};
   }
 
-  // Whether all threads that can reach this block's shared memory have met since then.
-  bool is_before_barrier(const Touch& touch) const { return touch.time < all_met_; }
-  bool in_this_block(const Touch& touch) const { return touch.block == block_; }
-  bool in_this_cluster(const Touch& touch) const {
-    return touch.block == cluster_[touch.rank] && touch.block;
+  // This tells whether all threads that can reach this block's shared memory have met since then.
+  bool is_before_barrier(const AccessRecord& record) const {
+    return record.time < full_barrier_at_;
+  }
+  // This tells whether the access is one of this cluster that __syncthreads() has not put in the
+  // past.
+  bool is_recent(const AccessRecord& record) const {
+    return in_this_block(record) ? record.time >= block_barrier_at_ : in_this_cluster(record);
+  }
+  bool in_this_block(const AccessRecord& record) const { return record.block == block_; }
+  bool in_this_cluster(const AccessRecord& record) const {
+    return record.block == cluster_[record.rank] && record.block;
   }
 
-  // Whether no barrier keeps `thread`, of this block, behind an earlier access of this cluster.
-  bool can_overtake(unsigned thread, const Touch& earlier) const {
+  // This tells whether no barrier keeps `thread`, of this block, behind an earlier access of this
+  // cluster.
+  bool is_concurrent_with(unsigned thread, const AccessRecord& earlier) const {
     if (!in_this_block(earlier))
       return blocks_ > 1 && in_this_cluster(earlier) && !knows(thread, earlier);
-    return earlier.time >= block_met_ && earlier.thread != thread &&
-           (earlier.warp() != thread / kLanes || earlier.time >= warp_met_[thread / kLanes]) &&
+    return earlier.time >= block_barrier_at_ && earlier.thread != thread &&
+           (earlier.warp() != thread / kLanes ||
+            earlier.time >= warp_barrier_at_[thread / kLanes]) &&
            !knows(thread, earlier);
   }
 
-  bool has_acquired(unsigned thread, const Touch& earlier) const;
+  bool has_acquired(unsigned thread, const AccessRecord& earlier) const;
+  bool is_published(
+      const AccessRecord& record) const;  // This tells whether other blocks can acquire it.
 
-  // Whether anything at all keeps it behind an earlier access of any block.
-  bool is_after(unsigned thread, const Touch& earlier) const {
-    return (in_this_cluster(earlier) && !can_overtake(thread, earlier)) ||
+  // This tells whether anything at all keeps it behind an earlier access of any block.
+  bool is_after(unsigned thread, const AccessRecord& earlier) const {
+    return (in_this_cluster(earlier) && !is_concurrent_with(thread, earlier)) ||
            has_acquired(thread, earlier);
   }
-  bool is_after_any(unsigned thread, Touch earlier,
-                    Mask lanes) const;  // Of those lanes of its warp.
+  // The earlier access may have been made by any of those lanes of its warp.
+  bool is_after_any(unsigned thread, AccessRecord earlier, Mask lanes) const;
   bool is_after_start_of(unsigned thread, unsigned rank) const;
 
+  // This tells whether the thread would be after the access, if no barrier in between were relaxed.
+  bool lacks_release(unsigned thread, AccessRecord earlier) const;
+
  private:
-  bool knows(unsigned thread, const Touch& earlier) const {
-    return !known_.empty() && known_[thread] &&
-           earlier.time <
-               (*known_[thread])[earlier.rank * launch_.threads_in_block + earlier.thread];
+  std::size_t threads_in_cluster() const { return std::size_t{blocks_} * launch_.threads_in_block; }
+  bool knows(unsigned thread, const AccessRecord& earlier) const {
+    if (known_.empty() || !known_[thread]) return false;
+    const std::size_t half =
+        launch_.has_relaxed_barriers && !earlier.needs_no_release ? threads_in_cluster() : 0;
+    return earlier.time <
+           (*known_[thread])[half + earlier.rank * launch_.threads_in_block + earlier.thread];
   }
+  void learn(unsigned warp, Mask lanes, const VectorClock& times);
   VectorClock known_to(unsigned warp, Mask lanes) const;
   void share_knowledge(unsigned warp);
 
   LaunchClock& launch_;
-  std::array<std::uint32_t, 16> cluster_{};  // As Touch::block counts them.
+  std::array<std::uint32_t, 16> cluster_{};  // Its blocks are counted as in AccessRecord::block.
   unsigned blocks_ = 1;
   std::uint16_t rank_ = 0;
-  std::uint32_t block_ = 0, block_met_ = 0, all_met_ = 0;
-  std::array<std::uint32_t, kLanes> warp_met_{},
-      converged_{};  // Old times do no harm to a new block.
-  std::vector<VectorClock>
-      known_;  // By each thread. Empty if only __syncthreads() has taught them.
+  std::uint32_t block_ = 0, block_barrier_at_ = 0, full_barrier_at_ = 0;
+  // Old times do no harm to a new block.
+  std::array<std::uint32_t, kLanes> warp_barrier_at_{}, converged_{};
+  // Each thread has one. It is empty if they have met only at __syncthreads().
+  std::vector<VectorClock> known_;
+  // A fence of each warp acquires what its relaxed waits have seen released.
+  std::array<VectorClock, kLanes> not_yet_acquired_;
 
   std::array<Mask, kLanes> fenced_{};
-  std::vector<std::uint32_t> acquired_at_;  // By each thread. Empty if none has acquired.
+  // Each thread has one. It is empty if no thread has acquired anything.
+  std::vector<std::uint32_t> acquired_at_;
 };
 
 }  // namespace course::sim

@@ -13,14 +13,14 @@ constexpr const char* kExpectTxHint =
     "copy "
     "brings its whole box, even at an edge, and a multicast counts in each block that receives it.";
 
-// Warps of one block that wait at one place for the same thing.
+// These are warps of one block that wait at one place for the same thing.
 struct WaitingWarps {
   const Wait* wait;
   std::string reason;
   std::set<unsigned> warps;
 };
 
-// "warps 0 to 3, 8"
+// This gives "warps 0 to 3, 8".
 std::string warps_as_text(const std::set<unsigned>& warps) {
   std::string text;
   for (const unsigned warp : warps) {
@@ -45,7 +45,7 @@ std::string what_phase_lacks(const MbarrierState& mbarrier) {
                      mbarrier.phase.arrivals + mbarrier.pending_arrivals);
 }
 
-std::string reason_for(const Wait& wait, const Phrases& say) {
+std::string reason_for(const Wait& wait, const Phrases& phrases) {
   switch (wait.kind) {
     case Wait::Kind::kBlockBarrier:
       return "at __syncthreads()";
@@ -60,15 +60,15 @@ std::string reason_for(const Wait& wait, const Phrases& say) {
       return fmt::format("for {} registers a thread, but can get only {}", wait.needs, wait.has);
     default:
       return fmt::format("for phase {} (parity {}) of {}, which {}", wait.mbarrier.completed_phases,
-                         wait.mbarrier.completed_phases % 2, name_of(wait.mbarrier, say),
+                         wait.mbarrier.completed_phases % 2, name_of(wait.mbarrier, phrases),
                          what_phase_lacks(wait.mbarrier));
   }
 }
 
-std::vector<WaitingWarps> group_waits(const Deadlock& deadlock, const Phrases& say) {
+std::vector<WaitingWarps> group_waits(const Deadlock& deadlock, const Phrases& phrases) {
   std::vector<WaitingWarps> groups;
   for (const Wait& wait : deadlock.waits) {
-    const std::string reason = reason_for(wait, say);
+    const std::string reason = reason_for(wait, phrases);
     auto same = std::ranges::find_if(groups, [&](const WaitingWarps& group) {
       return group.wait->who.block.slot == wait.who.block.slot &&
              group.wait->who.code == wait.who.code && group.reason == reason;
@@ -97,12 +97,12 @@ void note_expected_bytes(const MbarrierState& mbarrier, Finding& finding) {
   }
 }
 
-void explain_mbarrier(const Wait& wait, const Phrases& say, Finding& finding) {
+void explain_mbarrier(const Wait& wait, const Phrases& phrases, Finding& finding) {
   const MbarrierState& mbarrier = wait.mbarrier;
   const MbarrierState::Phase& phase = mbarrier.phase;
   if (has_wrong_bytes(wait)) {
     finding.title =
-        "deadlock: expect_tx does not match the bytes that arrive at " + name_of(mbarrier, say);
+        "deadlock: expect_tx does not match the bytes that arrive at " + name_of(mbarrier, phrases);
     note_expected_bytes(mbarrier, finding);
     if (phase.copied_at)
       finding.notes.push_back(note_at(
@@ -110,7 +110,8 @@ void explain_mbarrier(const Wait& wait, const Phrases& say, Finding& finding) {
     finding.hint = kExpectTxHint;
     return;
   }
-  finding.title = fmt::format("deadlock: a phase of {} never completes", name_of(mbarrier, say));
+  finding.title =
+      fmt::format("deadlock: a phase of {} never completes", name_of(mbarrier, phrases));
   finding.notes.push_back(note_at(
       mbarrier.initialised_at,
       fmt::format("it is initialised here, with a count of {}", mbarrier.expected_arrivals)));
@@ -126,10 +127,10 @@ void explain_mbarrier(const Wait& wait, const Phrases& say, Finding& finding) {
             "that all loops make the same number of trips.";
 }
 
-void explain_cause(const Wait& wait, const Phrases& say, Finding& finding) {
+void explain_cause(const Wait& wait, const Phrases& phrases, Finding& finding) {
   switch (wait.kind) {
     case Wait::Kind::kMbarrier:
-      return explain_mbarrier(wait, say, finding);
+      return explain_mbarrier(wait, phrases, finding);
     case Wait::Kind::kRegisters:
       finding.title = "deadlock: setmaxnreg asks for more registers than the block has";
       finding.hint =
@@ -156,32 +157,33 @@ void explain_cause(const Wait& wait, const Phrases& say, Finding& finding) {
 
 }  // namespace
 
-std::string name_of(const MbarrierState& mbarrier, const Phrases& say) {
-  const Target what = say.target(*mbarrier.region, static_cast<std::ptrdiff_t>(mbarrier.offset),
-                                 sizeof(std::uint64_t));
+std::string name_of(const MbarrierState& mbarrier, const Phrases& phrases) {
+  const Target what = phrases.target(*mbarrier.region, static_cast<std::ptrdiff_t>(mbarrier.offset),
+                                     sizeof(std::uint64_t));
   if (what.region.layout.element_bytes == sizeof(std::uint64_t)) return "`" + what.element() + "`";
   return fmt::format("the mbarrier at byte {} of `{}`", mbarrier.offset, what.region.name);
 }
 
-Finding explain_deadlock(const Deadlock& deadlock, const Phrases& say) {
+Finding explain_deadlock(const Deadlock& deadlock, const Phrases& phrases) {
   Finding finding{Fault::kSkippedBarrier, "deadlock: a barrier never opens", {}, ""};
-  for (const auto& [wait, reason, warps] : group_waits(deadlock, say)) {
-    finding.notes.push_back(note_at(
-        wait->who.code,
-        fmt::format("{} of block {} wait{} {}", warps_as_text(warps),
-                    say.block_name(wait->who.block.number), warps.size() == 1 ? "s" : "", reason)));
+  for (const auto& [wait, reason, warps] : group_waits(deadlock, phrases)) {
+    finding.notes.push_back(
+        note_at(wait->who.code, fmt::format("{} of block {} wait{} {}", warps_as_text(warps),
+                                            phrases.block_name(wait->who.block.number),
+                                            warps.size() == 1 ? "s" : "", reason)));
   }
-  explain_cause(*std::ranges::min_element(deadlock.waits, {}, remoteness_from_cause), say, finding);
+  explain_cause(*std::ranges::min_element(deadlock.waits, {}, remoteness_from_cause), phrases,
+                finding);
   return finding;
 }
 
 Finding explain_uncounted_bytes(const WarpAt& copier, const MbarrierState& mbarrier,
-                                const Phrases& say) {
+                                const Phrases& phrases) {
   Finding finding{Fault::kMissingWait,
-                  "expect_tx counts too few bytes at " + name_of(mbarrier, say),
-                  {say.in_block(first_of(copier),
-                                fmt::format("starts a copy, but phase {} completes without it",
-                                            mbarrier.completed_phases))},
+                  "expect_tx counts too few bytes at " + name_of(mbarrier, phrases),
+                  {phrases.in_block(first_of(copier),
+                                    fmt::format("starts a copy, but phase {} completes without it",
+                                                mbarrier.completed_phases))},
                   kExpectTxHint};
   note_expected_bytes(mbarrier, finding);
   return finding;

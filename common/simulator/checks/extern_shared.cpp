@@ -16,7 +16,7 @@ void ExternSharedCheck::on_access(const WarpAt& who, const Access& access) {
       if (reads) read(cell, access, lane);
       if (access.action == Action::kRead) return;
       if (cell.last.array != array) cell.lost = cell.is_read ? Store{} : cell.last;
-      cell.last = {array, culprit(who, lane, access.action)};
+      cell.last = {array, thread_at(who, lane, access.action)};
       cell.is_read = false;
     });
   }
@@ -29,7 +29,7 @@ void ExternSharedCheck::read(Cell& cell, const Access& access, int lane) {
   const std::pair pair(array.made_at, cell.last.array->made_at);
   if (losses_.contains(pair)) return;
   const auto offset = static_cast<std::ptrdiff_t>(access.offset(lane));
-  losses_.emplace(pair, Loss{cell.lost, cell.last, say_.target(array, offset, access.width)});
+  losses_.emplace(pair, Loss{cell.lost, cell.last, phrases_.target(array, offset, access.width)});
 }
 
 // An array that is never read is a view, through which the other is filled.
@@ -39,15 +39,16 @@ void ExternSharedCheck::finish() {
     const Region &one = *loss.lost.array, &other = *loss.overwriting.array;
     if (!read_arrays_.contains(&other)) continue;
     flag({Fault::kAliasing, one.made_at, other.made_at}, [&] {
-      const Target overwritten = say_.target(other, loss.what.offset, loss.what.width);
+      const Target overwritten = phrases_.target(other, loss.what.offset, loss.what.width);
       return Finding{
           Fault::kAliasing,
           fmt::format("`{}` and `{}` are the same memory", one.name, other.name),
           {note_at(one.made_at, fmt::format("`{}` is declared extern __shared__", one.name)),
            note_at(other.made_at, fmt::format("and so is `{}`", other.name)),
-           say_.access(loss.lost.who, loss.what),
-           say_.in_same_block(loss.overwriting.who, "overwrites it, as " + overwritten.element() +
-                                                        ", before it is read")},
+           phrases_.access(loss.lost.who, loss.what),
+           phrases_.in_same_block(
+               loss.overwriting.who,
+               "overwrites it, as " + overwritten.element() + ", before it is read")},
           fmt::format(
               "every `extern __shared__` array starts at one address. Declare one, and "
               "offset into it: `{} = {} + count`. The launch must ask for the bytes of both.",

@@ -13,22 +13,22 @@ namespace course::sim {
 // through one, overwrite that unread through another, and then look for the first value.
 class ExternSharedCheck : public Observer {
  public:
-  explicit ExternSharedCheck(const Phrases& phrases) : say_(phrases) {}
+  explicit ExternSharedCheck(const Phrases& phrases) : phrases_(phrases) {}
 
   void on_block_start(const BlockId& block) override { blocks_.erase(block.slot); }
   void on_access(const WarpAt& who, const Access& access) override;
 
-  void finish();  // At the end of the launch.
+  void finish();  // Call this at the end of the launch.
 
  private:
   struct Store {
     const Region* array = nullptr;
-    Culprit who = {};
+    ThreadAt who = {};
   };
 
   struct Cell {
     Store last, lost;
-    bool is_read = false;  // Whether the last store has been read, through any array.
+    bool is_read = false;  // This tells whether the last store has been read, through any array.
   };
 
   struct Loss {
@@ -38,10 +38,11 @@ class ExternSharedCheck : public Observer {
 
   void read(Cell& cell, const Access& access, int lane);
 
-  const Phrases& say_;
-  std::map<unsigned, Shadow<Cell>> blocks_;  // By their slots.
+  const Phrases& phrases_;
+  std::map<unsigned, Shadow<Cell>> blocks_;  // They are indexed by their slots.
   std::set<const Region*> read_arrays_;
-  std::map<std::pair<Code, Code>, Loss> losses_;  // By the two arrays' declarations.
+  // They are indexed by the two arrays' declarations.
+  std::map<std::pair<Code, Code>, Loss> losses_;
 };
 
 }  // namespace course::sim

@@ -8,20 +8,20 @@
 namespace course::sim {
 namespace {
 
-Finding explain_crash(const Phrases& say, const Failure& failure, const std::string& cause) {
+Finding explain_crash(const Phrases& phrases, const Failure& failure, const std::string& cause) {
   return {Fault::kCrash,
           "the kernel crashed",
-          {say.in_block(first_of(failure.who), cause)},
+          {phrases.in_block(first_of(failure.who), cause)},
           failure.hint.empty() ? "look at the indices, divisors and local arrays near this line."
                                : failure.hint};
 }
 
 // `other` is where some of the other lanes are, if that is known.
-Finding explain_lanes_apart(const Phrases& say, const WarpAt& who, const std::string& text,
+Finding explain_lanes_apart(const Phrases& phrases, const WarpAt& who, const std::string& text,
                             Code other) {
   Finding finding{Fault::kSkippedBarrier,
                   "the lanes of a warp disagree at an .aligned instruction",
-                  {say.in_block(first_of(who), text)},
+                  {phrases.in_block(first_of(who), text)},
                   "all 32 lanes must run the same mma, ldmatrix, wgmma or bar.sync together. "
                   "Launch whole warps, let no "
                   "lane return before it, and guard it by the warp, not by the thread."};
@@ -29,28 +29,28 @@ Finding explain_lanes_apart(const Phrases& say, const WarpAt& who, const std::st
   return finding;
 }
 
-Finding explain_register_in_use(const Phrases& say, const WarpAt& who, const Mishap& mishap) {
-  const bool is_accumulator = mishap.kind == Mishap::Kind::kAccumulatorInUse;
+Finding explain_register_in_use(const Phrases& phrases, const WarpAt& who, const Misuse& misuse) {
+  const bool is_accumulator = misuse.kind == Misuse::Kind::kAccumulatorInUse;
   return {Fault::kMissingWait,
           is_accumulator ? "an accumulator is used before wgmma has finished with it"
                          : "a register of A is overwritten while wgmma may still read it",
-          {say.in_block(first_of(who), is_accumulator ? "uses it" : "overwrites it"),
-           note_at(mishap.other, "this wgmma " + mishap.cause)},
+          {phrases.in_block(first_of(who), is_accumulator ? "uses it" : "overwrites it"),
+           note_at(misuse.other, "this wgmma " + misuse.cause)},
           "its registers belong to a wgmma until wgmma.commit_group and then wgmma.wait_group have "
           "covered "
           "it. The wait's count is how many of the latest groups may stay pending."};
 }
 
-Finding explain_failure(const Failure& failure, const Phrases& say) {
+Finding explain_failure(const Failure& failure, const Phrases& phrases) {
   using Kind = Failure::Kind;
   const auto note = [&](const std::string& text) {
-    return say.in_block(first_of(failure.who), text);
+    return phrases.in_block(first_of(failure.who), text);
   };
   switch (failure.kind) {
     case Kind::kTrap:
-      return explain_crash(say, failure, "calls __trap()");
+      return explain_crash(phrases, failure, "calls __trap()");
     case Kind::kStackOverflow:
-      return explain_crash(say, failure, "overflows its stack");
+      return explain_crash(phrases, failure, "overflows its stack");
     case Kind::kAssertion:
       return {Fault::kCrash,
               "an assertion failed",
@@ -74,65 +74,66 @@ Finding explain_failure(const Failure& failure, const Phrases& say) {
           "of the `if`, or get the right mask from __ballot_sync first."};
     case Kind::kWarpApart:
       return explain_lanes_apart(
-          say, failure.who, "uses an instruction that needs all 32 lanes, without some of them",
+          phrases, failure.who, "uses an instruction that needs all 32 lanes, without some of them",
           failure.other);
     case Kind::kBarrierDeadlock:
-      return explain_deadlock(*failure.deadlock, say);
+      return explain_deadlock(*failure.deadlock, phrases);
     case Kind::kUnsupported:
       return {Fault::kUnsupported,
               "the simulator cannot run " + failure.cause,
               {note_at(failure.who.code, "it is used here")},
               "run this program on a GPU."};
     default:
-      return explain_crash(say, failure, failure.cause);
+      return explain_crash(phrases, failure, failure.cause);
   }
 }
 
-Finding explain_mishap(const WarpAt& who, const Mishap& mishap, const Phrases& say) {
-  switch (mishap.kind) {
-    case Mishap::Kind::kLaneNotInMask:
+Finding explain_misuse(const WarpAt& who, const Misuse& misuse, const Phrases& phrases) {
+  switch (misuse.kind) {
+    case Misuse::Kind::kLaneNotInMask:
       return {
           Fault::kBadShuffle,
           "a lane calls a shuffle, vote or barrier whose mask does not name it",
-          {say.in_block(first_of(who), fmt::format("is lane {}, and the mask is {:#010x}",
-                                                   first_lane(who.lanes), mishap.mask))},
+          {phrases.in_block(first_of(who), fmt::format("is lane {}, and the mask is {:#010x}",
+                                                       first_lane(who.lanes), misuse.mask))},
           "the mask has a bit for each lane that makes the call, whatever the width. For a whole "
           "warp it is 0xffffffff."};
-    case Mishap::Kind::kDivisionByZero:
+    case Misuse::Kind::kDivisionByZero:
       return {Fault::kCrash,
               "integer division by zero",
-              {say.in_block(first_of(who), "divides an integer by zero")},
+              {phrases.in_block(first_of(who), "divides an integer by zero")},
               "a GPU does not stop there, but its result is rubbish. Check the divisor."};
-    case Mishap::Kind::kLanesDisagree:
-      return explain_lanes_apart(say, who,
-                                 mishap.other
-                                     ? "runs " + mishap.cause + " without the rest of its warp"
-                                     : "differs from other lanes of its warp in " + mishap.cause,
-                                 mishap.other);
-    case Mishap::Kind::kNoWgmmaFence:
+    case Misuse::Kind::kLanesDisagree:
+      return explain_lanes_apart(phrases, who,
+                                 misuse.other
+                                     ? "runs " + misuse.cause + " without the rest of its warp"
+                                     : "differs from other lanes of its warp in " + misuse.cause,
+                                 misuse.other);
+    case Misuse::Kind::kNoWgmmaFence:
       return {
           Fault::kMissingWait,
           "wgmma has no wgmma.fence before it",
-          {say.in_block(first_of(who), "starts a wgmma, and its warp has passed no such fence")},
+          {phrases.in_block(first_of(who),
+                            "starts a wgmma, and its warp has passed no such fence")},
           "wgmma.fence orders the warp's own use of the accumulators before the tensor cores'. Put "
           "one before the first wgmma of each group."};
-    case Mishap::Kind::kAccumulatorInUse:
-    case Mishap::Kind::kOperandInUse:
-      return explain_register_in_use(say, who, mishap);
-    case Mishap::Kind::kUncountedBytes:
-      return explain_uncounted_bytes(who, *mishap.mbarrier, say);
-    case Mishap::Kind::kPrintfFormat:
+    case Misuse::Kind::kAccumulatorInUse:
+    case Misuse::Kind::kOperandInUse:
+      return explain_register_in_use(phrases, who, misuse);
+    case Misuse::Kind::kUncountedBytes:
+      return explain_uncounted_bytes(who, *misuse.mbarrier, phrases);
+    case Misuse::Kind::kPrintfFormat:
       return {
           Fault::kDubious,
           "printf's format does not fit its arguments",
-          {note_at(who.code, mishap.cause)},
+          {note_at(who.code, misuse.cause)},
           "a GPU prints rubbish there. Use %d or %u for 32 bits, %lld or %llu for 64, and %f for "
           "a float or a double, with one argument for each."};
     default:
       return {
           Fault::kMisaligned,
           "a fragment is loaded or stored wrongly",
-          {note_at(who.code, mishap.cause)},
+          {note_at(who.code, misuse.cause)},
           "all 32 lanes must name the same matrix. It must start at a multiple of 32 bytes, and "
           "its rows must be a multiple of 16 bytes apart."};
   }
@@ -140,16 +141,16 @@ Finding explain_mishap(const WarpAt& who, const Mishap& mishap, const Phrases& s
 
 }  // namespace
 
-void report_failure(const Failure& failure, const Phrases& say) {
-  if (failure.kind == Failure::Kind::kStrayAccess) return;  // BoundsCheck has explained it.
-  flag({Fault::kCrash, failure.who.code}, [&] { return explain_failure(failure, say); });
+void report_failure(const Failure& failure, const Phrases& phrases) {
+  if (failure.kind == Failure::Kind::kInvalidAccess) return;  // BoundsCheck has explained it.
+  flag({Fault::kCrash, failure.who.code}, [&] { return explain_failure(failure, phrases); });
 }
 
-void MishapCheck::on_mishap(const WarpAt& who, const Mishap& mishap) {
-  const Signature signature{Fault::kDubious, who.code, 0, 1 + static_cast<int>(mishap.kind),
+void MisuseCheck::on_misuse(const WarpAt& who, const Misuse& misuse) {
+  const Signature signature{Fault::kDubious, who.code, 0, 1 + static_cast<int>(misuse.kind),
                             std::uint64_t(std::popcount(who.lanes))};
   flag(
-      signature, [&] { return explain_mishap(who, mishap, say_); }, who.block.number);
+      signature, [&] { return explain_misuse(who, misuse, phrases_); }, who.block.number);
 }
 
 }  // namespace course::sim

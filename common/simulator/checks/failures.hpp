@@ -1,22 +1,22 @@
 #pragma once
 
-// What ends a launch, and the smaller accidents that the interpreter itself notices.
+// This file reports what ends a launch, and the smaller faults that the interpreter itself notices.
 
 #include "common/simulator/checks/phrases.hpp"
 
 namespace course::sim {
 
-void report_failure(const Failure& failure, const Phrases& say);
+void report_failure(const Failure& failure, const Phrases& phrases);
 
 // It keeps no state, so blocks on several cores may share it.
-class MishapCheck : public Observer {
+class MisuseCheck : public Observer {
  public:
-  explicit MishapCheck(const Phrases& phrases) : say_(phrases) {}
+  explicit MisuseCheck(const Phrases& phrases) : phrases_(phrases) {}
 
-  void on_mishap(const WarpAt& who, const Mishap& mishap) override;
+  void on_misuse(const WarpAt& who, const Misuse& misuse) override;
 
  private:
-  const Phrases& say_;
+  const Phrases& phrases_;
 };
 
 }  // namespace course::sim

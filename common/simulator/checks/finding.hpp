@@ -1,6 +1,6 @@
 #pragma once
 
-// A bug that the simulator has found, in words.
+// A finding is a bug that the simulator has found, in words.
 
 #include <cstdint>
 #include <optional>
@@ -19,7 +19,7 @@ enum class Fault : std::uint8_t {
   kGlobalRace,
   kUninitialised,
   kSkippedBarrier,
-  kEarlyReturn,  // A warning.
+  kEarlyReturn,  // This one is a warning.
   kMissingWait,
   kHostPointer,
   kDevicePointer,
@@ -42,8 +42,10 @@ struct ThreadInGrid {
 struct Note {
   SourceLine where;
   std::string text;
-  CallStack called_from = {};  // If `where` is in a helper: the user's lines that led there.
-  std::optional<ThreadInGrid> who = {};  // The thread that the text is about, if there is one.
+  // If `where` is in a helper, these are the user's lines that led there.
+  CallStack called_from = {};
+  // This is the thread that the text is about, if there is one.
+  std::optional<ThreadInGrid> who = {};
 };
 
 struct Finding {
@@ -51,7 +53,7 @@ struct Finding {
   std::string title;
   std::vector<Note> notes;
   std::string hint;
-  std::string kernel = {};  // Empty for a finding in host code.
+  std::string kernel = {};  // It is empty for a finding in host code.
   std::uint64_t count = 1;
   bool provisional = false;  // Another finding at the same lines may explain it better.
 
@@ -60,5 +62,8 @@ struct Finding {
 
 // A finding as the learner reads it. `subject` says whose it is; by default, the kernel's.
 std::string describe(const Finding& finding, std::string_view subject = {});
+
+// Each note gets an indented line, which starts with its file and line.
+std::string describe(const std::vector<Note>& notes);
 
 }  // namespace course::sim

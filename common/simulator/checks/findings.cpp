@@ -9,9 +9,9 @@
 namespace course::sim {
 namespace {
 
-struct Ledger {
+struct FindingTable {
   struct Entry {
-    std::size_t index;  // Into the findings.
+    std::size_t index;  // This is its place among the findings.
     std::uint64_t rank;
   };
 
@@ -25,9 +25,10 @@ struct Ledger {
 
 constinit std::mutex one_at_a_time;
 
-Ledger& ledger() {
-  static auto& ledger = *new Ledger;  // Never destroyed: static objects may still use CUDA.
-  return ledger;
+FindingTable& table() {
+  // It is never destroyed, because static objects may still use CUDA.
+  static auto& table = *new FindingTable;
+  return table;
 }
 
 // The order of the lines does not matter: a race is the same race from either end.
@@ -46,16 +47,16 @@ void reword(Finding& kept, Finding better) {
 
 void flag(const Signature& signature, const std::function<Finding()>& explain, std::uint64_t rank) {
   const std::lock_guard lock(one_at_a_time);
-  std::vector<Finding>& all = ledger().findings();
+  std::vector<Finding>& all = table().findings();
   const std::tuple key(signature.fault, signature.here, signature.there, signature.variant);
   const auto explained = [&] {
     Finding finding = explain();
-    finding.kernel = ledger().kernel;
+    finding.kernel = table().kernel;
     finding.count = signature.times;
     return finding;
   };
-  if (const auto known = ledger().seen.find(key); known != ledger().seen.end()) {
-    Ledger::Entry& entry = known->second;
+  if (const auto known = table().seen.find(key); known != table().seen.end()) {
+    FindingTable::Entry& entry = known->second;
     all[entry.index].count += signature.times;
     if (rank < entry.rank) reword(all[entry.index], explained());
     entry.rank = std::min(entry.rank, rank);
@@ -65,9 +66,9 @@ void flag(const Signature& signature, const std::function<Finding()>& explain, s
   const auto same =
       std::ranges::find_if(all, [&](const Finding& f) { return is_same_bug(f, finding); });
   const auto index = static_cast<std::size_t>(same - all.begin());
-  ledger().seen[key] = {index, same == all.end() ? rank : 0};
+  table().seen[key] = {index, same == all.end() ? rank : 0};
   if (same == all.end()) {
-    if (!ledger().collected) std::fputs(describe(finding).c_str(), stderr);
+    if (!table().collected) std::fputs(describe(finding).c_str(), stderr);
     all.push_back(std::move(finding));
     return;
   }
@@ -77,18 +78,19 @@ void flag(const Signature& signature, const std::function<Finding()>& explain, s
 
 Note note_at(Code code, std::string text) {
   CallStack callers = users_lines(call_stack(code));
-  callers.erase(std::unique(callers.begin(), callers.end()), callers.end());  // Of a recursion.
+  // A recursion repeats its lines.
+  callers.erase(std::unique(callers.begin(), callers.end()), callers.end());
   if (!callers.empty()) callers.erase(callers.begin());
   return {line_of(code), std::move(text), std::move(callers)};
 }
 
 void collect_findings_in(std::vector<Finding>* findings) {
-  ledger() = {};
-  ledger().collected = findings;
+  table() = {};
+  table().collected = findings;
 }
 
-bool has_found_errors() { return std::ranges::any_of(ledger().findings(), &Finding::is_error); }
+bool has_found_errors() { return std::ranges::any_of(table().findings(), &Finding::is_error); }
 
-void blame_kernel(std::string kernel) { ledger().kernel = std::move(kernel); }
+void blame_kernel(std::string kernel) { table().kernel = std::move(kernel); }
 
 }  // namespace course::sim

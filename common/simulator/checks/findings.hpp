@@ -1,7 +1,7 @@
 #pragma once
 
-// Where findings are handed in. A bug in a kernel strikes once for every thread, so findings of
-// one kind at the same lines are folded into the first, which keeps count.
+// Findings are handed in here. A bug in a kernel strikes once for every thread, so findings of one
+// kind at the same lines are folded into the first, which keeps count.
 
 #include <functional>
 #include <string>
@@ -11,13 +11,14 @@
 
 namespace course::sim {
 
-// Tells a repeat from a new finding without the cost of putting either into words.
+// This tells a repeat from a new finding without the cost of putting either into words.
 struct Signature {
   Fault fault;
   Code here;
   Code there = 0;
   int variant = 0;
-  std::uint64_t times = 1;  // That it has happened. This is no part of what tells it apart.
+  // This says how often it has happened, and does not tell it apart from another.
+  std::uint64_t times = 1;
 };
 
 // `explain` is called only if the finding is new. Any thread may call this. Blocks that run on
@@ -25,14 +26,14 @@ struct Signature {
 void flag(const Signature& signature, const std::function<Finding()>& explain,
           std::uint64_t rank = 0);
 
-Note note_at(Code code,
-             std::string text);  // At the user's own line, with the calls that led there.
+// The note is at the user's own line, with the calls that led there.
+Note note_at(Code code, std::string text);
 
 // From now on, findings go into this list. With none, each is printed as it is found.
 void collect_findings_in(std::vector<Finding>* findings);
-bool has_found_errors();  // Since then.
+bool has_found_errors();  // It looks at the findings since that call.
 
-// The kernel that findings are charged to from now on. Empty for host code.
+// This is the kernel that findings are charged to from now on. It is empty for host code.
 void blame_kernel(std::string kernel);
 
 }  // namespace course::sim

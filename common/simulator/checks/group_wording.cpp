@@ -16,11 +16,11 @@ constexpr std::array<QueueWords, 3> kQueueWords = {{
     {"wgmma", "wgmma.commit_group", "wgmma.wait_group"},
 }};
 
-// What one thread has done since it started an operation. Each is null if there is none.
+// This is what one thread has done since it started an operation. Each is null if there is none.
 struct GroupHistory {
   using Entry = WaitLog::Entry;
 
-  GroupHistory(const WaitLog& log, const Touch& operation, bool is_source)
+  GroupHistory(const WaitLog& log, const AccessRecord& operation, bool is_source)
       : group(log.group_of(operation)) {
     const int lane = operation.thread % kLanes;
     for (const Entry& wait : log.waits_since(operation.time)) {
@@ -37,19 +37,19 @@ struct GroupHistory {
   }
 
   std::uint32_t group;
-  const Entry* last_wait = nullptr;                           // Or the first that was enough.
+  const Entry* last_wait = nullptr;  // If a wait was enough, this is the first such.
   const Entry *own_commit = nullptr, *late_commit = nullptr;  // The second follows that wait.
   bool is_complete = false;
 };
 
 }  // namespace
 
-void explain_pending_group(const Phrases& say, Queue queue, const WaitLog& log,
-                           const Touch& operation, bool is_source, Finding& finding) {
+void explain_pending_group(const Phrases& phrases, Queue queue, const WaitLog& log,
+                           const AccessRecord& operation, bool is_source, Finding& finding) {
   const auto [name, commit, wait] = kQueueWords.at(static_cast<std::size_t>(queue));
   const GroupHistory history(log, operation, is_source);
   const auto note = [&](const WaitLog::Entry& entry, const std::string& text) {
-    finding.notes.push_back(say.in_same_block({0, operation.thread, entry.who.code}, text));
+    finding.notes.push_back(phrases.in_same_block({0, operation.thread, entry.who.code}, text));
   };
   const WaitLog::Entry* const waited = history.last_wait;
   if (!waited) {

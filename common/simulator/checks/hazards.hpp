@@ -1,103 +1,125 @@
 #pragma once
 
-// The rules that one cell of shadow memory enforces.
+// This file has the rules that one cell of shadow memory enforces.
 
 #include "common/simulator/checks/clock.hpp"
 
 namespace course::sim {
 
 struct Hazard {
-  // From the mildest to the worst.
+  // These go from the mildest to the worst.
   enum Kind : std::uint8_t {
     kNone,
     kTwoStores,  // It matters only if their values differ.
-    kPeek,  // A plain read against an atomic. It is no race if it only prepares for one itself.
+    // A plain read meets an atomic. That is no race if the read only prepares for an atomic.
+    kReadOfAtomic,
     kRace,
     kCopyInFlight,
   };
 
   Kind kind = kNone;
-  Touch other = {};
+  AccessRecord other = {};
 };
 
-// Two readers are enough: whoever writes next can be at most one of them.
+// Two readers are enough if barriers order only whole warps and blocks: whoever writes next is
+// concurrent with one of the two, if with any. For other kernels, see displaced_accesses.hpp.
 struct Cell {
-  Touch writer, updater;  // The latest plain write, and the latest atomic.
-  std::array<Touch, 2> readers;
+  AccessRecord writer, updater;  // These are the latest plain write, and the latest atomic.
+  std::array<AccessRecord, 2> readers;
 };
 
 // Shared memory starts afresh with each block. In global memory, no barrier orders two clusters.
 enum class Scope : std::uint8_t { kBlock, kGrid };
 
 template <Scope kScope>
-bool is_concurrent(const Touch& earlier, const Touch& touch, const Clock& clock) {
+bool is_concurrent(const AccessRecord& earlier, const AccessRecord& record, const Clock& clock) {
   const bool other_cluster = kScope == Scope::kGrid && earlier.block &&
-                             earlier.block != touch.block && !clock.in_this_cluster(earlier);
-  return other_cluster || clock.can_overtake(touch.thread, earlier);
+                             earlier.block != record.block && !clock.in_this_cluster(earlier);
+  return other_cluster || clock.is_concurrent_with(record.thread, earlier);
 }
 
-// For two concurrent accesses that are not both reads.
-[[gnu::cold]] inline Hazard::Kind conflict(const Touch& earlier, const Touch& touch,
+// This is for two concurrent accesses that are not both reads.
+[[gnu::cold]] inline Hazard::Kind conflict(const AccessRecord& earlier, const AccessRecord& record,
                                            const Clock& clock, Scope scope) {
-  const auto is_atomic = [](const Touch& t) {
+  const auto is_atomic = [](const AccessRecord& t) {
     return t.action == Action::kAtomic || t.ordering == Ordering::kRelaxed;
   };
-  const auto polls = [&](const Touch& t) {
+  const auto polls = [&](const AccessRecord& t) {
     return is_atomic(t) || (t.action == Action::kRead && t.ordering == Ordering::kVolatile);
   };
   // Lanes that trust one another to be in step use volatile too, so in shared memory that is not
   // enough.
-  const auto signals = [&](const Touch& t) {
+  const auto signals = [&](const AccessRecord& t) {
     const bool is_volatile = scope == Scope::kGrid && t.ordering == Ordering::kVolatile;
     return t.action != Action::kRead && (is_atomic(t) || t.is_fenced || is_volatile);
   };
-  const bool is_flag = (polls(earlier) && signals(touch)) || (polls(touch) && signals(earlier));
-  if (is_flag || clock.has_acquired(touch.thread, earlier)) return Hazard::kNone;
-  if (earlier.action == Action::kWrite && touch.action == Action::kWrite) return Hazard::kTwoStores;
-  const bool reads = earlier.action == Action::kRead || touch.action == Action::kRead;
-  const bool updates = earlier.action == Action::kAtomic || touch.action == Action::kAtomic;
-  return reads && updates ? Hazard::kPeek : Hazard::kRace;
+  const bool is_flag = (polls(earlier) && signals(record)) || (polls(record) && signals(earlier));
+  if (is_flag || clock.has_acquired(record.thread, earlier)) return Hazard::kNone;
+  if (earlier.action == Action::kWrite && record.action == Action::kWrite)
+    return Hazard::kTwoStores;
+  const bool reads = earlier.action == Action::kRead || record.action == Action::kRead;
+  const bool updates = earlier.action == Action::kAtomic || record.action == Action::kAtomic;
+  return reads && updates ? Hazard::kReadOfAtomic : Hazard::kRace;
+}
+
+// __syncwarp() orders the readers of one warp, so a reader from another warp is the one to keep.
+inline void record_second_reader(Cell& cell, const AccessRecord& read, const Clock& clock) {
+  const AccessRecord &first = cell.readers[0], &second = cell.readers[1];
+  const bool keeps_second = read.warp() == first.warp() && second.warp() != first.warp() &&
+                            clock.in_this_block(first) && clock.is_recent(second);
+  if (!keeps_second) cell.readers[1] = read;
 }
 
 // Most accesses are plain reads of shared memory that was written before the latest barrier. This
-// records such a one, with less work than touch_cell(). Returns false if it is not of that kind.
-inline bool touch_settled_cell(Cell& cell, const Touch& read, const Clock& clock) {
+// records such a one, with less work than check_and_record(). It returns false if it is not of that
+// kind.
+inline bool record_ordered_read(Cell& cell, const AccessRecord& read, const Clock& clock) {
   if (!clock.is_before_barrier(cell.writer) || !clock.is_before_barrier(cell.updater) ||
       cell.writer.action == Action::kCopy)
     return false;
-  const Touch& first = cell.readers[0];
-  cell.readers[!clock.is_before_barrier(first) && first.thread != read.thread] = read;
+  AccessRecord& first = cell.readers[0];
+  if (clock.is_before_barrier(first) ||
+      (first.thread == read.thread && first.block == read.block)) {
+    first = read;
+  } else {
+    record_second_reader(cell, read, clock);
+  }
   return true;
 }
 
-// Records an access, and returns the worst that is wrong with it.
+// This records an access, and returns the worst that is wrong with it.
 template <Scope kScope>
-[[gnu::always_inline]] inline Hazard touch_cell(Cell& cell, const Touch& touch, Clock& clock) {
+[[gnu::always_inline]] inline Hazard check_and_record(Cell& cell, const AccessRecord& record,
+                                                      Clock& clock) {
   Hazard hazard;
-  const auto against = [&](const Touch& earlier) {
-    if (!is_concurrent<kScope>(earlier, touch, clock)) return;
-    const Hazard::Kind kind = conflict(earlier, touch, clock, kScope);
+  const auto against = [&](const AccessRecord& earlier) {
+    if (!is_concurrent<kScope>(earlier, record, clock)) return;
+    const Hazard::Kind kind = conflict(earlier, record, clock, kScope);
     if (kind > hazard.kind) hazard = {kind, earlier};
   };
-  const bool polls = touch.action == Action::kAtomic ||
-                     (touch.action == Action::kRead && touch.ordering != Ordering::kWeak);
-  if (polls && (cell.writer.is_fenced || cell.updater.is_fenced)) clock.acquire(touch.thread);
+  const bool polls = record.action == Action::kAtomic ||
+                     (record.action == Action::kRead && record.ordering != Ordering::kWeak);
+  if (polls && (cell.writer.is_fenced || cell.updater.is_fenced)) clock.acquire(record.thread);
   if (kScope == Scope::kBlock && cell.writer.action == Action::kCopy &&
       clock.in_this_block(cell.writer))
     hazard = {Hazard::kCopyInFlight, cell.writer};
 
   against(cell.writer);
-  if (touch.action != Action::kAtomic) against(cell.updater);
-  if (touch.action == Action::kRead) {
-    cell.readers[is_concurrent<kScope>(cell.readers[0], touch, clock)] = touch;
+  if (record.action != Action::kAtomic) against(cell.updater);
+  if (record.action == Action::kRead) {
+    if (is_concurrent<kScope>(cell.readers[0], record, clock)) {
+      record_second_reader(cell, record, clock);
+    } else {
+      cell.readers[0] = record;
+    }
     return hazard;
   }
-  for (const Touch& reader : cell.readers) against(reader);
-  if (touch.action != Action::kAtomic) {
-    cell.writer = touch;
-  } else if (touch.is_fenced || !cell.updater.is_fenced ||
+  for (const AccessRecord& reader : cell.readers) against(reader);
+  if (record.action != Action::kAtomic) {
+    cell.writer = record;
+  } else if (record.is_fenced || !cell.updater.is_fenced ||
              (kScope == Scope::kBlock && !clock.in_this_cluster(cell.updater))) {
-    cell.updater = touch;  // But a thread that spins on a lock must not hide who released it.
+    cell.updater = record;  // But a thread that spins on a lock must not hide who released it.
   }
   return hazard;
 }

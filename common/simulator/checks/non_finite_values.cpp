@@ -10,7 +10,7 @@
 namespace course::sim {
 namespace {
 
-// "expf(89)" or "64000 + 1600"
+// This gives "expf(89)" or "64000 + 1600".
 std::string as_formula(const NonFiniteValue& value) {
   const std::map<std::string, std::string> signs = {
       {"add", " + "}, {"sub", " - "}, {"mul", " * "}, {"div", " / "}};
@@ -65,10 +65,11 @@ void NonFiniteCheck::on_non_finite_store(const WarpAt& who, const NonFiniteValue
     return Finding{
         Fault::kDubious,
         fmt::format("{} is made from finite values", is_nan ? "a NaN" : "an infinity"),
-        {say_.in_block(first_of(value.made), fmt::format("computes {}, which as a {} is {}",
-                                                         as_formula(value), value.type, result)),
-         say_.in_same_block(first_of(who),
-                            value.is_hidden
+        {phrases_.in_block(first_of(value.made),
+                           fmt::format("computes {}, which as a {} is {}", as_formula(value),
+                                       value.type, result)),
+         phrases_.in_same_block(
+             first_of(who), value.is_hidden
                                 ? "stores a result in which a division by it gave 0"
                                 : "stores an infinity or a NaN that came of it, in global memory")},
         hint_for(value)};

@@ -4,16 +4,16 @@
 
 namespace course::sim {
 
-// Warns of an infinity or a NaN that the kernel made from finite values, once it reaches global
-// memory. One that the program wrote itself, as in a mask, is never tainted.
+// This warns of an infinity or a NaN that the kernel made from finite values, once it reaches
+// global memory. One that the program wrote itself, as in a mask, is never tainted.
 class NonFiniteCheck : public Observer {
  public:
-  explicit NonFiniteCheck(const Phrases& phrases) : say_(phrases) {}
+  explicit NonFiniteCheck(const Phrases& phrases) : phrases_(phrases) {}
 
   void on_non_finite_store(const WarpAt& who, const NonFiniteValue& value) override;
 
  private:
-  const Phrases& say_;
+  const Phrases& phrases_;
 };
 
 }  // namespace course::sim

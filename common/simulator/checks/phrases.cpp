@@ -23,7 +23,8 @@ std::string Target::element() const {
   std::ptrdiff_t rest = offset;
   for (const std::size_t stride : region.layout.strides) {
     const auto step = static_cast<std::ptrdiff_t>(stride);
-    const std::ptrdiff_t index = (rest < 0 ? rest - step + 1 : rest) / step;  // Rounded down.
+    // The index is rounded down.
+    const std::ptrdiff_t index = (rest < 0 ? rest - step + 1 : rest) / step;
     text += fmt::format("[{}]", index);
     rest -= index * step;
   }
@@ -59,17 +60,17 @@ std::string Phrases::block_name(std::uint64_t block) const {
   return as_coordinates(block, shape.grid);
 }
 
-Note Phrases::in_block(const Culprit& who, const std::string& text) const {
+Note Phrases::in_block(const ThreadAt& who, const std::string& text) const {
   return in_same_block(who, fmt::format("of block {} {}", block_name(who.block), text));
 }
 
-Note Phrases::in_same_block(const Culprit& who, const std::string& text) const {
+Note Phrases::in_same_block(const ThreadAt& who, const std::string& text) const {
   Note note = note_at(who.code, fmt::format("thread {} {}", thread_name(who.thread), text));
   note.who = ThreadInGrid{who.block, who.thread};
   return note;
 }
 
-Note Phrases::access(const Culprit& who, const Target& what, const std::string& remark) const {
+Note Phrases::access(const ThreadAt& who, const Target& what, const std::string& remark) const {
   return in_block(who, verb(who.action) + " " + what.element() + remark);
 }
 

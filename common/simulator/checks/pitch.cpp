@@ -15,8 +15,9 @@ void PitchCheck::on_access(const WarpAt& who, const Access& access) {
     use.end = std::max(use.end, offset + access.width);
     if (offset % array.pitch < array.row_bytes || use.in_padding.contains(who.code)) continue;
     use.in_padding.emplace(
-        who.code, Padding{culprit(who, lane, access.action),
-                          say_.target(array, static_cast<std::ptrdiff_t>(offset), access.width)});
+        who.code,
+        Padding{thread_at(who, lane, access.action),
+                phrases_.target(array, static_cast<std::ptrdiff_t>(offset), access.width)});
   }
 }
 
@@ -37,9 +38,9 @@ void PitchCheck::finish() {
         return Finding{
             Fault::kOutOfBounds,
             "access to the padding of " + padding.what.array(),
-            {say_.access(padding.who, padding.what,
-                         fmt::format(", which lies in the padding after row {}",
-                                     padding.what.offset / std::ptrdiff_t(region.pitch))),
+            {phrases_.access(padding.who, padding.what,
+                             fmt::format(", which lies in the padding after row {}",
+                                         padding.what.offset / std::ptrdiff_t(region.pitch))),
              note_at(region.made_at,
                      fmt::format("its rows are {} bytes wide, but their pitch is {} bytes",
                                  region.row_bytes, region.pitch))},

@@ -11,27 +11,27 @@ namespace course::sim {
 // to clear it. One that indexes by the width gives itself away: it never gets to the last rows.
 class PitchCheck : public Observer {
  public:
-  explicit PitchCheck(const Phrases& phrases) : say_(phrases) {}
+  explicit PitchCheck(const Phrases& phrases) : phrases_(phrases) {}
 
   void on_access(const WarpAt& who, const Access& access) override;
 
-  void finish();  // At the end of the launch.
+  void finish();  // Call this at the end of the launch.
   bool explains(Code code) const;
 
  private:
   struct Padding {
-    Culprit who;
+    ThreadAt who;
     Target what;
   };
 
   struct Use {
-    std::size_t end = 0;                 // Of the last bytes that were touched.
+    std::size_t end = 0;                 // This is where the last touched bytes end.
     std::map<Code, Padding> in_padding;  // The first such access of each instruction.
   };
 
   static bool is_indexed_by_width(const Region& array, const Use& use);
 
-  const Phrases& say_;
+  const Phrases& phrases_;
   std::map<const Region*, Use> uses_;
 };
 

@@ -4,13 +4,13 @@
 
 namespace course::sim {
 
-Distance distance(const Culprit& a, const Culprit& b) {
+Distance distance(const ThreadAt& a, const ThreadAt& b) {
   if (a.block != b.block) return Distance::kGrid;
   return a.thread / kLanes == b.thread / kLanes ? Distance::kWarp : Distance::kBlock;
 }
 
 // `first` is the one that reads, if either does.
-static std::string race_hint(const Culprit& first, const Culprit& second, bool shared) {
+static std::string race_hint(const ThreadAt& first, const ThreadAt& second, bool shared) {
   const Distance apart = distance(first, second);
   if (shared && apart == Distance::kGrid) {
     return "__syncthreads() does not join the blocks of a cluster. Put cluster.sync() between the "
@@ -45,29 +45,31 @@ static std::string race_hint(const Culprit& first, const Culprit& second, bool s
          or_total;
 }
 
-Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later,
+Finding explain_race(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,
                      const Target& what, bool has_atomics) {
   const bool shared = what.region.kind == MemoryKind::kShared;
   const bool in_order =
       earlier.action == Action::kRead || (!shared && later.action != Action::kRead);
-  const Culprit &first = in_order ? earlier : later, &second = in_order ? later : earlier;
+  const ThreadAt &first = in_order ? earlier : later, &second = in_order ? later : earlier;
   const Distance apart = distance(first, second);
   const bool two_stores = first.action == Action::kWrite && second.action == Action::kWrite;
 
   Finding finding{shared ? Fault::kSharedRace : Fault::kGlobalRace,
                   "race on " + what.array(),
-                  {say.access(first, what)},
+                  {phrases.access(first, what)},
                   race_hint(first, second, shared)};
   if (two_stores && !shared) {
     finding.title = "two threads write one element of " + what.array();
-    finding.notes.push_back(say.in_block(second, "writes it too"));
+    finding.notes.push_back(phrases.in_block(second, "writes it too"));
   } else {
     finding.notes.push_back(
         apart == Distance::kGrid
-            ? say.in_block(second, verb(second.action) +
-                                       (shared ? " it, with no barrier of the cluster in between"
-                                               : " it in the same launch"))
-            : say.in_same_block(second, verb(second.action) + " it, with no barrier in between"));
+            ? phrases.in_block(
+                  second,
+                  verb(second.action) + (shared ? " it, with no barrier of the cluster in between"
+                                                : " it in the same launch"))
+            : phrases.in_same_block(second,
+                                    verb(second.action) + " it, with no barrier in between"));
   }
   if (has_atomics && first.action != Action::kAtomic && second.action != Action::kAtomic &&
       !shared) {
@@ -75,28 +77,39 @@ Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& 
         " A lock or a flag orders them only with __threadfence() before it is released.";
   }
   finding.provisional = apart == Distance::kWarp && !two_stores;  // Other warps may yet join in.
-  return say.about(what, finding);
+  return phrases.about(what, finding);
 }
 
-Finding explain_same_value(const Phrases& say, const Culprit& earlier, const Culprit& later,
+void blame_relaxed_barrier(Code code, Finding& finding) {
+  for (Note& note : finding.notes)
+    note.text = note.text.substr(0, note.text.find(", with no barrier"));
+  if (code) finding.notes.push_back(note_at(code, "this lies in between, but it is .relaxed"));
+  finding.hint =
+      "a .relaxed arrival or wait only counts, and orders no memory. Leave .relaxed out, or put "
+      "fence.acq_rel.cluster before the arrival and after the wait. If only mbarrier.init comes "
+      "before the arrival, fence.mbarrier_init is enough.";
+  finding.provisional = false;
+}
+
+Finding explain_same_value(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,
                            const Target& what) {
-  return say.about(what,
-                   {Fault::kDubious,
-                    "two threads write one element of " + what.array() + ", with the same value",
-                    {say.access(earlier, what), say.in_block(later, "writes it too")},
-                    "that is harmless as long as the values agree, as when they raise a flag. If "
-                    "each was to have an element of its own, check the index."});
+  return phrases.about(
+      what, {Fault::kDubious,
+             "two threads write one element of " + what.array() + ", with the same value",
+             {phrases.access(earlier, what), phrases.in_block(later, "writes it too")},
+             "that is harmless as long as the values agree, as when they raise a flag. If "
+             "each was to have an element of its own, check the index."});
 }
 
-Finding explain_missing_wait(const Phrases& say, const Touch& copy, const WaitLog& log,
-                             const Culprit& who, const Target& what) {
+Finding explain_missing_wait(const Phrases& phrases, const AccessRecord& copy, const WaitLog& log,
+                             const ThreadAt& who, const Target& what) {
   Finding finding{
       Fault::kMissingWait,
       "missing wait for an asynchronous copy into " + what.array(),
-      {say.access(who, what),
-       say.in_same_block(copy.culprit(), "started a copy into it, which is still under way")},
+      {phrases.access(who, what),
+       phrases.in_same_block(copy.thread_at(), "started a copy into it, which is still under way")},
       ""};
-  explain_pending_group(say, Queue::kCopies, log, copy, false, finding);
+  explain_pending_group(phrases, Queue::kCopies, log, copy, false, finding);
   return finding;
 }
 

@@ -1,26 +1,27 @@
 #pragma once
 
-// Puts a race into words.
+// This file puts a race into words.
 
 #include "common/simulator/checks/wait_log.hpp"
 
 namespace course::sim {
 
-enum class Distance : std::uint8_t {
-  kWarp,
-  kBlock,
-  kGrid
-};  // The smallest that holds two threads.
+// This is the smallest group of threads that holds two given ones.
+enum class Distance : std::uint8_t { kWarp, kBlock, kGrid };
 
-Distance distance(const Culprit& a, const Culprit& b);
+Distance distance(const ThreadAt& a, const ThreadAt& b);
 
-Finding explain_race(const Phrases& say, const Culprit& earlier, const Culprit& later,
+Finding explain_race(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,
                      const Target& what, bool has_atomics);
-Finding explain_same_value(const Phrases& say, const Culprit& earlier, const Culprit& later,
+Finding explain_same_value(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,
                            const Target& what);
 
-// For a cp.async that is still under way.
-Finding explain_missing_wait(const Phrases& say, const Touch& copy, const WaitLog& log,
-                             const Culprit& who, const Target& what);
+// This rewords a race in which the threads do meet at a barrier, but at a relaxed one. `code` is 0
+// if that barrier's place is not known.
+void blame_relaxed_barrier(Code code, Finding& finding);
+
+// This is for a cp.async that is still under way.
+Finding explain_missing_wait(const Phrases& phrases, const AccessRecord& copy, const WaitLog& log,
+                             const ThreadAt& who, const Target& what);
 
 }  // namespace course::sim

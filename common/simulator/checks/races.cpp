@@ -24,32 +24,33 @@ Mask lanes_to_check(const Access& access) {
   return access.lanes & ~(repeats & access.lanes << 1 & access.lanes << 2);
 }
 
-// Returns the lanes that need the full check.
-Mask record_settled_reads(const WarpAt& who, const Access& access, Mask lanes,
+// This returns the lanes that need the full check.
+Mask record_ordered_reads(const WarpAt& who, const Access& access, Mask lanes,
                           const Shadow<Cell>& cells, std::size_t start, const Clock& clock) {
   if (access.action != Action::kRead || access.ordering != Ordering::kWeak || access.width < 4)
     return lanes;
-  const Touch by_warp = clock.stamp(who.thread(0), who.code, Action::kRead);
+  const AccessRecord by_warp = clock.stamp(who.thread(0), who.code, Action::kRead);
   const int words = access.width / 4;
   Mask others = 0;
   for (const int lane : EachLane(lanes)) {
-    Touch read = by_warp;
+    AccessRecord read = by_warp;
     read.thread = by_warp.thread + lane;
     Cell* const first = cells.whole_words(start + access.offset(lane));
-    bool is_settled = first != nullptr;
-    for (int word = 0; word < words && is_settled; ++word)
-      is_settled = touch_settled_cell(first[word], read, clock);
-    if (!is_settled) others |= kLaneBit[lane];
+    bool is_ordered = first != nullptr;
+    for (int word = 0; word < words && is_ordered; ++word)
+      is_ordered = record_ordered_read(first[word], read, clock);
+    if (!is_ordered) others |= kLaneBit[lane];
   }
   return others;
 }
 
 // An earlier lane of this very store has not stored yet.
-bool stores_same_value(const Access& access, const Touch& earlier, const Touch& touch) {
+bool stores_same_value(const Access& access, const AccessRecord& earlier,
+                       const AccessRecord& record) {
   if (!access.values) return false;
-  const int lane = touch.thread % kLanes, other = earlier.thread % kLanes;
+  const int lane = record.thread % kLanes, other = earlier.thread % kLanes;
   const StoredValues::Value value = access.values->of_lane(lane);
-  const bool is_this_store = earlier.block == touch.block && earlier.warp() == touch.warp() &&
+  const bool is_this_store = earlier.block == record.block && earlier.warp() == record.warp() &&
                              other < lane && has_lane(access.lanes, other) &&
                              access.distances[other] == access.distances[lane];
   return is_this_store ? value == access.values->of_lane(other)
@@ -59,28 +60,33 @@ bool stores_same_value(const Access& access, const Touch& earlier, const Touch& 
 }  // namespace
 
 RaceCheck::BlockState::BlockState(LaunchClock& launch)
-    : clock(launch), shared(2 * shared_address::kMostBytes) {}
+    : clock(launch), shared(2 * shared_address::kMostBytes, Scope::kBlock) {}
 
-RaceCheck::RaceCheck(const Phrases& phrases)
-    : say_(phrases), launch_clock_{(threads_in(phrases.shape) + kLanes - 1) / kLanes * kLanes} {}
+RaceCheck::RaceCheck(const Phrases& phrases, const Synchronisation& synchronisation)
+    : phrases_(phrases),
+      keeps_all_readers_(synchronisation.orders_some_threads),
+      launch_clock_{(threads_in(phrases.shape) + kLanes - 1) / kLanes * kLanes,
+                    synchronisation.has_relaxed_barriers} {}
 
 void RaceCheck::on_block_start(const BlockId& block) {
   while (blocks_.size() <= block.slot) blocks_.emplace_back(launch_clock_);
-  const LaunchShape& shape = say_.shape;
+  const LaunchShape& shape = phrases_.shape;
   std::vector<std::uint64_t> cluster(blocks_in_cluster(shape));
   for (unsigned rank = 0; rank < cluster.size(); ++rank)
     cluster[rank] = block_of_rank(shape, cluster_of(shape, block.number), rank);
   clock_of(block).start_block(cluster, block.rank);
   blocks_[block.slot].barriers.clear();
   blocks_[block.slot].logs.clear();
+  blocks_[block.slot].mbarriers.clear();
+  blocks_[block.slot].relaxed_at = 0;
 }
 
 RaceCheck::GlobalArray& RaceCheck::array_of(const Region& region) {
   return arrays_.try_emplace(&region, region).first->second;
 }
 
-Shadow<Cell>& RaceCheck::cells_of(const Region& region, unsigned slot) {
-  return region.kind == MemoryKind::kShared ? blocks_[slot].shared : array_of(region).cells;
+AccessHistory& RaceCheck::history_of(const Region& region, unsigned slot) {
+  return region.kind == MemoryKind::kShared ? blocks_[slot].shared : array_of(region).history;
 }
 
 const std::shared_ptr<WaitLog>& RaceCheck::log_of(unsigned slot, unsigned warp, Queue queue) {
@@ -95,40 +101,84 @@ void RaceCheck::on_access(const WarpAt& who, const Access& access) {
                          shared_address::offset(access.region->start), nullptr);
   } else {
     GlobalArray& array = array_of(*access.region);
-    check<Scope::kGrid>(who, access, array.cells, 0, &array);
+    check<Scope::kGrid>(who, access, array.history, 0, &array);
+  }
+}
+
+void RaceCheck::keep_displaced_readers(const WarpAt& who, const Access& access,
+                                       AccessHistory& history, std::size_t start) {
+  const Clock& clock = clock_of(who.block);
+  for (Mask left = access.lanes; left;) {
+    const int first = first_lane(left);
+    const Mask lanes = access.pattern == Access::Pattern::kContiguous
+                           ? kLaneBit[first]
+                           : left & lanes_where([&](int lane) {
+                               return access.distances[lane] == access.distances[first];
+                             });
+    history.displaced.before_read(history.cells, start + access.offset(first), access.width,
+                                  clock.stamp(who.thread(first), who.code, Action::kRead), lanes,
+                                  clock);
+    left &= ~lanes;
   }
 }
 
 template <Scope kScope>
-void RaceCheck::check(const WarpAt& who, const Access& access, Shadow<Cell>& cells,
+void RaceCheck::check(const WarpAt& who, const Access& access, AccessHistory& history,
                       std::size_t start, GlobalArray* array) {
   Clock& clock = clock_of(who.block);
   const Action action = access.action;
+  Shadow<Cell>& cells = history.cells;
+  DisplacedAccesses& displaced = history.displaced;
+  if (keeps_all_readers_ && action == Action::kRead && access.ordering == Ordering::kWeak)
+    keep_displaced_readers(who, access, history, start);
   Mask lanes = lanes_to_check(access);
   if (kScope == Scope::kBlock)
-    lanes = record_settled_reads(who, access, lanes, cells, start, clock);
+    lanes = record_ordered_reads(who, access, lanes, cells, start, clock);
   for (const int lane : EachLane(lanes)) {
-    const Touch touch = clock.stamp(who.thread(lane), who.code, action, access.ordering);
+    const AccessRecord record = clock.stamp(who.thread(lane), who.code, action, access.ordering);
     std::size_t offset = access.offset(lane);
     Hazard worst;
+    bool has_updater = false;
     cells.for_each(start + offset, access.width, [&](Cell& cell, std::size_t bytes) {
       if constexpr (kScope == Scope::kGrid) {
-        const Touch& latest = action == Action::kRead     ? cell.readers[0]
-                              : action == Action::kAtomic ? cell.updater
-                                                          : cell.writer;
+        const AccessRecord& latest = action == Action::kRead     ? cell.readers[0]
+                                     : action == Action::kAtomic ? cell.updater
+                                                                 : cell.writer;
         if (!latest.block)
           array->used.at(static_cast<std::size_t>(action))
               .add({array->region.start + offset, bytes});
         if (action != Action::kRead && !cell.writer.block && !cell.updater.block)
           array->bytes_written += bytes;
-        offset += bytes;
       }
-      if (action == Action::kAtomic) excuse_own_peek(cell, access, touch);
-      if (const Hazard hazard = touch_cell<kScope>(cell, touch, clock); hazard.kind > worst.kind)
+      has_updater |= cell.updater.block != 0;
+      if (action == Action::kAtomic) {
+        excuse_read_before_atomic(cell, access, record);
+        displaced.before_atomic(cell, start + offset, static_cast<int>(bytes), record, clock);
+      }
+      offset += bytes;
+      if (const Hazard hazard = check_and_record<kScope>(cell, record, clock);
+          hazard.kind > worst.kind)
         worst = hazard;
     });
-    if (worst.kind != Hazard::kNone) report(who.block.slot, access, touch, worst);
+    if (action == Action::kRead ? has_updater : displaced.has_readers()) [[unlikely]] {
+      const Hazard hazard =
+          check_displaced(displaced, start + access.offset(lane), access, record, clock);
+      if (hazard.kind > worst.kind) worst = hazard;
+    }
+    if (worst.kind != Hazard::kNone) report(who.block.slot, access, record, worst);
   }
+}
+
+Hazard RaceCheck::check_displaced(DisplacedAccesses& displaced, std::size_t offset,
+                                  const Access& access, const AccessRecord& record,
+                                  const Clock& clock) {
+  if (access.action == Action::kRead)
+    return displaced.check_read(offset, access.width, record, clock);
+  if (access.action == Action::kAtomic && access.update != Update::kCombines) {
+    if (const std::optional<Code> read = displaced.read_by(offset, access.width, record))
+      excused_.insert(*read);
+  }
+  return displaced.check_write(offset, access.width, record, clock);
 }
 
 // From here on the copy is an ordinary write, which other threads need a barrier to see.
@@ -136,30 +186,51 @@ void RaceCheck::on_copy_arrived(const WarpAt& who, const Access& copy) {
   BlockState& block = blocks_[who.block.slot];
   const std::size_t start = shared_address::offset(copy.region->start);
   for (const int lane : EachLane(copy.lanes)) {
-    block.shared.for_each(start + copy.offset(lane), copy.width, [&](Cell& cell, std::size_t) {
-      cell.writer = block.clock.stamp(who.thread(lane), who.code, Action::kWrite);
-    });
+    block.shared.cells.for_each(
+        start + copy.offset(lane), copy.width, [&](Cell& cell, std::size_t) {
+          cell.writer = block.clock.stamp(who.thread(lane), who.code, Action::kWrite);
+        });
   }
 }
 
 void RaceCheck::on_block_barrier(std::span<const WarpAt> waiting) {
-  clock_of(waiting.front().block).block_meets();
+  clock_of(waiting.front().block).pass_block_barrier();
 }
 
-void RaceCheck::on_warp_barrier(const WarpAt& who) { clock_of(who.block).warp_meets(who.warp); }
+void RaceCheck::on_warp_barrier(const WarpAt& who) {
+  clock_of(who.block).pass_warp_barrier(who.warp);
+}
 
 void RaceCheck::on_fence(const WarpAt& who, bool is_device_wide) {
   clock_of(who.block).fence(who.warp, who.lanes, is_device_wide);
 }
 
-void RaceCheck::on_arrive(const WarpAt& who, const BarrierId& barrier) {
-  clock_of(who.block).arrive(who.warp, who.lanes, clock_of(barrier));
+void RaceCheck::on_arrive(const WarpAt& who, const BarrierId& barrier, MemoryOrder order) {
+  if (order == MemoryOrder::kRelaxed) blocks_[who.block.slot].relaxed_at = who.code;
+  clock_of(who.block).arrive(who.warp, who.lanes, clock_of(barrier), order);
 }
 
 void RaceCheck::on_phase_complete(const BarrierId& barrier) { clock_of(barrier).complete_phase(); }
 
-void RaceCheck::on_pass(const WarpAt& who, const BarrierId& barrier) {
-  clock_of(who.block).pass(who.warp, who.lanes, clock_of(barrier));
+void RaceCheck::on_pass(const WarpAt& who, const BarrierId& barrier, MemoryOrder order) {
+  if (order == MemoryOrder::kRelaxed) blocks_[who.block.slot].relaxed_at = who.code;
+  clock_of(who.block).pass(who.warp, who.lanes, clock_of(barrier), order);
+}
+
+void RaceCheck::on_mbarrier_init(const BarrierId& barrier, const MbarrierState& /*state*/) {
+  blocks_[barrier.slot].mbarriers.insert(barrier.number);
+}
+
+// This fence releases the initialisation of mbarriers, and nothing else.
+void RaceCheck::on_mbarrier_init_fence(const WarpAt& who) {
+  BlockState& block = blocks_[who.block.slot];
+  const Publication fence = block.clock.publish(who.warp, who.lanes);
+  for (const std::uint32_t offset : block.mbarriers) {
+    block.shared.cells.for_each(offset, sizeof(std::uint64_t), [&](Cell& cell, int /*bytes*/) {
+      if (block.clock.in_this_block(cell.writer) && fence.covers(cell.writer))
+        cell.writer.needs_no_release = true;
+    });
+  }
 }
 
 void RaceCheck::on_lanes_converged(const WarpAt& who) {
@@ -185,9 +256,11 @@ void RaceCheck::on_async_start(const WarpAt& who, const AsyncOperation& operatio
   }
 }
 
-Touch RaceCheck::stamp_event(const WarpAt& who) {
+AccessRecord RaceCheck::stamp_event(const WarpAt& who) {
   clock_of(who.block).tick();
-  return clock_of(who.block).stamp(who.first_thread(), who.code, Action::kRead);
+  AccessRecord event = clock_of(who.block).stamp(who.first_thread(), who.code, Action::kRead);
+  event.needs_no_release = true;
+  return event;
 }
 
 void RaceCheck::on_commit(const WarpAt& who, Queue queue) {
@@ -199,61 +272,78 @@ void RaceCheck::on_group_wait(const WarpAt& who, const GroupWait& wait) {
 }
 
 // A loop around atomicCAS starts with a plain read, and a test may spare a thread its atomicMax.
-void RaceCheck::excuse_own_peek(const Cell& cell, const Access& access, const Touch& touch) {
+void RaceCheck::excuse_read_before_atomic(const Cell& cell, const Access& access,
+                                          const AccessRecord& record) {
   has_atomics_ = true;
   if (access.update == Update::kCombines) return;
-  for (const Touch& read : cell.readers) {
-    if (read.block == touch.block && read.thread == touch.thread) excused_.insert(read.code);
+  for (const AccessRecord& read : cell.readers) {
+    if (read.block == record.block && read.thread == record.thread) excused_.insert(read.code);
   }
 }
 
-void RaceCheck::report(unsigned slot, const Access& access, const Touch& touch,
+void RaceCheck::report(unsigned slot, const Access& access, const AccessRecord& record,
                        const Hazard& hazard) {
-  const Culprit who = touch.culprit(), other = hazard.other.culprit();
+  const ThreadAt who = record.thread_at(), other = hazard.other.thread_at();
   const auto what = [&] {
-    const std::size_t offset = access.offset(touch.thread % kLanes);
-    return say_.target(*access.region, static_cast<std::ptrdiff_t>(offset), access.width);
+    const std::size_t offset = access.offset(record.thread % kLanes);
+    return phrases_.target(*access.region, static_cast<std::ptrdiff_t>(offset), access.width);
   };
-  if (hazard.kind == Hazard::kPeek) {
+  if (hazard.kind == Hazard::kReadOfAtomic) {
     const Code read = who.action == Action::kRead ? who.code : other.code;
-    if (!peeks_.contains(read)) peeks_.emplace(read, Suspicion{other, who, what()});
+    if (!reads_of_atomics_.contains(read))
+      reads_of_atomics_.emplace(read, DeferredRace{other, who, what()});
   } else if (hazard.kind == Hazard::kCopyInFlight) {
     report_copy_in_flight(slot, hazard.other, who, what);
-  } else if (hazard.kind == Hazard::kTwoStores && stores_same_value(access, hazard.other, touch)) {
+  } else if (hazard.kind == Hazard::kTwoStores && stores_same_value(access, hazard.other, record)) {
     if (!same_values_.contains({other.code, who.code}))
-      same_values_.emplace(std::pair(other.code, who.code), Suspicion{other, who, what()});
+      same_values_.emplace(std::pair(other.code, who.code), DeferredRace{other, who, what()});
   } else {
-    report_race(other, who, what);
+    report_race(other, who, what, [&](Finding& finding) {
+      explain_relaxed_barrier(slot, hazard.other, record.thread, finding);
+    });
   }
 }
 
-void RaceCheck::report_copy_in_flight(unsigned slot, const Touch& copy, const Culprit& who,
+void RaceCheck::report_copy_in_flight(unsigned slot, const AccessRecord& copy, const ThreadAt& who,
                                       const std::function<Target()>& what) {
   racing_.insert(who.code);
   // A wait that is too short leaves many copies pending, and they are all one mistake.
   const WaitLog& log = *log_of(slot, copy.warp(), Queue::kCopies);
   const std::span<const WaitLog::Entry> waits = log.waits_since(copy.time);
   flag({Fault::kMissingWait, waits.empty() ? copy.code : waits.back().who.code},
-       [&] { return explain_missing_wait(say_, copy, log, who, what()); });
+       [&] { return explain_missing_wait(phrases_, copy, log, who, what()); });
 }
 
-void RaceCheck::report_race(const Culprit& earlier, const Culprit& later,
-                            const std::function<Target()>& what) {
+void RaceCheck::report_race(const ThreadAt& earlier, const ThreadAt& later,
+                            const std::function<Target()>& what,
+                            const std::function<void(Finding&)>& amend) {
   racing_.insert({earlier.code, later.code});
   flag({Fault::kSharedRace, later.code, earlier.code, static_cast<int>(distance(earlier, later))},
-       [&] { return explain_race(say_, earlier, later, what(), has_atomics_); });
+       [&] {
+         Finding finding = explain_race(phrases_, earlier, later, what(), has_atomics_);
+         if (amend) amend(finding);
+         return finding;
+       });
+}
+
+void RaceCheck::explain_relaxed_barrier(unsigned slot, const AccessRecord& earlier, unsigned thread,
+                                        Finding& finding) const {
+  const BlockState& block = blocks_[slot];
+  if (!block.clock.lacks_release(thread, earlier)) return;
+  const Code by_earlier = blocks_[slot - block.clock.rank() + earlier.rank].relaxed_at;
+  blame_relaxed_barrier(by_earlier ? by_earlier : block.relaxed_at, finding);
 }
 
 void RaceCheck::finish() {
-  for (const auto& [code, peek] : peeks_) {
+  for (const auto& [code, race] : reads_of_atomics_) {
     if (!excused_.contains(code))
-      report_race(peek.earlier, peek.later, [&peek = peek] { return peek.what; });
+      report_race(race.earlier, race.later, [&race = race] { return race.what; });
   }
   for (const auto& [codes, stores] : same_values_) {
     if (is_in_race(codes.first) || is_in_race(codes.second) || is_in_system_header(codes.first))
       continue;
     flag({Fault::kDubious, codes.first, codes.second}, [&stores = stores, this] {
-      return explain_same_value(say_, stores.earlier, stores.later, stores.what);
+      return explain_same_value(phrases_, stores.earlier, stores.later, stores.what);
     });
   }
 }
@@ -261,7 +351,7 @@ void RaceCheck::finish() {
 std::size_t RaceCheck::shadow_bytes() const {
   std::size_t bytes = 0;
   for (const BlockState& block : blocks_) bytes += block.shared.bytes();
-  for (const auto& [region, array] : arrays_) bytes += array.cells.bytes();
+  for (const auto& [region, array] : arrays_) bytes += array.history.bytes();
   return bytes;
 }
 
@@ -281,7 +371,7 @@ std::vector<Footprint> RaceCheck::footprints() {
 std::uint64_t RaceCheck::outputs() const {
   std::uint64_t elements = 0;
   for (const auto& [region, array] : arrays_) {
-    const std::size_t element_bytes = say_.arrays.layout_of(*region).element_bytes;
+    const std::size_t element_bytes = phrases_.arrays.layout_of(*region).element_bytes;
     if (array.bytes_written > 0 && element_bytes == 0) return 0;
     if (array.bytes_written > 0) elements += array.bytes_written / element_bytes;
   }

@@ -10,7 +10,7 @@ namespace course::sim {
 // It must listen after the RaceCheck, whose clocks it reads.
 class RemoteAccessCheck : public Observer {
  public:
-  RemoteAccessCheck(const Phrases& phrases, RaceCheck& races) : say_(phrases), races_(races) {}
+  RemoteAccessCheck(const Phrases& phrases, RaceCheck& races) : phrases_(phrases), races_(races) {}
 
   void on_block_start(const BlockId& block) override;
   void on_block_end(const BlockId& block) override;
@@ -18,8 +18,8 @@ class RemoteAccessCheck : public Observer {
   void on_return(const WarpAt& who) override { blocks_[who.block.slot].returned_at = who.code; }
 
  private:
-  struct Visit {
-    Touch touch;
+  struct RemoteAccess {
+    AccessRecord record;
     const Region* region;
     std::size_t offset;
   };
@@ -28,16 +28,17 @@ class RemoteAccessCheck : public Observer {
     std::uint64_t number = 0;
     bool has_ended = false;
     Code returned_at = 0;
-    std::map<std::pair<unsigned, unsigned>, Visit> visits = {};  // The latest, by rank and thread.
+    // This has each thread's latest, by rank and thread.
+    std::map<std::pair<unsigned, unsigned>, RemoteAccess> accesses = {};
   };
 
-  Note describe(const Visit& visit, const BlockState& owner) const;
-  void report_early(const Visit& visit, const BlockState& owner);
-  void report_late(const Visit& visit, const BlockState& owner) const;
+  Note describe(const RemoteAccess& remote, const BlockState& owner) const;
+  void report_early(const RemoteAccess& remote, const BlockState& owner);
+  void report_late(const RemoteAccess& remote, const BlockState& owner) const;
 
-  const Phrases& say_;
+  const Phrases& phrases_;
   RaceCheck& races_;
-  std::vector<BlockState> blocks_;  // By their slots.
+  std::vector<BlockState> blocks_;  // They are indexed by their slots.
 };
 
 }  // namespace course::sim

@@ -7,11 +7,11 @@
 namespace course::sim {
 
 // Two pointers into one allocation are no bug yet, since they may keep to different parts of it.
-RestrictCheck::RestrictCheck(const Phrases& phrases) : say_(phrases) {
+RestrictCheck::RestrictCheck(const Phrases& phrases) : phrases_(phrases) {
   GlobalMemory& memory = GlobalMemory::instance();
-  for (const PointerArgument& one : say_.arrays.pointers()) {
+  for (const PointerArgument& one : phrases_.arrays.pointers()) {
     const Region* region = one.is_restrict ? memory.find(one.address) : nullptr;
-    for (const PointerArgument& other : say_.arrays.pointers()) {
+    for (const PointerArgument& other : phrases_.arrays.pointers()) {
       if (!region || &other == &one || !region->contains(other.address)) continue;
       suspects_.try_emplace(one.offset, one, *region);
       suspects_.try_emplace(other.offset, other, *region);
@@ -32,7 +32,7 @@ void RestrictCheck::on_access_through(const WarpAt& who, const Access& access,
   if (access.region != &own.region) return;
   const bool reads = access.action == Action::kRead;
   for (const int lane : EachLane(who.lanes)) {
-    const Culprit now = culprit(who, lane, access.action);
+    const ThreadAt now = thread_at(who, lane, access.action);
     const std::size_t offset = access.offset(lane);
     own.uses.for_each(offset, access.width,
                       [&](Uses& uses, int /*bytes*/) { (reads ? uses.read : uses.write) = now; });
@@ -42,19 +42,19 @@ void RestrictCheck::on_access_through(const WarpAt& who, const Access& access,
           !(own.argument.is_restrict || other.argument.is_restrict))
         continue;
       other.uses.for_each(offset, access.width, [&](const Uses& uses, int /*bytes*/) {
-        const Culprit& earlier = uses.write.code || reads ? uses.write : uses.read;
+        const ThreadAt& earlier = uses.write.code || reads ? uses.write : uses.read;
         if (!earlier.code) return;
         flag({Fault::kAliasing, now.code, earlier.code}, [&] {
           const auto at = static_cast<std::ptrdiff_t>(offset);
-          return explain(other, earlier, own, now, say_.target(own.region, at, access.width));
+          return explain(other, earlier, own, now, phrases_.target(own.region, at, access.width));
         });
       });
     }
   }
 }
 
-Finding RestrictCheck::explain(const Suspect& one, const Culprit& earlier, const Suspect& other,
-                               const Culprit& later, const Target& what) const {
+Finding RestrictCheck::explain(const Suspect& one, const ThreadAt& earlier, const Suspect& other,
+                               const ThreadAt& later, const Target& what) const {
   const std::string& first = one.argument.parameter_name;
   const std::string& second = other.argument.parameter_name;
   const std::string promise =
@@ -65,8 +65,8 @@ Finding RestrictCheck::explain(const Suspect& one, const Culprit& earlier, const
           fmt::format("`{}` and `{}` are the same array, but {} __restrict__",
                       one.argument.offset < other.argument.offset ? first : second,
                       one.argument.offset < other.argument.offset ? second : first, promise),
-          {say_.access(earlier, what, " through `" + first + "`"),
-           say_.in_block(later, fmt::format("{} it through `{}`", verb(later.action), second))},
+          {phrases_.access(earlier, what, " through `" + first + "`"),
+           phrases_.in_block(later, fmt::format("{} it through `{}`", verb(later.action), second))},
           "__restrict__ promises that what is written through one pointer is not reached through "
           "another, so the compiler may move a load before a store. Pass two arrays, or remove "
           "__restrict__ from a kernel that works in place."};

@@ -13,7 +13,7 @@ class RestrictCheck : public Observer {
  public:
   explicit RestrictCheck(const Phrases& phrases);
 
-  // The pointers that could break that promise, by their offsets among the parameters.
+  // This gives the pointers that could break that promise, by their offsets among the parameters.
   std::vector<std::size_t> suspects() const;
 
   void on_access_through(const WarpAt& who, const Access& access,
@@ -22,7 +22,7 @@ class RestrictCheck : public Observer {
  private:
   // The code of an access that has not happened is 0.
   struct Uses {
-    Culprit read, write;
+    ThreadAt read, write;
   };
 
   struct Suspect {
@@ -34,10 +34,10 @@ class RestrictCheck : public Observer {
     Shadow<Uses> uses;
   };
 
-  Finding explain(const Suspect& one, const Culprit& earlier, const Suspect& other,
-                  const Culprit& later, const Target& what) const;
+  Finding explain(const Suspect& one, const ThreadAt& earlier, const Suspect& other,
+                  const ThreadAt& later, const Target& what) const;
 
-  const Phrases& say_;
+  const Phrases& phrases_;
   std::map<std::size_t, Suspect> suspects_;
 };
 

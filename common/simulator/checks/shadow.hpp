@@ -1,6 +1,6 @@
 #pragma once
 
-// Shadow memory: a record, beside each piece of the real memory, of who last touched it and when.
+// Shadow memory is a record, beside each piece of the real memory, of who last touched it and when.
 
 #include <algorithm>
 #include <memory>
@@ -10,15 +10,15 @@
 
 namespace course::sim {
 
-// A Cell for each word of an array, made a page at a time. A word is split into four cells when a
-// narrower access comes, so that threads may own single bytes while code that moves floats pays a
-// quarter of the price.
+// This has a Cell for each word of an array, made a page at a time. A word is split into four cells
+// when a narrower access comes, so that threads may own single bytes while code that moves floats
+// pays a quarter of the price.
 template <class Cell>
 class Shadow {
  public:
   explicit Shadow(std::size_t bytes) : pages_((bytes / kPageBytes + 1) * sizeof(Page)) {}
 
-  // Calls visit(cell, bytes that it covers) for each cell of an aligned access.
+  // This calls visit(cell, bytes that it covers) for each cell of an aligned access.
   template <class Visit>
   void for_each(std::size_t offset, int width, Visit visit) {
     for (const std::size_t end = offset + width; offset < end;) {
@@ -36,7 +36,7 @@ class Shadow {
     }
   }
 
-  // Calls visit(cell, its offset) for those cells of any range that are there already.
+  // This calls visit(cell, its offset) for those cells of any range that are there already.
   template <class Visit>
   void for_each_existing(std::size_t offset, std::size_t length, Visit visit) {
     for (const std::size_t end = offset + length; offset < end;) {
@@ -48,19 +48,20 @@ class Shadow {
     }
   }
 
-  // The cells of an aligned access to whole words. Null if those are not there yet, or are split.
+  // This gives the cells of an aligned access to whole words. It is null if those are not there
+  // yet, or are split.
   Cell* whole_words(std::size_t offset) const {
     const Page& page = reinterpret_cast<const Page*>(pages_.start)[offset / kPageBytes];
     return page.words && !page.is_split ? page.words + offset % kPageBytes / 4 : nullptr;
   }
 
-  std::size_t bytes() const { return bytes_; }  // That its cells take.
+  std::size_t bytes() const { return bytes_; }  // Its cells take this much memory.
 
  private:
   static constexpr std::size_t kPageBytes = 256;
   struct Page {
     Cell *words, *bytes;
-    std::uint64_t is_split;  // A bit for each word.
+    std::uint64_t is_split;  // This has a bit for each word.
   };
 
   [[gnu::cold]] Cell* make_cells(std::size_t count) {

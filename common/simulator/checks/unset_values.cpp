@@ -7,6 +7,11 @@
 #include "common/support/text.hpp"
 
 namespace course::sim {
+namespace {
+
+constexpr const char* kPartlySet = ", of which only some bytes are set";
+
+}  // namespace
 
 // CUB and Thrust fill up a tile with whatever is there, and take care that it does no harm.
 bool UnsetValueCheck::is_in_library(Code code) {
@@ -27,12 +32,14 @@ void UnsetValueCheck::on_unset_use(const WarpAt& who, const UnsetValue& value, U
       (who.lanes & value.read.lanes) ? who.lanes & value.read.lanes : value.read.lanes;
   const int lane = first_lane(lanes);
   if (value.source == UnsetValue::Source::kAbsentLane) {
-    if (use == Use::kBranch) return;  // As in a maximum, in a lane whose result nobody wants.
+    // That happens in a maximum, in a lane whose result nobody wants.
+    if (use == Use::kBranch) return;
   } else {
     const Region& region = *value.region;
-    if (region.kind == MemoryKind::kLocal && !region.is_variable()) return;  // The compiler's own.
+    // The compiler made that variable.
+    if (region.kind == MemoryKind::kLocal && !region.is_variable()) return;
     // A struct that is copied whole may have gaps, anywhere but at its start.
-    const Layout layout = value.is_only_copied ? say_.arrays.layout_of(region) : Layout{};
+    const Layout layout = value.is_only_copied ? phrases_.arrays.layout_of(region) : Layout{};
     if (layout.is_of_structs &&
         value.offsets[lane] % std::max<std::size_t>(1, layout.element_bytes) != 0)
       return;
@@ -52,43 +59,52 @@ void UnsetValueCheck::report(const std::function<bool(Code)>& is_in_race) {
 
 std::function<Finding()> UnsetValueCheck::explainer(const WarpAt& who, const UnsetValue& value,
                                                     int lane) const {
-  const Culprit reader = culprit(value.read, lane);
+  const ThreadAt reader = thread_at(value.read, lane);
   const std::size_t offset = value.offsets[lane];
   if (value.source == UnsetValue::Source::kAbsentLane)
     return [=, this] { return explain_absent_lane(reader, offset, who.code); };
-  const Target what = say_.target(*value.region, static_cast<std::ptrdiff_t>(offset), 1);
-  return [=, this, looks_shared = value.looks_shared] {
-    return what.region.kind == MemoryKind::kLocal ? explain_local(reader, what, looks_shared)
-           : what.region.kind == MemoryKind::kShared
-               ? explain_shared(reader, what)
-               : say_.about(what, explain_global(reader, what));
+  const Target what = phrases_.target(*value.region, static_cast<std::ptrdiff_t>(offset), 1);
+  // A tile travels far from the line that read it, so the finding shows where it ends up.
+  const Code used_at =
+      value.may_be_padding && line_of(who.code) != line_of(reader.code) ? who.code : 0;
+  return [=, this, looks_shared = value.looks_shared, is_partly_set = value.is_partly_set] {
+    if (what.region.kind == MemoryKind::kLocal) return explain_local(reader, what, looks_shared);
+    Finding finding = what.region.kind == MemoryKind::kShared
+                          ? explain_shared(reader, what, is_partly_set)
+                          : phrases_.about(what, explain_global(reader, what, is_partly_set));
+    if (used_at)
+      finding.notes.push_back(note_at(used_at, "what became of that value is used here"));
+    return finding;
   };
 }
 
-Finding UnsetValueCheck::explain_absent_lane(const Culprit& reader, std::size_t source,
+Finding UnsetValueCheck::explain_absent_lane(const ThreadAt& reader, std::size_t source,
                                              Code stored_at) const {
-  return {
-      Fault::kBadShuffle,
-      "a shuffle reads from a lane that takes no part, which gives an undefined value",
-      {say_.in_block(reader, fmt::format("reads lane {}, which is not in the mask, has returned "
+  return {Fault::kBadShuffle,
+          "a shuffle reads from a lane that takes no part, which gives an undefined value",
+          {phrases_.in_block(reader,
+                             fmt::format("reads lane {}, which is not in the mask, has returned "
                                          "or does not exist",
                                          source)),
-       note_at(stored_at, "what became of that value is stored here")},
-      "let every lane take part, those beyond the edge with a neutral value such as 0. Or use "
-      "the result only where the other lane exists."};
+           note_at(stored_at, "what became of that value is stored here")},
+          "let every lane take part, those beyond the edge with a neutral value such as 0. Or use "
+          "the result only where the other lane exists."};
 }
 
-Finding UnsetValueCheck::explain_shared(const Culprit& reader, const Target& what) const {
+Finding UnsetValueCheck::explain_shared(const ThreadAt& reader, const Target& what,
+                                        bool is_partly_set) const {
   return {
       Fault::kUninitialised,
       "uninitialised read of " + what.array(),
-      {say_.access(reader, what, ", which no thread of the block has written")},
+      {phrases_.access(reader, what,
+                       is_partly_set ? kPartlySet : ", which no thread of the block has written")},
       "shared memory starts out as rubbish. If this value is not needed, check the guard of the "
       "read. If it is, some thread must store it: threads beyond the edge must not return early, "
       "and may have to store zeros."};
 }
 
-Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& what) const {
+Finding UnsetValueCheck::explain_global(const ThreadAt& reader, const Target& what,
+                                        bool is_partly_set) const {
   const Region& region = what.region;
   const std::string title = "uninitialised read of " + what.array();
   const std::size_t set = region.set->count(0, region.bytes);
@@ -96,7 +112,7 @@ Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& wha
     return {
         Fault::kUninitialised,
         title,
-        {say_.access(reader, what, ", which is not set"),
+        {phrases_.access(reader, what, is_partly_set ? kPartlySet : ", which is not set"),
          note_at(region.set->filled_at,
                  fmt::format("the copy filled only part of the array: the first {} of its {} bytes",
                              with_commas(set), with_commas(region.bytes)))},
@@ -105,7 +121,8 @@ Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& wha
   }
   return {Fault::kUninitialised,
           title,
-          {say_.access(reader, what, ", which nothing has written or copied to"),
+          {phrases_.access(reader, what,
+                           is_partly_set ? kPartlySet : ", which nothing has written or copied to"),
            note_at(region.made_at, "it was allocated here")},
           set > 0
               ? "other parts of it are set. Check the index and the guard of this read, and that "
@@ -114,7 +131,7 @@ Finding UnsetValueCheck::explain_global(const Culprit& reader, const Target& wha
                 "before the launch."};
 }
 
-Finding UnsetValueCheck::explain_local(const Culprit& reader, const Target& what,
+Finding UnsetValueCheck::explain_local(const ThreadAt& reader, const Target& what,
                                        bool looks_shared) const {
   std::string hint = fmt::format(
       "a variable starts out as rubbish. Give it a value where it is declared, such as `{}`, or on "
@@ -128,7 +145,7 @@ Finding UnsetValueCheck::explain_local(const Culprit& reader, const Target& what
   }
   return {Fault::kUninitialised,
           "uninitialised read of " + what.array(),
-          {say_.access(reader, what, " before it is set"), what.declaration()},
+          {phrases_.access(reader, what, " before it is set"), what.declaration()},
           hint};
 }
 

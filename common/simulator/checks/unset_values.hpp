@@ -6,10 +6,10 @@
 
 namespace course::sim {
 
-// Values that nothing has set, and that then reach a store, an address or a branch.
+// This finds values that nothing has set, and that then reach a store, an address or a branch.
 class UnsetValueCheck : public Observer {
  public:
-  explicit UnsetValueCheck(const Phrases& phrases) : say_(phrases) {}
+  explicit UnsetValueCheck(const Phrases& phrases) : phrases_(phrases) {}
 
   void on_unset_use(const WarpAt& who, const UnsetValue& value, Use use) override;
 
@@ -27,13 +27,13 @@ class UnsetValueCheck : public Observer {
 
   bool is_in_library(Code code);
   std::function<Finding()> explainer(const WarpAt& who, const UnsetValue& value, int lane) const;
-  Finding explain_absent_lane(const Culprit& reader, std::size_t source, Code stored_at) const;
-  Finding explain_shared(const Culprit& reader, const Target& what) const;
-  Finding explain_global(const Culprit& reader, const Target& what) const;
-  Finding explain_local(const Culprit& reader, const Target& what, bool looks_shared) const;
+  Finding explain_absent_lane(const ThreadAt& reader, std::size_t source, Code stored_at) const;
+  Finding explain_shared(const ThreadAt& reader, const Target& what, bool is_partly_set) const;
+  Finding explain_global(const ThreadAt& reader, const Target& what, bool is_partly_set) const;
+  Finding explain_local(const ThreadAt& reader, const Target& what, bool looks_shared) const;
 
-  const Phrases& say_;
-  std::map<Code, Held> held_;  // By the code of the read.
+  const Phrases& phrases_;
+  std::map<Code, Held> held_;  // They are indexed by the code of the read.
   std::map<Code, bool> is_in_library_;
 };
 

@@ -10,13 +10,13 @@ Mask WaitLog::lanes_like_first(Mask lanes) const {
   return lanes & lanes_where([&](int lane) { return committed_[lane] == groups; });
 }
 
-void WaitLog::commit(const Touch& who, Mask lanes) {
+void WaitLog::commit(const AccessRecord& who, Mask lanes) {
   for (const int lane : EachLane(lanes)) ++committed_[lane];
   for (; lanes; lanes &= ~commits_.back().lanes)
     commits_.push_back({who, lanes_like_first(lanes), committed_[first_lane(lanes)]});
 }
 
-void WaitLog::wait(const Touch& who, Mask lanes, const GroupWait& wait) {
+void WaitLog::wait(const AccessRecord& who, Mask lanes, const GroupWait& wait) {
   for (; lanes; lanes &= ~waits_.back().lanes) {
     const std::uint32_t committed = committed_[first_lane(lanes)];
     waits_.push_back({who, lanes_like_first(lanes),
@@ -31,7 +31,7 @@ std::span<const WaitLog::Entry> WaitLog::since(std::span<const Entry> entries, s
   return {first, entries.end()};
 }
 
-std::uint32_t WaitLog::group_of(const Touch& operation) const {
+std::uint32_t WaitLog::group_of(const AccessRecord& operation) const {
   const int lane = operation.thread % kLanes;
   for (const Entry& commit : commits_since(operation.time)) {
     if (has_lane(commit.lanes, lane)) return commit.groups;

@@ -10,17 +10,18 @@ namespace course::sim {
 class WaitLog {
  public:
   struct Entry {
-    Touch who;  // The first of the lanes.
+    AccessRecord who;  // This is the first of the lanes.
     Mask lanes;
-    std::uint32_t groups;  // That they have then committed, or know to be complete.
+    // They have then committed this many groups, or know this many to be complete.
+    std::uint32_t groups;
     unsigned left_pending = 0;
     bool is_for_sources = false;
   };
 
   // Each entry must have a later time than all that came before it.
-  void commit(const Touch& who, Mask lanes);
-  void wait(const Touch& who, Mask lanes, const GroupWait& wait);
-  void pass(const Touch& who, Mask lanes, std::uint32_t phases) {
+  void commit(const AccessRecord& who, Mask lanes);
+  void wait(const AccessRecord& who, Mask lanes, const GroupWait& wait);
+  void pass(const AccessRecord& who, Mask lanes, std::uint32_t phases) {
     waits_.push_back({who, lanes, phases});
   }
 
@@ -28,7 +29,7 @@ class WaitLog {
   std::span<const Entry> waits_since(std::uint32_t time) const { return since(waits_, time); }
   std::span<const Entry> commits_since(std::uint32_t time) const { return since(commits_, time); }
 
-  std::uint32_t group_of(const Touch& operation) const;  // Counted from 1.
+  std::uint32_t group_of(const AccessRecord& operation) const;  // They are counted from 1.
 
  private:
   static std::span<const Entry> since(std::span<const Entry> entries, std::uint32_t time);

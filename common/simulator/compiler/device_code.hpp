@@ -13,7 +13,7 @@ struct DeviceCode {
   std::string_view options;    // nvcc's, each ended by a zero byte, to compile it for another GPU.
   std::string_view ptx;        // Optimised, as a GPU runs it. Results come from this.
   std::string_view debug_ptx;  // From -G. Findings come from this. Empty if -G fails.
-  std::string_view messages;   // nvcc's warnings, and the figures of `ptxas -v`.
+  std::string_view messages;   // nvcc's warnings, `ptxas -v`, and the __restrict__ parameters.
   std::string_view cubin;      // The machine code.
   std::string_view links;      // The names under which the machine code knows files: see Links.
 

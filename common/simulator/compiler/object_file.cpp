@@ -9,6 +9,7 @@
 #include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
 #include "common/simulator/compiler/private_names.hpp"
+#include "common/simulator/compiler/restrict_parameters.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/text.hpp"
@@ -21,6 +22,11 @@ namespace {
 constexpr const char* kWatchedFunctions = R"(memcpy course_sim_memcpy
 memmove course_sim_memmove
 memset course_sim_memset
+memcmp course_sim_memcmp
+fread course_sim_fread
+fwrite course_sim_fwrite
+_ZNSi4readEPcl course_sim_stream_read
+_ZNSo5writeEPKcl course_sim_stream_write
 free course_sim_free
 clock course_sim_clock
 clock_gettime course_sim_clock_gettime
@@ -70,8 +76,9 @@ std::string package_of(const Compilation& compilation, const Nvcc& nvcc, const s
   for (const std::string& option : compilation.options) options += option + '\0';
   const std::string ptx = nvcc.links().restore_in_ptx(nvcc.kept(".ptx"));
   const std::string debug_ptx = change_module_id(debug.ptx, module_id(debug.ptx), module_id(ptx));
-  const std::string messages =
-      (debug.ptx.empty() ? tidy_messages(output) : debug.warnings) + ptxas_figures(output);
+  const std::string messages = (debug.ptx.empty() ? tidy_messages(output) : debug.warnings) +
+                               ptxas_figures(output) +
+                               list_restrict_parameters(nvcc.kept(".stub.c"));
   // The name of a temporary file would make each build's text look new to the cache.
   const std::string preprocessed =
       compilation.is_deferred

@@ -41,7 +41,7 @@ constexpr std::size_t offset(Address address) { return address % kMostBytes; }
 inline constexpr int kRankShift = 27;
 inline constexpr std::size_t kMostVariablesInCluster = (1 << (kRankShift - kVariableShift)) - 2;
 
-constexpr int rank(Address address) {  // -1 if it names none.
+constexpr int rank(Address address) {  // It is -1 if it names none.
   return static_cast<int>(static_cast<std::uint32_t>(address) >> kRankShift) - 1;
 }
 constexpr Address without_rank(Address address) {
@@ -62,7 +62,7 @@ inline constexpr int kVariableShift = 44, kStartShift = 24;
 inline constexpr std::size_t kMostBytes = std::size_t{1} << 20, kMostVariables = 1 << 16;
 inline constexpr Address kMiddle = Address{1} << (kStartShift - 1);
 
-// What to add to one variable's address to get another's.
+// This gives what to add to one variable's address to get another's.
 constexpr Address distance(std::size_t variables_later, std::size_t bytes_later) {
   return (variables_later << kVariableShift) + (bytes_later << kStartShift) + bytes_later;
 }
@@ -73,7 +73,7 @@ constexpr std::size_t variable(Address address) {
   return (address - kLocalWindow) >> kVariableShift;
 }
 constexpr std::size_t start(Address address) { return (address >> kStartShift) % kMostBytes; }
-constexpr std::ptrdiff_t offset(Address address) {  // From the variable's start.
+constexpr std::ptrdiff_t offset(Address address) {  // It is measured from the variable's start.
   return static_cast<std::ptrdiff_t>(address - make(variable(address), start(address)));
 }
 
@@ -82,7 +82,7 @@ constexpr std::ptrdiff_t offset(Address address) {  // From the variable's start
 // A kernel's variables in those two spaces, by their numbers.
 struct BlockVariables {
   std::deque<Region> shared, local;
-  std::size_t stack_bytes = 0;  // For each thread.
+  std::size_t stack_bytes = 0;  // Each thread needs this much.
   bool has_bare_addresses = false;
 };
 

@@ -35,18 +35,18 @@ Region Arrays::named(const Region& region) const {
   return copy;
 }
 
-StrayPointer Arrays::trace_back(Address address) const {
-  StrayPointer stray{address, {}};
+WildPointer Arrays::trace_back(Address address) const {
+  WildPointer wild{address, {}};
   Address nearest = 0;
   for (const PointerArgument& pointer : pointers_) {
     if (!pointer.address) {
-      stray.null_arguments.push_back(pointer.name);
+      wild.null_arguments.push_back(pointer.name);
       continue;
     }
     const Region* region = GlobalMemory::instance().find(pointer.address);
     if (!region && nearest < pointer.address && pointer.address <= address) {
       nearest = pointer.address;
-      stray.argument = pointer.name;
+      wild.argument = pointer.name;
     }
     // An int that has wrapped around is 2^32 below an index that would have been right.
     const auto element = std::max<std::int64_t>(1, std::int64_t(pointer.layout.element_bytes));
@@ -54,9 +54,9 @@ StrayPointer Arrays::trace_back(Address address) const {
     const bool is_huge = INT_MIN <= index && index < -(1 << 24) && GlobalMemory::in_arena(address);
     if (region && index < 0 && region->contains(address + (element << 32)))
       return {address, {}, pointer.name, index};
-    if (region && is_huge && !stray.wrapped_index) stray = {address, {}, pointer.name, index};
+    if (region && is_huge && !wild.wrapped_index) wild = {address, {}, pointer.name, index};
   }
-  return stray;
+  return wild;
 }
 
 }  // namespace course::sim

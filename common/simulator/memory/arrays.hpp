@@ -13,19 +13,20 @@ namespace course::sim {
 
 struct PointerArgument {
   Address address;
-  std::string name;            // What the launch calls it.
-  std::string parameter_name;  // What the kernel calls it.
+  std::string name;            // This is what the launch calls it.
+  std::string parameter_name;  // This is what the kernel calls it.
   Layout layout;
-  std::size_t offset = 0;  // Among the kernel's parameters.
+  std::size_t offset = 0;  // This is its place among the kernel's parameters.
   bool is_restrict = false;
 };
 
-// What a launch's arguments tell of an address that is in no array.
-struct StrayPointer {
+// This is what a launch's arguments tell of an address that is in no array.
+struct WildPointer {
   Address address;
   std::vector<std::string> null_arguments;
-  std::string argument = {};                       // That it most likely came from, if any.
-  std::optional<std::int64_t> wrapped_index = {};  // Into that, if an int overflowed.
+  std::string argument = {};  // It most likely came from this one, if from any.
+  // This is the index into that argument, if an int overflowed.
+  std::optional<std::int64_t> wrapped_index = {};
 };
 
 class Arrays {
@@ -33,10 +34,11 @@ class Arrays {
   explicit Arrays(std::vector<PointerArgument> pointers) : pointers_(std::move(pointers)) {}
 
   const std::vector<PointerArgument>& pointers() const { return pointers_; }
-  Region named(const Region& region) const;  // A copy that has a name and, if known, a layout.
+  // This gives a copy that has a name and, if known, a layout.
+  Region named(const Region& region) const;
   const Layout& layout_of(const Region& region) const;
-  const PointerArgument* argument_for(const Region& region) const;  // Null if there is none.
-  StrayPointer trace_back(Address address) const;
+  const PointerArgument* argument_for(const Region& region) const;  // It is null if there is none.
+  WildPointer trace_back(Address address) const;
 
  private:
   std::vector<PointerArgument> pointers_;

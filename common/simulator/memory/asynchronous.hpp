@@ -1,22 +1,27 @@
 #pragma once
 
-// What observers learn of the work that the hardware does on the side, and of the waits for it.
+// This file has what observers learn of the work that the hardware does on the side, and of the
+// waits for it.
 
 #include <optional>
 #include <vector>
 
 #include "common/simulator/memory/observer.hpp"
+#include "common/simulator/memory/swizzle.hpp"
 
 namespace course::sim {
 
-// Neighbouring bytes of one region.
-struct AsyncRange {
-  const Region* region;
-  std::size_t offset, bytes;
+struct AsyncRange : RegionPart {
   Action action;
-  int owner = kOwnBlock;  // As in an Access.
+};
 
-  bool is_shared() const { return region->kind == MemoryKind::kShared; }
+// This is a tile in shared memory that TMA or wgmma reaches through a swizzle.
+struct SwizzledTile : RegionPart {
+  Swizzle swizzle;
+  bool starts_with_pattern;  // This tells whether its first row is the first of the swizzle's
+                             // pattern.
+  std::uint32_t pattern_shift =
+      0;  // A descriptor's base offset moves the pattern by so many bytes.
 };
 
 // It may touch its ranges at any time from its start until a thread has waited for it.
@@ -25,20 +30,21 @@ struct AsyncOperation {
 
   Kind kind;
   std::vector<AsyncRange> ranges = {};
+  std::vector<SwizzledTile> swizzled_tiles = {};
   std::optional<BarrierId> mbarrier = {};  // Without one, it belongs to its thread's next group.
 };
 
 // An mbarrier counts the threads that have yet to arrive, and the bytes that copies have yet to
 // deliver. When both counts are 0, its phase completes, and the next one starts.
 struct MbarrierState {
-  // What has happened in the present phase.
+  // This is what has happened in the present phase.
   struct Phase {
     std::int64_t arrivals = 0, expected_bytes = 0, delivered_bytes = 0;
-    Code arrived_at = 0, expected_at = 0, copied_at = 0;  // The latest of each.
+    Code arrived_at = 0, expected_at = 0, copied_at = 0;  // These are the latest of each.
   };
 
   const Region* region = nullptr;
-  std::size_t offset = 0;  // Into that.
+  std::size_t offset = 0;  // It is measured from that region's start.
   Code initialised_at = 0;
 
   std::uint64_t completed_phases = 0;
@@ -48,25 +54,26 @@ struct MbarrierState {
   std::int64_t pending_bytes() const { return phase.expected_bytes - phase.delivered_bytes; }
 };
 
-// Some lanes that cannot go on.
+// These are some lanes that cannot go on.
 struct Wait {
   enum class Kind : std::uint8_t {
     kBlockBarrier,
     kNamedBarrier,
     kClusterBarrier,
     kMbarrier,
-    kWarpgroup,  // For its other warps to commit the same wgmma.
-    kRegisters,  // In setmaxnreg.
+    kWarpgroup,  // They wait for their other warps to commit the same wgmma.
+    kRegisters,  // They wait in setmaxnreg.
   };
 
   Kind kind;
   WarpAt who;
-  std::int64_t has = 0, needs = 0;  // Threads at a named barrier, or registers for each thread.
+  // These count threads at a named barrier, or registers for each thread.
+  std::int64_t has = 0, needs = 0;
   MbarrierState mbarrier = {};
 };
 
 struct Deadlock {
-  std::vector<Wait> waits;  // Of all the warps of a cluster that have not finished.
+  std::vector<Wait> waits;  // They cover all the warps of a cluster that have not finished.
 };
 
 }  // namespace course::sim

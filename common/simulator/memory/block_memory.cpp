@@ -5,6 +5,10 @@
 namespace course::sim {
 namespace {
 
+std::size_t place_in_shared(const RegionPart& part) {
+  return shared_address::offset(part.region->start) + part.offset;
+}
+
 std::size_t shared_bytes_of(const BlockVariables& variables) {
   std::size_t bytes = 0;
   for (const Region& region : variables.shared)
@@ -12,8 +16,8 @@ std::size_t shared_bytes_of(const BlockVariables& variables) {
   return bytes;
 }
 
-// An odd number of cache lines, so that the lanes' stacks do not all fall into one set of the
-// cache.
+// This gives an odd number of cache lines, so that the lanes' stacks do not all fall into one set
+// of the cache.
 std::size_t staggered(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
   return bytes == 0 ? 0 : ((bytes / kCacheLine + 1) | 1) * kCacheLine;
@@ -38,6 +42,7 @@ BlockMemory::BlockMemory(const BlockVariables& variables, unsigned threads, bool
 void BlockMemory::start_block() {
   std::ranges::fill(shared_, std::byte{0xFF});
   std::ranges::fill(shared_flags_, 0);
+  origins_.resize(1);
   for (const Region* region : shared_regions_) {
     if (!region->is_reserved) continue;
     const std::size_t offset = shared_address::offset(region->start);
@@ -73,18 +78,18 @@ const Region* BlockMemory::find_global(Address address) {
   return region;
 }
 
-std::optional<StrayAccess> BlockMemory::check(const AccessKind& kind, Address address, int lane) {
-  using Cause = StrayAccess::Cause;
+std::optional<InvalidAccess> BlockMemory::check(const AccessKind& kind, Address address, int lane) {
+  using Cause = InvalidAccess::Cause;
   const Place place = place_of(address);
-  const auto stray = [&](Cause cause) {
-    return StrayAccess{kind, cause, lane, address, place.region, place.offset};
+  const auto invalid = [&](Cause cause) {
+    return InvalidAccess{kind, cause, lane, address, place.region, place.offset};
   };
-  if (!place.region) return stray(Cause::kInNoRegion);
-  if (place.region->freed_at) return stray(Cause::kFreed);
+  if (!place.region) return invalid(Cause::kInNoRegion);
+  if (place.region->freed_at) return invalid(Cause::kFreed);
   if (place.offset < 0 || static_cast<std::size_t>(place.offset + kind.width) > place.region->bytes)
-    return stray(Cause::kOutOfBounds);
+    return invalid(Cause::kOutOfBounds);
   if (place.region->kind == MemoryKind::kConstant && kind.action != Action::kRead)
-    return stray(Cause::kReadOnly);
+    return invalid(Cause::kReadOnly);
   return std::nullopt;
 }
 
@@ -98,7 +103,7 @@ bool BlockMemory::are_together(Address one, Address other) {
 void BlockMemory::mark_set(const Access& access, unsigned warp) {
   if (access.region->kind == MemoryKind::kLocal)
     return mark_local(access, warp, access.lanes, 0, access.width, true);
-  BlockMemory& holder = holder_of(access);
+  BlockMemory& holder = holder_of(access.owner);
   const auto mark = [&](int lane, std::size_t bytes) {
     if (access.region->set) access.region->set->add(access.offset(lane), bytes);
     if (access.region->kind == MemoryKind::kShared && !shared_flags_.empty())
@@ -106,7 +111,7 @@ void BlockMemory::mark_set(const Access& access, unsigned warp) {
   };
   if (access.pattern == Access::Pattern::kContiguous)
     return mark(0, std::size_t{kLanes} * access.width);
-  int first = first_lane(access.lanes), bytes = 0;  // Of a run of neighbours.
+  int first = first_lane(access.lanes), bytes = 0;  // These describe a run of neighbours.
   for (const int lane : EachLane(access.lanes)) {
     if (access.distances[lane] != access.distances[first] + bytes)
       mark(std::exchange(first, lane), std::exchange(bytes, 0));
@@ -138,7 +143,6 @@ bool BlockMemory::has_set_any(const Access& access, unsigned warp, int lane) con
                      [&](Mask lanes) { return has_lane(lanes, lane); });
 }
 
-// A value counts as set once any of its bytes is, since a struct may have gaps.
 Mask BlockMemory::lanes_with_unset(const Access& access, unsigned warp, int from, int bytes) const {
   const Region& region = *access.region;
   const auto lanes_that = [&](auto is_unset) {
@@ -156,21 +160,49 @@ Mask BlockMemory::lanes_with_unset(const Access& access, unsigned warp, int from
     });
   }
   if (region.kind == MemoryKind::kShared) {
-    const BlockMemory& holder = holder_of(access);
+    const BlockMemory& holder = holder_of(access.owner);
     const std::uint8_t* first =
         &holder.shared_flags_[access.first_byte - holder.shared_.data() + from];
     std::uint8_t all_set = 1;
-    for (const std::int32_t distance : access.distances) all_set &= first[distance];
+    for (const std::int32_t distance : access.distances)
+      all_set &= first[distance] & first[distance + bytes - 1];
     if (all_set) return 0;
     return lanes_that([&](int lane) {
       const std::uint8_t* flags = first + access.distances[lane];
-      return std::count(flags, flags + bytes, 1) == 0 ? kAllLanes : 0;
+      return std::count(flags, flags + bytes, 1) < bytes ? kAllLanes : 0;
     });
   }
   if (!region.set || region.set->has_all()) return 0;
   return lanes_that([&](int lane) {
-    return region.set->count(access.offset(lane) + from, bytes) == 0 ? kAllLanes : 0;
+    return region.set->count(access.offset(lane) + from, bytes) < std::size_t(bytes) ? kAllLanes
+                                                                                     : 0;
   });
+}
+
+std::size_t BlockMemory::count_set(const RegionPart& part) const {
+  if (!part.is_shared())
+    return part.region->set ? part.region->set->count(part.offset, part.bytes) : part.bytes;
+  const std::uint8_t* first = &holder_of(part.owner).shared_flags_[place_in_shared(part)];
+  return std::count(first, first + part.bytes, 1);
+}
+
+// A finding names only one element for each line, so one origin stands for all reads by that line.
+void BlockMemory::mark_unset(const RegionPart& shared, const UnsetOrigin& origin) {
+  constexpr std::size_t kMostOrigins = 128;
+  BlockMemory& holder = holder_of(shared.owner);
+  std::vector<UnsetOrigin>& origins = holder.origins_;
+  const auto code_of = [](const UnsetOrigin& one) { return std::get<UnsetValue>(*one).read.code; };
+  std::size_t number = 1;
+  while (number < origins.size() && code_of(origins[number]) != code_of(origin)) ++number;
+  number = std::min(number, kMostOrigins - 1);
+  if (number == origins.size()) origins.push_back(origin);
+  std::fill_n(&holder.shared_flags_[place_in_shared(shared)], shared.bytes, 2 * number);
+}
+
+UnsetOrigin BlockMemory::origin_of(const RegionPart& part) const {
+  if (!part.is_shared()) return nullptr;
+  const BlockMemory& holder = holder_of(part.owner);
+  return holder.origins_[holder.shared_flags_[place_in_shared(part)] / 2];
 }
 
 }  // namespace course::sim

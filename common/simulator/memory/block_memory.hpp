@@ -1,7 +1,7 @@
 #pragma once
 
-// All the memory that one block can reach: global memory, the shared memory of its cluster, and its
-// threads' stacks.
+// BlockMemory is all the memory that one block can reach: global memory, the shared memory of its
+// cluster, and its threads' stacks.
 
 #include <algorithm>
 #include <optional>
@@ -9,16 +9,17 @@
 
 #include "common/simulator/memory/access.hpp"
 #include "common/simulator/memory/address_spaces.hpp"
+#include "common/simulator/memory/taint.hpp"
 
 namespace course::sim {
 
 // Each lane's address is its base plus the displacement. A base of 32 bits is in shared memory.
 template <class Word>
 struct Addresses {
-  const Word* bases;  // Null if all lanes have the same.
+  const Word* bases;  // It is null if all lanes have the same.
   std::int64_t displacement = 0;
   Word uniform_base = 0;
-  AddressPattern* pattern = nullptr;  // Where that of the bases is kept, if anywhere.
+  AddressPattern* pattern = nullptr;  // The pattern of the bases is kept here, if anywhere.
 
   Address operator[](int lane) const {
     const Word base = bases ? bases[lane] : uniform_base;
@@ -36,15 +37,17 @@ class BlockMemory {
   // Its own shared memory, by the offsets that a GPU gives it.
   std::span<std::byte> shared() { return shared_; }
 
-  // Completes an access whose kind is set. Returns false unless all lanes stay within one region.
+  // This completes an access whose kind is set. It returns false unless all lanes stay within one
+  // region.
   template <class Word>
   bool locate(Access& access, unsigned warp, const Addresses<Word>& addresses, Mask lanes);
 
-  // The slow way, for one lane.
-  std::optional<StrayAccess> check(const AccessKind& kind, Address address, int lane);
-  bool are_together(Address one, Address other);  // Whether one Access can hold both.
+  // This is the slow way, for one lane.
+  std::optional<InvalidAccess> check(const AccessKind& kind, Address address, int lane);
+  bool are_together(Address one, Address other);  // This tells whether one Access can hold both.
 
-  // Which bytes have a value. In shared and local memory, that is known only if it is tracked.
+  // These record which bytes have a value. In shared and local memory, that is known only if it is
+  // tracked.
   void mark_set(const Access& access, unsigned warp);
   void mark_local(const Access& access, unsigned warp, Mask lanes, int from, int bytes,
                   bool is_set);
@@ -59,8 +62,17 @@ class BlockMemory {
     return access.pattern == Access::Pattern::kBroadcast && access.width <= 4 &&
            !(access.lanes & ~local_flags(warp)[place_in_stack(access, warp, 0)]);
   }
-  bool has_set_any(const Access& access, unsigned warp, int lane) const;  // Of that local variable.
+  // This tells whether the lane has set any byte of that local variable.
+  bool has_set_any(const Access& access, unsigned warp, int lane) const;
+
+  // In local memory, these lanes have set none of those bytes. Elsewhere they lack at least one.
   Mask lanes_with_unset(const Access& access, unsigned warp, int from, int bytes) const;
+
+  // These are for shared and global memory. Any other counts as set.
+  std::size_t count_set(const RegionPart& part) const;
+  void mark_unset(const RegionPart& shared, const UnsetOrigin& origin);
+  UnsetOrigin origin_of(const RegionPart& part) const;  // It is null unless mark_unset() gave one.
+
   std::size_t place_in_stack(const Access& access, unsigned warp, int lane) const {
     return access.first_byte + access.distances[lane] - stack_of(warp);
   }
@@ -78,7 +90,8 @@ class BlockMemory {
   static bool find_pattern(const Access& access, const Word* bases, Mask lanes,
                            AddressPattern& pattern);
 
-  static constexpr std::uint32_t kFarthest = 1 << 30;  // Between the lanes of one Access.
+  // The lanes of one Access lie closer together than this.
+  static constexpr std::uint32_t kFarthest = 1 << 30;
 
   Place place_of(Address address) {
     const auto in = [&](const Region* region) {
@@ -104,13 +117,12 @@ class BlockMemory {
     return {region, local_address::offset(address)};
   }
 
-  Place hopper_place_of(Address address) const;  // For one that has a rank, or is bare.
-  const BlockMemory& holder_of(const Access& access) const {
-    return access.owner == kOwnBlock ? *this : *cluster_[access.owner];
+  // This is for an address that has a rank, or is bare.
+  Place hopper_place_of(Address address) const;
+  const BlockMemory& holder_of(int owner) const {
+    return owner == kOwnBlock ? *this : *cluster_[owner];
   }
-  BlockMemory& holder_of(const Access& access) {
-    return access.owner == kOwnBlock ? *this : *cluster_[access.owner];
-  }
+  BlockMemory& holder_of(int owner) { return owner == kOwnBlock ? *this : *cluster_[owner]; }
 
   const Region* find_global(Address address);
   std::byte* stack_of(unsigned warp) const {
@@ -121,17 +133,20 @@ class BlockMemory {
   }
 
   std::vector<const Region*> shared_regions_, local_regions_;
-  std::size_t numbered_regions_;  // The shared ones that an address can name by their numbers.
+  // These are the shared ones that an address can name by their numbers.
+  std::size_t numbered_regions_;
   std::vector<BlockMemory*> cluster_;
-  std::array<const Region*, 6> recent_{};  // Of global memory.
+  std::array<const Region*, 6> recent_{};  // These regions of global memory were used last.
   std::size_t oldest_ = 0;
 
   std::size_t stack_bytes_;
   std::vector<std::byte> shared_;
   Mapping stacks_;
 
-  std::vector<std::uint8_t> shared_flags_;  // For each byte.
-  Mapping local_flags_;  // For each byte of a warp's stacks, the lanes that have set it.
+  // Each byte has a flag, which is 1 if it is set. Otherwise it is twice its origin's number.
+  std::vector<std::uint8_t> shared_flags_;
+  std::vector<UnsetOrigin> origins_;  // The first is null.
+  Mapping local_flags_;  // For each byte of a warp's stacks, this has the lanes that have set it.
 };
 
 // All lanes are checked at once, in loops that the compiler turns into a few vector instructions.
@@ -147,7 +162,7 @@ void BlockMemory::find_distances(Access& access, const Word* bases, Mask lanes) 
   }
 }
 
-// Returns false if the lanes are too far apart for one access.
+// This returns false if the lanes are too far apart for one access.
 template <class Word>
 bool BlockMemory::find_pattern(const Access& access, const Word* bases, Mask lanes,
                                AddressPattern& pattern) {
@@ -183,7 +198,7 @@ bool BlockMemory::find_pattern(const Access& access, const Word* bases, Mask lan
   for (int quarter = 0; quarter < 4; ++quarter) {
     const std::int32_t* const own = &distances[quarter * kLength];
     std::int32_t moves = 0, skips = 0;
-#pragma GCC unroll 1  // Or it is not vectorised.
+#pragma GCC unroll 1  // Otherwise the loop is not vectorised.
     for (int lane = 0; lane < kLength; ++lane) {
       moves |= own[lane] - own[0];
       skips |= own[lane] - own[0] - lane * width;
@@ -202,7 +217,7 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Addresses<Word>& a
   AddressPattern unkept;
   AddressPattern& pattern = addresses.pattern ? *addresses.pattern : unkept;
   if (!addresses.bases) {
-#pragma GCC unroll 32  // Or it becomes a memset, which is slow to start.
+#pragma GCC unroll 32  // Otherwise the loop becomes a memset, which is slow to start.
     for (int lane = 0; lane < kLanes; ++lane) access.distances[lane] = 0;
   } else {
     find_distances(access, addresses.bases, lanes);
@@ -225,7 +240,7 @@ bool BlockMemory::locate(Access& access, unsigned warp, const Addresses<Word>& a
   access.lane_stride = 0;
   access.owner = owner;
   if (region->kind == MemoryKind::kShared) {
-    access.first_byte = holder_of(access).shared_.data() + shared_address::offset(address);
+    access.first_byte = holder_of(owner).shared_.data() + shared_address::offset(address);
   } else if (region->kind == MemoryKind::kLocal) {
     access.first_byte = stack_of(warp) + local_address::start(address) + offset;
     access.lane_stride = stack_bytes_;

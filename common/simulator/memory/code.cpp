@@ -13,7 +13,8 @@ struct Reservations {
 };
 
 Reservations& reservations() {
-  static auto& all = *new Reservations;  // Never destroyed: static objects may still use CUDA.
+  // It is never destroyed, because static objects may still use CUDA.
+  static auto& all = *new Reservations;
   return all;
 }
 

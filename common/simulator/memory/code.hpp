@@ -13,12 +13,12 @@ namespace course::sim {
 
 using Code = std::uint32_t;  // 0 is nowhere.
 
-// Returns the first of `count` new codes. `resolve` is given a code's distance from that one.
+// This returns the first of `count` new codes. `resolve` is given a code's distance from that one.
 Code reserve_codes(std::uint32_t count, std::function<CallStack(std::uint32_t)> resolve);
 
 CallStack call_stack(Code code);
 
-// The innermost line that is the user's own, and not in a system header.
+// This gives the innermost line that is the user's own, and not in a system header.
 SourceLine line_of(Code code);
 
 bool is_in_system_header(Code code);

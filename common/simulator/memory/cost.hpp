@@ -14,13 +14,14 @@ namespace course::sim {
 // many wavefronts as the busiest bank has distinct words.
 Cost cost_of(const Request& request);
 
-// How many neighbouring lanes a wavefront can serve at best: 32, or fewer for wide accesses.
+// This gives how many neighbouring lanes a wavefront can serve at best: 32, or fewer for wide
+// accesses.
 int lanes_per_wavefront(const Request& request);
 
-// What shared memory would charge. L1 is the same memory, and has the same banks.
+// This gives what shared memory would charge. L1 is the same memory, and has the same banks.
 std::uint64_t wavefronts_of(const Request& request);
 
-// The addresses of the lanes that take part, in rising order.
+// These are the addresses of the lanes that take part, in rising order.
 class SortedAddresses {
  public:
   explicit SortedAddresses(const Request& request);
@@ -32,7 +33,7 @@ class SortedAddresses {
   int count_ = 0;
 };
 
-// Calls visit(sector, the most lanes at any one address in it).
+// This calls visit(sector, the most lanes at any one address in it).
 void for_each_sector(const Request& request, auto visit) {
   const SortedAddresses addresses(request);
   int in_a_row = 0, most = 0;
@@ -44,7 +45,8 @@ void for_each_sector(const Request& request, auto visit) {
   }
 }
 
-// Calls visit(cache line, a bit for each of its sectors that is touched, distinct bytes asked for).
+// This calls visit(cache line, a bit for each of its sectors that is touched, distinct bytes asked
+// for).
 void for_each_line(const Request& request, auto visit) {
   const SortedAddresses addresses(request);
   unsigned sectors = 0;

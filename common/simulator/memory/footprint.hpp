@@ -8,7 +8,7 @@
 
 namespace course::sim {
 
-// The bytes of one array that a launch or a copy reads, or writes, or updates.
+// These are the bytes of one array that a launch or a copy reads, or writes, or updates.
 struct Footprint {
   Action action;
   std::vector<Range> ranges = {};
@@ -21,7 +21,7 @@ struct Footprint {
     }
   }
 
-  void tidy() {  // Sorts them, and joins those that meet.
+  void tidy() {  // This sorts them, and joins those that meet.
     std::vector<Range> all = std::move(ranges);
     std::ranges::sort(all, {}, &Range::start);
     ranges.clear();
@@ -32,7 +32,7 @@ struct Footprint {
     }
   }
 
-  bool overlaps(const Range& range) const {  // Once it is tidy.
+  bool overlaps(const Range& range) const {  // It must be tidy first.
     const auto next = std::ranges::upper_bound(ranges, range.start, {}, &Range::end);
     return next != ranges.end() && next->start < range.end();
   }

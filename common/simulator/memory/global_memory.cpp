@@ -23,7 +23,8 @@ Range pages_of(const Range& region) { return footprint(region.start, region.byte
 }  // namespace
 
 GlobalMemory& GlobalMemory::instance() {
-  static auto& memory = *new GlobalMemory;  // Never destroyed: static objects may still free.
+  // It is never destroyed, because static objects may still free.
+  static auto& memory = *new GlobalMemory;
   return memory;
 }
 
@@ -36,7 +37,7 @@ void GlobalMemory::limit_capacity(std::size_t bytes) {
   capacity_ = std::max(in_use_, std::min(most_capacity_, bytes));
 }
 
-// Returns 0 if there is none.
+// This returns 0 if there is none.
 Address GlobalMemory::find_gap(std::size_t bytes) const {
   const auto end_of = [](const Region& region) {
     return footprint(region.start, region.bytes).end();

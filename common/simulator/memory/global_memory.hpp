@@ -16,31 +16,34 @@ class GlobalMemory {
   static GlobalMemory& instance();
   static bool in_arena(Address address) { return arena_.contains(address); }
 
-  // A quick test that is true of every region, and of little else.
+  // This is a quick test that is true of every region, and of little else.
   static bool may_hold(Address address) {
     return in_arena(address) || around_host_regions_.contains(address);
   }
 
   std::size_t capacity() const { return capacity_; }
   std::size_t available() const { return capacity_ - in_use_; }
-  void limit_capacity(std::size_t bytes);  // To that of the GPU which is simulated.
+  void limit_capacity(std::size_t bytes);  // The limit is that of the simulated GPU.
 
-  Region* allocate(std::size_t bytes, MemoryKind kind, Code code);  // Null if there is no room.
+  // It is null if there is no room.
+  Region* allocate(std::size_t bytes, MemoryKind kind, Code code);
   void release(Address start, Code freed_at);
-  void discard(Address start);  // As if it had never been allocated.
+  void discard(Address start);  // It is then as if it had never been allocated.
 
-  // For parts of the host's own memory: registered arrays, and the stand-ins of device variables.
+  // These are for parts of the host's own memory: registered arrays, and the stand-ins of device
+  // variables.
   void declare(const Region& region);
   void withdraw(Address start);
 
-  void take_all_as_set();  // After a launch that was not run whole.
+  void take_all_as_set();  // Call this after a launch that was not run whole.
 
-  // The allocation that holds the address or has it in a red zone, or the host's region that does.
+  // This gives the allocation that holds the address or has it in a red zone, or the host's region
+  // that does.
   Region* find(Address address);
   const std::map<Address, Region>& allocations() const { return allocations_; }
   const std::map<Address, Region>& host_regions() const { return host_regions_; }
 
-  bool tracks_set_bytes = false;  // Of the allocations that are made from now on.
+  bool tracks_set_bytes = false;  // It holds for the allocations that are made from now on.
 
  private:
   GlobalMemory();

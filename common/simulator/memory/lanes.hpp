@@ -1,6 +1,6 @@
 #pragma once
 
-// A value for each of a warp's 32 lanes, and sets of lanes.
+// This file has a value for each of a warp's 32 lanes, and sets of lanes.
 
 #include <array>
 #include <bit>
@@ -13,7 +13,7 @@ namespace course::sim {
 template <class T>
 using Lanes = std::array<T, kLanes>;
 
-using Mask = std::uint32_t;  // A bit for each lane.
+using Mask = std::uint32_t;  // It has a bit for each lane.
 inline constexpr Mask kAllLanes = ~Mask{0};
 
 template <class Function>
@@ -36,7 +36,7 @@ Mask lanes_where(Function holds) {
 inline bool has_lane(Mask mask, int lane) { return mask & kLaneBit[lane]; }
 inline int first_lane(Mask mask) { return __builtin_ctz(mask); }  // There must be one.
 
-// For `for (const int lane : EachLane(mask))`.
+// This allows `for (const int lane : EachLane(mask))`.
 class EachLane {
  public:
   explicit EachLane(Mask mask) : left_(mask) {}

@@ -7,12 +7,16 @@
 
 namespace course::sim {
 
-// What stands between <<< and >>>. Blocks and threads are numbered with x first, then y, then z.
+// This is what stands between <<< and >>>. Blocks and threads are numbered with x first, then y,
+// then z.
 struct LaunchShape {
   dim3 grid, block;
   std::size_t dynamic_shared_bytes = 0;
-  dim3 cluster = {1, 1, 1};  // In blocks. In most launches, each block is a cluster of its own.
+  // It counts blocks. In most launches, each block is a cluster of its own.
+  dim3 cluster = {1, 1, 1};
   bool has_explicit_cluster = false;
+  // With programmatic dependent launch, it may start while the kernel before it still runs.
+  bool may_start_early = false;
 };
 
 inline unsigned threads_in(const LaunchShape& shape) {

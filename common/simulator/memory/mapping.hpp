@@ -20,7 +20,8 @@ struct Range {
   bool contains(Address address) const { return address - start < bytes; }
 };
 
-// A range of zeroed addresses. Only the pages that are touched take up memory, so it can be huge.
+// This is a range of zeroed addresses. Only the pages that are touched take up memory, so it can be
+// huge.
 class Mapping : public Range {
  public:
   explicit Mapping(std::size_t size) {
@@ -38,8 +39,8 @@ class Mapping : public Range {
   Mapping& operator=(const Mapping&) = delete;
 };
 
-// Addresses far from all that the system hands out. Only the parts that are opened count against
-// `ulimit -v`. Each part must be a whole number of pages.
+// These are addresses far from all that the system hands out. Only the parts that are opened count
+// against `ulimit -v`. Each part must be a whole number of pages.
 class Arena : public Range {
  public:
   explicit Arena(std::size_t size) {

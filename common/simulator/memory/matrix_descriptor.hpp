@@ -21,7 +21,14 @@ class MatrixDescriptor {
         base_offset_(bits >> 49 & 7),
         swizzle_(kSwizzleOfMode[bits >> 62]) {}
 
-  // The address of a chunk of one line, in a K-major matrix.
+  std::uint32_t start() const { return start_; }
+  Swizzle swizzle() const { return swizzle_; }
+
+  // The base offset says how many rows of 128 bytes the pattern starts after a multiple of its
+  // size.
+  std::uint32_t pattern_shift() const { return base_offset_ * 128 % pattern_bytes_of(swizzle_); }
+
+  // This gives the address of a chunk of one line, in a K-major matrix.
   std::uint32_t chunk_of_line(int line, int chunk) const {
     const std::uint32_t row_bytes = row_bytes_of(swizzle_), along = chunk * kSwizzleChunkBytes;
     return address_of(line / 8 * stride_offset_ + line % 8 * row_bytes +
@@ -44,9 +51,8 @@ class MatrixDescriptor {
 
   static std::uint32_t offset_in(std::uint64_t field) { return field << 4 & kAddressMask; }
 
-  // The base offset says how many rows of 128 bytes the pattern starts after a multiple of 1024.
   std::uint32_t address_of(std::uint32_t offset) const {
-    const std::uint32_t shift = base_offset_ * 128;
+    const std::uint32_t shift = pattern_shift();
     return (swizzled(swizzle_, start_ + offset - shift) + shift) & kAddressMask;
   }
 

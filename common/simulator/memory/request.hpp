@@ -35,11 +35,11 @@ inline constexpr int kOffsetBits = 36;
 constexpr std::uint64_t start_of_array(std::uint64_t number) { return number << kOffsetBits; }
 constexpr std::uint64_t array_at(std::uint64_t address) { return address >> kOffsetBits; }
 
-// One memory instruction, as one warp executes it.
+// A request is one memory instruction, as one warp executes it.
 struct Request {
   Operation operation = Operation::kGlobalLoad;
-  int width = 0;   // Bytes for each lane.
-  Mask lanes = 0;  // That take part.
+  int width = 0;   // Each lane moves this many bytes.
+  Mask lanes = 0;  // These lanes take part.
   Lanes<std::uint64_t> addresses{};
 
   bool has(int lane) const { return lanes >> lane & 1; }
@@ -50,13 +50,14 @@ struct Request {
 // needed.
 struct Cost {
   std::uint64_t requests = 0;
-  std::uint64_t transactions = 0;  // Sectors of global memory, or wavefronts of shared memory.
-  std::uint64_t needed = 0;        // Distinct bytes asked for, or wavefronts without conflicts.
-  std::uint64_t words = 0;         // Shared: the requests that it would take at 4 bytes a lane.
+  // These are sectors of global memory, or wavefronts of shared memory.
+  std::uint64_t transactions = 0;
+  std::uint64_t needed = 0;  // These are distinct bytes asked for, or wavefronts without conflicts.
+  std::uint64_t words = 0;  // In shared memory, it would take this many requests at 4 bytes a lane.
 
   Cost& operator+=(const Cost& other);
-  double efficiency() const;       // Global: the share of the bytes moved that was asked for.
-  double conflict_degree() const;  // Shared: 1 means no bank conflicts.
+  double efficiency() const;       // In global memory, this share of the bytes moved was asked for.
+  double conflict_degree() const;  // In shared memory, 1 means no bank conflicts.
 };
 
 }  // namespace course::sim

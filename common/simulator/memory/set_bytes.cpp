@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kBits = SetBytes::kBytesPerWord;
 
-// Calls visit(word, mask) for the bits from `first` on.
+// This calls visit(word, mask) for the bits from `first` on.
 void for_each_word(std::size_t first, std::size_t count, auto visit) {
   for (const std::size_t end = first + count; first < end;) {
     const std::size_t bits = std::min(end - first, kBits - first % kBits);

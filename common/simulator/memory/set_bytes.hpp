@@ -8,14 +8,15 @@
 
 namespace course::sim {
 
-// Which bytes of an allocation have been given a value: a bit for each.
+// This has a bit for each byte of an allocation, which tells whether it has been given a value.
 class SetBytes {
  public:
   explicit SetBytes(std::size_t bytes);
 
   bool has_all() const { return has_all_; }
-  void add(std::size_t offset, std::size_t bytes);   // By a kernel, on several cores at once.
-  void fill(std::size_t offset, std::size_t bytes);  // By the host, which is never undone.
+  // A kernel calls this, on several cores at once.
+  void add(std::size_t offset, std::size_t bytes);
+  void fill(std::size_t offset, std::size_t bytes);  // The host calls this, and it is never undone.
   void copy(std::size_t offset, const SetBytes& from, std::size_t from_offset, std::size_t bytes);
   std::size_t count(std::size_t offset, std::size_t bytes) const;
 

@@ -16,6 +16,9 @@ constexpr std::uint32_t row_bytes_of(Swizzle swizzle) {
   return kSwizzleChunkBytes << static_cast<int>(swizzle);
 }
 
+// The pattern repeats after eight rows.
+constexpr std::uint32_t pattern_bytes_of(Swizzle swizzle) { return 8 * row_bytes_of(swizzle); }
+
 // The hardware swizzles the address in shared memory, and not the offset into the tile. So the
 // pattern starts anew at each multiple of 1024 bytes, wherever the tile starts.
 constexpr std::uint32_t swizzled(Swizzle swizzle, std::uint32_t address) {

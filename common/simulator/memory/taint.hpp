@@ -12,25 +12,32 @@
 
 namespace course::sim {
 
-// A value that nothing has set.
+// This is a value that nothing has set.
 struct UnsetValue {
   enum class Source : std::uint8_t { kVariable, kAbsentLane };
 
   Source source;
-  WarpAt read;                 // Its code is 0 until the value has been read.
-  const Region* region;        // The variable or the array. Null for an absent lane.
-  Lanes<std::size_t> offsets;  // Into that. Or else the lane that each lane asked for.
-  bool is_only_copied = true;  // Whether no arithmetic has been done on it.
-  bool looks_shared = false;   // A local array that the thread set in part, before a barrier.
+  WarpAt read;           // Its code is 0 until the value has been read.
+  const Region* region;  // This is the variable or the array. It is null for an absent lane.
+  // These are offsets into that, or else the lane that each lane asked for.
+  Lanes<std::size_t> offsets;
+  bool is_only_copied = true;  // This tells whether no arithmetic has been done on it.
+  // It is in a local array that the thread set in part, before a barrier.
+  bool looks_shared = false;
+  bool is_partly_set = false;  // Some of its bytes have a value, but not all.
+
+  // Bulk copies and tensor cores work on whole tiles, whose padding often has no value. So what
+  // they have read is followed through shared memory too, and only global memory counts as a store.
+  bool may_be_padding = false;
 };
 
-// An infinity or a NaN that an operation made from finite values.
+// This is an infinity or a NaN that an operation made from finite values.
 struct NonFiniteValue {
   enum class Cause : std::uint8_t {
     kOverflow,
     kExponentialOverflow,
-    kPole,       // As in 1 / 0 and log(0).
-    kUndefined,  // As in 0 / 0 and sqrt(-1).
+    kPole,       // 1 / 0 and log(0) are of this kind.
+    kUndefined,  // 0 / 0 and sqrt(-1) are of this kind.
   };
 
   Cause cause;
@@ -38,16 +45,20 @@ struct NonFiniteValue {
   std::string operation;  // A function such as "expf", or an instruction such as "add".
   std::vector<double> inputs;
   double result;
-  std::string type;        // "float"
+  std::string type;        // An example is "float".
   bool is_hidden = false;  // A division by it has given 0, which is finite, but wrong.
 };
 
-// A pointer that the launch passed to the kernel.
+// This is a pointer that the launch passed to the kernel.
 struct KernelPointer {
-  std::size_t offset;  // Among the kernel's parameters.
+  std::size_t offset;  // This is its place among the kernel's parameters.
 };
 
 // Where two kinds meet in one register, the one that comes first here is kept.
 using Taint = std::variant<UnsetValue, NonFiniteValue, KernelPointer>;
+
+// This says where an unset value came from. It holds an UnsetValue, or is null for a value that is
+// set.
+using UnsetOrigin = std::shared_ptr<const Taint>;
 
 }  // namespace course::sim

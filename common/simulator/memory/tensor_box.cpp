@@ -11,19 +11,19 @@ namespace {
 // No tile with this many rows fits in shared memory. Only a kernel can make a map that has more.
 constexpr std::uint32_t kMostRows = 1 << 18;
 
-// The bytes that one step along dimension 0 covers.
+// This gives the bytes that one step along dimension 0 covers.
 std::uint32_t innermost_bytes(const TensorMap& map) {
   if (!map.is_interleaved()) return bytes_of(map.element);
   return map.interleave == Interleave::k16Bytes ? 16 : 32;
 }
 
-// Where the bounding box of an im2col copy ends, along one axis of the image.
+// This gives where the bounding box of an im2col copy ends, along one axis of the image.
 std::int64_t end_of_bounding_box(const TensorMap& map, int axis) {
   return static_cast<std::int64_t>(map.sizes[map.image_dimension(axis)]) + map.upper_corner[axis];
 }
 
-// Calls move(offset into the run, offset into the swizzled tile, bytes) for each part of the run
-// that the swizzle keeps together.
+// This calls move(offset into the run, offset into the swizzled tile, bytes) for each part of the
+// run that the swizzle keeps together.
 template <class Function>
 void for_each_chunk(const BoxRun& run, Swizzle swizzle, std::uint32_t shared_offset,
                     Function move) {
@@ -195,6 +195,11 @@ void TensorBox::store(const std::byte* tile, std::uint32_t shared_offset) const 
                      copy_chunk(global_bytes(run) + in_run, tile + in_tile, bytes);
                    });
   }
+}
+
+void TensorBox::for_each_piece(std::uint32_t shared_offset, const PieceVisitor& visit) const {
+  for (std::size_t run = 0; run < runs_.size(); ++run)
+    for_each_chunk(runs_[run], map_.swizzle, shared_offset, std::bind_front(std::cref(visit), run));
 }
 
 std::vector<std::byte> TensorBox::unswizzled(const std::byte* tile,

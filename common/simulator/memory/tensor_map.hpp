@@ -51,10 +51,11 @@ struct TensorMap {
   TensorElement element = TensorElement::kU8;
   Interleave interleave = Interleave::kNone;
   Swizzle swizzle = Swizzle::kNone;
-  bool fills_with_nan = false;  // What a load gives beyond the tensor's edges, instead of zero.
+  // This is what a load gives beyond the tensor's edges, instead of zero.
+  bool fills_with_nan = false;
 
-  ForDimensions<std::uint64_t> sizes = {1, 1, 1, 1, 1};  // In elements.
-  ForDimensions<std::uint64_t> strides = {};             // In bytes. The first one is not used.
+  ForDimensions<std::uint64_t> sizes = {1, 1, 1, 1, 1};  // They count elements.
+  ForDimensions<std::uint64_t> strides = {};  // They count bytes. The first one is not used.
   ForDimensions<std::uint32_t> box = {1, 1, 1, 1, 1};
   // A copy takes one element in every so many.
   ForDimensions<std::uint32_t> element_strides = {1, 1, 1, 1, 1};
@@ -72,7 +73,7 @@ struct TensorMap {
   int image_axes() const { return rank - 2; }
 };
 
-// Gives nothing if the bytes are not those of a tensor map.
+// This gives nothing if the bytes are not those of a tensor map.
 std::optional<TensorMap> read_tensor_map(const std::byte* bytes);
 void write_tensor_map(const TensorMap& map, std::byte* bytes);
 

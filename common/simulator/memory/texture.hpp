@@ -1,6 +1,6 @@
 #pragma once
 
-// What the handle of a texture object or of a surface object stands for.
+// This file has what the handle of a texture object or of a surface object stands for.
 
 #include <driver_types.h>
 #include <texture_types.h>
@@ -16,7 +16,7 @@ namespace course::sim {
 
 // A texel has one, two or four channels, all of one type.
 struct TexelFormat {
-  cudaChannelFormatKind kind = cudaChannelFormatKindFloat;  // Or Signed, or Unsigned.
+  cudaChannelFormatKind kind = cudaChannelFormatKindFloat;  // It may also be Signed or Unsigned.
   int channel_bytes = 4, channels = 1;
 
   int bytes() const { return channel_bytes * channels; }
@@ -24,8 +24,8 @@ struct TexelFormat {
   bool is_signed() const { return kind == cudaChannelFormatKindSigned; }
 };
 
-// A box of texels in device memory. A GPU keeps a CUDA array in tiles, but no program can tell, so
-// here it is kept row after row.
+// This is a box of texels in device memory. A GPU keeps a CUDA array in tiles, but no program can
+// tell, so here it is kept row after row.
 struct Image {
   Address start = 0;
   std::array<std::int64_t, 3> size = {1, 1, 1};  // Layers and the faces of cubes count as depth.
@@ -42,7 +42,7 @@ struct Texture {
   cudaTextureDesc sampling = {};
   TexelFormat format = {};
   std::vector<Image> levels = {};  // A mipmap has several, and each is half as wide as the last.
-  int dimensions = 1;              // Without the layers.
+  int dimensions = 1;              // The layers do not count.
   bool is_destroyed = false;
   Code destroyed_at = 0;
 };
@@ -52,7 +52,8 @@ struct Texture {
 class TextureTable {
  public:
   static TextureTable& instance() {
-    static auto& table = *new TextureTable;  // Never destroyed: static objects may still use it.
+    // It is never destroyed, because static objects may still use it.
+    static auto& table = *new TextureTable;
     return table;
   }
 
@@ -61,10 +62,10 @@ class TextureTable {
     return textures_.size();
   }
 
-  // Null unless the handle names a live object of that kind.
+  // It is null unless the handle names a live object of that kind.
   Texture* find(std::uint64_t handle, Texture::Kind kind);
 
-  // Says what is wrong with a handle for which find() gave null: "a texture object that is 0".
+  // This says what is wrong with a handle for which find() gave null: "a texture object that is 0".
   std::string describe_bad_handle(std::uint64_t handle, Texture::Kind kind) const;
 
   void destroy_all(Code code);

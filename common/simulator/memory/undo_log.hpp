@@ -26,7 +26,7 @@ class UndoLog {
       latest_->is_stored.set(offset % kPageBytes + i);
   }
 
-  std::vector<Address> allocations;  // From malloc in a kernel. They are freed again.
+  std::vector<Address> allocations;  // These come from malloc in a kernel. They are freed again.
 
   void undo();
   std::size_t bytes() const { return pages_.size() * sizeof(Page); }

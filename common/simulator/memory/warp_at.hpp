@@ -5,13 +5,14 @@
 
 namespace course::sim {
 
-inline constexpr int kOwnBlock = -1;  // In place of the rank of a block that owns shared memory.
+// This stands in place of the rank of a block that owns shared memory.
+inline constexpr int kOwnBlock = -1;
 
 // Several blocks may be under way together, as on a GPU. Each has a slot until its cluster ends.
 struct BlockId {
   std::uint64_t number;
   unsigned slot;
-  unsigned rank = 0;  // In its cluster, whose blocks have neighbouring slots.
+  unsigned rank = 0;  // This is its number in its cluster, whose blocks have neighbouring slots.
 
   unsigned slot_of(int owner) const { return owner == kOwnBlock ? slot : slot - rank + owner; }
 };

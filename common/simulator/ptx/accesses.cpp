@@ -11,10 +11,10 @@ void announce_misaligned(const Warp& warp, const Access& access) {
   for (const int lane : EachLane(access.lanes)) {
     const Address address = access.region->start + access.offset(lane);
     if (address % access.width == 0) continue;
-    const StrayAccess stray{access,        StrayAccess::Cause::kMisaligned,
-                            lane,          address,
-                            access.region, static_cast<std::ptrdiff_t>(access.offset(lane))};
-    warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), stray);
+    const InvalidAccess invalid{access,        InvalidAccess::Cause::kMisaligned,
+                                lane,          address,
+                                access.region, static_cast<std::ptrdiff_t>(access.offset(lane))};
+    warp.block.tell(&Observer::on_invalid_access, warp.here(kLaneBit[lane]), invalid);
   }
 }
 
@@ -30,17 +30,18 @@ void save_for_undo(UndoLog& log, const Access& access) {
 
 // An access that only misses its array is left out, so that the kernel goes on and may reveal more.
 template <class Word>
-Mask sort_out_lanes(Warp& warp, const AccessKind& kind, Addresses<Word> addresses, Mask& lanes) {
+Mask drop_invalid_lanes(Warp& warp, const AccessKind& kind, Addresses<Word> addresses,
+                        Mask& lanes) {
   BlockMemory& memory = warp.block.memory;
   for (const int lane : EachLane(lanes)) {
-    const std::optional<StrayAccess> stray = memory.check(kind, addresses[lane], lane);
-    if (!stray) continue;
+    const std::optional<InvalidAccess> invalid = memory.check(kind, addresses[lane], lane);
+    if (!invalid) continue;
     lanes &= ~kLaneBit[lane];
     warp.block.has_used_global_memory = true;
-    warp.block.tell(&Observer::on_stray_access, warp.here(kLaneBit[lane]), *stray);
-    if (stray->cause == StrayAccess::Cause::kInNoRegion ||
-        stray->cause == StrayAccess::Cause::kReadOnly)
-      throw Failure{Failure::Kind::kStrayAccess, warp.here(kLaneBit[lane])};
+    warp.block.tell(&Observer::on_invalid_access, warp.here(kLaneBit[lane]), *invalid);
+    if (invalid->cause == InvalidAccess::Cause::kInNoRegion ||
+        invalid->cause == InvalidAccess::Cause::kReadOnly)
+      throw Failure{Failure::Kind::kInvalidAccess, warp.here(kLaneBit[lane])};
   }
   Mask group = 0;
   for (const int lane : EachLane(lanes)) {
@@ -49,8 +50,8 @@ Mask sort_out_lanes(Warp& warp, const AccessKind& kind, Addresses<Word> addresse
   return group;
 }
 
-template Mask sort_out_lanes(Warp&, const AccessKind&, Addresses<std::uint32_t>, Mask&);
-template Mask sort_out_lanes(Warp&, const AccessKind&, Addresses<Address>, Mask&);
+template Mask drop_invalid_lanes(Warp&, const AccessKind&, Addresses<std::uint32_t>, Mask&);
+template Mask drop_invalid_lanes(Warp&, const AccessKind&, Addresses<Address>, Mask&);
 
 void prepare_access(Warp& warp, const Access& access) {
   Block& block = warp.block;
@@ -76,28 +77,25 @@ Lanes<Address> Warp::addresses(const Operand& address) const {
   });
 }
 
+std::byte* harmless_zeros() {
+  alignas(16) static thread_local std::array<std::byte, 64> zeros;
+  zeros = {};
+  return zeros.data();
+}
+
 Lanes<std::byte*> Warp::locate(const AccessKind& kind, const Lanes<Address>& addresses,
                                Mask lanes) {
-  alignas(16) static thread_local std::array<std::byte, 64> nowhere;
-  nowhere = {};
-  Lanes<std::byte*> places;
-  places.fill(nowhere.data());
-  Access access = access_of(kind);
-  for_each_access(
-      *this, access, Addresses<Address>{addresses.data()}, lanes, [&](const Access& part) {
-        for (const int lane : EachLane(part.lanes)) places[lane] = part.bytes(lane);
-        const bool needs_a_value =
-            kind.action == Action::kRead ||
-            (kind.action == Action::kAtomic && kind.update != Update::kReplaces);
-        if (needs_a_value && block.follows_taints() && block.memory.may_have_unset(*part.region)) {
-          const TaintedLanes unset = unset_in_memory(*this, part, 0, kind.width);
-          if (unset.lanes)
-            block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.as<UnsetValue>(),
-                       Use::kOperand);
-        }
-        if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
-      });
-  return places;
+  const bool needs_a_value = kind.action == Action::kRead ||
+                             (kind.action == Action::kAtomic && kind.update != Update::kReplaces);
+  return locate_lanes(*this, kind, addresses, lanes, [&](const Access& part) {
+    if (needs_a_value && block.follows_taints() && block.memory.may_have_unset(*part.region)) {
+      const TaintedLanes unset = unset_in_memory(*this, part, 0, kind.width);
+      if (unset.lanes)
+        block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.as<UnsetValue>(),
+                   Use::kOperand);
+    }
+    if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
+  });
 }
 
 }  // namespace course::sim::ptx

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the hardware is doing on the side for one block. An operation completes only when a thread
-// waits for it, so a thread that does not wait sees the old bytes.
+// This file has what the hardware is doing on the side for one block. An operation completes only
+// when a thread waits for it, so a thread that does not wait sees the old bytes.
 
 #include <deque>
 #include <functional>
@@ -21,14 +21,14 @@ struct Mbarrier : MbarrierState {
   };
 
   BarrierId id = {};
-  std::deque<Transfer> transfers = {};  // That are under way, the oldest first.
+  std::deque<Transfer> transfers = {};  // These are under way, and the oldest is first.
 };
 
 struct AsyncState {
-  // A bulk copy from shared to global memory.
+  // This is a bulk copy from shared to global memory.
   struct BulkStore {
     int lane;
-    std::uint32_t group;  // How many groups that lane had committed before.
+    std::uint32_t group;  // That lane had committed this many groups before.
     std::function<void()> complete;
   };
 
@@ -36,18 +36,18 @@ struct AsyncState {
     std::vector<BulkStore> bulk_stores;
     Lanes<std::uint32_t> committed_bulk_groups{};
 
-    // Groups of wgmma. The accumulators of all but the finished ones are in use.
+    // These count groups of wgmma. The accumulators of all but the finished ones are in use.
     std::uint32_t committed_wgmma_groups = 0, finished_wgmma_groups = 0;
     bool has_wgmma_fence = false;
 
-    int registers = 0;  // For each thread, if setmaxnreg has changed it.
+    int registers = 0;  // Each thread has this many, if setmaxnreg has changed it.
   };
 
-  std::map<std::uint32_t, Mbarrier> mbarriers;  // By their offsets.
+  std::map<std::uint32_t, Mbarrier> mbarriers;  // They are indexed by their offsets.
   std::vector<OfWarp> warps;
-  int free_registers = 0;  // For each lane: those that warps have given up.
+  int free_registers = 0;  // Warps have given up this many for each lane.
 
-  std::vector<Wait> waits;  // That have failed in the present round.
+  std::vector<Wait> waits;  // These have failed in the present round.
 };
 
 }  // namespace course::sim::ptx

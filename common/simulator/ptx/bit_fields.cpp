@@ -8,7 +8,7 @@ namespace course::sim::ptx {
 namespace {
 
 bool is_load_of_bit_field(const Body& body, const Statement& load) {
-  constexpr std::ptrdiff_t kLongestUpdate = 8;  // In statements.
+  constexpr std::ptrdiff_t kLongestUpdate = 8;  // It counts statements.
   if (!load.name.starts_with("ld.u") || load.operands.size() != 2 ||
       load.operands[1].parts.size() != 1)
     return false;

@@ -66,7 +66,8 @@ Block::Status Block::run_round() {
 void Block::on_warp_finished(const Warp& warp) {
   --live_warps_;
   if (blocks_in_cluster(settings.shape) > 1)
-    tell(&Observer::on_arrive, WarpAt{id, warp.number, kAllLanes, 0}, cluster_barrier());
+    tell(&Observer::on_arrive, WarpAt{id, warp.number, kAllLanes, 0}, cluster_barrier(),
+         MemoryOrder::kAcquireRelease);
 }
 
 Frame& Block::take_frame(const Function& function, Frame* caller, const Instruction* call) {

@@ -1,8 +1,9 @@
 #pragma once
 
-// One block that is under way: its warps, its memory and its barriers.
+// A Block is one thread block that is under way, with its warps, its memory and its barriers.
 
 #include "common/simulator/gpus/gpus.hpp"
+#include "common/simulator/memory/arrays.hpp"
 #include "common/simulator/memory/block_memory.hpp"
 #include "common/simulator/memory/launch_shape.hpp"
 #include "common/simulator/memory/undo_log.hpp"
@@ -14,7 +15,7 @@ namespace course::sim::ptx {
 class Cluster;
 struct AsyncState;
 
-// What all the blocks of one run share.
+// This is what all the blocks of one run share.
 struct RunSettings {
   Program& program;
   const LaunchShape& shape;
@@ -25,16 +26,19 @@ struct RunSettings {
   // slower. The stores will be undone, and nothing is printed.
   UndoLog* undo_log = nullptr;
 
-  // Pointers to taint, by their offsets among the parameters. Their uses are announced.
+  // Their types tell an unset value from a gap in a struct.
+  Arrays arrays = Arrays(std::vector<PointerArgument>());
+
+  // These are pointers to taint, by their offsets among the parameters. Their uses are announced.
   std::vector<std::size_t> followed_pointers = {};
 
-  Address grid_barrier = 0;  // For a cooperative launch.
-  int registers = 0;         // That a thread starts with. 0 if setmaxnreg has no effect.
+  Address grid_barrier = 0;  // Only a cooperative launch has one.
+  int registers = 0;         // A thread starts with this many. It is 0 if setmaxnreg has no effect.
   std::uint64_t loop_limit = UINT64_MAX, access_limit = UINT64_MAX;
 };
 
-// What a barrier instruction has as its detail. The inputs of one within a block are the barrier's
-// number, how many threads it waits for (0 for all), and for a reduction a predicate.
+// This is what a barrier instruction has as its detail. The inputs of one within a block are the
+// barrier's number, how many threads it waits for (0 for all), and for a reduction a predicate.
 struct BarrierUse {
   enum class Kind : std::uint8_t {
     kSync,
@@ -48,12 +52,14 @@ struct BarrierUse {
 
   Kind kind;
   bool is_aligned;  // Then all lanes of a warp must run this very instruction.
+  MemoryOrder order = MemoryOrder::kAcquireRelease;
 };
 
 class Block {
  public:
-  // From the best to the worst. A block *polls* memory that another cluster may change. It *waits*
-  // for what only its own cluster can do. It is *stopped* if all of its warps are at barriers.
+  // These go from the best to the worst. A block *polls* memory that another cluster may change. It
+  // *waits* for what only its own cluster can do. It is *stopped* if all of its warps are at
+  // barriers.
   enum class Status : std::uint8_t { kRunning, kPolling, kWaiting, kStopped, kFinished };
 
   Block(const RunSettings& settings, Cluster& cluster, unsigned slot, unsigned rank);
@@ -62,11 +68,11 @@ class Block {
   Block& operator=(const Block&) = delete;
 
   void start(std::uint64_t number);
-  Status run_round();  // Gives each warp a turn. Throws Failure.
+  Status run_round();  // This gives each warp a turn. It throws Failure.
   void describe_waits(Deadlock& deadlock);
 
-  // For the cluster's barrier.
-  std::uint64_t cluster_arrivals() const;  // The fewest of any warp that has not finished.
+  // These are for the cluster's barrier. This gives the fewest of any warp that has not finished.
+  std::uint64_t cluster_arrivals() const;
   void pass_cluster_barrier(std::uint64_t completed_phases);
 
   const RunSettings& settings;
@@ -77,7 +83,7 @@ class Block {
   StoredTaints stored_taints;
   const std::unique_ptr<AsyncState> async;
 
-  // Since it started.
+  // These cover the time since it started.
   std::uint64_t instructions = 0, accesses = 0;
   bool has_used_global_memory = false, has_printed = false;
 
@@ -97,7 +103,7 @@ class Block {
   Frame& take_frame(const Function& function, Frame* caller, const Instruction* call);
   void give_back(Frame& frame);
 
-  // For the lanes that go round a loop.
+  // Lanes call this when they go round a loop.
   void count_trips(const Warp& warp) {
     trips_ += std::popcount(warp.active);
     if (trips_ > settings.loop_limit || accesses > settings.access_limit) give_up(warp);
@@ -127,8 +133,8 @@ class Block {
   std::uint64_t trips_ = 0, clock_ = 0;
 
   std::deque<Frame> frames_;
-  std::vector<std::vector<Frame*>> free_frames_;         // For each function.
-  std::unordered_map<std::uint64_t, Code> first_codes_;  // What the program has told it.
+  std::vector<std::vector<Frame*>> free_frames_;         // Each function has a list.
+  std::unordered_map<std::uint64_t, Code> first_codes_;  // This caches Program::first_code().
   std::vector<WarpAt> waiting_;
 };
 

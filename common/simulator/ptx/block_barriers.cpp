@@ -1,4 +1,4 @@
-// The part of the Block in which warps wait for one another: at __syncthreads(), at a named
+// This is the part of the Block in which warps wait for one another: at __syncthreads(), at a named
 // barrier, or at the cluster's barrier.
 
 #include <algorithm>
@@ -42,14 +42,14 @@ void Block::check_lanes_agree(WarpRunner& runner) {
     if (are_all_syncthreads || !use.is_aligned) return;
     if (warp.here(warp.active).code != first_code) {
       warp.announce(
-          {.kind = Mishap::Kind::kLanesDisagree, .cause = "this barrier", .other = first_code},
+          {.kind = Misuse::Kind::kLanesDisagree, .cause = "this barrier", .other = first_code},
           warp.active);
     } else if (!is_at_cluster_barrier(warp)) {
       const Values<std::uint32_t> numbers = warp.read<std::uint32_t>(warp.instruction->in(0));
       const std::uint32_t number = barrier_operand(warp, 0);
       const Mask others = warp.active & lanes_where([&](int l) { return numbers[l] != number; });
       if (others)
-        warp.announce({.kind = Mishap::Kind::kLanesDisagree, .cause = "the barrier's number"},
+        warp.announce({.kind = Misuse::Kind::kLanesDisagree, .cause = "the barrier's number"},
                       others);
     }
   });
@@ -71,7 +71,7 @@ void Block::arrive(WarpRunner& runner) {
   ++barrier.arrived_warps;
   if (barrier.expected_threads > 0) {
     tell(&Observer::on_arrive, warp.here(runner.alive()),
-         BarrierId{id.slot, BarrierId::Kind::kNamed, number});
+         BarrierId{id.slot, BarrierId::Kind::kNamed, number}, MemoryOrder::kAcquireRelease);
   }
   if (barrier_kind(warp) == BarrierUse::Kind::kArrive) {
     runner.pass_barrier();
@@ -104,7 +104,8 @@ void Block::release(std::size_t number) {
     const BarrierId named{id.slot, BarrierId::Kind::kNamed, static_cast<std::uint32_t>(number)};
     tell(&Observer::on_phase_complete, named);
     for (const WarpRunner* runner : barrier.waiting)
-      tell(&Observer::on_pass, runner->warp.here(runner->alive()), named);
+      tell(&Observer::on_pass, runner->warp.here(runner->alive()), named,
+           MemoryOrder::kAcquireRelease);
   }
   if (!barrier.waiting.empty() && barrier_kind(barrier.waiting[0]->warp) != BarrierUse::Kind::kSync)
     give_votes(barrier);
@@ -114,7 +115,7 @@ void Block::release(std::size_t number) {
   has_passed_barrier_ = true;
 }
 
-// For __syncthreads_count(), __syncthreads_and() and __syncthreads_or().
+// This is for __syncthreads_count(), __syncthreads_and() and __syncthreads_or().
 void Block::give_votes(const Barrier& barrier) {
   using Kind = BarrierUse::Kind;
   std::uint32_t voters = 0, votes = 0;
@@ -146,7 +147,8 @@ void Block::use_cluster_barrier(WarpRunner& runner) {
     return;
   }
   ++runner.cluster_arrivals;
-  tell(&Observer::on_arrive, runner.warp.here(runner.alive()), cluster_barrier());
+  tell(&Observer::on_arrive, runner.warp.here(runner.alive()), cluster_barrier(),
+       barrier_use(*runner.warp.instruction).order);
   runner.pass_barrier();
 }
 
@@ -163,7 +165,8 @@ void Block::pass_cluster_barrier(std::uint64_t completed_phases) {
     if (!runner.is_at_barrier || !is_at_cluster_barrier(runner.warp) ||
         runner.cluster_waits > completed_phases)
       continue;
-    tell(&Observer::on_pass, runner.warp.here(runner.alive()), cluster_barrier());
+    tell(&Observer::on_pass, runner.warp.here(runner.alive()), cluster_barrier(),
+         MemoryOrder::kAcquireRelease);
     runner.pass_barrier();
     has_passed_barrier_ = true;
     cluster.note_progress();

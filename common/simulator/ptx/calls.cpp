@@ -1,4 +1,4 @@
-// The part of the WarpRunner that calls functions and returns from them.
+// This is the part of the WarpRunner that calls functions and returns from them.
 
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
@@ -10,7 +10,7 @@ constexpr int kDeepestCall = 2000;
 
 }  // namespace
 
-// From the warp's present frame.
+// The values come from the warp's present frame.
 void WarpRunner::pass_values(std::span<const Operand> sources, Frame& to,
                              std::span<const Operand> targets) {
   Frame& from = *warp.frame;

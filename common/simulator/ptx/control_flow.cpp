@@ -1,4 +1,5 @@
-// The order of a function's basic blocks, and their assembly into one list of instructions.
+// This file has the order of a function's basic blocks, and their assembly into one list of
+// instructions.
 
 #include <algorithm>
 
@@ -64,7 +65,7 @@ void shorten_returns(Draft& draft) {
   }
 }
 
-// Makes each block reach its successor in the new order, with as few branches as possible.
+// This makes each block reach its successor in the new order, with as few branches as possible.
 void mend_branches(Draft& draft, const std::vector<int>& order) {
   for (std::size_t i = 0; i < order.size(); ++i) {
     BasicBlock& block = draft.blocks[order[i]];

@@ -5,7 +5,7 @@ namespace {
 
 using dwarf::Entry, dwarf::Tag;
 
-constexpr std::string_view kFrameSymbol = "__local_depot";  // With a number after it.
+constexpr std::string_view kFrameSymbol = "__local_depot";  // A number follows it.
 
 bool is_pointer(const Entry& type) {
   return type.tag == Tag::kPointer || type.tag == Tag::kReference ||
@@ -35,8 +35,8 @@ const Entry& DebugInfo::described(const Entry& entry) const {
   return *source;
 }
 
-// Looks through typedefs, const and volatile. Null for void, and for a pointer to a member, whose
-// size is not given.
+// This looks through typedefs, const and volatile. It is null for void, and for a pointer to a
+// member, whose size is not given.
 const Entry* DebugInfo::plain_type(std::size_t position) const {
   const Entry* type = tree_.at(position);
   while (type && type->bytes == 0 && type->tag != Tag::kArray && !is_pointer(*type) &&
@@ -50,7 +50,7 @@ SourceLine DebugInfo::declaration_of(const Entry& entry) const {
   return file == unit_.files.end() ? SourceLine{} : SourceLine{file->second, entry.line};
 }
 
-// Returns the type's size.
+// This returns the type's size.
 std::size_t DebugInfo::lay_out(std::size_t type, Layout& layout) const {
   const Entry* plain = plain_type(type);
   if (!plain) return 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the debug PTX says about the source's variables: their names, types and places.
+// This file has what the debug PTX says about the source's variables: their names, types and
+// places.
 
 #include "common/simulator/memory/region.hpp"
 #include "common/simulator/ptx/dwarf.hpp"
@@ -12,14 +13,15 @@ struct SourceVariable {
   Layout layout = {};
   std::size_t bytes = 0;
   SourceLine declared_at = {};
-  bool is_inlined = false;  // Whether it belongs to a function that was inlined into this one.
+  // This tells whether it belongs to a function that was inlined into this one.
+  bool is_inlined = false;
 };
 
-// A parameter that is a pointer, or a pointer inside one that is a struct.
+// This is a parameter that is a pointer, or a pointer inside one that is a struct.
 struct PointerField {
   std::size_t offset;
-  std::string member;  // ".data", or empty for the parameter itself.
-  Layout layout;       // Of the array that it points to.
+  std::string member;  // It is ".data", or empty for the parameter itself.
+  Layout layout;       // This is the layout of the array that it points to.
 };
 
 struct SourceFunction {
@@ -35,9 +37,11 @@ struct SourceFunction {
 
   SourceLine declared_at;
   std::vector<Parameter> parameters;
-  std::map<std::size_t, SourceVariable> in_local_memory;  // By their offsets in its frame.
+  // They are indexed by their offsets in its frame.
+  std::map<std::size_t, SourceVariable> in_local_memory;
   std::map<std::string, SourceVariable, std::less<>> in_registers;
-  std::multimap<std::string_view, InlinedCall> inlined_calls;  // By first label, outer ones first.
+  // They are indexed by first label, outer ones first.
+  std::multimap<std::string_view, InlinedCall> inlined_calls;
 };
 
 class DebugInfo {
@@ -50,7 +54,8 @@ class DebugInfo {
 
   // These are for a reader that needs all of the tree, as an inspection does.
   const dwarf::Tree& tree() const { return tree_; }
-  const dwarf::Entry* function_entry(std::string_view symbol) const;  // Null if there is none.
+  // It is null if there is none.
+  const dwarf::Entry* function_entry(std::string_view symbol) const;
   const dwarf::Entry& described(const dwarf::Entry& entry) const;
   const dwarf::Entry* plain_type(std::size_t position) const;
   SourceLine declaration_of(const dwarf::Entry& entry) const;

@@ -106,16 +106,6 @@ void Decoder::skip_the_rest() {
 void Decoder::reads_carry() { reads_carry_ = true; }
 void Decoder::writes_carry() { writes_carry_ = true; }
 
-bool Decoder::has_wide_vectors() {
-#ifdef __x86_64__
-  static const bool has_them = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                               __builtin_cpu_supports("bmi2");
-  return has_them;
-#else
-  return false;
-#endif
-}
-
 void Decoder::set_handler(Handler handler, std::shared_ptr<const void> detail) {
   instruction_.run = handler;
   detail_ = std::move(detail);

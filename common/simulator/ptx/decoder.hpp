@@ -1,6 +1,7 @@
 #pragma once
 
-// How a family of instructions turns a statement into an Instruction. For most, that is one call:
+// This file shows how a family of instructions turns a statement into an Instruction. For most,
+// that is one call:
 //
 //   if (decoder.is("add") && decoder.type() == Type::kF64)
 //     decoder.vectorised([](double a, double b) { return a + b; });
@@ -12,6 +13,7 @@
 #include <memory>
 #include <tuple>
 
+#include "common/simulator/memory/wide_vectors.hpp"
 #include "common/simulator/ptx/syntax.hpp"
 #include "common/simulator/ptx/types.hpp"
 #include "common/simulator/ptx/warp.hpp"
@@ -23,29 +25,30 @@ class Translator;
 class Decoder {
  public:
   Decoder(Translator& translator, const Statement& statement);
-  explicit Decoder(Translator& translator);  // For an instruction that no statement spells out.
+  // This is for an instruction that no statement spells out.
+  explicit Decoder(Translator& translator);
 
-  // The instruction's name and modifiers
+  // These give the instruction's name and modifiers.
 
-  std::string_view name() const { return words_.front(); }  // The "add" of add.rn.f32.
+  std::string_view name() const { return words_.front(); }  // This is the "add" of add.rn.f32.
   bool is(std::string_view wanted) const { return name() == wanted; }
 
-  // The modifiers that are types, in their order. They need not be taken.
+  // These are the modifiers that are types, in their order. They need not be taken.
   const std::vector<Type>& types() const { return types_; }
   Type type() const { return types_.empty() ? Type::kNone : types_.back(); }
 
   bool has(std::string_view modifier) const;  // It is written without its dot.
-  bool take(std::string_view modifier);       // Returns whether it was there.
-  // Takes the first modifier that is one of these, and returns its place in the list, or -1.
+  bool take(std::string_view modifier);       // This returns whether it was there.
+  // This takes the first modifier that is one of these, and returns its place in the list, or -1.
   int take_one_of(std::initializer_list<std::string_view> modifiers);
-  std::string_view take_starting_with(std::string_view prefix);  // Empty if none does.
+  std::string_view take_starting_with(std::string_view prefix);  // It is empty if none does.
 
-  [[noreturn]] void refuse() const;  // Throws Unsupported.
+  [[noreturn]] void refuse() const;  // This throws Unsupported.
 
-  // Its operands
+  // These take its operands.
 
   int operands_left() const { return static_cast<int>(terms_.size() - next_); }
-  int length_of(std::size_t written) const;  // 2 if that written operand is {a, b} or p|q.
+  int length_of(std::size_t written) const;  // It is 2 if that written operand is {a, b} or p|q.
   std::size_t written_count() const { return statement_.operands.size(); }
 
   // T is bool for a predicate. A register that is wider than T is extended or cut, as in ld and
@@ -58,15 +61,17 @@ class Decoder {
   void input(int count = 1) {
     for (int i = 0; i < count; ++i) add_input(type_of<T>());
   }
-  void extend_with_sign(bool extends) { extends_with_sign_ = extends; }  // Even an unsigned T.
-  void address(bool is_shared);  // An input: [%rd1+4]. See Warp::addresses().
-  std::int64_t immediate();      // A number that must be known now. It becomes no input.
+  // It does so even for an unsigned T.
+  void extend_with_sign(bool extends) { extends_with_sign_ = extends; }
+  void address(bool is_shared);  // This takes an input such as [%rd1+4]. See Warp::addresses().
+  std::int64_t immediate();      // This takes a number that must be known now. It becomes no input.
 
-  // Adds the carry flag to the operands, as a predicate: as the last input, or the second output.
+  // This adds the carry flag to the operands, as a predicate: as the last input, or the second
+  // output.
   void reads_carry();
   void writes_carry();
 
-  // What it does
+  // These say what it does.
 
   // These two take the operands too: the function's result is the output, and its parameters are
   // the inputs. The first is for common instructions. It works out all 32 lanes, with the
@@ -78,7 +83,8 @@ class Decoder {
   template <class Function>
   void lanewise(Function function);
 
-  // For all else: function(Warp&, const Instruction&). The second also uses the widest vectors.
+  // For all else, these take function(Warp&, const Instruction&). The second also uses the widest
+  // vectors.
   template <class Function>
   void run(Function function) {
     set_handler(call<Function>, keep(std::move(function)));
@@ -89,7 +95,7 @@ class Decoder {
                 keep(std::move(function)));
   }
 
-  // What the scheduler needs to know, if the instruction has no handler.
+  // This is what the scheduler needs to know, if the instruction has no handler.
   void set_detail(std::shared_ptr<const void> detail) { detail_ = std::move(detail); }
   void set_targets(std::vector<int> blocks) { targets_ = std::move(blocks); }
   void set_flow(Flow flow) { instruction_.flow = flow; }
@@ -99,11 +105,11 @@ class Decoder {
   const Statement& statement() const { return statement_; }
   const Term& next_term() const;
   void skip_term() { ++next_; }
-  void skip_the_rest();  // All modifiers and operands, of a hint.
+  void skip_the_rest();  // This drops all modifiers and operands of a hint.
   void add_output(const Operand& operand) { outputs_.push_back(operand); }
   void add_input(const Operand& operand) { inputs_.push_back(operand); }
 
-  void finish();  // Hands the instruction to the translator.
+  void finish();  // This hands the instruction to the translator.
 
  private:
   template <class Function>
@@ -121,17 +127,11 @@ class Decoder {
     return {static_cast<const void*>(new Function(std::move(function))), destroy};
   }
 
-  // The same function, compiled again with AVX2. It is chosen at run time, as in chapter 01.
-#ifdef __x86_64__
-#define COURSE_WIDE_VECTORS [[gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt"), gnu::flatten]]
-#else
-#define COURSE_WIDE_VECTORS
-#endif
+  // This is the same function, compiled again with AVX2.
   template <class Function>
   COURSE_WIDE_VECTORS static void call_wide(Warp& warp, const Instruction& instruction) {
     (*static_cast<const Function*>(instruction.detail))(warp, instruction);
   }
-  static bool has_wide_vectors();
 
   void add_output(Type type);
   void add_input(Type type);
@@ -160,7 +160,8 @@ class Decoder {
     Operand to, from;
     bool is_signed;
   };
-  std::vector<Extension> extensions_;  // Of outputs into wider registers, which follow.
+  // These widen outputs into larger registers, after the instruction.
+  std::vector<Extension> extensions_;
 };
 
 // Each family returns whether the statement is one of its own.

@@ -15,7 +15,7 @@ struct Function;
 struct DraftInstruction {
   Instruction instruction;
   std::vector<Operand> operands;  // In the frame's bank, `offset` is a register's number.
-  std::vector<int> targets = {};  // Of a branch: the numbers of basic blocks.
+  std::vector<int> targets = {};  // For a branch, these are the numbers of basic blocks.
   int location = -1;
 
   std::span<const Operand> outputs() const {
@@ -26,10 +26,10 @@ struct DraftInstruction {
   }
 };
 
-// Instructions that always run one after another. Only the last may branch.
+// These are instructions that always run one after another. Only the last may branch.
 struct BasicBlock {
   std::vector<DraftInstruction> code;
-  int next = -1;  // The block that follows if it does not.
+  int next = -1;  // This is the block that follows if it does not.
 
   std::vector<int> successors() const;
 };
@@ -44,14 +44,14 @@ struct Draft {
 // loop's blocks stay together.
 std::vector<int> order_blocks(const Draft& draft);
 
-// The registers that may be read before they are written.
+// This gives the registers that may be read before they are written.
 std::vector<std::uint32_t> live_at_entry(const Draft& draft);
 
-// Gives each register its place in a frame. Returns the offsets, and after them the frame's size.
-// Those in `kept` have a place of their own.
+// This gives each register its place in a frame. It returns the offsets, and after them the frame's
+// size. Those in `kept` have a place of their own.
 std::vector<std::uint32_t> allocate_registers(const Draft& draft, std::span<const Operand> kept);
 
-// Does all of that, and sets the function's code.
+// This does all of that, and sets the function's code.
 void assemble(Draft draft, Function& function);
 
 }  // namespace course::sim::ptx

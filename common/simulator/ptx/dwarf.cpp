@@ -27,7 +27,7 @@ enum Attribute : std::uint16_t {
   kCallLine = 0x59,
 };
 
-// How an attribute's value is stored.
+// This says how an attribute's value is stored.
 enum Form : std::uint8_t {
   kAddress = 0x01,
   kBlock2 = 0x03,

@@ -1,6 +1,7 @@
 #pragma once
 
-// The tree of entries in DWARF, the format of the debug information that nvcc -G writes into PTX.
+// This file has the tree of entries in DWARF, the format of the debug information that nvcc -G
+// writes into PTX.
 
 #include "common/simulator/ptx/syntax.hpp"
 
@@ -30,7 +31,7 @@ enum class Tag : std::uint16_t {
   kRvalueReference = 0x42,
 };
 
-// How the bits of a base type are to be read.
+// This says how the bits of a base type are to be read.
 enum class Encoding : std::uint8_t {
   kNone = 0x00,
   kBool = 0x02,
@@ -44,20 +45,21 @@ struct Place {
   std::string in_register = {};
   std::string_view symbol = {};
   std::size_t offset = 0;
-  std::string_view first_label = {}, last_label = {};  // If it is there only between these.
-  std::optional<std::uint64_t> constant = {};          // If it is nowhere, but has this value.
+  // If these are set, it is there only between them.
+  std::string_view first_label = {}, last_label = {};
+  std::optional<std::uint64_t> constant = {};  // It may be nowhere, and have this value.
 };
 
 struct Entry {
   Tag tag = Tag::kNone;
   std::string_view name;
-  std::string_view first_label, last_label;  // Of a function, or of an inlined call.
-  std::size_t type = 0;                      // Where the entry of its type is.
-  std::size_t origin = 0;                    // Where an entry is that says more about this one.
+  std::string_view first_label, last_label;  // A function and an inlined call have these.
+  std::size_t type = 0;                      // The entry of its type is here.
+  std::size_t origin = 0;                    // An entry that says more about this one is here.
   std::size_t bytes = 0, count = 0;          // The second is an axis's length.
-  int file = 0, line = 0;                    // Of its declaration, or of an inlined call.
+  int file = 0, line = 0;                    // These place its declaration, or an inlined call.
   Encoding encoding = Encoding::kNone;
-  std::size_t bits = 0, bits_above = 0;  // Of a bit field, within its `bytes`.
+  std::size_t bits = 0, bits_above = 0;  // These place a bit field within its `bytes`.
   std::optional<std::uint64_t> constant;
   std::vector<Place> places;
   std::vector<const Entry*> children;
@@ -70,7 +72,7 @@ class Tree {
   Tree& operator=(const Tree&) = delete;
 
   const std::map<std::size_t, Entry>& entries() const { return entries_; }
-  const Entry* at(std::size_t position) const;  // Null if there is none.
+  const Entry* at(std::size_t position) const;  // It is null if there is none.
 
  private:
   Section information_;  // The names point into it.

@@ -62,7 +62,7 @@ class Grid {
     return true;
   }
 
-  // Twice as many, so that a grid-wide barrier does not take a round for each block.
+  // It starts twice as many, so that a grid-wide barrier does not take a round for each block.
   bool start_more_clusters() {
     const std::size_t before = resident_.size();
     const std::size_t wanted = std::min(2 * before, most_resident_clusters(settings_));
@@ -88,7 +88,7 @@ class Grid {
 
   const RunSettings& settings_;
   BlockSource& source_;
-  std::deque<Cluster> clusters_;  // In the order of their slots.
+  std::deque<Cluster> clusters_;  // They are in the order of their slots.
   std::vector<Cluster*> resident_, idle_;
   std::uint64_t instructions_ = 0;
 };

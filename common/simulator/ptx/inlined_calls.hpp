@@ -11,7 +11,8 @@ class InlinedCalls {
   InlinedCalls(const SourceFunction& source, std::vector<Location>& locations)
       : source_(source), locations_(locations) {}
 
-  // Takes a function's statements in order, and gives each a location that leads to its callers.
+  // This takes a function's statements in order, and gives each a location that leads to its
+  // callers.
   int locate(const Statement& statement);
 
  private:

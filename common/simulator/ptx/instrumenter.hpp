@@ -6,7 +6,7 @@ namespace course::sim::ptx {
 
 class Translator;
 
-// Adds instructions of its own to a program, while each of its functions is translated. The
+// This adds instructions of its own to a program, while each of its functions is translated. The
 // programs that check and run a kernel have no instrumenter, so they pay nothing for it.
 class Instrumenter {
  public:

@@ -28,7 +28,7 @@ bool is_defined(const Declaration& variable) {
   return !variable.is_extern || (variable.space == "shared" && variable.bytes == 0);
 }
 
-// "tile", from the symbol of kernel<16>(float*)::tile.
+// This gives "tile", from the symbol of kernel<16>(float*)::tile.
 std::string short_name(std::string_view symbol) {
   const std::string name = full_name(std::string(symbol));
   return name.substr(name.rfind(':') + 1);
@@ -47,7 +47,7 @@ const DebugInfo& File::debug_info() {
   return *debug_info_;
 }
 
-// "file.cu:12: warning: text"
+// A warning looks like "file.cu:12: warning: text".
 const std::vector<Warning>& File::warnings() {
   constexpr std::string_view kMark = ": warning: ";
   if (warnings_) return *warnings_;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The PTX of one object file or, with -rdc, of several that are linked together; and the memory of
-// their variables.
+// A module is the PTX of one object file or, with -rdc, of several that are linked together; and
+// the memory of their variables.
 
 #include <deque>
 #include <memory>
@@ -16,7 +16,7 @@ class Program;
 
 enum class Form : std::uint8_t { kOptimised, kDebug };
 
-// One of nvcc's. It sees some bugs in the source of which the PTX keeps no trace.
+// This is a warning from nvcc. It sees some bugs in the source of which the PTX keeps no trace.
 struct Warning {
   SourceLine where;
   std::string text;
@@ -63,14 +63,14 @@ class Module {
   Definition<FunctionText> find_function(Form form, std::string_view name, File* from = nullptr);
   Definition<Declaration> find_variable(Form form, std::string_view name, File* from = nullptr);
 
-  // The memory of a variable in global or constant memory. Both forms use the same.
+  // This gives the memory of a variable in global or constant memory. Both forms use the same.
   Region& storage(Form form, const Definition<Declaration>& variable);
   void reset_variables();
 
   // A pointer to a function is a number, which means the same function in both forms.
   Address address_of(const Definition<FunctionText>& function);
 
-  // Null if the kernel does not exist in that form.
+  // It is null if the kernel does not exist in that form.
   Program* program(Form form, const std::string& kernel);
 
  private:
@@ -97,7 +97,7 @@ Region region_for(const Definition<Declaration>& variable, MemoryKind kind);
 
 std::uint64_t bits_of_literal(const Term& literal, Type type);
 
-// Where each of a kernel's parameters lies among a launch's. The last is where they end.
+// This gives where each of a kernel's parameters lies among a launch's. The last is where they end.
 std::vector<std::size_t> parameter_offsets(const FunctionText& kernel);
 
 inline std::size_t round_up(std::size_t value, std::size_t unit) {

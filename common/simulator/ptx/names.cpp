@@ -1,4 +1,5 @@
-// The part of the Translator that knows what each name means, and turns terms into operands.
+// This is the part of the Translator that knows what each name means, and turns terms into
+// operands.
 
 #include <algorithm>
 
@@ -86,7 +87,7 @@ void Translator::name_locals(const Local& frame) {
   }
 }
 
-// What to add to the register in place of `offset`.
+// This gives what to add to the register in place of `offset`.
 std::int64_t Translator::into_named_local(std::string_view base, std::int64_t offset) const {
   const auto after = named_locals_.upper_bound(offset);
   if ((base != "%SP" && base != "%SPL") || after == named_locals_.begin()) return offset;

@@ -15,7 +15,7 @@ namespace {
 using Cause = NonFiniteValue::Cause;
 using Operation = NonFiniteWatch::Operation;
 
-// How a register holds numbers of one type: one of them, or a pair of 16 bits each.
+// This is how a register holds numbers of one type: one of them, or a pair of 16 bits each.
 struct Numbers {
   FloatFormat format;
   int count;
@@ -75,7 +75,7 @@ bool stands_for_infinity(double input, double result) {
   return input == FLT_MAX || (result < 0 && (input == kLowestHalf || input <= kUsualMask));
 }
 
-// Null if the program meant it.
+// It is null if the program meant it.
 std::shared_ptr<const Taint> new_taint(const Operation& operation, const WarpAt& who,
                                        std::vector<double> inputs, double result) {
   if (std::ranges::any_of(inputs, [&](double x) { return stands_for_infinity(x, result); }))
@@ -143,7 +143,8 @@ class Watcher {
       return numbers.at(read_lane_bits(warp, operands[i], lane),
                         std::min(index, numbers.count - 1));
     };
-    const int index = std::isfinite(number(output, 0)) ? 1 : 0;  // Which of a pair it is.
+    // This tells which of a pair it is.
+    const int index = std::isfinite(number(output, 0)) ? 1 : 0;
     std::vector<double> inputs;
     for (std::size_t i = operation_.output_count; i < operands.size() && !operation_.mixes_lanes;
          ++i)

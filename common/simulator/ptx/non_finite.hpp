@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the operations that make an infinity or a NaN from finite values, and taints their results.
+// This file finds the operations that make an infinity or a NaN from finite values, and taints
+// their results.
 
 #include <optional>
 
@@ -25,7 +26,7 @@ class NonFiniteWatch {
     std::string name;
     bool is_exponential = false, mixes_lanes = false;
     std::size_t output_count = 0;
-    std::vector<Type> types = {};  // Of the outputs, and then of the inputs.
+    std::vector<Type> types = {};  // Those of the outputs come first, and then those of the inputs.
   };
 
  private:
@@ -36,23 +37,23 @@ class NonFiniteWatch {
   void add_inputs(const Term& term, Type type);
 
   Translator& translator_;
-  std::optional<Operation> operation_;  // That the present statement completes.
+  std::optional<Operation> operation_;  // The present statement completes this one.
   std::vector<Operand> operands_;
 
-  // The call that is being set up, or whose result is about to be fetched.
+  // This is the call that is being set up, or whose result is about to be fetched.
   std::vector<std::pair<Term, Type>> arguments_;
   std::string_view library_function_;
 };
 
-// For the lanes of a store to global memory whose value has such a taint.
+// Call this for the lanes of a store to global memory whose value has such a taint.
 void announce_non_finite_store(const Warp& warp, const Operand& value, const TaintedLanes& taint);
 
-// One lane's atomic sum, which has just been done.
+// This is one lane's atomic sum, which has just been done.
 struct AtomicSum {
   Type type;
   std::uint64_t old, sum;
   const Operand& value;
-  const std::byte* shared_place;  // Null in global memory.
+  const std::byte* shared_place;  // It is null in global memory.
 };
 void watch_atomic_sum(Warp& warp, int lane, const AtomicSum& atomic);
 

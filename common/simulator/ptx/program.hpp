@@ -1,6 +1,6 @@
 #pragma once
 
-// One kernel in one form, decoded together with all the functions that it can call.
+// A program is one kernel in one form, decoded together with all the functions that it can call.
 
 #include <mutex>
 
@@ -14,20 +14,21 @@ class Instrumenter;
 
 struct Function {
   Definition<FunctionText> definition;
-  std::size_t number = 0;  // In its program.
+  std::size_t number = 0;  // This is its number in its program.
 
   std::vector<Instruction> code = {};
   std::vector<Operand> operands = {};
-  std::vector<std::shared_ptr<const void>> details = {};  // That the instructions point to.
+  std::vector<std::shared_ptr<const void>> details = {};  // The instructions point to these.
 
-  std::vector<Operand> parameters = {}, results = {};  // The registers that a call fills and reads.
-  std::size_t register_bytes = 0;                      // For a warp.
-  std::size_t local_bytes = 0;                         // For a thread.
-  std::vector<const Function*> callees = {};           // Null for a call through a pointer.
+  // These are the registers that a call fills and reads.
+  std::vector<Operand> parameters = {}, results = {};
+  std::size_t register_bytes = 0;             // A warp needs this much.
+  std::size_t local_bytes = 0;                // A thread needs this much.
+  std::vector<const Function*> callees = {};  // It is null for a call through a pointer.
   bool has_barrier = false;
 
   std::vector<Location> locations = {};
-  std::vector<int> location_of = {};  // For each instruction.
+  std::vector<int> location_of = {};  // Each instruction has one.
 };
 
 // Registers are kept in pieces that are aligned for the processor's vectors.
@@ -42,12 +43,12 @@ class Program {
 
   const Function& kernel() const { return functions_.front(); }
   std::size_t function_count() const { return functions_.size(); }
-  const Function* function_at(Address pointer) const;  // Null if there is none.
+  const Function* function_at(Address pointer) const;  // It is null if there is none.
 
   // Call this before the blocks of a launch run.
   void set_arguments(std::span<const std::byte> parameters, std::size_t dynamic_shared_bytes);
 
-  // The Code of the function's first instruction, when it is called from there.
+  // This gives the Code of the function's first instruction, when it is called from there.
   Code first_code(const Function& function, Code caller);
 
   std::byte* constants() { return reinterpret_cast<std::byte*>(constants_.data()); }
@@ -56,11 +57,13 @@ class Program {
   const Form form;
   Instrumenter* const instrumenter;
   BlockVariables variables;
-  std::vector<int> special_registers;  // Those that it reads, in the order of their bank.
+  std::vector<int> special_registers;  // These are those that it reads, in the order of their bank.
 
   // With atomics on global memory, or printf, the order of its blocks shows in the results.
   bool depends_on_order = false;
   bool has_mbarriers = false, has_async_operations = false, has_setmaxnreg = false;
+  bool has_named_barriers = false, has_relaxed_barriers = false, has_fences = false;
+  bool has_griddepcontrol = false;
 
   // The rest is for the translation.
   Operand constant(std::uint64_t bits, Operand::Width width);
@@ -69,7 +72,7 @@ class Program {
   Address address_of(const Definition<Declaration>& variable);
   Address reserved_shared_memory() const { return reserved_; }
   const std::byte* parameters() const { return parameters_.data(); }
-  Address parameter_address();  // Of a copy that a pointer can reach.
+  Address parameter_address();  // This gives the address of a copy that a pointer can reach.
 
  private:
   void include(const Definition<FunctionText>& definition);

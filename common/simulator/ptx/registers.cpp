@@ -18,7 +18,7 @@ void for_each_read(const DraftInstruction& one, auto visit) {
   }
 }
 
-// What one block does with the registers that it names.
+// This is what one block does with the registers that it names.
 struct BlockUse {
   std::vector<std::uint32_t> read_first;     // It needs what they held before.
   std::vector<std::uint32_t> written_first;  // Whatever they held is lost.

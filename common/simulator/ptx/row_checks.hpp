@@ -11,19 +11,21 @@ class RowChecks {
  public:
   explicit RowChecks(Translator& translator);
 
-  void add_before(const Statement& statement);  // If it is a load or a store of that kind.
+  // It adds a check only before a load or a store of that kind.
+  void add_before(const Statement& statement);
 
  private:
-  // What is added to an address: a register that holds an index times its stride.
+  // This is what is added to an address: a register that holds an index times its stride.
   struct Index {
     Term bytes;
     std::size_t stride;
   };
 
-  // An address, taken apart.
+  // This is an address, taken apart.
   struct Indexing {
-    const Layout* layout = nullptr;  // Null if it does not start from a variable of this function.
-    std::vector<Index> indices;      // The outermost first.
+    // It is null if it does not start from a variable of this function.
+    const Layout* layout = nullptr;
+    std::vector<Index> indices;  // The outermost comes first.
   };
 
   const Statement* definition_of(const Term& term) const;
@@ -33,7 +35,8 @@ class RowChecks {
                  std::size_t row_bytes);
 
   Translator& translator_;
-  std::unordered_map<std::string_view, const Statement*> definitions_;  // Null if there are two.
+  // It is null if there are two.
+  std::unordered_map<std::string_view, const Statement*> definitions_;
 };
 
 }  // namespace course::sim::ptx

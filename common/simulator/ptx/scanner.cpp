@@ -15,7 +15,8 @@ bool is_in_word(char c) {
          c == '$' || c == '%';
 }
 
-// The length of the word at the start of the text. It may hold "::", and the sign of an exponent.
+// This gives the length of the word at the start of the text. It may hold "::", and the sign of an
+// exponent.
 std::size_t word_length(std::string_view text) {
   const bool is_decimal = is_digit(text[0]) && text.substr(0, 2).find_first_of("xXfFdD") != 1;
   std::size_t length = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The registers that tell a thread where it is, such as %tid.x.
+// This file has the registers that tell a thread where it is, such as %tid.x.
 
 #include <string_view>
 
@@ -13,7 +13,7 @@ namespace course::sim::ptx {
 struct ThreadPlace {
   const LaunchShape& shape;
   const Gpu& gpu;
-  Address grid_barrier;  // Where cooperative groups count the blocks that have arrived.
+  Address grid_barrier;  // This is where cooperative groups count the blocks that have arrived.
   std::uint64_t block;
   unsigned rank, thread;
 };
@@ -26,7 +26,7 @@ struct SpecialRegister {
   std::uint32_t (*value)(const ThreadPlace& place);
 };
 
-int find_special_register(std::string_view name);  // -1 if there is none such.
+int find_special_register(std::string_view name);  // It is -1 if there is none such.
 const SpecialRegister& special_register(int which);
 
 }  // namespace course::sim::ptx

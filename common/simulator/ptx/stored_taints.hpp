@@ -7,8 +7,8 @@
 
 namespace course::sim::ptx {
 
-// The taints of values that lie in a block's shared and local memory. A place is where the
-// simulator keeps the bytes. Unset values are not here, since memory knows which bytes are set.
+// These are the taints of values that lie in a block's shared and local memory. A place is where
+// the simulator keeps the bytes. Unset values are not here, since memory knows which bytes are set.
 class StoredTaints {
  public:
   bool empty() const { return taints_.empty(); }

@@ -36,7 +36,7 @@ void apply_qualifier(std::string_view word, Scanner& scanner, Declaration& decla
   }
 }
 
-// Reads all up to the name. Inline PTX may leave out the spaces, as in `.reg.b32`.
+// This reads all up to the name. Inline PTX may leave out the spaces, as in `.reg.b32`.
 Declaration read_qualifiers(Scanner& scanner) {
   Declaration declaration;
   while (scanner.peek().starts_with('.') && scanner.peek() != ".func" &&
@@ -140,7 +140,7 @@ class BodyReader {
   }
 
  private:
-  using Place = std::tuple<int, int, int>;  // A file, a line and a column.
+  using Place = std::tuple<int, int, int>;  // It has a file, a line and a column.
 
   void add(Statement statement) {
     statement.location = location_;
@@ -153,7 +153,7 @@ class BodyReader {
     return {next(), next(), next()};
   }
 
-  // ".loc 2 440 9, function_name $L__info_string1, inlined_at 1 20 3"
+  // An example is ".loc 2 440 9, function_name $L__info_string1, inlined_at 1 20 3".
   void read_location(const std::string& line) {
     constexpr std::string_view kInlinedAt = "inlined_at";
     const Place place = read_place(line.c_str());

@@ -71,8 +71,27 @@ void announce_pointer(const Warp& warp, const Access& access) {
     warp.block.tell(&Observer::on_access_through, warp.here(address.lanes), access, *pointer);
 }
 
+bool can_be_followed(const Region& target, const UnsetOrigin& origin) {
+  return target.kind == MemoryKind::kShared && std::get<UnsetValue>(*origin).may_be_padding;
+}
+
+// A struct may have gaps, and a wide load may take padding along. But a plain number needs all of
+// its bytes, unless it is the last of some words that hold a string of bytes.
+bool needs_all_bytes(const Warp& warp, const Access& access, const RegionPart& value) {
+  const Layout& layout = warp.block.settings.arrays.layout_of(*value.region);
+  if (layout.is_of_structs || layout.element_bytes != value.bytes) return false;
+  return access.action == Action::kAtomic || value.offset == 0 ||
+         warp.block.memory.count_set({value.region, value.offset - 1, 1, value.owner}) == 0;
+}
+
 // A thread's own memory is like its registers: an unset value is followed through it.
-void store_unset(Warp& warp, const Access& access, const TaintedLanes& unset, int from, int bytes) {
+void store_unset_lanes(Warp& warp, const Access& access, const TaintedLanes& unset, int from,
+                       int bytes) {
+  if (can_be_followed(*access.region, unset.value)) {
+    for (const int lane : EachLane(unset.lanes))
+      warp.block.memory.mark_unset(access.part_of(lane).part(from, bytes), unset.value);
+    return;
+  }
   if (access.region->kind != MemoryKind::kLocal) {
     return warp.block.tell(&Observer::on_unset_use, warp.here(unset.lanes), *unset.as<UnsetValue>(),
                            Use::kStored);
@@ -128,13 +147,6 @@ void announce_use(const Warp& warp, const Operand& operand, Use use) {
   const TaintedLanes taint = as_read(warp, taint_in(warp, operand), false);
   if (const UnsetValue* unset = taint.as<UnsetValue>())
     warp.block.tell(&Observer::on_unset_use, warp.here(taint.lanes), *unset, use);
-
-  // Of the instructions that use their operands, wmma.store has an address and no result.
-  const Instruction& instruction = *warp.instruction;
-  if (use == Use::kOperand && taint.as<NonFiniteValue>() && instruction.output_count == 0 &&
-      instruction.in(0).is_address &&
-      window_of(warp.addresses(instruction.in(0))[first_lane(taint.lanes)]) != kSharedWindow)
-    announce_non_finite_store(warp, operand, taint);
 }
 
 void copy_taint(const Frame& from, const Operand& source, Frame& to, const Operand& target,
@@ -145,10 +157,19 @@ void copy_taint(const Frame& from, const Operand& source, Frame& to, const Opera
 
 TaintedLanes unset_in_memory(const Warp& warp, const Access& access, int from, int bytes) {
   const BlockMemory& memory = warp.block.memory;
-  const Mask lanes = memory.lanes_with_unset(access, warp.number, from, bytes);
+  Mask lanes = memory.lanes_with_unset(access, warp.number, from, bytes), partly_set = 0;
+  const auto part_of = [&](int lane) { return access.part_of(lane).part(from, bytes); };
+  for (const int lane : EachLane(access.region->kind == MemoryKind::kLocal ? 0 : lanes)) {
+    if (memory.count_set(part_of(lane)) == 0) continue;
+    partly_set |= kLaneBit[lane];
+    if (!needs_all_bytes(warp, access, part_of(lane))) lanes &= ~kLaneBit[lane];
+  }
   if (!lanes) return {};
+  if (UnsetOrigin origin = memory.origin_of(part_of(first_lane(lanes))))
+    return {lanes, std::move(origin)};
   UnsetValue value{UnsetValue::Source::kVariable, warp.here(lanes), access.region,
                    for_lanes([&](int lane) { return access.offset(lane) + from; })};
+  value.is_partly_set = !(lanes & ~partly_set);
   if (access.region->kind == MemoryKind::kLocal) {
     // What was stored here may itself have been unset, and then that is the cause.
     const int lane = first_lane(lanes);
@@ -182,7 +203,7 @@ void store_taints(Warp& warp, const Access& access, std::span<const Operand> reg
   StoredTaints& stored = warp.block.stored_taints;
   for (int from = 0; const Operand& value : registers) {
     const TaintedLanes taint = as_read(warp, taint_in(*warp.frame, value, access.lanes), false);
-    if (taint.as<UnsetValue>()) store_unset(warp, access, taint, from, bytes);
+    if (taint.as<UnsetValue>()) store_unset_lanes(warp, access, taint, from, bytes);
     const Mask kept = taint.as<UnsetValue>() ? 0 : taint.lanes;
     if (!is_in_block(access)) {
       if (taint.as<NonFiniteValue>()) announce_non_finite_store(warp, value, taint);
@@ -192,6 +213,28 @@ void store_taints(Warp& warp, const Access& access, std::span<const Operand> reg
     }
     from += bytes;
   }
+}
+
+TaintedLanes unset_in(const Warp& warp, const Operand& input) {
+  const TaintedLanes taint = taint_in(warp, input);
+  return taint.as<UnsetValue>() ? as_read(warp, taint, true) : TaintedLanes{};
+}
+
+UnsetOrigin origin_of_unset(const Warp& warp, int lane, const RegionPart& part) {
+  if (UnsetOrigin origin = warp.block.memory.origin_of(part)) return origin;
+  return std::make_shared<const Taint>(
+      UnsetValue{.source = UnsetValue::Source::kVariable,
+                 .read = warp.here(kLaneBit[lane]),
+                 .region = part.region,
+                 .offsets = for_lanes([&](int) { return part.offset; }),
+                 .is_only_copied = false,
+                 .may_be_padding = true});
+}
+
+void store_unset(Warp& warp, int lane, const RegionPart& part, const UnsetOrigin& origin) {
+  if (can_be_followed(*part.region, origin)) return warp.block.memory.mark_unset(part, origin);
+  warp.block.tell(&Observer::on_unset_use, warp.here(kLaneBit[lane]), std::get<UnsetValue>(*origin),
+                  Use::kStored);
 }
 
 }  // namespace course::sim::ptx

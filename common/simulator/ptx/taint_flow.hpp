@@ -1,8 +1,9 @@
 #pragma once
 
-// Follows tainted values from register to register, and through a block's own memory. Having one is
-// harmless. Observers are told when it matters: when an unset value reaches a store, an address or
-// a branch, when an infinity reaches global memory, and when a kernel's pointer is used.
+// This file follows tainted values from register to register, and through a block's own memory.
+// Having one is harmless. Observers are told when it matters: when an unset value reaches a store,
+// an address or a branch, when an infinity reaches global memory, and when a kernel's pointer is
+// used.
 
 #include "common/simulator/ptx/frame.hpp"
 #include "common/simulator/ptx/warp.hpp"
@@ -13,16 +14,17 @@ namespace course::sim::ptx {
 TaintedLanes taint_in(const Warp& warp, const Operand& operand);
 void set_taint(Warp& warp, const Operand& to, const TaintedLanes& taint);
 
-// Adds those of `more` to `all`. A register has room for one taint, so one of the two stands for
-// both.
+// This adds those of `more` to `all`. A register has room for one taint, so one of the two stands
+// for both.
 void include(TaintedLanes& all, const TaintedLanes& more, Mask lanes = kAllLanes);
 
 // Call this before the warp's instruction runs, if it has taints.
 void pass_taint_on(Warp& warp);
 
-void announce_use(const Warp& warp, const Operand& operand, Use use);  // If it is tainted.
+// It does nothing unless the operand is tainted.
+void announce_use(const Warp& warp, const Operand& operand, Use use);
 
-// For a call's arguments and results.
+// This is for a call's arguments and results.
 void copy_taint(const Frame& from, const Operand& source, Frame& to, const Operand& target,
                 Mask lanes);
 
@@ -30,7 +32,19 @@ void copy_taint(const Frame& from, const Operand& source, Frame& to, const Opera
 void load_taints(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
 void store_taints(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
 
-// What is known of the unset bytes that an access is about to read.
+// This gives what is known of the unset bytes that an access is about to read.
 TaintedLanes unset_in_memory(const Warp& warp, const Access& access, int from, int bytes);
+
+// The rest is for the instructions that work on whole tiles, and follow unset values themselves.
+
+// This gives the lanes in which an input of the warp's instruction is unset.
+TaintedLanes unset_in(const Warp& warp, const Operand& input);
+
+// This says why the first of these bytes, which that lane reads, is not set.
+UnsetOrigin origin_of_unset(const Warp& warp, int lane, const RegionPart& part);
+
+// The lane stores an unset value there. That is announced, unless the value can be followed
+// further.
+void store_unset(Warp& warp, int lane, const RegionPart& part, const UnsetOrigin& origin);
 
 }  // namespace course::sim::ptx

@@ -36,7 +36,7 @@ Term read_primary(Scanner& scanner) {
   if (scanner.take("-")) {
     Term term = read_primary(scanner);
     if (term.kind != Term::Kind::kName) return negated(term);
-    term.is_negated = true;  // A video instruction's.
+    term.is_negated = true;  // Only a video instruction has such an operand.
     return term;
   }
   if (scanner.take("~"))
@@ -62,7 +62,7 @@ Term read_primary(Scanner& scanner) {
   return address;
 }
 
-// As in C. 0 if the token is no operator.
+// The precedence is as in C. 0 if the token is no operator.
 int precedence(std::string_view token) {
   constexpr std::array<std::pair<std::string_view, int>, 9> kOperators = {
       {{"|", 1}, {"^", 2}, {"&", 3}, {"<<", 4}, {">>", 4}, {"+", 5}, {"-", 5}, {"*", 6}, {"/", 6}}};
@@ -100,7 +100,8 @@ Term read_expression(Scanner& scanner, int least_precedence) {
   for (int rank = 0; (rank = precedence(scanner.peek())) >= least_precedence;) {
     const char operation = scanner.next()[0];
     const Term right = read_expression(scanner, rank + 1);
-    if (operation == '|' && left.kind == Term::Kind::kName)  // Two outputs, as in %r1|%p1.
+    // These are two outputs, as in %r1|%p1.
+    if (operation == '|' && left.kind == Term::Kind::kName)
       return {.kind = Term::Kind::kList, .parts = {left, right}};
     left.value = evaluate(operation, left.value, right.value);
   }

@@ -217,7 +217,7 @@ void Translator::forget_locals_of_loop(const Statement& statement) {
 // `float sum;` is a register that may be read before it is written. It is given a value that shows,
 // and the same one each time, and it is marked if it stands for one of the user's variables.
 void Translator::mark_unset_registers() {
-  constexpr std::uint64_t kRubbish = 0xFFFFADBE'FFDEADBE;  // A NaN, and an unlikely integer.
+  constexpr std::uint64_t kPoison = 0xFFFFADBE'FFDEADBE;  // It is a NaN, and an unlikely integer.
   const UnsetVariables variables(*this, draft_, register_names_);
   block_ = 0;
   location_ = -1;
@@ -225,7 +225,7 @@ void Translator::mark_unset_registers() {
     const Operand unset{.offset = number, .width = draft_.registers[number]};
     const bool is_parameter = std::ranges::count(function.parameters, number, &Operand::offset);
     if (is_parameter || register_names_[number].empty()) continue;
-    add_move(unset, constant(kRubbish, unset.width));
+    add_move(unset, constant(kPoison, unset.width));
     if (const SourceVariable* variable = variables.held_in(number)) {
       add_unset_mark(*this, unset, *variable);
       followed_variables.push_back(variable->name);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Turns one function's statements into instructions. It knows what each name means; the families in
-// instructions/ know what each instruction does.
+// The translator turns one function's statements into instructions. It knows what each name means;
+// the families in instructions/ know what each instruction does.
 
 #include <unordered_map>
 
@@ -25,7 +25,7 @@ class Translator {
   Translator(Program& program, const Body& body, Function& function);
   void run();
 
-  // Operands
+  // These make operands.
 
   Operand input(const Term& term, Type type);
   Operand output(const Term& term, Type type);  // It may be wider than the type.
@@ -35,23 +35,24 @@ class Translator {
     return program.constant(bits, width);
   }
   Operand carry_flag();
-  Operand high_half(const Operand& wide_register);  // One of 128 bits names its low half.
+  Operand high_half(const Operand& wide_register);  // A register of 128 bits names its low half.
   bool is_predicate(const Term& term);
 
-  const CallParameter* call_parameter(std::string_view name);                // Null if it is none.
-  std::optional<std::size_t> kernel_parameter(std::string_view name) const;  // Its offset.
-  const Layout* layout_of(std::string_view variable);        // Null if it is not known.
-  const Layout* layout_of_local(std::int64_t offset) const;  // From %SP.
+  const CallParameter* call_parameter(std::string_view name);  // It is null if it is none.
+  // This gives its offset.
+  std::optional<std::size_t> kernel_parameter(std::string_view name) const;
+  const Layout* layout_of(std::string_view variable);        // It is null if it is not known.
+  const Layout* layout_of_local(std::int64_t offset) const;  // The offset is from %SP.
   SourceLine source_line(int location) const;
   std::vector<int> targets(std::string_view label);
 
-  // Instructions. All those of one statement have its guard and its line.
+  // These add instructions. All those of one statement have its guard and its line.
 
   void add(const Instruction& instruction, std::vector<Operand> operands,
            std::shared_ptr<const void> detail);
   void set_targets(std::vector<int> blocks) { block().code.back().targets = std::move(blocks); }
 
-  // One that no statement spells out.
+  // This adds an instruction that no statement spells out.
   template <class Function>
   void add(std::span<const Operand> outputs, std::span<const Operand> inputs, TaintRule rule,
            Function function) {
@@ -63,7 +64,8 @@ class Translator {
     decoder.finish();
   }
 
-  // From one width to another: the value is cut, or extended with zeros or with its sign.
+  // This moves from one width to another. The value is cut, or extended with zeros or with its
+  // sign.
   void add_move(const Operand& to, const Operand& from, bool is_signed = false,
                 TaintRule rule = TaintRule::kCopies);
 
@@ -71,22 +73,24 @@ class Translator {
   Function& function;
   File& file;
   const Body& body;
-  const SourceFunction source;                  // Empty for the optimised form.
-  std::vector<std::string> followed_variables;  // Those whose registers are marked as unset.
+  const SourceFunction source;  // It is empty for the optimised form.
+  // These are those whose registers are marked as unset.
+  std::vector<std::string> followed_variables;
 
  private:
-  // A variable in local memory.
+  // This is a variable in local memory.
   struct Local {
     std::size_t number, offset, bytes;
   };
 
   struct Scope {
     std::unordered_map<std::string_view, Operand> registers;
-    std::map<std::string_view, Operand::Width> register_ranges;  // "%r", of %r<12>
+    std::map<std::string_view, Operand::Width> register_ranges;  // The key is the "%r" of %r<12>.
     std::map<std::string_view, CallParameter> call_parameters;
     std::map<std::string_view, const Declaration*> shared;
     std::map<std::string_view, Local> locals;
-    std::map<std::string_view, std::vector<int>> labels;  // The blocks that each stands for.
+    // These are the blocks that each stands for.
+    std::map<std::string_view, std::vector<int>> labels;
   };
 
   template <class Table>
@@ -120,14 +124,14 @@ class Translator {
   std::map<std::uint32_t, Operand> high_halves_;
   bool is_guard_negated_ = false;
 
-  std::deque<Scope> scopes_;  // In the order in which they open.
+  std::deque<Scope> scopes_;  // They are in the order in which they open.
   std::vector<Scope*> open_scopes_;
   std::vector<std::string_view> register_names_;
-  std::map<std::size_t, Local> named_locals_;  // By their offsets from %SP.
-  std::size_t frame_number_ = 0;               // That of the variable which %SP points to.
+  std::map<std::size_t, Local> named_locals_;  // They are indexed by their offsets from %SP.
+  std::size_t frame_number_ = 0;  // This is the number of the variable that %SP points to.
 };
 
-// From instructions/loads_and_stores.cpp: a plain store of a whole register.
+// This adds a plain store of a whole register. It is in instructions/loads_and_stores.cpp.
 void add_store(Translator& translator, const Operand& address, const Operand& value);
 
 bool decode_wide_register(Decoder& decoder);  // It comes before every family.

@@ -10,7 +10,7 @@ struct TypeName {
   int bits;
 };
 
-// In the order of the enumeration.
+// They are in the order of the enumeration.
 constexpr auto kTypes = std::to_array<TypeName>(
     {{"", 0},      {"pred", 1},    {"b1", 1},     {"b8", 8},     {"b16", 16}, {"b32", 32},
      {"b64", 64},  {"b128", 128},  {"u2", 2},     {"u4", 4},     {"u8", 8},   {"u16", 16},

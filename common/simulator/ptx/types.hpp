@@ -1,6 +1,6 @@
 #pragma once
 
-// PTX's types, as they appear among an instruction's modifiers.
+// This file has PTX's types, as they appear among an instruction's modifiers.
 
 #include <cstdint>
 #include <string_view>
@@ -19,7 +19,7 @@ enum class Type : std::uint8_t {
 };
 // clang-format on
 
-Type type_named(std::string_view name);  // "f32". kNone if it is no type.
+Type type_named(std::string_view name);  // It takes a name such as "f32".
 int bits_of(Type type);
 
 constexpr bool is_signed(Type type) { return Type::kS2 <= type && type <= Type::kS16x2; }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds the variables of the source that may be read before they are set, when nvcc keeps them in
-// registers. taint_flow.hpp then follows their values as the kernel runs.
+// This file finds the variables of the source that may be read before they are set, when nvcc keeps
+// them in registers. taint_flow.hpp then follows their values as the kernel runs.
 
 #include "common/simulator/ptx/translator.hpp"
 
@@ -12,7 +12,8 @@ class UnsetVariables {
   UnsetVariables(const Translator& translator, const Draft& draft,
                  const std::vector<std::string_view>& register_names);
 
-  // The user's variable that has this register's value, or a copy of it. Null if there is none.
+  // The user's variable that has this register's value, or a copy of it. It is null if there is
+  // none.
   const SourceVariable* held_in(std::uint32_t number) const;
 
  private:
@@ -21,7 +22,7 @@ class UnsetVariables {
   std::multimap<std::uint32_t, std::uint32_t> copies_;
 };
 
-// Adds an instruction that marks the register as holding that variable, unset.
+// This adds an instruction that marks the register as holding that variable, unset.
 void add_unset_mark(Translator& translator, const Operand& unset, const SourceVariable& variable);
 
 // If a variable is never set before a read, even -G leaves no trace of that read: `float s; s +=
@@ -32,7 +33,8 @@ class FoldedReads {
   explicit FoldedReads(Translator& translator);
 
   void add_before(const Statement& statement);
-  void confirm();  // At the end. Drops those whose variable turned out to have a register.
+  // Call this at the end. It drops those whose variable turned out to have a register.
+  void confirm();
 
  private:
   struct Read {

@@ -37,8 +37,8 @@ WarpAt Warp::here(Mask lanes) const {
   return {block.id, number, lanes, frame->code_of(instruction)};
 }
 
-void Warp::announce(const Mishap& mishap, Mask lanes) const {
-  block.tell(&Observer::on_mishap, here(lanes), mishap);
+void Warp::announce(const Misuse& misuse, Mask lanes) const {
+  block.tell(&Observer::on_misuse, here(lanes), misuse);
 }
 
 void Warp::count(CountedWork kind, std::uint64_t amount) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an instruction can read and write, as one warp runs it.
+// This file has what an instruction can read and write, as one warp runs it.
 
 #include <array>
 #include <bit>
@@ -14,7 +14,7 @@ namespace course::sim::ptx {
 class Block;
 struct Frame;
 
-// How a register keeps a value. An integer of 8 or 16 bits is in the low bits.
+// This is how a register keeps a value. An integer of 8 or 16 bits is in the low bits.
 template <class T>
 using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
@@ -36,7 +36,7 @@ Bits<T> to_bits(T value) {
   }
 }
 
-// An operand's value in each lane.
+// This is an operand's value in each lane.
 template <class T>
 struct Values {
   const Bits<T>* bits;
@@ -55,7 +55,8 @@ struct Values<bool> {
 struct alignas(32) RegisterHeader {
   std::uint64_t uniform_bits;
   bool is_uniform, needs_spreading;
-  AddressPattern pattern = {};  // If it is not uniform, and has been used as an address.
+  // It is known if the register is not uniform, and has been used as an address.
+  AddressPattern pattern = {};
 };
 
 constexpr std::uint32_t register_bytes(Operand::Width width) {
@@ -70,7 +71,7 @@ class Warp {
  public:
   Warp(Block& block, unsigned number) : block(block), number(number) {}
 
-  // Registers
+  // These read and write registers.
 
   template <class T>
   Values<T> read(const Operand& from) const {
@@ -113,7 +114,8 @@ class Warp {
     }
   }
 
-  // Sets the active lanes to value_of(lane), which may depend only on that lane's own registers.
+  // This sets the active lanes to value_of(lane), which may depend only on that lane's own
+  // registers.
   template <class Function>
   void write_lanewise(const Operand& to, Function value_of) {
     using T = decltype(value_of(0));
@@ -131,7 +133,7 @@ class Warp {
     }
   }
 
-  // Sets the active lanes to value_of(lane). That is called for all 32, before any is set.
+  // This sets the active lanes to value_of(lane). That is called for all 32, before any is set.
   template <class Function>
   void write(const Operand& to, Function value_of) {
     using T = decltype(value_of(0));
@@ -177,33 +179,36 @@ class Warp {
     }
   }
 
-  // Memory
+  // These reach memory.
 
   AddressPattern& pattern_of(const Operand& operand) const { return header(operand).pattern; }
-  Lanes<Address> addresses(const Operand& address) const;  // Generic ones, whatever the space.
+  // This gives generic addresses, whatever the space.
+  Lanes<Address> addresses(const Operand& address) const;
 
-  // Checks and announces an access, and returns where each of those lanes' bytes are. A lane that
-  // strays gets some harmless zeros instead. A read of bytes that are not set is reported at once.
+  // This checks and announces an access, and returns where each of those lanes' bytes are. A lane
+  // whose access is invalid gets some harmless zeros instead. A read of bytes that are not set is
+  // reported at once.
   Lanes<std::byte*> locate(const AccessKind& kind, const Lanes<Address>& addresses, Mask lanes);
 
-  // Events
+  // These announce events.
 
   WarpAt here(Mask lanes) const;
-  void announce(const Mishap& mishap, Mask lanes) const;
+  void announce(const Misuse& misuse, Mask lanes) const;
   void count(CountedWork kind, std::uint64_t amount) const;
-  [[noreturn]] void fail(Failure::Kind kind, std::string cause = {},
-                         std::string hint = {}) const;  // Ends the launch.
+  // This ends the launch.
+  [[noreturn]] void fail(Failure::Kind kind, std::string cause = {}, std::string hint = {}) const;
 
   Block& block;
   const unsigned number;
-  Mask active = 0;  // The lanes that run the present instruction.
+  Mask active = 0;  // These are the lanes that run the present instruction.
 
   // The scheduler keeps these up to date.
   const Instruction* instruction = nullptr;
   Frame* frame = nullptr;
-  Mask in_frame = 0;  // The lanes that are in that call. What the others hold there means nothing.
+  // These are the lanes that are in that call. What the others hold there means nothing.
+  Mask in_frame = 0;
   std::array<std::byte*, 3> banks{};
-  bool has_polled = false;  // Whether it has looked at memory that others may change.
+  bool has_polled = false;  // This tells whether it has looked at memory that others may change.
   bool has_taints = false;  // Then each instruction has to pass them on.
 
   // An instruction sets these to end the warp's turn, so that other warps catch up.
@@ -211,7 +216,7 @@ class Warp {
   Mask pausing_lanes = 0;  // They stop there too, but they are getting on with their work.
   bool must_retry = false;  // This instruction, which is one for a whole warp, cannot finish yet.
 
-  // At a shuffle or a vote: the lanes that have met, and what each brought as its first input.
+  // At a shuffle or a vote, these are the lanes that have met, and the first input of each.
   Mask met = 0;
   Lanes<std::uint64_t> offered{};
 
@@ -264,5 +269,19 @@ class Warp {
     return reinterpret_cast<T*>(banks[static_cast<std::size_t>(operand.bank)] + operand.offset);
   }
 };
+
+// These read and write one lane of an operand, whether it has 32 bits or 64.
+inline std::uint64_t read_lane_bits(const Warp& warp, const Operand& from, int lane) {
+  return from.width == Operand::Width::k64 ? warp.read<std::uint64_t>(from)[lane]
+                                           : warp.read<std::uint32_t>(from)[lane];
+}
+
+inline void write_lane_bits(Warp& warp, const Operand& to, int lane, std::uint64_t bits) {
+  if (to.width == Operand::Width::k64) {
+    warp.write_lane(to, lane, bits);
+  } else {
+    warp.write_lane(to, lane, static_cast<std::uint32_t>(bits));
+  }
+}
 
 }  // namespace course::sim::ptx

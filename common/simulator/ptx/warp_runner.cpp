@@ -79,7 +79,8 @@ void WarpRunner::add_path(const Path& path) {
   paths_.push_back(path);
 }
 
-// The one that is deepest in calls and, among those of one call, at the earliest instruction.
+// This takes the one that is deepest in calls and, among those of one call, at the earliest
+// instruction.
 std::optional<WarpRunner::Path> WarpRunner::take_ready_path() {
   auto behind = paths_.end();
   for (auto path = paths_.begin(); path != paths_.end(); ++path) {
@@ -94,7 +95,7 @@ std::optional<WarpRunner::Path> WarpRunner::take_ready_path() {
   return taken;
 }
 
-// Where this path will catch up with another. Null if none is ahead of it.
+// This gives where this path will catch up with another. It is null if none is ahead of it.
 const Instruction* WarpRunner::next_path_ahead(const Path& path) const {
   const Instruction* nearest = nullptr;
   for (const Path& other : paths_) {
@@ -110,13 +111,13 @@ WarpRunner::Stop WarpRunner::run() {
   is_busy_ = false;
   do {
     while (const std::optional<Path> path = take_ready_path()) run_path(*path);
-  } while (release_meeting());
+  } while (release_warp_sync());
 
   const auto count = [&](State state) { return std::ranges::count(paths_, state, &Path::state); };
   if (paths_.empty()) return Stop::kFinished;
   if (count(State::kAtBarrier) == std::ssize(paths_)) return Stop::kAtBarrier;
   if (count(State::kYielded) == 0) {
-    const Path& stuck = *std::ranges::find(paths_, State::kAtMeeting, &Path::state);
+    const Path& stuck = *std::ranges::find(paths_, State::kAtWarpSync, &Path::state);
     enter(*stuck.frame);
     warp.instruction = stuck.next;
     const Path& other = &stuck == &paths_.front() ? paths_.back() : paths_.front();
@@ -197,9 +198,9 @@ bool WarpRunner::steer(Path& path, Mask lanes) {
       return wait(path, lanes, State::kAtBarrier);
     default:
       if (awaited_by(instruction, lanes) & alive_ & ~lanes)
-        return wait(path, lanes, State::kAtMeeting);
+        return wait(path, lanes, State::kAtWarpSync);
       offer();
-      if (!run_meeting(lanes)) return wait(path, lanes, State::kYielded);
+      if (!run_warp_sync(lanes)) return wait(path, lanes, State::kYielded);
       ++path.next;
       return true;
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-// Runs one warp. Its lanes go in step until they disagree at a branch. Then each group is a path of
-// its own, and the path that is furthest behind runs, until it has caught up with another.
+// A WarpRunner runs one warp. Its lanes go in step until they disagree at a branch. Then each group
+// is a path of its own, and the path that is furthest behind runs, until it has caught up with
+// another.
 
 #include <functional>
 
@@ -15,19 +16,19 @@ struct PendingCopy {
   Access to;
   Code code;
   Lanes<std::array<std::byte, 16>> bytes;
-  Lanes<std::uint32_t> group;  // How many groups each lane had committed before.
-  std::uint64_t number;        // How many copies the warp had started before.
+  Lanes<std::uint32_t> group;  // Each lane had committed this many groups before.
+  std::uint64_t number;        // The warp had started this many copies before.
 };
 
-// What a call instruction has as its detail.
+// This is what a call instruction has as its detail.
 struct CallSite {
-  const Function* callee;  // Null if the last input is a pointer to it.
+  const Function* callee;  // It is null if the last input is a pointer to it.
 };
 
 class WarpRunner {
  public:
   struct Path {
-    enum class State : std::uint8_t { kReady, kYielded, kAtMeeting, kAtBarrier };
+    enum class State : std::uint8_t { kReady, kYielded, kAtWarpSync, kAtBarrier };
 
     const Instruction* next;
     Frame* frame;
@@ -39,25 +40,26 @@ class WarpRunner {
 
   WarpRunner(Block& block, unsigned number);
 
-  void start();  // For a new block.
-  Stop run();    // As far as it can go alone, or for one turn.
+  void start();  // Call this for a new block.
+  Stop run();    // It goes as far as it can alone, or for one turn.
 
   Mask alive() const { return alive_; }
   const std::vector<Path>& paths() const { return paths_; }
 
-  // Calls visit() for each path, with the warp set to its lanes and its next instruction.
+  // This calls visit() for each path, with the warp set to its lanes and its next instruction.
   void for_each_path(const std::function<void()>& visit);
   void pass_barrier();
 
   Warp warp;
   bool is_at_barrier = false;
-  std::uint64_t cluster_arrivals = 0, cluster_waits = 0;  // At the cluster's barrier, so far.
+  // These count its visits to the cluster's barrier.
+  std::uint64_t cluster_arrivals = 0, cluster_waits = 0;
 
   std::vector<PendingCopy> copies;
   Lanes<std::uint32_t> committed_groups{};
   std::uint64_t copies_started = 0;
 
-  // Unset values that were stored in local memory, by their places in the stack.
+  // These are unset values that were stored in local memory, by their places in the stack.
   std::unordered_map<std::size_t, std::shared_ptr<const Taint>> unset_in_stack;
 
  private:
@@ -83,14 +85,15 @@ class WarpRunner {
 
   Mask awaited_by(const Instruction& instruction, Mask lanes) const;
   void offer();
-  bool run_meeting(Mask met);
-  bool release_meeting();
+  bool run_warp_sync(Mask met);
+  bool release_warp_sync();
 
-  std::vector<Path> paths_;  // All but the one that is running.
+  std::vector<Path> paths_;  // These are all but the one that is running.
   Mask alive_ = 0;
   std::vector<RegisterPiece> special_registers_;
   int trips_in_turn_ = 0, polls_in_turn_ = 0;
-  bool is_busy_ = false;  // Whether some lanes have ended this turn without having to wait.
+  // This tells whether some lanes have ended this turn without having to wait.
+  bool is_busy_ = false;
 };
 
 }  // namespace course::sim::ptx

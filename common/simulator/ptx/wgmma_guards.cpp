@@ -31,7 +31,7 @@ std::span<const Term> terms_in(const Term& written) {
   return written.kind == Term::Kind::kList ? std::span(written.parts) : std::span(&written, 1);
 }
 
-void announce_if_in_use(const Warp& warp, const Operand& tickets, Mask lanes, Mishap::Kind kind) {
+void announce_if_in_use(const Warp& warp, const Operand& tickets, Mask lanes, Misuse::Kind kind) {
   if (!lanes) return;
   const auto ticket = std::bit_cast<Ticket>(warp.read<std::uint64_t>(tickets)[first_lane(lanes)]);
   const AsyncState::OfWarp& state = warp.block.async->warps[warp.number];
@@ -83,7 +83,7 @@ void WgmmaGuards::check_accumulator(const Term& term) {
   if (found == accumulators_.end()) return;
   translator_.add(
       {}, {&found->second, 1}, TaintRule::kOwn, [](Warp& warp, const Instruction& check) {
-        announce_if_in_use(warp, check.in(0), warp.active, Mishap::Kind::kAccumulatorInUse);
+        announce_if_in_use(warp, check.in(0), warp.active, Misuse::Kind::kAccumulatorInUse);
       });
 }
 
@@ -114,7 +114,7 @@ void WgmmaGuards::add_after(const Statement& statement) {
       const Values<std::uint32_t> before = warp.read<std::uint32_t>(check.in(1)),
                                   now = warp.read<std::uint32_t>(check.in(2));
       const Mask changed = warp.active & lanes_where([&](int l) { return before[l] != now[l]; });
-      announce_if_in_use(warp, check.in(0), changed, Mishap::Kind::kOperandInUse);
+      announce_if_in_use(warp, check.in(0), changed, Misuse::Kind::kOperandInUse);
     });
   }
 }

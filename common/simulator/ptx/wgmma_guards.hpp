@@ -30,7 +30,7 @@ class WgmmaGuards {
   void issue_tickets(const Statement& wgmma);
 
   Translator& translator_;
-  std::unordered_map<std::string_view, Operand> accumulators_;  // Their tickets.
+  std::unordered_map<std::string_view, Operand> accumulators_;  // These are their tickets.
   std::unordered_map<std::string_view, OperandTicket> operands_;
 };
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <sstream>
 
+#include "common/simulator/compiler/restrict_parameters.hpp"
 #include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/ptx/module.hpp"
 #include "common/simulator/runtime/launch.hpp"
@@ -55,22 +55,6 @@ std::vector<std::string> arguments_as_written(const Launch& launch) {
   return split_arguments(std::string_view(text).substr(text.find('(', close) + 1));
 }
 
-// nvcc leaves __restrict__ out of the debug information. It stands just before the parameter's
-// name, perhaps as a macro such as RESTRICT.
-bool is_declared_restrict(const SourceLine& kernel, const std::string& name) {
-  constexpr int kLongestDeclaration = 40;  // In lines.
-  Sources sources;
-  std::string text = code_from(sources, kernel, kLongestDeclaration);
-  text = text.substr(0, text.find('{'));
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }, ' ');
-  std::istringstream words(text);
-  for (std::string before, word; words >> word; before = word) {
-    if (word == name) return lower_case(before).find("restrict") != std::string::npos;
-  }
-  return false;
-}
-
 // They have no addresses yet.
 std::vector<PointerArgument> find_pointers(const Launch& launch) {
   const Kernel& kernel = *launch.kernel;
@@ -93,7 +77,8 @@ std::vector<PointerArgument> find_pointers(const Launch& launch) {
       const std::string& own_name = parameter.name.empty() ? name : parameter.name;
       pointers.push_back(
           {0, name + field.member, own_name + field.member, field.layout, offset + field.offset,
-           field.member.empty() && is_declared_restrict(source.declared_at, parameter.name)});
+           field.member.empty() &&
+               is_restrict_parameter(kernel.file().code.messages, kernel.symbol(), i)});
     }
   }
   return pointers;

@@ -3,6 +3,7 @@
 #include "common/simulator/checks/async_hazards.hpp"
 #include "common/simulator/checks/barriers.hpp"
 #include "common/simulator/checks/bounds.hpp"
+#include "common/simulator/checks/dependent_launch.hpp"
 #include "common/simulator/checks/extern_shared.hpp"
 #include "common/simulator/checks/failures.hpp"
 #include "common/simulator/checks/non_finite_values.hpp"
@@ -10,8 +11,10 @@
 #include "common/simulator/checks/races.hpp"
 #include "common/simulator/checks/remote_accesses.hpp"
 #include "common/simulator/checks/restrict_pointers.hpp"
+#include "common/simulator/checks/swizzles.hpp"
 #include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/estimate/access_counter.hpp"
+#include "common/simulator/ptx/swizzling.hpp"
 #include "common/simulator/runtime/sampling.hpp"
 #include "common/simulator/runtime/unit_counter.hpp"
 
@@ -26,10 +29,15 @@ class Totals : public Observer {
     if (kind == CountedWork::kFullDp4as) result_.full_dp4as += count;
     if (kind == CountedWork::kTensorMultiplyAdds) result_.tensor_multiply_adds += count;
   }
-  void on_stray_access(const WarpAt& /*who*/, const StrayAccess& /*stray*/) override {
+  void on_access(const WarpAt& /*who*/, const Access& access) override {
+    if (access.ordering != Ordering::kWeak && access.action != Action::kAtomic &&
+        access.region->is_for_host_too())
+      result_.signals_host = true;
+  }
+  void on_invalid_access(const WarpAt& /*who*/, const InvalidAccess& /*invalid*/) override {
     result_.has_strayed = true;
   }
-  void on_mishap(const WarpAt& /*who*/, const Mishap& /*mishap*/) override {
+  void on_misuse(const WarpAt& /*who*/, const Misuse& /*misuse*/) override {
     result_.has_strayed = true;
   }
 
@@ -37,18 +45,29 @@ class Totals : public Observer {
   CheckResult& result_;
 };
 
+bool has_swizzle_by_index(const Kernel& kernel) {
+  const auto optimised = kernel.module().find_function(ptx::Form::kOptimised, kernel.symbol());
+  return ptx::swizzles_by_index(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
+}
+
 CheckResult check_program(const Launch& launch, ptx::Program& program, const Phrases& say,
                           const CheckPlan& plan) {
   CheckResult result;
   Interpretation run(launch, program);
   UndoLog undo_log;
   BoundsCheck bounds(say);
-  RaceCheck races(say);
+  const bool has_clusters = blocks_in_cluster(launch.shape) > 1;
+  RaceCheck races(say, {.orders_some_threads = program.has_mbarriers ||
+                                               program.has_named_barriers || program.has_fences ||
+                                               program.has_async_operations || has_clusters,
+                        .has_relaxed_barriers = program.has_relaxed_barriers});
+  DependentLaunchCheck dependent_launch(say, races, launch.overlapped);
+  SwizzleCheck swizzles(say, races, [&] { return has_swizzle_by_index(*launch.kernel); });
   AsyncCheck async_hazards(say, races);
   RemoteAccessCheck remote_accesses(say, races);
   UnsetValueCheck unset_values(say);
   BarrierCheck barriers(say);
-  MishapCheck mishaps(say);
+  MisuseCheck misuses(say);
   NonFiniteCheck non_finite(say);
   RestrictCheck restrict_pointers(say);
   ExternSharedCheck extern_shared(say);
@@ -57,14 +76,18 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   Totals totals(result);
   UnitCounter units(result.unit_work);
   run.settings.undo_log = &undo_log;
+  run.settings.arrays = say.arrays;
   run.settings.observers = {
-      &bounds,  &races,   &unset_values, &mishaps, &non_finite, &restrict_pointers,
+      &bounds,  &races,   &unset_values, &misuses, &non_finite, &restrict_pointers,
       &pitches, &counter, &totals,       &units};
   run.settings.followed_pointers = restrict_pointers.suspects();
   if (std::ranges::count(program.variables.shared, true, &Region::is_dynamic) > 1)
     run.settings.observers.push_back(&extern_shared);
-  if (program.has_async_operations) run.settings.observers.push_back(&async_hazards);
-  if (blocks_in_cluster(launch.shape) > 1) run.settings.observers.push_back(&remote_accesses);
+  if (program.has_async_operations)
+    run.settings.observers.insert(run.settings.observers.end(), {&async_hazards, &swizzles});
+  if (program.has_griddepcontrol || !launch.overlapped.empty())
+    run.settings.observers.push_back(&dependent_launch);
+  if (has_clusters) run.settings.observers.push_back(&remote_accesses);
   // The optimiser may copy a barrier, or move a return, so only the debug PTX shows who skips one.
   if (program.form == ptx::Form::kDebug) run.settings.observers.push_back(&barriers);
 
@@ -80,6 +103,7 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   extern_shared.finish();
   pitches.finish();
   result.footprints = races.footprints();
+  result.dependents_start = dependent_launch.dependents_start();
   counter.finish(result.counters);
   result.counters.lines = counter.lines();
   result.counters.outputs = races.outputs();

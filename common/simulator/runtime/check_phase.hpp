@@ -20,7 +20,8 @@ struct CheckResult {
   BlockSet checked;  // To their ends.
   std::optional<Failure> failure;
   std::uint64_t instructions = 0;
-  bool has_printed = false, has_strayed = false;
+  bool has_printed = false, has_strayed = false, signals_host = false;
+  DependentsStart dependents_start;
   std::vector<Footprint> footprints;
 
   // Of those blocks: its outputs and accesses and, if the plan asks for them, its lines.

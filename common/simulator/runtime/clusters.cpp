@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <span>
 
 namespace course::sim {
@@ -25,6 +26,8 @@ Violation wrong_cluster(std::string what, std::string hint) {
 LaunchShape shape_of(const cudaLaunchConfig_t& config) {
   LaunchShape shape{config.gridDim, config.blockDim, config.dynamicSmemBytes};
   for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization)
+      shape.may_start_early = attribute.val.programmaticStreamSerializationAllowed != 0;
     const auto [x, y, z] = attribute.val.clusterDim;
     if (attribute.id != cudaLaunchAttributeClusterDimension || (x | y | z) == 0) continue;
     shape.cluster = {x, y, z};
@@ -91,10 +94,21 @@ std::optional<Violation> check_cluster(const Kernel& kernel, const LaunchShape& 
   return std::nullopt;
 }
 
-// On a real GPU, a cluster must also lie within one group of SMs, so a few less may fit.
+// The blocks of a cluster run on different SMs of one group, which NVIDIA calls a GPC. The groups
+// differ from card to card, since each has other SMs switched off. These are those of one H200.
 int resident_clusters(const Kernel& kernel, const LaunchShape& shape, const Gpu& gpu) {
-  return gpu.sms / static_cast<int>(blocks_in_cluster(shape)) *
-         resident_blocks(kernel, threads_in(shape), shape.dynamic_shared_bytes, gpu);
+  constexpr std::array kSmsInGroups = {2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18};
+  constexpr int kMostBlocksOnSm = 8;  // An SM takes no more than this from launches with clusters.
+  const int blocks_on_sm = std::min(
+      kMostBlocksOnSm, resident_blocks(kernel, threads_in(shape), shape.dynamic_shared_bytes, gpu));
+  const int size = static_cast<int>(blocks_in_cluster(shape));
+  int clusters = 0;
+  for (int group = 0, sms_left = gpu.sms; sms_left > 0; ++group) {
+    const int sms = std::min(sms_left, kSmsInGroups.at(group % kSmsInGroups.size()));
+    if (sms >= size) clusters += sms * blocks_on_sm / size;
+    sms_left -= sms;
+  }
+  return clusters;
 }
 
 }  // namespace course::sim

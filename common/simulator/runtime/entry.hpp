@@ -18,6 +18,7 @@
 
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/host_code.hpp"
+#include "common/simulator/runtime/host_hooks.hpp"
 
 namespace course::sim {
 
@@ -29,8 +30,8 @@ inline constinit thread_local bool is_in_runtime = false;
 // point may call another.
 class ApiLock {
  public:
-  ApiLock() : lock_(mutex_) {}
-  explicit ApiLock(std::try_to_lock_t no_wait) : lock_(mutex_, no_wait) {}
+  ApiLock() : lock_(mutex_) { catch_up(); }
+  explicit ApiLock(std::try_to_lock_t no_wait) : lock_(mutex_, no_wait) { catch_up(); }
   ~ApiLock() { is_in_runtime = was_in_runtime_; }
   ApiLock(const ApiLock&) = delete;
   ApiLock& operator=(const ApiLock&) = delete;
@@ -38,6 +39,10 @@ class ApiLock {
   bool owns_lock() const { return lock_.owns_lock(); }
 
  private:
+  void catch_up() const {
+    if (owns_lock() && !was_in_runtime_) check_deferred_host_accesses();
+  }
+
   static inline std::recursive_mutex mutex_;
   bool was_in_runtime_ = std::exchange(is_in_runtime, true);
   std::unique_lock<std::recursive_mutex> lock_;

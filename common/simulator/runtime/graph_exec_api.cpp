@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/timeline.hpp"
@@ -29,6 +30,8 @@ struct CUgraphExec_st : CUgraph_st {
   cudaError_t run(cudaStream_t stream) {
     Timeline& timeline = Timeline::instance();
     finished.include(timeline.next_in(stream));  // It follows its own last run too.
+    forget_latest_kernel(stream);
+    for (cudaStream_t own : streams) forget_latest_kernel(own);
     std::vector<Milestone> done(nodes.size());
     for (const std::size_t number : order) {
       Milestone& progress = timeline.next_in(streams[number]);

@@ -27,18 +27,38 @@ std::string describe_symbol(const Region& stand_in) {
                      describe_allocation(variable ? *variable : stand_in));
 }
 
-bool refuse_freed(const Region& region, Code code, std::string deed) {
+bool refuse_freed(const Region& region, Code code, std::string description) {
   const bool by_reset = device_resets().contains(region.freed_at);
   flag({Fault::kUseAfterFree, code}, [&] {
-    return Finding{
-        Fault::kUseAfterFree,
-        "use of memory after it was freed",
-        {note_at(code, deed), note_at(region.freed_at, by_reset ? "cudaDeviceReset freed it here"
-                                                                : "it was freed here")},
-        by_reset ? "cudaDeviceReset frees every allocation. Call it last, if at all."
-                 : "free memory once, after its last use."};
+    return Finding{Fault::kUseAfterFree,
+                   "use of memory after it was freed",
+                   {note_at(code, description),
+                    note_at(region.freed_at,
+                            by_reset ? "cudaDeviceReset freed it here" : "it was freed here")},
+                   by_reset ? "cudaDeviceReset frees every allocation. Call it last, if at all."
+                            : "free memory once, after its last use."};
   });
   return false;
+}
+
+bool overruns(const Region& region, const Range& access) {
+  return access.start < region.start || access.end() > region.end();
+}
+
+void refuse_overrun(const Region& region, const Range& access, std::string_view description,
+                    Code code) {
+  const auto first_outside = static_cast<std::ptrdiff_t>(
+      (region.contains(access.start) ? region.end() : access.start) - region.start);
+  flag({Fault::kOutOfBounds, code}, [&] {
+    return Finding{Fault::kOutOfBounds,
+                   fmt::format("out-of-bounds access to {} {}",
+                               region.kind == MemoryKind::kPinned ? "pinned" : "managed",
+                               describe_allocation(region)),
+                   {note_at(code, fmt::format("{} byte {} of it, but it has {} bytes", description,
+                                              first_outside, region.bytes))},
+                   "the last valid index is n - 1, and an allocation's size counts bytes: count * "
+                   "sizeof(float)."};
+  });
 }
 
 // The host's ordinary memory on both sides of an address, up to the nearest stand-ins or pinned
@@ -55,8 +75,8 @@ Range gap_around(Address address) {
 
 }  // namespace
 
-bool refuse(Fault fault, Code code, std::string title, std::string deed, std::string hint) {
-  flag({fault, code}, [&] { return Finding{fault, title, {note_at(code, deed)}, hint}; });
+bool refuse(Fault fault, Code code, std::string title, std::string description, std::string hint) {
+  flag({fault, code}, [&] { return Finding{fault, title, {note_at(code, description)}, hint}; });
   return false;
 }
 
@@ -66,10 +86,12 @@ std::optional<Range> harmless_around(const Range& access, Action action) {
   const Region* region = GlobalMemory::instance().find(access.start);
   if (!region) return GlobalMemory::in_arena(access.start) ? access : gap_around(access.start);
   if (region->freed_at || !region->is_for_host_too()) return std::nullopt;
+  const bool is_allocation = GlobalMemory::in_arena(access.start);
+  if (is_allocation && overruns(*region, access)) return std::nullopt;
   // While the device works on one part of an array, the host may work on another.
   constexpr std::size_t kPageBytes = 4096;
-  const Range page{access.start / kPageBytes * kPageBytes, kPageBytes};
-  const bool is_allocation = GlobalMemory::in_arena(access.start);
+  const Address page_start = access.start / kPageBytes * kPageBytes;
+  const Range page{page_start, std::min(kPageBytes, region->end() - page_start)};
   for (const Range& range : {Range(*region), is_allocation ? page : access, access}) {
     const bool has_access = range.contains(access.start) && access.end() <= range.end();
     if (has_access && Timeline::instance().host_may_touch(range, action)) return range;
@@ -79,19 +101,23 @@ std::optional<Range> harmless_around(const Range& access, Action action) {
 
 void report_host_access(const Range& access, Action action, Code code) {
   const Region& region = *GlobalMemory::instance().find(access.start);
-  const std::string_view deed = action == Action::kRead ? "the host reads" : "the host writes";
+  const std::string_view description =
+      action == Action::kRead ? "the host reads" : "the host writes";
   if (region.freed_at) {
-    refuse_freed(region, code, fmt::format("{} it", deed));
+    refuse_freed(region, code, fmt::format("{} it", description));
+  } else if (region.is_for_host_too() && GlobalMemory::in_arena(access.start) &&
+             overruns(region, access)) {
+    refuse_overrun(region, access, description, code);
   } else if (region.is_for_host_too()) {
     Timeline::instance().host_touches(access, action, code);
   } else if (region.kind == MemoryKind::kStandIn) {
     refuse(Fault::kDevicePointer, code, "device variable used on the host",
-           fmt::format("{} the {} directly", deed, describe_symbol(region)),
+           fmt::format("{} the {} directly", description, describe_symbol(region)),
            fmt::format("the host has only a stand-in for it, which kernels never see. Use {}.",
                        action == Action::kRead ? "cudaMemcpyFromSymbol" : "cudaMemcpyToSymbol"));
   } else {
     refuse(Fault::kDevicePointer, code, "device pointer used on the host",
-           fmt::format("{} memory from cudaMalloc", deed),
+           fmt::format("{} memory from cudaMalloc", description),
            "on a real machine this crashes, because the memory is on the GPU. Move the data with "
            "cudaMemcpy, or allocate it with cudaMallocManaged.");
   }
@@ -149,8 +175,9 @@ bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::
   return true;
 }
 
-bool refuse_wrong_free(std::string deed, Code code) {
-  return refuse(Fault::kBadCall, code, "memory is freed with the wrong call", std::move(deed),
+bool refuse_wrong_free(std::string description, Code code) {
+  return refuse(Fault::kBadCall, code, "memory is freed with the wrong call",
+                std::move(description),
                 "cudaMalloc and cudaMallocManaged go with cudaFree. cudaMallocHost and "
                 "cudaHostAlloc go with cudaFreeHost.");
 }

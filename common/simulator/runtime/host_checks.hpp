@@ -11,7 +11,7 @@
 namespace course::sim {
 
 // Reports a finding with one note. Returns false.
-bool refuse(Fault fault, Code code, std::string title, std::string deed, std::string hint);
+bool refuse(Fault fault, Code code, std::string title, std::string description, std::string hint);
 
 // If the host may make this access: a range around it, all of which it may use in the same way.
 std::optional<Range> harmless_around(const Range& access, Action action);
@@ -30,7 +30,7 @@ enum class Side { kHost, kDevice, kEither };
 bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::string_view role,
                     Code code, const char* library_call = nullptr);
 
-bool refuse_wrong_free(std::string deed, Code code);
+bool refuse_wrong_free(std::string description, Code code);
 bool check_free(const void* pointer, bool as_pinned, Code code);
 
 // So that a finding can say that this call freed the memory, though it does not look like a free.

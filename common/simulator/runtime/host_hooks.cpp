@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <istream>
 #include <map>
+#include <ostream>
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/announcements.hpp"
@@ -42,18 +45,56 @@ constinit thread_local HarmlessMemory harmless_to_read, harmless_to_write;
 
 // A loop repeats its mistake for every element, and the stack is unwound only for the first.
 Code code_of_access(const void* instruction) {
+  static constinit std::mutex one_at_a_time;
   static auto& codes = *new std::map<const void*, Code>;
+  const std::lock_guard lock(one_at_a_time);
   Code& code = codes[instruction];
   if (!code) code = host_caller();
   return code;
 }
+
+// These are the accesses that threads have made while another thread had the ApiLock.
+class DeferredAccesses {
+ public:
+  struct OfInstruction {
+    Code code;
+    Footprint footprint;
+    std::size_t tidied_ranges = 0;
+  };
+  using All = std::map<std::pair<const void*, Action>, OfInstruction>;
+
+  static DeferredAccesses& instance() {
+    static auto& accesses = *new DeferredAccesses;  // Static objects may still use CUDA.
+    return accesses;
+  }
+
+  void add(const Range& access, Action action, const void* instruction) {
+    const std::lock_guard lock(one_at_a_time_);
+    OfInstruction& own = all_[{instruction, action}];
+    if (!own.code) own = {code_of_access(instruction), {action}};
+    own.footprint.add(access);
+    // A loop may come back to the same words for as long as a launch takes.
+    if (own.footprint.ranges.size() <= 2 * own.tidied_ranges) return;
+    own.footprint.tidy();
+    own.tidied_ranges = own.footprint.ranges.size();
+  }
+
+  All take() {
+    const std::lock_guard lock(one_at_a_time_);
+    return std::exchange(all_, {});
+  }
+
+ private:
+  std::mutex one_at_a_time_;
+  All all_;
+};
 
 [[gnu::noinline]] void check_suspect_access(Range access, Action action, const void* instruction) {
   HarmlessMemory& harmless = action == Action::kRead ? harmless_to_read : harmless_to_write;
   if (is_in_runtime || harmless.covers(access)) return;
   // This thread may be one that a launch is waiting for, so it must not wait for the launch.
   const ApiLock lock(std::try_to_lock);
-  if (!lock.owns_lock()) return;
+  if (!lock.owns_lock()) return DeferredAccesses::instance().add(access, action, instruction);
   announce_host_access(access, action);
   if (const std::optional<Range> range = harmless_around(access, action)) {
     harmless.add(*range);
@@ -73,6 +114,16 @@ Code code_of_access(const void* instruction) {
 }  // namespace
 
 void forget_harmless_memory() { ++memory_epoch; }
+
+void check_deferred_host_accesses() {
+  for (const auto& [key, deferred] : DeferredAccesses::instance().take()) {
+    const Action action = deferred.footprint.action;
+    for (const Range& access : deferred.footprint.ranges) {
+      announce_host_access(access, action);
+      if (!harmless_around(access, action)) report_host_access(access, action, deferred.code);
+    }
+  }
+}
 
 #define COURSE_HOOKS(prefix, bytes)                                                              \
   void prefix##read##bytes(const void* address) { observe_host(address, bytes, Action::kRead); } \
@@ -109,6 +160,30 @@ void* course_sim_memmove(void* to, const void* from, std::size_t bytes) {
 void* course_sim_memset(void* to, int byte, std::size_t bytes) {
   observe_host(to, bytes, Action::kWrite);
   return std::memset(to, byte, bytes);
+}
+int course_sim_memcmp(const void* one, const void* other, std::size_t bytes) {
+  observe_host(one, bytes, Action::kRead);
+  observe_host(other, bytes, Action::kRead);
+  return std::memcmp(one, other, bytes);
+}
+std::size_t course_sim_fwrite(const void* from, std::size_t size, std::size_t count,
+                              std::FILE* file) {
+  observe_host(from, size * count, Action::kRead);
+  return std::fwrite(from, size, count, file);
+}
+std::size_t course_sim_fread(void* to, std::size_t size, std::size_t count, std::FILE* file) {
+  const std::size_t done = std::fread(to, size, count, file);
+  observe_host(to, size * done, Action::kWrite);
+  return done;
+}
+std::ostream* course_sim_stream_write(std::ostream* stream, const char* from,
+                                      std::streamsize bytes) {
+  observe_host(from, bytes, Action::kRead);
+  return &stream->write(from, bytes);
+}
+std::istream* course_sim_stream_read(std::istream* stream, char* to, std::streamsize bytes) {
+  observe_host(to, stream->read(to, bytes).gcount(), Action::kWrite);
+  return stream;
 }
 void course_sim_free(void* pointer) {
   if (!GlobalMemory::in_arena(reinterpret_cast<Address>(pointer))) return std::free(pointer);

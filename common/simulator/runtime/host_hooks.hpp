@@ -10,4 +10,8 @@ namespace course::sim {
 // given work, and whenever memory is freed or registered.
 void forget_harmless_memory();
 
+// An access cannot be checked while another thread has the ApiLock, so it is put off. This checks
+// all such accesses. It must be called with that lock, before the next call changes anything.
+void check_deferred_host_accesses();
+
 }  // namespace course::sim

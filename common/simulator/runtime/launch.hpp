@@ -4,6 +4,7 @@
 
 #include <driver_types.h>
 
+#include "common/simulator/checks/unfinished_kernel.hpp"
 #include "common/simulator/memory/arrays.hpp"
 #include "common/simulator/memory/footprint.hpp"
 #include "common/simulator/memory/launch_shape.hpp"
@@ -17,6 +18,7 @@ struct Launch {
   std::vector<std::byte> parameters;  // The arguments, laid out as Kernel::parameters() says.
   Code code;                          // The host's call.
   bool is_cooperative = false;        // Then all of its blocks are under way together.
+  std::vector<UnfinishedKernel> overlapped = {};  // These may still run when it starts.
 };
 
 // The pointers among its arguments, also those inside structs, with their names and types.
@@ -26,6 +28,9 @@ struct LaunchResult {
   cudaError_t error = cudaSuccess;         // If the kernel failed.
   std::vector<Footprint> footprints = {};  // Of the blocks that were checked.
   bool has_printed = false;
+  bool signals_host =
+      false;  // It has volatile or relaxed loads or stores in memory that the host can use.
+  DependentsStart dependents_start = {};
 };
 
 // Does all that the current Recording asks for, and adds the launch to its report.

@@ -9,6 +9,7 @@
 #include "common/simulator/checks/findings.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/clusters.hpp"
+#include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/device.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
@@ -73,19 +74,27 @@ bool is_atomic_in_host_memory(const Footprint& footprint) {
   return region && region->is_for_host_too();
 }
 
-cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
+cudaError_t launch_now(Launch launch, cudaStream_t stream) {
   if (is_broken()) return known_fault();
-  const KernelBlame blame(*launch.kernel);
+  launch.overlapped = kernels_overlapped_by(launch, stream);
+  std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
   if (result.error) {
     fail_later(result.error);
     return cudaSuccess;
   }
-  Work work{"kernel `" + launch.kernel->name() + "`", launch.code, std::move(result.footprints),
-            true, result.has_printed};
+  Work work{"kernel `" + launch.kernel->name() + "`", launch.code, result.footprints, true,
+            result.has_printed};
   work.shares_atomics_with_host = std::ranges::any_of(work.footprints, is_atomic_in_host_memory) &&
                                   uses_system_scope(*launch.kernel);
+  // A kernel that exchanges flags with other host threads may have put their accesses in order.
+  if (result.signals_host || work.shares_atomics_with_host) {
+    blame.reset();
+    check_deferred_host_accesses();
+    blame.emplace(*launch.kernel);
+  }
   Timeline::instance().submit(stream, std::move(work));
+  note_latest_kernel(stream, launch, result.footprints, result.dependents_start);
   return cudaSuccess;
 }
 
@@ -195,7 +204,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
   const ApiLock lock;
   if (!config) return fail(cudaErrorInvalidValue);
   bool is_cooperative = false;
-  // The other attributes are hints, or let a kernel start sooner than it does here.
+  // shape_of() reads the cluster and programmatic dependent launch. The rest are hints.
   for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
     const cudaLaunchAttributeValue& value = attribute.val;
     if (attribute.id == cudaLaunchAttributeCooperative) is_cooperative = value.cooperative != 0;

@@ -18,11 +18,11 @@ class CheapChecks : public Observer {
   CheapChecks(const Phrases& say, const BlockSet& explained)
       : bounds_(say), mishaps_(say), explained_(explained) {}
 
-  void on_stray_access(const WarpAt& who, const StrayAccess& stray) override {
-    if (!explained_.contains(who.block.number)) bounds_.on_stray_access(who, stray);
+  void on_invalid_access(const WarpAt& who, const InvalidAccess& invalid) override {
+    if (!explained_.contains(who.block.number)) bounds_.on_invalid_access(who, invalid);
   }
-  void on_mishap(const WarpAt& who, const Mishap& mishap) override {
-    if (!explained_.contains(who.block.number)) mishaps_.on_mishap(who, mishap);
+  void on_misuse(const WarpAt& who, const Misuse& misuse) override {
+    if (!explained_.contains(who.block.number)) mishaps_.on_misuse(who, misuse);
   }
   void on_counted_work(CountedWork kind, std::uint64_t count) override {
     if (kind == CountedWork::kTensorMultiplyAdds) tensor_multiply_adds += count;
@@ -32,7 +32,7 @@ class CheapChecks : public Observer {
 
  private:
   BoundsCheck bounds_;
-  MishapCheck mishaps_;
+  MisuseCheck mishaps_;
   const BlockSet& explained_;
 };
 

@@ -183,6 +183,7 @@ void Timeline::call_back(cudaStream_t stream, const std::function<void()>& funct
   is_in_runtime = false;
   function();
   is_in_runtime = true;
+  check_deferred_host_accesses();  // The function may have had other threads work for it.
   is_in_callback_ = false;
 }
 

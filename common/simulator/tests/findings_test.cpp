@@ -66,6 +66,9 @@ TEST_CASE("infinities, NaNs and aliases") {
       {"same_restrict", "`in` and `out` are the same array, but both are __restrict__"},
       {"shifted_restrict", "writes it through `out`"},
       {"one_restrict", "but `in` is __restrict__"},
+      {"restrict_in_typedef", "but `in` is __restrict__"},
+      {"restrict_in_macro", "but `out` is __restrict__"},
+      {"restrict_in_template", "but `out` is __restrict__"},
       {"extern_twice", "`keys` and `values` are the same memory"},
       {"pitch_ignored", "writes rows[100], which lies in the padding after row 0"},
       {"unset_in_next_round", "reads sums[0] before it is set"},
@@ -159,6 +162,12 @@ TEST_CASE("host code that does not wait, or misuses a call") {
   const std::vector<Planted> bugs = {
       {"never_filled", "the kernel calls it `values`"},
       {"short_copy", "the first 32 of its 128 bytes"},
+      {"one_byte_cleared", "the first 1 of its 128 bytes"},
+      {"half_an_element", "of which only some bytes are set"},
+      {"host_overrun", "the host writes byte 128 of it, but it has 128 bytes"},
+      {"device_to_file", "the host reads memory from cudaMalloc"},
+      {"file_to_device", "the host writes memory from cudaMalloc"},
+      {"compared_early", "the host uses managed array `managed` too early"},
       {"short_grid", "warning: uninitialised memory is copied to the host"},
       {"managed_early", "the host uses managed array `managed` too early"},
       {"pinned_reused", "the host uses pinned array `pinned` too early"},
@@ -264,4 +273,52 @@ TEST_CASE("asynchronous copies, mbarriers, wgmma and clusters") {
       {"odd_grid", "cannot be cut into clusters of (2,1,1) blocks"},
       {"large_cluster", "may have 1 to 8"}};
   check_planted("planted_hopper.cu", bugs);
+}
+
+TEST_CASE("threads and kernels that something orders, but not enough") {
+  const std::string relaxed = "this lies in between, but it is .relaxed";
+  const std::vector<Planted> bugs = {
+      {"third_reader", "thread 45 of block 0 reads value"},
+      {"third_warp", "thread 32 of block 0 reads row[0]"},
+      {"third_in_global", "thread 64 of block 0 reads data[0]"},
+      {"third_before_refill", "`tile` is refilled too early"},
+      {"third_block", "thread 0 of block 1 reads data[0]"},
+      {"last_to_add", "race on shared variable `sum`"},
+      {"relaxed_arrival", relaxed},
+      {"fence_too_late", relaxed},
+      {"relaxed_wait", relaxed},
+      {"relaxed_cluster", relaxed},
+      {"no_init_fence", relaxed},
+      {"no_grid_wait", "missing griddepcontrol.wait before global array"},
+      {"one_thread_waits", "waits here, but no barrier puts the access after that"},
+      {"copy_before_wait", "kernel `produce` writes it, and may not have finished"},
+      {"overwritten_input", "kernel `read_late` reads it"},
+      {"wait_for_wrong_kernel", "kernel `produce` writes it"},
+      {"no_grid_wait_in_graph", "missing griddepcontrol.wait"},
+      {"worker_in_launch", "device pointer used on the host"},
+      {"worker_in_callback", "device pointer used on the host"},
+  };
+  check_planted("planted_ordering.cu", bugs);
+}
+
+TEST_CASE("unset values and swizzles in the tiles of bulk copies and tensor cores") {
+  const std::string misaligned = "which is 128 bytes past a multiple of 1024";
+  const std::vector<Planted> bugs = {
+      {"copied_in", "the first 400 of its 16,384 bytes"},
+      {"copied_out", "reads tile[100], which no thread of the block has written"},
+      {"added_to_unset", "which nothing has written or copied to"},
+      {"box_of_unset", "reads arrays.part[100], which is not set"},
+      {"stored_box", "reads tile[69], which no thread of the block has written"},
+      {"row_of_a", "reads a[140]"},
+      {"column_of_b", "reads b[20]"},
+      {"depth_unset", "uninitialised read of shared array `a`"},
+      {"staged_result", "uninitialised read of shared array `a`"},
+      {"mma_padding", "reads matrix[48]"},
+      {"rows_misaligned", "each row that ldmatrix or stmatrix moves must start"},
+      {"load_misaligned", misaligned},
+      {"store_misaligned", misaligned},
+      {"operand_misaligned", misaligned},
+      {"base_offset", "wgmma and TMA disagree on the swizzle"},
+  };
+  check_planted("planted_tiles.cu", bugs);
 }

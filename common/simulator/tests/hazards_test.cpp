@@ -11,7 +11,7 @@ struct OneCell {
   OneCell() { start_block(0); }
   void start_block(std::uint64_t number) { clock.start_block({&number, 1}, 0); }
   Hazard::Kind touch(unsigned thread, Action action) {
-    return touch_cell<Scope::kBlock>(cell, clock.stamp(thread, 1, action), clock).kind;
+    return check_and_record<Scope::kBlock>(cell, clock.stamp(thread, 1, action), clock).kind;
   }
 
   LaunchClock launch;
@@ -25,18 +25,24 @@ TEST_CASE_FIXTURE(OneCell, "a warp's barrier orders that warp, and the block's o
   CHECK(touch(0, Action::kWrite) == Hazard::kNone);
   CHECK(touch(0, Action::kRead) == Hazard::kNone);
   CHECK(touch(1, Action::kRead) == Hazard::kRace);
-  clock.warp_meets(0);
+  clock.pass_warp_barrier(0);
   CHECK(touch(1, Action::kRead) == Hazard::kNone);
   CHECK(touch(32, Action::kRead) == Hazard::kRace);
-  clock.block_meets();
+  clock.pass_block_barrier();
   CHECK(touch(32, Action::kRead) == Hazard::kNone);
 }
 
 TEST_CASE_FIXTURE(OneCell, "a write races with a read even if its own thread read later") {
   touch(0, Action::kWrite);
-  clock.block_meets();
+  clock.pass_block_barrier();
   for (const unsigned thread : {0, 1, 2}) touch(thread, Action::kRead);
   CHECK(touch(2, Action::kWrite) == Hazard::kRace);
+}
+
+TEST_CASE_FIXTURE(OneCell, "a warp's further reads do not hide another warp's") {
+  for (const unsigned thread : {0, 32, 1}) touch(thread, Action::kRead);
+  clock.pass_warp_barrier(0);
+  CHECK(touch(0, Action::kWrite) == Hazard::kRace);
 }
 
 TEST_CASE_FIXTURE(OneCell, "shared memory starts afresh with a new block") {
@@ -69,20 +75,20 @@ TEST_CASE_FIXTURE(OneCell,
   touch(1, Action::kWrite);
   lane_0_signals_thread_32();
   CHECK(touch(32, Action::kRead) == Hazard::kRace);
-  clock.warp_meets(0);
+  clock.pass_warp_barrier(0);
   lane_0_signals_thread_32();
   CHECK(touch(32, Action::kRead) == Hazard::kNone);
   CHECK(touch(33, Action::kRead) == Hazard::kRace);
-  clock.warp_meets(1);
+  clock.pass_warp_barrier(1);
   CHECK(touch(33, Action::kRead) == Hazard::kNone);
 }
 
 TEST_CASE_FIXTURE(OneCell, "atomics race with plain accesses only") {
   touch(0, Action::kWrite);
-  clock.block_meets();
+  clock.pass_block_barrier();
   CHECK(touch(0, Action::kAtomic) == Hazard::kNone);
   CHECK(touch(1, Action::kAtomic) == Hazard::kNone);
-  CHECK(touch(2, Action::kRead) == Hazard::kPeek);
+  CHECK(touch(2, Action::kRead) == Hazard::kReadOfAtomic);
   CHECK(touch(3, Action::kWrite) == Hazard::kRace);
 }
 

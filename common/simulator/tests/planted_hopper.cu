@@ -426,6 +426,19 @@ __global__ void any_cluster(float* data, bool bug) {
   EXPECT(100 * cluster.num_blocks() + cluster.block_rank(), 1600 + blockIdx.x);
 }
 
+// An H200 gave these answers, for clusters of 1 to 16 blocks.
+void check_resident_clusters(unsigned threads, std::size_t shared_bytes, const std::vector<int>& wanted) {
+  cudaFuncSetAttribute(any_cluster, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  for (unsigned size = 1; size <= 16; ++size) {
+    cudaLaunchAttribute attribute{.id = cudaLaunchAttributeClusterDimension};
+    attribute.val.clusterDim = {size, 1, 1};
+    const cudaLaunchConfig_t config{size, threads, shared_bytes, nullptr, &attribute, 1};
+    int resident = 0;
+    cudaOccupancyMaxActiveClusters(&resident, any_cluster, &config);
+    assert(resident == wanted[size - 1]);
+  }
+}
+
 void launch_in_16(float* data, bool bug) {
   cudaLaunchAttribute attribute{.id = cudaLaunchAttributeClusterDimension};
   attribute.val.clusterDim = {16, 1, 1};
@@ -436,6 +449,10 @@ void launch_in_16(float* data, bool bug) {
   const cudaError_t error = cudaOccupancyMaxActiveClusters(&resident, any_cluster, &config);
   assert(bug ? largest == 8 && error == cudaErrorInvalidClusterSize : largest == 16 && resident > 0);
   cudaLaunchKernelEx(&config, any_cluster, data, bug);  // <- large_cluster
+  if (bug) return;
+  check_resident_clusters(128, 200000, {132, 66, 39, 30, 22, 17, 15, 15, 9, 7, 7, 7, 7, 7, 7, 7});
+  check_resident_clusters(128, 70000, {396, 198, 124, 92, 69, 62, 47, 45, 37, 30, 28, 28, 23, 21, 21, 21});
+  check_resident_clusters(32, 0, {1056, 528, 327, 248, 193, 163, 139, 124, 102, 88, 81, 74, 67, 65, 58, 58});
 }
 
 CUtensorMap map_of(float* data) {

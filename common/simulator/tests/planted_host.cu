@@ -5,6 +5,8 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstring>
+#include <fstream>
 #include <string>
 #include <thread>
 
@@ -42,6 +44,22 @@ int main(int argc, char** argv) {
   if (name == "short_copy") {
     cudaMemcpy(device, plain, bug ? 32 : kBytes, cudaMemcpyHostToDevice);  // <- short_copy
     twice<<<1, 32>>>(device);
+  }
+  if (name == "one_byte_cleared") {
+    cudaMemset(device, 0, bug ? 1 : sizeof(float));  // <- one_byte_cleared
+    count<<<1, 32>>>(device);
+  }
+  if (name == "half_an_element") {
+    cudaMemcpy(device, plain, bug ? sizeof(short) : sizeof(float), cudaMemcpyHostToDevice);  // <- half_an_element
+    twice<<<1, 1>>>(device);
+  }
+  if (name == "host_overrun") for (int i = 0; i < 32 + bug; ++i) managed[i] = i;  // <- host_overrun
+  if (name == "device_to_file") std::fwrite(bug ? device : pinned, sizeof(float), 32, std::tmpfile());  // <- device_to_file
+  if (name == "file_to_device") std::ifstream(argv[0]).read(reinterpret_cast<char*>(bug ? device : pinned), kBytes);  // <- file_to_device
+  if (name == "compared_early") {
+    fill<<<1, 32>>>(managed);
+    if (!bug) cudaDeviceSynchronize();
+    seen = std::memcmp(managed, plain, kBytes);  // <- compared_early
   }
   if (name == "short_grid") {
     fill<<<1, bug ? 16 : 32>>>(device);

@@ -71,6 +71,13 @@ __global__ void odd_from_even(const float* __restrict__ in, float* out, bool bug
   out[2 * T + 1] += in[2 * T + bug];  // <- one_restrict
 }
 
+typedef const float* __restrict__ Input;
+#define OUTPUT float* __restrict
+template <class Element> using Unique = Element* __restrict__;
+extern "C" __global__ void by_typedef(Input in, float* out) { out[T] = in[T] + 1; }  // <- restrict_in_typedef
+namespace { __global__ void by_macro(int, const float* in, OUTPUT out) { out[T] = in[T] + 1; } }  // <- restrict_in_macro
+template <class In, class Out> __global__ void by_template(In in, Out out) { out[T] = in[T] + 1; }  // <- restrict_in_template
+
 KERNEL(overrun_in_inlined_helper) {
   data[kThreads + T] = neighbours(data, T == 0 && !bug ? 1 : T);  // <- overrun_in_inlined_helper
 }
@@ -126,6 +133,9 @@ int main(int argc, char** argv) {
   if (name == "same_restrict") running_sum<<<1, 1>>>(data, bug ? data : data + 4);
   if (name == "shifted_restrict") running_sum<<<1, 1>>>(data + (bug ? 2 : 4), data);
   if (name == "one_restrict") odd_from_even<<<1, kThreads>>>(data, data, bug);
+  if (name == "restrict_in_typedef") by_typedef<<<1, 4>>>(data, bug ? data : data + 4);
+  if (name == "restrict_in_macro") by_macro<<<1, 4>>>(0, data, bug ? data : data + 4);
+  if (name == "restrict_in_template") (bug ? by_template<float*, Unique<float>> : by_template<float*, float*>)<<<1, 4>>>(data, data);
   if (name == "pitch_ignored") {
     constexpr int kWidth = 100;
     float* rows = nullptr;

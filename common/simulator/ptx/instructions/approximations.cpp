@@ -31,14 +31,14 @@ void decode_approximate_division(Decoder& decoder) {
   });
 }
 
-// 2^x to 11 digits, which is plenty for a float. Unlike std::exp2, it can be vectorised.
+// This gives 2^x to 11 digits, which is plenty for a float. Unlike std::exp2, it can be vectorised.
 double power_of_two(float x) {
   const float bounded = x < -200 ? -200 : x > 200 ? 200 : x;
   // The sum is rounded to a whole number, and its low bits are then the exponent field of 2^whole.
   constexpr double kRounder = 0x1.8p52 + 1023;
   const double sum = bounded + kRounder, whole = sum - kRounder;
   const double y = (bounded - whole) * std::numbers::ln2;
-  double series = 1;  // Taylor's, for e^y.
+  double series = 1;  // This is Taylor's series for e^y.
   for (int n = 9; n >= 1; --n) series = 1 + series * (y * (1.0 / n));
   return series * from_bits<double>(to_bits(sum) << 52);
 }
@@ -83,7 +83,7 @@ void decode_single_approximation(Decoder& decoder) {
   }
 }
 
-// Keeps a double's upper 32 bits, and flushes it to zero if it is subnormal.
+// This keeps a double's upper 32 bits, and flushes it to zero if it is subnormal.
 double upper_word_of(double value) {
   if (std::abs(value) < 0x1p-1022) return std::copysign(0.0, value);
   return from_bits<double>(to_bits(value) & 0xffffffff00000000);

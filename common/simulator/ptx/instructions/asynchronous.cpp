@@ -1,5 +1,5 @@
-// cp.async: small copies from global into shared memory. Their bytes arrive as late as the program
-// allows, so that a missing wait gives a wrong result here too.
+// cp.async makes small copies from global into shared memory. Their bytes arrive as late as the
+// program allows, so that a missing wait gives a wrong result here too.
 
 #include <cstring>
 
@@ -43,7 +43,7 @@ void deliver(const Warp& warp, const PendingCopy& copy, Mask lanes) {
                   arrived);
 }
 
-// Delivers each copy of the warp in those lanes that `is_due` gives for it.
+// This delivers each copy of the warp in those lanes that `is_due` gives for it.
 void deliver_copies(const Warp& warp, auto is_due) {
   std::vector<PendingCopy>& copies = warp.block.state_of(warp).copies;
   for (PendingCopy& copy : copies) {
@@ -54,7 +54,8 @@ void deliver_copies(const Warp& warp, auto is_due) {
   std::erase_if(copies, [](const PendingCopy& copy) { return copy.to.lanes == 0; });
 }
 
-// cp.async.ca.shared.global [to], [from], 16, and perhaps how many of those bytes to read.
+// This decodes cp.async.ca.shared.global [to], [from], 16, and perhaps how many of those bytes to
+// read.
 void decode_small_copy(Decoder& decoder) {
   const bool has_policy = decoder.has("L2::cache_hint");
   take_memory_modifiers(decoder);
@@ -81,7 +82,7 @@ void commit_group(Warp& warp) {
   warp.block.tell(&Observer::on_commit, warp.here(warp.active), Queue::kCopies);
 }
 
-// All but the latest so many groups.
+// This waits for all but the latest so many groups.
 void wait_for_groups(Warp& warp, unsigned pending) {
   warp.block.tell(&Observer::on_group_wait, warp.here(warp.active),
                   GroupWait{Queue::kCopies, pending});
@@ -107,7 +108,7 @@ void decode_arrival_after_copies(Decoder& decoder) {
       const auto complete = [&warp, who, started, id = barrier.id] {
         deliver_copies(
             warp, [&](const PendingCopy& copy) { return copy.number < started ? who.lanes : 0; });
-        warp.block.tell(&Observer::on_arrive, who, id);
+        warp.block.tell(&Observer::on_arrive, who, id, MemoryOrder::kAcquireRelease);
       };
       barrier.transfers.push_back({who, 0, complete});
     }

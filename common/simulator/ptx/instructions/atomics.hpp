@@ -1,6 +1,6 @@
 #pragma once
 
-// atom and red. Hopper's asynchronous reductions do the same arithmetic.
+// This file has atom and red. Hopper's asynchronous reductions do the same arithmetic.
 
 #include "common/simulator/ptx/decoder.hpp"
 
@@ -21,7 +21,7 @@ enum class AtomicOperation : std::uint8_t {
 
 AtomicOperation take_atomic_operation(Decoder& decoder);
 
-// Returns the bits that take the place of `old`. Only kCas uses `other`.
+// This returns the bits that take the place of `old`. Only kCas uses `other`.
 std::uint64_t combine_atomically(AtomicOperation operation, Type type, std::uint64_t old,
                                  std::uint64_t value, std::uint64_t other, bool is_shared);
 

@@ -1,4 +1,5 @@
-// The barriers of blocks and clusters, and fences. The block itself makes the warps wait.
+// This file has the barriers of blocks and clusters, and fences. The block itself makes the warps
+// wait.
 
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/instructions/memory_modifiers.hpp"
@@ -7,7 +8,7 @@
 namespace course::sim::ptx {
 namespace {
 
-// bar.sync 0;  bar.arrive 1, 64;  bar.red.popc.u32 %r1, 0, %p1
+// Examples are `bar.sync 0`, `bar.arrive 1, 64` and `bar.red.popc.u32 %r1, 0, %p1`.
 void decode_block_barrier(Decoder& decoder) {
   decoder.take("cta");
   using Kind = BarrierUse::Kind;
@@ -25,6 +26,7 @@ void decode_block_barrier(Decoder& decoder) {
   decoder.input<std::uint32_t>();
   if (decoder.operands_left() > int{reduces}) {
     decoder.input<std::uint32_t>();
+    decoder.translator().program.has_named_barriers = true;
   } else {
     decoder.add_input(decoder.translator().constant(0, Operand::Width::k32));
   }
@@ -34,14 +36,15 @@ void decode_block_barrier(Decoder& decoder) {
   decoder.translator().function.has_barrier = true;
 }
 
-// barrier.cluster.arrive;  barrier.cluster.wait
+// This decodes barrier.cluster.arrive and barrier.cluster.wait.
 void decode_cluster_barrier(Decoder& decoder) {
   const int operation = decoder.take_one_of({"arrive", "wait"});
   if (operation < 0) decoder.refuse();
+  const MemoryOrder order = barrier_order_of(decoder);
   decoder.take_one_of({"release", "relaxed", "acquire"});
   const BarrierUse use{
       operation == 0 ? BarrierUse::Kind::kClusterArrive : BarrierUse::Kind::kClusterWait,
-      decoder.take("aligned")};
+      decoder.take("aligned"), order};
   decoder.set_flow(Flow::kBarrier);
   decoder.set_detail(std::make_shared<BarrierUse>(use));
 }
@@ -49,7 +52,7 @@ void decode_cluster_barrier(Decoder& decoder) {
 void decode_warp_barrier(Decoder& decoder) {
   decoder.take("sync");
   decoder.input<Mask>();
-  decoder.set_flow(Flow::kMeeting);
+  decoder.set_flow(Flow::kWarpSync);
   decoder.run([](Warp& warp, const Instruction&) {
     if (warp.block.is_checked())
       warp.block.tell(&Observer::on_warp_barrier, warp.here(warp.active));
@@ -67,11 +70,15 @@ void decode_async_proxy_fence(Decoder& decoder) {
   });
 }
 
-// The other proxies have no caches here, and an mbarrier is ready as soon as it is initialised.
+// The other proxies have no caches here.
 void decode_fence(Decoder& decoder) {
   if (decoder.has("async") || decoder.has("async::generic")) {
     decode_async_proxy_fence(decoder);
-  } else if (!decoder.has("proxy") && !decoder.has("mbarrier_init")) {
+  } else if (decoder.has("mbarrier_init")) {
+    decoder.run([](Warp& warp, const Instruction&) {
+      warp.block.tell(&Observer::on_mbarrier_init_fence, warp.here(warp.active));
+    });
+  } else if (!decoder.has("proxy")) {
     add_fence(decoder.translator(), !decoder.has("cta"));
   }
   decoder.skip_the_rest();

@@ -1,4 +1,4 @@
-// Logic, shifts, and the instructions that count, find and move bits.
+// This file has logic, shifts, and the instructions that count, find and move bits.
 
 #include "common/simulator/ptx/instructions/integer_types.hpp"
 
@@ -35,7 +35,7 @@ void decode_not(Decoder& decoder) {
   });
 }
 
-// Any function of three inputs. The last operand is its truth table.
+// This is any function of three inputs. The last operand is its truth table.
 void decode_lop3(Decoder& decoder) {
   decoder.vectorised([](std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t table) {
     std::uint32_t result = 0;
@@ -66,7 +66,7 @@ void decode_shift(Decoder& decoder) {
   });
 }
 
-// How .clamp and .wrap bring a number of bits into range.
+// This is how .clamp and .wrap bring a number of bits into range.
 class BitCountLimit {
  public:
   explicit BitCountLimit(Decoder& decoder) {
@@ -125,7 +125,7 @@ void decode_prmt(Decoder& decoder) {
 
 template <class T>
 T reversed_bits(T value) {
-  // Swaps the two halves, then the halves of each half, and so on.
+  // This swaps the two halves, then the halves of each half, and so on.
   T mask = ~T{0};
   for (unsigned width = kBitsIn<T> / 2; width > 0; width /= 2) {
     mask ^= mask << width;
@@ -134,7 +134,7 @@ T reversed_bits(T value) {
   return value;
 }
 
-// The place of the highest bit that differs from the sign, or -1.
+// This gives the place of the highest bit that differs from the sign, or -1.
 template <class T>
 void decode_bfind(Decoder& decoder) {
   decoder.lanewise([has_sign = is_signed(decoder.type()),
@@ -215,8 +215,8 @@ void decode_szext(Decoder& decoder) {
   });
 }
 
-// The place of the nth set bit from `base`, which is upwards if n is positive. It is -1 if there
-// are too few.
+// This gives the place of the nth set bit from `base`, which is upwards if n is positive. It is -1
+// if there are too few.
 void decode_fns(Decoder& decoder) {
   decoder.lanewise([](std::uint32_t mask, std::uint32_t base, std::int32_t n) {
     if (n == 0) return base < 32 && (mask >> base & 1) ? base : ~0u;

@@ -1,5 +1,5 @@
-// cp.async.bulk and cp.reduce.async.bulk, of plain bytes or of a tensor's box; st.async and
-// red.async.
+// This file has cp.async.bulk and cp.reduce.async.bulk, of plain bytes or of a tensor's box;
+// st.async and red.async.
 
 #include <fmt/format.h>
 
@@ -25,11 +25,11 @@ constexpr const char* kTensorMapHint =
     "pass the CUtensorMap by value, as a `const __grid_constant__` parameter, and give the copy "
     "its address.";
 
-// What becomes of the bytes that a target holds already.
+// This is what becomes of the bytes that a target holds already.
 struct Delivery {
   std::optional<AtomicOperation> reduction = {};
   Type type = Type::kNone;
-  bool flushes_subnormals = false;  // Of FP32. Only a tensor map can ask for that.
+  bool flushes_subnormals = false;  // It concerns FP32, and only a tensor map can ask for it.
 
   void operator()(std::byte* to, const std::byte* from, std::size_t bytes) const {
     if (!reduction) {
@@ -91,8 +91,8 @@ TensorMap fetch_tensor_map(Warp& warp, Address address, int lane) {
   Access access = access_of(kind);
   if (Mask lanes = kLaneBit[lane];
       !warp.block.memory.locate(access, warp.number, addresses, lanes)) {
-    sort_out_lanes(warp, kind, addresses, lanes);
-    warp.fail(Failure::Kind::kStrayAccess);
+    drop_invalid_lanes(warp, kind, addresses, lanes);
+    warp.fail(Failure::Kind::kInvalidAccess);
   }
   if (window_of(address) != 0)
     warp.fail(Failure::Kind::kCrash, "gives TMA a tensor map in local or shared memory",
@@ -232,16 +232,19 @@ class BulkCopy {
     BulkTransfer transfer(warp, lane, kBulkCopyHint);
     const std::byte* source = transfer.add_source(from, bytes);
     std::byte* target = transfer.add_target(to, bytes, delivery_.reduction.has_value());
+    transfer.trace_bytes();
     const auto move = [=, deliver = delivery_] { deliver(target, source, bytes); };
     mbarrier ? transfer.start_with_mbarrier(*mbarrier, bytes, move) : transfer.start_in_group(move);
   }
 
-  void load_box(Warp& warp, int lane, Address to, Address map, Address mbarrier) const {
-    TensorBox box = box_of(warp, lane, fetch_tensor_map(warp, map, lane));
+  void load_box(Warp& warp, int lane, Address to, Address map_address, Address mbarrier) const {
+    const TensorMap map = fetch_tensor_map(warp, map_address, lane);
+    TensorBox box = box_of(warp, lane, map);
     require_multiple(warp, "address in shared memory", to, kTileAlignment);
     BulkTransfer transfer(warp, lane, kTensorCopyHint);
     for (const BoxRun& run : box.runs()) transfer.add_source(run.global, run.bytes);
     std::byte* tile = transfer.add_target(to, box.tile_bytes(), false);
+    transfer.trace_box(map, box, true);
     const std::uint32_t bytes = box.transaction_bytes();
     transfer.start_with_mbarrier(
         mbarrier, bytes, [=, box = std::move(box)] { box.load(tile, shared_address::offset(to)); });
@@ -255,6 +258,7 @@ class BulkCopy {
     const std::byte* tile = transfer.add_source(from, box.tile_bytes());
     for (const BoxRun& run : box.stored_runs())
       transfer.add_target(run.global, run.bytes, delivery_.reduction.has_value());
+    transfer.trace_box(map, box, false);
     const Delivery deliver{
         delivery_.reduction, type_of_element(map.element),
         map.element == TensorElement::kF32Ftz || map.element == TensorElement::kTf32Ftz};
@@ -275,12 +279,13 @@ class BulkCopy {
   static constexpr unsigned kTileAlignment = 128;
 
   Delivery delivery_;
-  int rank_ = 0;  // Of the tensor. 0 for a copy of plain bytes.
+  int rank_ = 0;  // This is the tensor's. It is 0 for a copy of plain bytes.
   int inputs_ = 0, to_ = 0, from_ = 0, bytes_ = 0, coordinates_ = 0;
   std::optional<int> mbarrier_, offsets_, receivers_;
 };
 
-// st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [to], {%r1, %r2}, [mbarrier]
+// An example is st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [to], {%r1, %r2},
+// [mbarrier].
 void decode_async_store(Decoder& decoder) {
   if (!decoder.take("mbarrier::complete_tx::bytes")) decoder.refuse();
   const MemoryModifiers modifiers = take_memory_modifiers(decoder);
@@ -301,8 +306,7 @@ void decode_async_store(Decoder& decoder) {
     for (const int lane : EachLane(warp.active)) {
       StoredValues::Value value{};
       for (int part = 0; part < length; ++part) {
-        const std::uint64_t bits = width == 8 ? warp.read<std::uint64_t>(i.in(1 + part))[lane]
-                                              : warp.read<std::uint32_t>(i.in(1 + part))[lane];
+        const std::uint64_t bits = read_lane_bits(warp, i.in(1 + part), lane);
         std::memcpy(&value.at(std::size_t(part) * width), &bits, width);
       }
       require_multiple(warp, "target address", targets[lane], bytes);

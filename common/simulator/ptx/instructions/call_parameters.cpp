@@ -23,12 +23,7 @@ Field field_at(const Decoder& decoder, const CallParameter& parameter, std::size
   return {parameter[offset / word_bytes], static_cast<int>(offset % word_bytes * 8), bits};
 }
 
-std::uint64_t read_any(const Warp& warp, const Operand& from, int lane) {
-  return from.width == Width::k64 ? warp.read<std::uint64_t>(from)[lane]
-                                  : warp.read<std::uint32_t>(from)[lane];
-}
-
-void write_any(Warp& warp, const Operand& to, const Lanes<std::uint64_t>& values) {
+void write_all_lanes(Warp& warp, const Operand& to, const Lanes<std::uint64_t>& values) {
   if (to.width == Width::k64) return warp.write_bits(to, values, warp.active);
   warp.write(to, [&](int lane) { return static_cast<std::uint32_t>(values[lane]); });
 }
@@ -38,12 +33,12 @@ void add_extraction(Translator& translator, const Operand& to, const Field& from
   if (from.is_whole()) return translator.add_move(to, from.word, extends_sign);
   translator.add({&to, 1}, {&from.word, 1}, TaintRule::kCopies,
                  [=](Warp& warp, const Instruction& i) {
-                   write_any(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
-                               const std::uint64_t top = read_any(warp, i.in(0), lane)
-                                                         << (64 - from.bits - from.shift);
-                               return extends_sign ? std::int64_t(top) >> (64 - from.bits)
-                                                   : top >> (64 - from.bits);
-                             }));
+                   write_all_lanes(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
+                                     const std::uint64_t top = read_lane_bits(warp, i.in(0), lane)
+                                                               << (64 - from.bits - from.shift);
+                                     return extends_sign ? std::int64_t(top) >> (64 - from.bits)
+                                                         : top >> (64 - from.bits);
+                                   }));
                  });
 }
 
@@ -56,10 +51,11 @@ void add_insertion(Translator& translator, const Field& to, const Operand& value
   }
   const std::array inputs = {value, to.is_whole() ? value : to.word};
   translator.add({&to.word, 1}, inputs, TaintRule::kPacks, [=](Warp& warp, const Instruction& i) {
-    write_any(warp, i.out(0), for_lanes([&](int lane) {
-                const std::uint64_t field = read_any(warp, i.in(0), lane) >> skipped << to.shift;
-                return (read_any(warp, i.in(1), lane) & ~mask) | (field & mask);
-              }));
+    write_all_lanes(warp, i.out(0), for_lanes([&](int lane) {
+                      const std::uint64_t field =
+                          read_lane_bits(warp, i.in(0), lane) >> skipped << to.shift;
+                      return (read_lane_bits(warp, i.in(1), lane) & ~mask) | (field & mask);
+                    }));
   });
 }
 

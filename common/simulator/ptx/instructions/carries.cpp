@@ -1,5 +1,5 @@
-// Arithmetic on integers that are longer than a register. An instruction with .cc writes the
-// thread's carry flag, and addc, subc and madc read it.
+// This file has arithmetic on integers that are longer than a register. An instruction with .cc
+// writes the thread's carry flag, and addc, subc and madc read it.
 
 #include "common/simulator/ptx/instructions/integer_types.hpp"
 

@@ -1,4 +1,5 @@
-// The instructions that take an address in shared memory from one block of a cluster to another.
+// This file has the instructions that take an address in shared memory from one block of a cluster
+// to another.
 
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/translator.hpp"
@@ -6,7 +7,8 @@
 namespace course::sim::ptx {
 namespace {
 
-// mapa.u64 %rd1, %rd2, rank. The rank has the same bits in a generic address as in a shared one.
+// An example is mapa.u64 %rd1, %rd2, rank. The rank has the same bits in a generic address as in a
+// shared one.
 template <class Word>
 void decode_mapa(Decoder& decoder) {
   if (decoder.translator().program.variables.shared.size() >

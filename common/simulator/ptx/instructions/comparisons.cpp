@@ -1,4 +1,4 @@
-// Comparisons, and the instructions that choose between two values.
+// This file has comparisons, and the instructions that choose between two values.
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 #include "common/simulator/ptx/instructions/integer_types.hpp"
@@ -151,7 +151,7 @@ class Comparison {
   Type type_;
   Flush flush_;
   Logic logic_;
-  std::uint32_t truth_ = 0;  // What `set` writes for true. It is 0 for setp.
+  std::uint32_t truth_ = 0;  // This is what `set` writes for true. It is 0 for setp.
 };
 
 void decode_set(Decoder& decoder) {
@@ -169,7 +169,7 @@ void decode_set(Decoder& decoder) {
   });
 }
 
-// Writes the first input in those lanes, and the second in the others.
+// This writes the first input in those lanes, and the second in the others.
 template <class T>
 void select_inputs(Warp& warp, const Instruction& instruction, Mask lanes) {
   const Values<T> a = warp.read<T>(instruction.in(0)), b = warp.read<T>(instruction.in(1));

@@ -1,4 +1,4 @@
-// Branches, calls and returns; and the instructions that only advise the hardware.
+// This file has branches, calls and returns; and the instructions that only advise the hardware.
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ std::vector<Operand> registers_of(Decoder& decoder, const Term& list) {
   return registers;
 }
 
-// call (result), function, (arguments), prototype
+// A call is written as `call (result), function, (arguments), prototype`.
 void decode_call(Decoder& decoder) {
   Translator& translator = decoder.translator();
   const std::vector<Term>& written = decoder.statement().operands;
@@ -54,10 +54,20 @@ void decode_branch(Decoder& decoder) {
   decoder.skip_term();
 }
 
-// Kernels run one after another here, so griddepcontrol has nothing to wait for.
+// Kernels run one after another here, so only the checks need to know of griddepcontrol.
+void decode_griddepcontrol(Decoder& decoder) {
+  const int operation = decoder.take_one_of({"wait", "launch_dependents"});
+  if (operation < 0) decoder.refuse();
+  const auto event =
+      operation == 0 ? &Observer::on_grid_dependency_wait : &Observer::on_launch_dependents;
+  decoder.run(
+      [event](Warp& warp, const Instruction&) { warp.block.tell(event, warp.here(warp.active)); });
+  decoder.translator().program.has_griddepcontrol = true;
+}
+
 bool is_hint(const Decoder& decoder) {
   constexpr auto kHints = std::to_array<std::string_view>(
-      {"prefetch", "prefetchu", "applypriority", "discard", "pmevent", "griddepcontrol"});
+      {"prefetch", "prefetchu", "applypriority", "discard", "pmevent"});
   return std::ranges::count(kHints, decoder.name()) > 0;
 }
 
@@ -79,11 +89,13 @@ bool decode_control(Decoder& decoder) {
     decoder.run([](Warp& warp, const Instruction&) {
       if (!warp.block.program.has_mbarriers) warp.has_polled = true;
     });
-  } else if (decoder.is("createpolicy")) {  // For the caches. Its value means nothing here.
+  } else if (decoder.is("createpolicy")) {  // It advises the caches. Its value means nothing here.
     decoder.output<std::uint64_t>();
     decoder.run(
         [](Warp& warp, const Instruction& i) { warp.write(i.out(0), [](int) { return 0UL; }); });
     decoder.skip_the_rest();
+  } else if (decoder.is("griddepcontrol")) {
+    decode_griddepcontrol(decoder);
   } else if (is_hint(decoder)) {
     decoder.skip_the_rest();
   } else {

@@ -1,4 +1,5 @@
-// cvt. One class converts any types, a lane at a time. The common cases are vectorised too.
+// This file has cvt. One class converts any types, a lane at a time. The common cases are
+// vectorised too.
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 #include "common/simulator/ptx/instructions/integer_types.hpp"
@@ -174,7 +175,7 @@ To saturated_integer(From whole) {
   return std::isnan(whole) ? static_cast<To>(sizeof(From) == 8 ? 0x80000000 : 0) : number;
 }
 
-// Conversions from a float or a double to a whole number, of 32 bits or of the same type.
+// These are conversions from a float or a double to a whole number, of 32 bits or of the same type.
 template <class From>
 bool vectorise_to_whole(Decoder& decoder, const Conversion& cvt) {
   const auto convert_with = [&](auto finish) {
@@ -268,7 +269,7 @@ bool vectorise_between_floats(Decoder& decoder, const Conversion& cvt) {
   return true;
 }
 
-// Returns whether the conversion is a common one.
+// This returns whether the conversion is a common one.
 bool vectorise_conversion(Decoder& decoder, const Conversion& cvt) {
   if (is_integer(cvt.from)) return vectorise_from_integer(decoder, cvt);
   if (!cvt.rounds_to_whole) return vectorise_between_floats(decoder, cvt);

@@ -1,5 +1,6 @@
-// The instructions by which a warp's lanes pass values: shuffles, votes, matches and reductions.
-// When one runs, the scheduler has gathered the lanes that its mask names, and their first inputs.
+// This file has the instructions by which a warp's lanes pass values: shuffles, votes, matches and
+// reductions. When one runs, the scheduler has gathered the lanes that its mask names, and their
+// first inputs.
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ namespace {
 
 enum class ShuffleMode : std::uint8_t { kUp, kDown, kButterfly, kIndex };
 
-// The lanes that this one has met.
+// This gives the lanes that this one has met.
 Mask group_of(const Warp& warp, const Instruction& instruction, int lane) {
   return warp.met & warp.read<Mask>(instruction.inputs().back())[lane];
 }
@@ -166,7 +167,7 @@ bool decode_exchange(Decoder& decoder) {
        {"elect", decode_elect}}};
   for (const auto& [name, decode] : kMeetings) {
     if (!decoder.is(name) || !decoder.take("sync")) continue;
-    decoder.set_flow(Flow::kMeeting);
+    decoder.set_flow(Flow::kWarpSync);
     decode(decoder);
     return true;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The modifiers that floating-point instructions of all widths share.
+// This file has the modifiers that floating-point instructions of all widths share.
 
 #include <optional>
 
@@ -20,8 +20,9 @@ inline std::optional<Rounding> take_rounding(Decoder& decoder) {
   return mode < 0 ? std::nullopt : std::optional(static_cast<Rounding>(mode));
 }
 
-// Makes the processor round in another direction for a while. The compiler knows nothing of that,
-// but it cannot move arithmetic out of the scope if the operands are loaded and stored inside it.
+// This makes the processor round in another direction for a while. The compiler knows nothing of
+// that, but it cannot move arithmetic out of the scope if the operands are loaded and stored inside
+// it.
 class RoundingScope {
  public:
   explicit RoundingScope(Rounding rounding) : is_directed_(rounding != Rounding::kNearestEven) {
@@ -74,8 +75,8 @@ class Flush {
   float limit_ = 0;
 };
 
-// Whether .ftz flushes a result that rounding has lifted to the smallest normal float. A GPU rounds
-// it to a float's full 24 bits first, as if exponents had no limit, and then decides.
+// This tells whether .ftz flushes a result that rounding has lifted to the smallest normal float. A
+// GPU rounds it to a float's full 24 bits first, as if exponents had no limit, and then decides.
 inline bool is_subnormal_at_full_precision(double exact) {
   return std::abs(static_cast<float>(exact * 0x1p24)) < 0x1p-102f;
 }
@@ -107,7 +108,7 @@ T larger_number(T a, T b) {
   return a == b ? of_equals : of_others;
 }
 
-// min or max, with .NaN and .xorsign.abs.
+// This is min or max, with .NaN and .xorsign.abs.
 class Extreme {
  public:
   explicit Extreme(Decoder& decoder)
@@ -132,7 +133,8 @@ class Extreme {
   bool is_min_, keeps_nan_, compares_magnitudes_;
 };
 
-// One half of each lane's pair, as floats. A register with a single value has it in half 0.
+// This gives one half of each lane's pair, as floats. A register with a single value has it in half
+// 0.
 inline Lanes<float> widen_halves(const Warp& warp, const Operand& from, Type type, int half,
                                  Flush flush) {
   const auto pairs = warp.read<std::uint32_t>(from);

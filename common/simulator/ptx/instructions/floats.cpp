@@ -1,12 +1,12 @@
-// Arithmetic in single and double precision. The processor and a GPU both follow IEEE 754, so their
-// results differ only where that leaves a choice: in which NaN comes out.
+// This file has arithmetic in single and double precision. The processor and a GPU both follow IEEE
+// 754, so their results differ only where that leaves a choice: in which NaN comes out.
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
-// An operation with .ftz, .sat or a rounding mode other than the usual one.
+// This is an operation with .ftz, .sat or a rounding mode other than the usual one.
 template <class T, class Operation, std::size_t... kIndex>
 struct ModifiedOperation {
   Operation operation;

@@ -234,7 +234,7 @@ bool decode_matrix(Decoder& decoder) {
   decoder.take("sync");
   decoder.take("aligned");
   decoder.set_flow(Flow::kWholeWarp);
-  decoder.set_taint_rule(TaintRule::kUses);
+
   return true;
 }
 

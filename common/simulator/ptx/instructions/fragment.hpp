@@ -9,15 +9,15 @@
 
 namespace course::sim::ptx {
 
-// The three sizes of a product: A is m by k, B is k by n, and the accumulator is m by n.
+// These are the three sizes of a product: A is m by k, B is k by n, and the accumulator is m by n.
 struct MatrixShape {
   int m = 0, n = 0, k = 0;
   bool operator==(const MatrixShape&) const = default;
 };
 
-MatrixShape take_shape(Decoder& decoder);  // From a modifier such as m16n8k16.
+MatrixShape take_shape(Decoder& decoder);  // It reads a modifier such as m16n8k16.
 
-// Which entry of a matrix each lane has in each part of each register.
+// This says which entry of a matrix each lane has in each part of each register.
 class FragmentLayout {
  public:
   struct Position {
@@ -44,15 +44,17 @@ class FragmentLayout {
   int columns() const { return columns_; }
   Type type() const { return type_; }
   int bits() const { return bits_; }
-  int elements() const { return static_cast<int>(indices_.size()); }  // Of each lane.
+  int elements() const { return static_cast<int>(indices_.size()); }  // Each lane has this many.
+  int elements_per_register() const { return elements_per_register_; }
   int registers() const { return elements() / elements_per_register(); }
-  int index(int lane, int element) const { return indices_[element][lane]; }  // Row-major at first.
+  // The indices are row-major at first.
+  int index(int lane, int element) const { return indices_[element][lane]; }
 
-  // Takes the next `count` operands as the registers of such a fragment.
+  // This takes the next `count` operands as the registers of such a fragment.
   void take_inputs(Decoder& decoder, int count) const;
   void take_outputs(Decoder& decoder, int count) const;
 
-  // Calls set(index, bits) for each entry of the matrix.
+  // This calls set(index, bits) for each entry of the matrix.
   template <class Function>
   void read(const Warp& warp, const Operand* registers, Function set) const {
     for (int element = 0; element < elements(); ++element) {
@@ -68,7 +70,8 @@ class FragmentLayout {
     }
   }
 
-  // Fills the registers with bits_at(index). If there are more than the matrix needs, it repeats.
+  // This fills the registers with bits_at(index). If there are more than the matrix needs, it
+  // repeats.
   template <class Function>
   void write(Warp& warp, std::span<const Operand> registers, Function bits_at) const {
     int element = 0;
@@ -97,8 +100,6 @@ class FragmentLayout {
                      const std::uint32_t* entries) const;
 
  private:
-  int elements_per_register() const { return elements_per_register_; }
-
   std::uint32_t entry_in(std::uint32_t word, int element) const {
     return word >> (element * bits_ % 32) & ~0U >> (32 - bits_);
   }
@@ -115,8 +116,8 @@ class FragmentLayout {
   int step_across_ = 0;
 };
 
-// For each entry of a sparse A with 16 rows, in column-major order: the row of B that it meets.
-// The selector says which lanes have the metadata.
+// For each entry of a sparse A with 16 rows, in column-major order, this has the row of B that it
+// meets. The selector says which lanes have the metadata.
 using SparseColumns = std::array<std::uint8_t, 16 * 64>;
 SparseColumns sparse_columns(const FragmentLayout& a, Values<std::uint32_t> metadata, int selector);
 
@@ -125,11 +126,12 @@ inline int wmma_factor_registers(const FragmentLayout& layout) {
   return layout.type() == Type::kF16 ? 8 : layout.registers();
 }
 
-// Whether wmma has that shape for A and B of that type.
+// This tells whether wmma has that shape for A and B of that type.
 bool is_wmma_shape(const MatrixShape& shape, Type factor);
 
-bool decode_matrix_product(Decoder& decoder);   // mma and wmma.mma
-bool decode_matrix_move(Decoder& decoder);      // wmma.load and store, ld-, st- and movmatrix
-bool decode_tensor_map_edit(Decoder& decoder);  // tensormap.replace and cp_fenceproxy
+bool decode_matrix_product(Decoder& decoder);  // This is for mma and wmma.mma.
+// This is for wmma.load, wmma.store, ldmatrix, stmatrix and movmatrix.
+bool decode_matrix_move(Decoder& decoder);
+bool decode_tensor_map_edit(Decoder& decoder);  // This is for tensormap.replace and cp_fenceproxy.
 
 }  // namespace course::sim::ptx

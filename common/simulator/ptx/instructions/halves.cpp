@@ -1,6 +1,6 @@
-// Arithmetic on f16, bf16 and pairs of them. Each instruction widens its inputs to floats, works on
-// those, and rounds the result. A float has over twice as many digits, so rounding a sum or a
-// product to a float first does no harm.
+// This file has arithmetic on f16, bf16 and pairs of them. Each instruction widens its inputs to
+// floats, works on those, and rounds the result. A float has over twice as many digits, so rounding
+// a sum or a product to a float first does no harm.
 
 #include "common/simulator/memory/tensor_map.hpp"
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
@@ -14,7 +14,7 @@ namespace {
 float fma_rounded_to_odd(float a, float b, float c) {
   const double product = double{a} * b, sum = product + c;
   const double share_of_c = sum - product;
-  const double lost = (product - (sum - share_of_c)) + (c - share_of_c);  // Knuth's TwoSum.
+  const double lost = (product - (sum - share_of_c)) + (c - share_of_c);  // This is knuth's TwoSum.
   const auto nearest = static_cast<float>(sum);
   // Its size does not matter, but it must not vanish as a float. It is a NaN if `sum` is infinite.
   const auto error = static_cast<float>(((sum - nearest) + lost) * 0x1p200);

@@ -23,17 +23,4 @@ void take_input(Decoder& decoder, Type type, int count) {
   with_operand_type(decoder, type, [&]<class T>(T) { decoder.input<T>(count); });
 }
 
-std::uint64_t read_lane_bits(const Warp& warp, const Operand& from, int lane) {
-  return from.width == Operand::Width::k64 ? warp.read<std::uint64_t>(from)[lane]
-                                           : warp.read<std::uint32_t>(from)[lane];
-}
-
-void write_lane_bits(Warp& warp, const Operand& to, int lane, std::uint64_t bits) {
-  if (to.width == Operand::Width::k64) {
-    warp.write_lane(to, lane, bits);
-  } else {
-    warp.write_lane(to, lane, static_cast<std::uint32_t>(bits));
-  }
-}
-
 }  // namespace course::sim::ptx

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a PTX integer type that is known only at run time chooses a C++ type.
+// This file shows how a PTX integer type that is known only at run time chooses a C++ type.
 
 #include <algorithm>
 #include <limits>
@@ -17,8 +17,8 @@ inline constexpr unsigned kBitsIn = 8 * sizeof(T);
 
 constexpr bool is_integer_pair(Type type) { return type == Type::kU16x2 || type == Type::kS16x2; }
 
-// Calls visit(T{}) with the unsigned type of that many bits. Most instructions give the same bits
-// whether their operands have signs or not, and so one function serves both.
+// This calls visit(T{}) with the unsigned type of that many bits. Most instructions give the same
+// bits whether their operands have signs or not, and so one function serves both.
 template <class Visitor>
 void with_unsigned_type(const Decoder& decoder, Type type, Visitor visit) {
   if (is_integer_pair(type)) decoder.refuse();
@@ -36,8 +36,8 @@ void with_integer_type(const Decoder& decoder, Type type, Visitor visit) {
   });
 }
 
-// An integer of any width, in the low bits of a wider one. Rare instructions keep one of these, and
-// so they need no template.
+// This is an integer of any width, in the low bits of a wider one. Rare instructions keep one of
+// these, and so they need no template.
 class IntegerField {
  public:
   IntegerField(int bits, bool has_sign)
@@ -45,7 +45,7 @@ class IntegerField {
         sign_bit_(has_sign ? mask_ - mask_ / 2 : 0) {}
   explicit IntegerField(Type type) : IntegerField(bits_of(type), is_signed(type)) {}
 
-  // Fills the bits above the field with its sign, or with zeros.
+  // This fills the bits above the field with its sign, or with zeros.
   template <class T>
   T extend(T bits) const {
     const auto sign_bit = static_cast<T>(sign_bit_);
@@ -62,13 +62,10 @@ class IntegerField {
   std::uint64_t mask_, sign_bit_;
 };
 
-// Takes an operand whose type is known only at run time. A floating-point one counts as its bits.
+// This takes an operand whose type is known only at run time. A floating-point one counts as its
+// bits.
 void take_output(Decoder& decoder, Type type);
 void take_input(Decoder& decoder, Type type, int count = 1);
-
-// These read and write one lane of an operand, whether it has 32 bits or 64.
-std::uint64_t read_lane_bits(const Warp& warp, const Operand& from, int lane);
-void write_lane_bits(Warp& warp, const Operand& to, int lane, std::uint64_t bits);
 
 bool decode_carry(Decoder& decoder);
 bool decode_packed_integer(Decoder& decoder);

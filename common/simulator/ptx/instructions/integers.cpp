@@ -1,11 +1,12 @@
-// Integer arithmetic. Sums and products wrap around, so they are worked out in unsigned types.
+// This file has integer arithmetic. Sums and products wrap around, so they are worked out in
+// unsigned types.
 
 #include "common/simulator/ptx/instructions/integer_types.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
-// The type that holds any product of two Ts.
+// This is the type that holds any product of two Ts.
 template <class T>
 using Product = std::conditional_t<
     sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, Int128, Uint128>,
@@ -153,7 +154,7 @@ void divide_integers(Warp& warp, const Instruction& instruction, bool gives_rema
   }
   const Values<T> a = warp.read<T>(instruction.in(0)), b = warp.read<T>(instruction.in(1));
   const Mask by_zero = warp.active & lanes_where([&](int lane) { return b[lane] == 0; });
-  if (by_zero != 0) warp.announce({Mishap::Kind::kDivisionByZero}, by_zero);
+  if (by_zero != 0) warp.announce({Misuse::Kind::kDivisionByZero}, by_zero);
 
   Lanes<Bits<T>> results = for_lanes(
       [&](int lane) { return to_bits(wrapping_quotient<T>(a[lane], b[lane] == 0 ? 1 : b[lane])); });

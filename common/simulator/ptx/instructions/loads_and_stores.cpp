@@ -1,4 +1,4 @@
-// ld and st.
+// This file has ld and st.
 
 #include <cstring>
 
@@ -47,7 +47,7 @@ void gather_quarters(Warp& warp, const Operand& to, const Access& access, const 
   warp.write_bits(to, values, access.lanes);
 }
 
-// One element for each lane. Most accesses have a pattern that needs no gathering.
+// This loads one element for each lane. Most accesses have a pattern that needs no gathering.
 template <class Element>
 void gather(Warp& warp, const Operand& to, const Access& access, const std::byte* first,
             const AddressPattern& pattern) {
@@ -101,7 +101,7 @@ struct Load {
   void operator()(Warp& warp, const Instruction& load) const {
     const Operand& address = load.in(0);
     Access access = access_of(kind);
-    const Mask strays = for_each_access(
+    const Mask invalid_lanes = for_each_access(
         warp, access, addresses_in<Word>(warp, address), warp.active, [&](const Access& found) {
           // The first output may take the place of the address, and of its pattern.
           const AddressPattern pattern = warp.pattern_of(address);
@@ -113,7 +113,7 @@ struct Load {
                !warp.block.memory.is_surely_set(found, warp.number)))
             load_taints(warp, found, load.outputs(), sizeof(Element));
         });
-    if (strays) give_zeros(warp, load, strays);
+    if (invalid_lanes) give_zeros(warp, load, invalid_lanes);
     if (kind.ordering != Ordering::kWeak) warp.has_polled = true;
   }
 };
@@ -127,9 +127,7 @@ class ValuesInRegisters final : public StoredValues {
   Value of_lane(int lane) const override {
     Value value{};
     for (std::size_t part = 0; const Operand& from : registers_) {
-      const std::uint64_t bits = from.width == Operand::Width::k64
-                                     ? warp_.read<std::uint64_t>(from)[lane]
-                                     : warp_.read<std::uint32_t>(from)[lane];
+      const std::uint64_t bits = read_lane_bits(warp_, from, lane);
       std::memcpy(value.data() + part++ * bytes_each_, &bits, bytes_each_);
     }
     return value;

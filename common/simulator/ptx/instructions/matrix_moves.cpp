@@ -1,4 +1,5 @@
-// The instructions that move fragments: ldmatrix, stmatrix, movmatrix, wmma.load and wmma.store.
+// This file has the instructions that move fragments: ldmatrix, stmatrix, movmatrix, wmma.load and
+// wmma.store.
 
 #include <fmt/format.h>
 
@@ -6,7 +7,9 @@
 #include <cstring>
 #include <optional>
 
-#include "common/simulator/ptx/instructions/fragment.hpp"
+#include "common/simulator/ptx/instructions/unset_fragments.hpp"
+#include "common/simulator/ptx/non_finite.hpp"
+#include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -30,10 +33,49 @@ TileRegister read_tile(const Warp& warp, const Operand& from) {
 // In ldmatrix and stmatrix, each group of eight lanes names the rows of one tile.
 Mask lanes_that_name_rows(int tiles) { return kAllLanes >> (kLanes - kTileRows * tiles); }
 
-void load_tiles(Warp& warp, const Instruction& instruction, bool transposes) {
+// The tiles lie one below the other in a matrix of 16-bit entries.
+FragmentLayout layout_of_tiles(int tiles, bool transposes) {
+  return {kTileRows * tiles, kTileRows, Type::kB16, [=](int lane, int element) {
+            const int top = element / 2 * kTileRows, line = lane / 4,
+                      along = lane % 4 * 2 + element % 2;
+            return transposes ? FragmentLayout::Position{top + along, line}
+                              : FragmentLayout::Position{top + line, along};
+          }};
+}
+
+// This gives the unset bytes of the matrix that an instruction is about to store.
+UnsetPlaces unset_bytes_in(const Warp& warp, const FragmentLayout& layout,
+                           const Operand* registers) {
+  UnsetPlaces unset;
+  for_each_unset_entry(warp, layout, registers,
+                       [&, bytes = layout.bits() / 8](int index, const UnsetOrigin& origin) {
+                         for (int byte = 0; byte < bytes; ++byte)
+                           unset.add(index * bytes + byte, origin);
+                       });
+  return unset;
+}
+
+void taint_loaded(Warp& warp, const FragmentLayout& layout, std::span<const Operand> registers,
+                  const UnsetPlaces& unset_bytes) {
+  if (unset_bytes.empty()) return clear_taints(warp, registers);
+  taint_fragment(warp, layout, registers,
+                 [&](int index) { return unset_bytes.at(index * layout.bits() / 8); });
+}
+
+Lanes<std::byte*> locate_tile_rows(Warp& warp, Action action, int tiles, UnsetPlaces& unset) {
+  static constexpr Lanes<int> kPlaces = for_lanes([](int lane) { return lane * kTileRowBytes; });
+  const AccessKind kind{
+      .action = action, .width = kTileRowBytes, .fragment_move = FragmentMove::kByRows};
+  return locate_matrix(warp, kind, warp.addresses(warp.instruction->in(0)),
+                       lanes_that_name_rows(tiles), kPlaces, unset);
+}
+
+void load_tiles(Warp& warp, const Instruction& instruction, const FragmentLayout& layout,
+                bool transposes) {
+  UnsetPlaces unset;
   const Lanes<std::byte*> rows =
-      warp.locate({Action::kRead, kTileRowBytes}, warp.addresses(instruction.in(0)),
-                  lanes_that_name_rows(instruction.output_count));
+      locate_tile_rows(warp, Action::kRead, instruction.output_count, unset);
+  taint_loaded(warp, layout, instruction.outputs(), unset);
   for (int i = 0; i < instruction.output_count; ++i) {
     TileRegister tile;
     for (int row = 0; row < kTileRows; ++row)
@@ -43,11 +85,11 @@ void load_tiles(Warp& warp, const Instruction& instruction, bool transposes) {
   warp.count(CountedWork::kLdmatrixBytes, instruction.output_count * kTileRows * kTileRowBytes);
 }
 
-void store_tiles(Warp& warp, const Instruction& instruction, bool transposes) {
+void store_tiles(Warp& warp, const Instruction& instruction, const FragmentLayout& layout,
+                 bool transposes) {
   const int tiles = instruction.input_count - 1;
-  const Lanes<std::byte*> rows =
-      warp.locate({Action::kWrite, kTileRowBytes}, warp.addresses(instruction.in(0)),
-                  lanes_that_name_rows(tiles));
+  UnsetPlaces unset = unset_bytes_in(warp, layout, &instruction.in(1));
+  const Lanes<std::byte*> rows = locate_tile_rows(warp, Action::kWrite, tiles, unset);
   for (int i = 0; i < tiles; ++i) {
     TileRegister tile = read_tile(warp, instruction.in(1 + i));
     if (transposes) tile = transposed_tile(tile);
@@ -66,7 +108,10 @@ void decode_tile_move(Decoder& decoder) {
   if (decoder.is("movmatrix")) {
     decoder.output<std::uint32_t>();
     decoder.input<std::uint32_t>();
-    decoder.run([](Warp& warp, const Instruction& instruction) {
+    decoder.run([before = layout_of_tiles(1, false), after = layout_of_tiles(1, true)](
+                    Warp& warp, const Instruction& instruction) {
+      taint_loaded(warp, after, instruction.outputs(),
+                   unset_bytes_in(warp, before, &instruction.in(0)));
       const TileRegister tile = read_tile(warp, instruction.in(0));
       warp.write_bits(instruction.out(0), transposed_tile(tile), warp.active);
     });
@@ -78,20 +123,22 @@ void decode_tile_move(Decoder& decoder) {
   if (loads) decoder.output<std::uint32_t>(1 << log_tiles);
   decoder.address(take_shared_space(decoder));
   if (!loads) decoder.input<std::uint32_t>(1 << log_tiles);
-  decoder.run([loads, transposes](Warp& warp, const Instruction& instruction) {
-    (loads ? load_tiles : store_tiles)(warp, instruction, transposes);
+  decoder.run([loads, transposes, layout = layout_of_tiles(1 << log_tiles, transposes)](
+                  Warp& warp, const Instruction& instruction) {
+    (loads ? load_tiles : store_tiles)(warp, instruction, layout, transposes);
   });
 }
 
-// One of the memory instructions that wmma.load or wmma.store becomes in machine code. A line is a
-// row of a row-major matrix, or a column of a column-major one.
+// This is one of the memory instructions that wmma.load or wmma.store becomes in machine code. A
+// line is a row of a row-major matrix, or a column of a column-major one.
 struct FragmentRequest {
   int width;
   Mask lanes = kAllLanes;
   Lanes<int> lines = {}, offsets = {};  // The offsets are in bytes, along the line.
 };
 
-// wmma.load or wmma.store. It passes the matrix through a buffer with no gaps between the lines.
+// This is wmma.load or wmma.store. It passes the matrix through a buffer with no gaps between the
+// lines.
 class FragmentTransfer {
  public:
   // The layout's rows are the lines in memory.
@@ -113,7 +160,9 @@ class FragmentTransfer {
 
   void load(Warp& warp, const Instruction& instruction, const Operand* stride) const {
     Buffer buffer;
-    transfer(warp, instruction.in(0), stride, Action::kRead, buffer);
+    UnsetPlaces unset;
+    transfer(warp, instruction.in(0), stride, Action::kRead, buffer, unset);
+    taint_loaded(warp, layout_, instruction.outputs(), unset);
     std::memset(&buffer[layout_.rows() * line_bytes_], 0, sizeof(std::uint64_t));
     layout_.write(warp, instruction.outputs(), [&, bits = layout_.bits()](int index) {
       std::uint64_t word;
@@ -128,13 +177,23 @@ class FragmentTransfer {
     layout_.read(warp, &instruction.in(1), [&](int index, std::uint64_t value) {
       std::memcpy(&buffer[index * bytes], &value, bytes);
     });
-    transfer(warp, instruction.in(0), stride, Action::kWrite, buffer);
+    UnsetPlaces unset = unset_bytes_in(warp, layout_, &instruction.in(1));
+    transfer(warp, instruction.in(0), stride, Action::kWrite, buffer, unset);
+    if (warp.has_taints) announce_non_finite_entries(warp, instruction);
   }
 
  private:
   using Buffer = std::array<std::byte, 1024 + sizeof(std::uint64_t)>;
 
-  // Gives a lane of a request the place that lies so far down and along from an entry.
+  void announce_non_finite_entries(const Warp& warp, const Instruction& store) const {
+    if (window_of(warp.addresses(store.in(0))[0]) == kSharedWindow) return;
+    for (const Operand& value : store.inputs().subspan(1, layout_.registers())) {
+      if (const TaintedLanes taint = taint_in(warp, value); taint.as<NonFiniteValue>())
+        announce_non_finite_store(warp, value, taint);
+    }
+  }
+
+  // This gives a lane of a request the place that lies so far down and along from an entry.
   void aim(FragmentRequest& request, int lane, int index, int lines_down, int bytes_along) const {
     request.lines[lane] = index / layout_.columns() + lines_down;
     request.offsets[lane] = index % layout_.columns() * layout_.bits() / 8 + bytes_along;
@@ -185,23 +244,28 @@ class FragmentTransfer {
   }
 
   void transfer(Warp& warp, const Operand& address, const Operand* stride, Action action,
-                Buffer& buffer) const {
+                Buffer& buffer, UnsetPlaces& unset) const {
+    if (stride && warp.has_taints) announce_use(warp, *stride, Use::kAddress);
     const Lanes<Address> starts = warp.addresses(address);
     const Lanes<Address> pitches = for_lanes([&](int lane) -> Address {
       if (!stride) return line_bytes_;
       return Address{warp.read<std::uint32_t>(*stride)[lane]} * layout_.bits() / 8;
     });
     if (const std::optional<std::string> cause = misuse(starts, pitches))
-      warp.announce({.kind = Mishap::Kind::kBadFragment, .cause = *cause}, warp.active);
+      warp.announce({.kind = Misuse::Kind::kBadFragment, .cause = *cause}, warp.active);
 
     for (const FragmentRequest& request : requests_) {
       const Lanes<Address> addresses = for_lanes([&](int lane) -> Address {
         return starts[lane] + request.lines[lane] * pitches[lane] + request.offsets[lane];
       });
+      const Lanes<int> in_buffer = for_lanes(
+          [&](int lane) { return request.lines[lane] * line_bytes_ + request.offsets[lane]; });
+      const AccessKind kind{
+          .action = action, .width = request.width, .fragment_move = FragmentMove::kWmma};
       const Lanes<std::byte*> places =
-          warp.locate({action, request.width}, addresses, request.lanes);
+          locate_matrix(warp, kind, addresses, request.lanes, in_buffer, unset);
       for (const int lane : EachLane(request.lanes)) {
-        std::byte* const kept = &buffer[request.lines[lane] * line_bytes_ + request.offsets[lane]];
+        std::byte* const kept = &buffer[in_buffer[lane]];
         if (action == Action::kRead) {
           std::memcpy(kept, places[lane], request.width);
         } else {
@@ -259,11 +323,14 @@ void decode_fragment_transfer(Decoder& decoder, bool loads) {
 bool decode_matrix_move(Decoder& decoder) {
   if (decoder.is("ldmatrix") || decoder.is("stmatrix") || decoder.is("movmatrix")) {
     decode_tile_move(decoder);
-    return true;
+  } else if (const int direction = decoder.is("wmma") ? decoder.take_one_of({"load", "store"}) : -1;
+             direction >= 0) {
+    decode_fragment_transfer(decoder, direction == 0);
+  } else {
+    return false;
   }
-  const int direction = decoder.is("wmma") ? decoder.take_one_of({"load", "store"}) : -1;
-  if (direction >= 0) decode_fragment_transfer(decoder, direction == 0);
-  return direction >= 0;
+  decoder.set_taint_rule(TaintRule::kOwn);
+  return true;
 }
 
 }  // namespace course::sim::ptx

@@ -4,6 +4,8 @@
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 #include "common/simulator/ptx/instructions/tensor_core.hpp"
+#include "common/simulator/ptx/instructions/unset_fragments.hpp"
+#include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -21,12 +23,12 @@ int turn_of_fp8_column(int column, int columns) {
   return column / 2 % 2 * (columns / 2) + column / 4 * 2 + column % 2;
 }
 
-// Passes the fragments to a tensor core, a band of rows at a time.
+// This passes the fragments to a tensor core, a band of rows at a time.
 template <class Adder>
 class BandedProduct {
  public:
   BandedProduct(MatrixProduct product, const Adder& adder, bool is_fp8)
-      : product_(std::move(product)), adder_(adder), is_fp8_(is_fp8) {
+      : by_rows_(product), product_(std::move(product)), adder_(adder), is_fp8_(is_fp8) {
     using Position = FragmentLayout::Position;
     product_.a = product_.a.in_bands(kBandRows, [&](Position old) {
       return Position{old.row, turn_of(old.column)};
@@ -39,6 +41,7 @@ class BandedProduct {
   }
 
   void operator()(Warp& warp, const Instruction& instruction) const {
+    if (warp.has_taints) follow_unset_values(warp, instruction);
     const int columns = product_.shape.n, depth = product_.a.columns();
     MatrixEntries<std::uint32_t, kBandRows * 256> a, b;  // Single bits need this much room.
     MatrixEntries<std::uint32_t> sums;
@@ -61,6 +64,25 @@ class BandedProduct {
   }
 
  private:
+  void follow_unset_values(Warp& warp, const Instruction& mma) const {
+    if (by_rows_.sparsity_selector) announce_use(warp, mma.inputs().back(), Use::kOperand);
+    const int depth = by_rows_.a.columns(), columns = by_rows_.shape.n;
+    UnsetFactors unset;
+    for_each_unset_entry(warp, by_rows_.a, &mma.in(0), [&](int index, const UnsetOrigin& origin) {
+      unset.rows_of_a.add(index / depth, origin);
+    });
+    for_each_unset_entry(warp, by_rows_.b, &mma.in(by_rows_.b_starts_at),
+                         [&](int index, const UnsetOrigin& origin) {
+                           unset.columns_of_b.add(index % columns, origin);
+                         });
+    for_each_unset_entry(warp, by_rows_.c, &mma.in(by_rows_.c_starts_at),
+                         std::bind_front(&UnsetPlaces::add, &unset.entries_of_c));
+    if (unset.empty()) return clear_taints(warp, mma.outputs());
+    taint_fragment(warp, by_rows_.d, mma.outputs(), [&](int index) {
+      return unset.in_result(index, index / columns, index % columns);
+    });
+  }
+
   int turn_of(int column) const {
     return is_fp8_ ? turn_of_fp8_column(column, product_.a.columns()) : column;
   }
@@ -74,7 +96,7 @@ class BandedProduct {
                   &rows[turn_of(column) * kBandRows]);
   }
 
-  MatrixProduct product_;
+  MatrixProduct by_rows_, product_;  // The first has row-major indices, and the second has bands.
   Adder adder_;
   bool is_fp8_;
 };
@@ -137,6 +159,7 @@ void multiply_doubles(Warp& warp, const Instruction& instruction, const MatrixPr
 
 template <auto kMultiply>
 void run_product(Decoder& decoder, const MatrixProduct& product) {
+  decoder.set_taint_rule(TaintRule::kUses);
   decoder.run_vectorised([product](Warp& warp, const Instruction& instruction) {
     kMultiply(warp, instruction, product);
   });
@@ -152,6 +175,7 @@ void run_on_tensor_core(Decoder& decoder, const MatrixProduct& product) {
                          .d = product.d.type(),
                          .block = product.block,
                          .widens_fp8 = is_fp8};
+  decoder.set_taint_rule(TaintRule::kOwn);
   decoder.run(BandedProduct(product, adder, is_fp8));
 }
 
@@ -161,6 +185,7 @@ void run_in_double_precision(Decoder& decoder, const MatrixProduct& product) {
 
 void run_on_integers(Decoder& decoder, const MatrixProduct& product) {
   const IntegerAdder adder{product.a.type(), product.b.type(), product.saturates, product.uses_xor};
+  decoder.set_taint_rule(TaintRule::kOwn);
   decoder.run(BandedProduct(product, adder, false));
 }
 

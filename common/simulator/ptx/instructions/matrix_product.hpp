@@ -1,6 +1,6 @@
 #pragma once
 
-// D = A * B + C, as mma and wmma.mma ask for it.
+// This file computes D = A * B + C, as mma and wmma.mma ask for it.
 
 #include <optional>
 
@@ -12,17 +12,17 @@ namespace course::sim::ptx {
 struct MatrixProduct {
   MatrixShape shape;
   FragmentLayout d, a, b, c;
-  int b_starts_at = 0, c_starts_at = 0;  // Among the inputs.
+  int b_starts_at = 0, c_starts_at = 0;  // These are places among the inputs.
 
   // Only half of a sparse A is stored, and the last input has metadata that says which half. This
   // selects the lanes that supply it.
   std::optional<int> sparsity_selector = {};
 
-  // The number of products that a tensor core's adder takes at once.
+  // This is the number of products that a tensor core's adder takes at once.
   int block = 0;
-  Rounding rounding = Rounding::kNearestEven;  // For f64.
-  bool saturates = false;                      // For integers.
-  bool uses_xor = false;                       // For single bits, instead of `and`.
+  Rounding rounding = Rounding::kNearestEven;  // Only f64 has a choice.
+  bool saturates = false;                      // Only integers may.
+  bool uses_xor = false;                       // Single bits may use it instead of `and`.
 };
 
 // Each gives the instruction its handler.

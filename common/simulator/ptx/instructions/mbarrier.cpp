@@ -34,8 +34,8 @@ Access locate_mbarrier(Warp& warp, const AccessKind& kind, Address address, Mask
   const Addresses<Address> addresses{nullptr, 0, address};
   Access access = access_of(kind);
   if (!warp.block.memory.locate(access, warp.number, addresses, lanes)) {
-    sort_out_lanes(warp, kind, addresses, lanes);
-    warp.fail(Failure::Kind::kStrayAccess);
+    drop_invalid_lanes(warp, kind, addresses, lanes);
+    warp.fail(Failure::Kind::kInvalidAccess);
   }
   if (access.region->kind != MemoryKind::kShared || !access.is_aligned) {
     warp.fail(Failure::Kind::kCrash,
@@ -72,8 +72,8 @@ void complete_phase_if_due(Warp& warp, Mbarrier& barrier) {
   if (barrier.pending_arrivals != 0 || barrier.pending_bytes() != 0) return;
   for (const Mbarrier::Transfer& transfer : barrier.transfers) {
     if (transfer.bytes == 0) continue;
-    warp.block.tell(&Observer::on_mishap, transfer.who,
-                    Mishap{.kind = Mishap::Kind::kUncountedBytes, .mbarrier = &barrier});
+    warp.block.tell(&Observer::on_misuse, transfer.who,
+                    Misuse{.kind = Misuse::Kind::kUncountedBytes, .mbarrier = &barrier});
   }
   ++barrier.completed_phases;
   barrier.pending_arrivals = barrier.expected_arrivals;
@@ -81,7 +81,7 @@ void complete_phase_if_due(Warp& warp, Mbarrier& barrier) {
   warp.block.tell(&Observer::on_phase_complete, barrier.id);
 }
 
-// Completes transfers until the present phase is over, or none is left.
+// This completes transfers until the present phase is over, or none is left.
 void complete_transfers(Warp& warp, Mbarrier& barrier) {
   const std::uint64_t phase = barrier.completed_phases;
   while (barrier.completed_phases == phase && !barrier.transfers.empty()) {
@@ -122,7 +122,7 @@ void expect_bytes(const Warp& warp, Mbarrier& barrier, std::int64_t bytes) {
   barrier.phase.expected_at = warp.here(warp.active).code;
 }
 
-// Calls function(warp, instruction, address, lanes) for each mbarrier that the lanes name.
+// This calls function(warp, instruction, address, lanes) for each mbarrier that the lanes name.
 template <class Function>
 void run_for_each_mbarrier(Decoder& decoder, Function function) {
   decoder.run([=](Warp& warp, const Instruction& instruction) {
@@ -158,7 +158,7 @@ void decode_mbarrier_inval(Decoder& decoder, bool is_shared) {
 }
 
 // The operand counts bytes if the arrival expects some, and arrivals otherwise.
-void decode_mbarrier_arrive(Decoder& decoder, bool is_shared, bool drops_out) {
+void decode_mbarrier_arrive(Decoder& decoder, bool is_shared, MemoryOrder order, bool drops_out) {
   const bool expects_bytes = decoder.take("expect_tx");
   decoder.take("noComplete");
   decoder.output<std::uint64_t>();
@@ -168,7 +168,7 @@ void decode_mbarrier_arrive(Decoder& decoder, bool is_shared, bool drops_out) {
   run_for_each_mbarrier(
       decoder, [=](Warp& warp, const Instruction& i, Address address, Mask lanes) {
         Mbarrier& barrier = use_mbarrier(warp, address, lanes);
-        warp.block.tell(&Observer::on_arrive, warp.here(lanes), barrier.id);
+        warp.block.tell(&Observer::on_arrive, warp.here(lanes), barrier.id, order);
         for (const int lane : EachLane(lanes)) {
           const std::int64_t count = has_count ? count_in(warp, i, lane) : 1;
           make_room_for_arrivals(warp, barrier, count);
@@ -188,24 +188,25 @@ void decode_mbarrier_arrive(Decoder& decoder, bool is_shared, bool drops_out) {
 void decode_mbarrier_bytes(Decoder& decoder, bool is_shared, bool expects) {
   decoder.address(is_shared);
   decoder.input<std::uint32_t>();
-  run_for_each_mbarrier(decoder,
-                        [=](Warp& warp, const Instruction& i, Address address, Mask lanes) {
-                          Mbarrier& barrier = use_mbarrier(warp, address, lanes);
-                          if (!expects)
-                            warp.block.tell(&Observer::on_arrive, warp.here(lanes), barrier.id);
-                          for (const int lane : EachLane(lanes)) {
-                            if (expects) {
-                              expect_bytes(warp, barrier, count_in(warp, i, lane));
-                            } else {
-                              barrier.phase.delivered_bytes += count_in(warp, i, lane);
-                            }
-                            complete_phase_if_due(warp, barrier);
-                          }
-                        });
+  const auto count_bytes = [=](Warp& warp, const Instruction& i, Address address, Mask lanes) {
+    Mbarrier& barrier = use_mbarrier(warp, address, lanes);
+    if (!expects)
+      warp.block.tell(&Observer::on_arrive, warp.here(lanes), barrier.id, MemoryOrder::kRelaxed);
+    for (const int lane : EachLane(lanes)) {
+      if (expects) {
+        expect_bytes(warp, barrier, count_in(warp, i, lane));
+      } else {
+        barrier.phase.delivered_bytes += count_in(warp, i, lane);
+      }
+      complete_phase_if_due(warp, barrier);
+    }
+  };
+  run_for_each_mbarrier(decoder, count_bytes);
+  if (!expects) decoder.translator().program.has_relaxed_barriers = true;
 }
 
-// An mbarrier tells only odd phases from even ones. Returns the lanes that may pass.
-Mask test_mbarrier(Warp& warp, Address address, Mask lanes, Mask wait_for_odd) {
+// An mbarrier tells only odd phases from even ones. It returns the lanes that may pass.
+Mask test_mbarrier(Warp& warp, Address address, Mask lanes, Mask wait_for_odd, MemoryOrder order) {
   Mbarrier& barrier = find_mbarrier(warp, address, lanes);
   const auto still_waiting = [&] {
     return lanes & (barrier.completed_phases % 2 == 1 ? wait_for_odd : ~wait_for_odd);
@@ -219,24 +220,24 @@ Mask test_mbarrier(Warp& warp, Address address, Mask lanes, Mask wait_for_odd) {
   }
   if (passing && warp.block.is_checked()) {
     use_mbarrier(warp, address, passing);
-    warp.block.tell(&Observer::on_pass, warp.here(passing), barrier.id);
+    warp.block.tell(&Observer::on_pass, warp.here(passing), barrier.id, order);
   }
   return passing;
 }
 
-void decode_mbarrier_wait(Decoder& decoder, bool is_shared) {
+void decode_mbarrier_wait(Decoder& decoder, bool is_shared, MemoryOrder order) {
   const bool by_parity = decoder.take("parity");
   decoder.output<bool>();
   decoder.address(is_shared);
   by_parity ? decoder.input<std::uint32_t>() : decoder.input<std::uint64_t>();
-  if (decoder.operands_left() > 0) decoder.skip_term();  // How long the hardware may wait.
+  if (decoder.operands_left() > 0) decoder.skip_term();  // This is how long the hardware may wait.
   run_for_each_mbarrier(decoder, [=](Warp& warp, const Instruction& i, Address address,
                                      Mask lanes) {
     const Mask wait_for_odd = lanes_where([&](int lane) {
       if (by_parity) return count_in(warp, i, lane) % 2 == 1;
       return std::bit_cast<MbarrierToken>(warp.read<std::uint64_t>(i.in(1))[lane]).phase % 2 == 1;
     });
-    const Mask passing = test_mbarrier(warp, address, lanes, wait_for_odd);
+    const Mask passing = test_mbarrier(warp, address, lanes, wait_for_odd, order);
     warp.write_predicate(i.out(0), (warp.read<bool>(i.out(0)).mask & ~lanes) | passing);
   });
 }
@@ -268,17 +269,18 @@ Mbarrier& use_mbarrier(Warp& warp, Address address, Mask lanes) {
 bool decode_mbarrier(Decoder& decoder) {
   if (!decoder.is("mbarrier")) return false;
   decoder.translator().program.has_mbarriers = true;
+  const MemoryOrder order = barrier_order_of(decoder);
   const bool is_shared = take_memory_modifiers(decoder).is_shared();
   if (decoder.take("init")) {
     decode_mbarrier_init(decoder, is_shared);
   } else if (decoder.take("inval")) {
     decode_mbarrier_inval(decoder, is_shared);
   } else if (const int arrival = decoder.take_one_of({"arrive", "arrive_drop"}); arrival >= 0) {
-    decode_mbarrier_arrive(decoder, is_shared, arrival == 1);
+    decode_mbarrier_arrive(decoder, is_shared, order, arrival == 1);
   } else if (const int change = decoder.take_one_of({"expect_tx", "complete_tx"}); change >= 0) {
     decode_mbarrier_bytes(decoder, is_shared, change == 0);
   } else if (decoder.take_one_of({"test_wait", "try_wait"}) >= 0) {
-    decode_mbarrier_wait(decoder, is_shared);
+    decode_mbarrier_wait(decoder, is_shared, order);
   } else if (decoder.take("pending_count")) {
     decoder.lanewise(
         [](std::uint64_t token) { return std::bit_cast<MbarrierToken>(token).pending_arrivals; });

@@ -34,11 +34,18 @@ MemoryModifiers take_memory_modifiers(Decoder& decoder) {
   return modifiers;
 }
 
+MemoryOrder barrier_order_of(Decoder& decoder) {
+  if (!decoder.has("relaxed")) return MemoryOrder::kAcquireRelease;
+  decoder.translator().program.has_relaxed_barriers = true;
+  return MemoryOrder::kRelaxed;
+}
+
 void skip_cache_policy(Decoder& decoder) {
   if (decoder.statement().name.find("cache_hint") != std::string_view::npos) decoder.skip_term();
 }
 
 void add_fence(Translator& translator, bool is_device_wide) {
+  translator.program.has_fences = true;
   translator.add({}, {}, TaintRule::kOwn, [=](Warp& warp, const Instruction&) {
     if (warp.block.is_checked())
       warp.block.tell(&Observer::on_fence, warp.here(warp.active), is_device_wide);

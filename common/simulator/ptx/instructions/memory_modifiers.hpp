@@ -1,6 +1,6 @@
 #pragma once
 
-// The modifiers that loads, stores, atomics and copies have in common.
+// This file has the modifiers that loads, stores, atomics and copies have in common.
 
 #include "common/simulator/ptx/decoder.hpp"
 
@@ -17,8 +17,11 @@ struct MemoryModifiers {
   bool is_shared() const { return space == Space::kShared; }
 };
 
-// Also takes the hints for the caches, which change nothing.
+// This also takes the hints for the caches, which change nothing.
 MemoryModifiers take_memory_modifiers(Decoder& decoder);
+
+// This is for an arrival or a wait at a barrier. Call it before the modifiers are taken.
+MemoryOrder barrier_order_of(Decoder& decoder);
 
 void skip_cache_policy(Decoder& decoder);  // The last operand, if the instruction has one.
 

@@ -1,4 +1,4 @@
-// Decodes mma, its sparse form mma.sp, and wmma.mma.
+// This file decodes mma, its sparse form mma.sp, and wmma.mma.
 
 #include "common/simulator/ptx/instructions/float_modifiers.hpp"
 #include "common/simulator/ptx/instructions/matrix_product.hpp"
@@ -12,7 +12,8 @@ struct ProductTypes {
 
 ProductTypes product_types(const Decoder& decoder) {
   const std::vector<Type>& types = decoder.types();
-  if (types.size() == 2) return {types[0], Type::kF16, Type::kF16, types[1]};  // As wmma may.
+  // wmma may leave two out.
+  if (types.size() == 2) return {types[0], Type::kF16, Type::kF16, types[1]};
   if (types.size() != 4) decoder.refuse();
   return {types[0], types[1], types[2], types[3]};
 }

@@ -1,4 +1,4 @@
-// mov, and the instructions that turn one kind of address into another.
+// This file has mov, and the instructions that turn one kind of address into another.
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/ptx/block.hpp"
@@ -7,7 +7,7 @@
 namespace course::sim::ptx {
 namespace {
 
-// mov.b64 %rd1, {%r1, %r2} and mov.b32 {low, high}, %r1
+// This decodes mov.b64 %rd1, {%r1, %r2} and mov.b32 {low, high}, %r1.
 template <class Whole>
 void decode_packing(Decoder& decoder) {
   const bool packs = decoder.length_of(1) > 1;

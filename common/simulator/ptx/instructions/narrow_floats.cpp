@@ -5,7 +5,7 @@
 namespace course::sim::ptx {
 namespace {
 
-// Whether a mode never makes the magnitude of a number of that sign larger.
+// This tells whether a mode never makes the magnitude of a number of that sign larger.
 bool truncates(Rounding rounding, bool is_negative) {
   return rounding == Rounding::kTowardsZero ||
          rounding == (is_negative ? Rounding::kUp : Rounding::kDown);

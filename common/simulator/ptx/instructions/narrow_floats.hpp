@@ -1,6 +1,6 @@
 #pragma once
 
-// Floating-point formats that C++ lacks, and rounding in each of PTX's directions.
+// This file has floating-point formats that C++ lacks, and rounding in each of PTX's directions.
 
 #include <algorithm>
 #include <bit>
@@ -9,10 +9,10 @@
 
 namespace course::sim::ptx {
 
-// .rn, .rz, .rm, .rp and .rna
+// These are .rn, .rz, .rm, .rp and .rna.
 enum class Rounding : std::uint8_t { kNearestEven, kTowardsZero, kDown, kUp, kNearestAway };
 
-// The layout of a format: a sign, a biased exponent and a fraction, as in IEEE 754.
+// This is the layout of a format: a sign, a biased exponent and a fraction, as in IEEE 754.
 struct FloatFormat {
   int exponent_bits, fraction_bits;
   bool has_infinity = true;  // E4M3 has none, and uses its top exponent for numbers too.
@@ -21,7 +21,8 @@ struct FloatFormat {
   constexpr std::uint64_t sign_bit() const {
     return std::uint64_t{1} << (exponent_bits + fraction_bits);
   }
-  constexpr std::uint64_t nan() const { return sign_bit() - 1; }  // The one that a GPU makes.
+  // This is the one that a GPU makes.
+  constexpr std::uint64_t nan() const { return sign_bit() - 1; }
   constexpr std::uint64_t smallest_normal() const { return std::uint64_t{1} << fraction_bits; }
   constexpr std::uint64_t largest() const {
     return has_infinity ? nan() - smallest_normal() : nan() - 1;

@@ -1,12 +1,13 @@
-// Instructions that see a register as two 16-bit integers or as four bytes. PTX calls most of them
-// video instructions. An operand that picks its own parts, such as %r1.b0, is not supported.
+// This file has instructions that see a register as two 16-bit integers or as four bytes. PTX calls
+// most of them video instructions. An operand that picks its own parts, such as %r1.b0, is not
+// supported.
 
 #include "common/simulator/ptx/instructions/integer_types.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
-// add, min and max on .u16x2 and .s16x2.
+// This decodes add, min and max on .u16x2 and .s16x2.
 void decode_integer_pair(Decoder& decoder) {
   const bool adds = decoder.is("add"), is_min = decoder.is("min");
   const IntegerField field(16, is_signed(decoder.type()));

@@ -1,5 +1,5 @@
-// printf in a kernel. nvcc packs the arguments into local memory, each aligned to its size, and
-// calls vprintf with the format and that address.
+// This file has printf in a kernel. nvcc packs the arguments into local memory, each aligned to its
+// size, and calls vprintf with the format and that address.
 
 #include <cstdio>
 #include <cstring>
@@ -49,7 +49,7 @@ std::string printed(const std::string& conversion, T value) {
   return text;
 }
 
-// "%-8.3f"
+// An example is "%-8.3f".
 std::string convert(std::string conversion, PrintfArguments& arguments) {
   if (conversion == "%%") return "%";
   for (std::size_t star = 0; (star = conversion.find('*')) != std::string::npos;)

@@ -1,4 +1,4 @@
-// suld.b and sust.b: reading and writing the bytes of a CUDA array, with no conversion.
+// suld.b and sust.b read and write the bytes of a CUDA array, with no conversion.
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 namespace course::sim::ptx {
 namespace {
 
-// What an access outside the surface does: it stops the kernel, it goes to the nearest place
-// inside, or it reads zeros and writes nothing.
+// This is what an access outside the surface does: it stops the kernel, it goes to the nearest
+// place inside, or it reads zeros and writes nothing.
 enum class SurfaceBoundary : std::uint8_t { kTrap, kClamp, kZero };
 
 struct SurfaceAccess {
@@ -23,7 +23,7 @@ struct SurfaceAccess {
   int width() const { return parts * part_bytes; }
 };
 
-// Returns 0 if the lane is to be left out.
+// This returns 0 if the lane is to be left out.
 Address surface_address(Warp& warp, const Instruction& instruction, const SurfaceAccess& access,
                         const Texture& surface, int lane) {
   const TextureGeometry& geometry = access.geometry;

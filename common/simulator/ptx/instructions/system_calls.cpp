@@ -41,7 +41,7 @@ void call_vprintf(Warp& warp, const Instruction& call) {
   }
 }
 
-// __assertfail(condition, file, line, function, size of a character)
+// This runs __assertfail(condition, file, line, function, size of a character).
 void call_assertfail(Warp& warp, const Instruction& call) {
   const int lane = first_lane(warp.active);
   warp.fail(Failure::Kind::kAssertion, read_string(warp, lane, pointer_in(warp, call, 0, lane)));
@@ -80,7 +80,7 @@ void decode_system_call(Decoder& decoder, std::string_view function) {
   if (const std::string misfit = function == "vprintf" ? misfit_of_format(decoder) : "";
       !misfit.empty()) {
     decoder.translator().add({}, {}, TaintRule::kOwn, [misfit](Warp& warp, const Instruction&) {
-      warp.announce({Mishap::Kind::kPrintfFormat, 0, misfit}, warp.active);
+      warp.announce({Misuse::Kind::kPrintfFormat, 0, misfit}, warp.active);
     });
   }
   constexpr std::array<std::pair<std::string_view, Handler>, 4> kCalls = {

@@ -61,7 +61,7 @@ void widen_entries(Type type, const std::uint32_t* words, int count, float* valu
   }
 }
 
-// The entries of a part of A or B, as the adder takes them.
+// These are the entries of a part of A or B, as the adder takes them.
 template <int kMostEntries>
 struct AdderInputs {
   AdderInputs(Type type, int least_exponent, const std::uint32_t* words, int count) {
@@ -73,11 +73,11 @@ struct AdderInputs {
   alignas(32) std::array<std::int16_t, kMostEntries> exponents;
 };
 
-// The pairs that are added to one column of D at once. A's entries come in whole columns.
+// These are the pairs that are added to one column of D at once. A's entries come in whole columns.
 struct AdderBlock {
   const float *a, *b;
   const std::int16_t *a_exponents, *b_exponents;
-  const std::uint8_t* rows_of_b;  // Null if A is dense.
+  const std::uint8_t* rows_of_b;  // It is null if A is dense.
   int size;
 };
 
@@ -166,8 +166,9 @@ class TensorCore {
     return static_cast<float>(std::trunc(sum / last_place) * last_place);
   }
 
-  // The same for a whole column, in floats and integers, so that the compiler can vectorise it. It
-  // returns false, and changes nothing, if some value is too large or too small for them.
+  // This does the same for a whole column, in floats and integers, so that the compiler can
+  // vectorise it. It returns false, and changes nothing, if some value is too large or too small
+  // for them.
   bool add_ordinary_block(const AdderBlock& block, float* sums) const {
     BandColumn<std::int16_t> largest;
     for_each_row(
@@ -227,7 +228,7 @@ class TensorCore {
   FloatAdder adder_;
   bool sums_halves_;
   int least_sum_exponent_;
-  int kept_bits_, sum_bits_;  // After the point: of each term, and of the sum.
+  int kept_bits_, sum_bits_;  // Each term, and the sum, keep so many bits after the point.
 };
 
 void add_integer_products(const IntegerAdder& adder, const BandProduct& product) {

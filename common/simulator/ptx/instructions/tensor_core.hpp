@@ -1,6 +1,6 @@
 #pragma once
 
-// The arithmetic of an H100's tensor core, which mma, wmma and wgmma share.
+// This file has the arithmetic of an H100's tensor core, which mma, wmma and wgmma share.
 //
 // Its floating-point adder does not round as IEEE 754 does:
 //
@@ -22,11 +22,11 @@ namespace course::sim::ptx {
 // A tensor core works on a band of this many rows of A and D.
 inline constexpr int kBandRows = 16;
 
-// D += A * B for one band. All three matrices are column-major, and each entry has a word of its
-// own, with the entry's bits at the bottom.
+// This is D += A * B for one band. All three matrices are column-major, and each entry has a word
+// of its own, with the entry's bits at the bottom.
 struct BandProduct {
-  int columns;  // Of B and D.
-  int depth;    // The columns of A that are stored.
+  int columns;  // B and D have this many.
+  int depth;    // These are the columns of A that are stored.
   const std::uint32_t *a, *b;
   std::uint32_t* d;
 
@@ -37,7 +37,7 @@ struct BandProduct {
 
 struct FloatAdder {
   Type a, b, c, d;  // D's words have the type `c` before the product, and `d` after it.
-  int block;        // The number of products that it adds at once.
+  int block;        // This is the number of products that it adds at once.
   bool negates = false;
 
   // An H100 has no mma for FP8. The compiler widens the factors to halves, adds their products
@@ -48,7 +48,7 @@ struct FloatAdder {
 struct IntegerAdder {
   Type a, b;
   bool saturates = false;
-  bool uses_xor = false;  // For single bits, instead of `and`.
+  bool uses_xor = false;  // Single bits may use it instead of `and`.
 };
 
 void add_products(const FloatAdder& adder, const BandProduct& product);
@@ -59,7 +59,7 @@ COURSE_WIDE_VECTORS void with_avx2(Function function) {
   function();
 }
 
-// Calls a copy of the function that is compiled for AVX2, if the processor has that.
+// This calls a copy of the function that is compiled for AVX2, if the processor has that.
 template <class Function>
 void with_widest_vectors(Function function) {
   has_wide_vectors() ? with_avx2(function) : function();

@@ -1,4 +1,4 @@
-// The instructions with which a kernel changes a tensor map: tensormap.replace, and
+// This file has the instructions with which a kernel changes a tensor map: tensormap.replace, and
 // tensormap.cp_fenceproxy, which copies one from shared to global memory.
 
 #include <cstring>

@@ -1,4 +1,5 @@
-// What a fetch makes of the texels that it has read. The rounding is that of a Hopper GPU.
+// This file has what a fetch makes of the texels that it has read. The rounding is that of a Hopper
+// GPU.
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +15,7 @@ bool reads_normalised(const Texture& texture) {
   return texture.sampling.readMode == cudaReadModeNormalizedFloat;
 }
 
-// The integer of 8 or 16 bits that stands for 1.
+// This gives the integer of 8 or 16 bits that stands for 1.
 int largest_integer(const TexelFormat& format) {
   return (1 << (8 * format.channel_bytes - format.is_signed())) - 1;
 }
@@ -68,7 +69,7 @@ float blend_integers(const TexelFormat& format, const Taps& taps, const StoredCh
 
 struct SquareSum {
   double value;
-  int exponent;  // Of its largest texel.
+  int exponent;  // This is that of its largest texel.
 };
 
 // The texels of a square are lined up under the largest, and cut off four bits after its last

@@ -1,6 +1,6 @@
 #pragma once
 
-// The operand that texture and surface instructions share: [object, {layer, x, y}].
+// This file has the operand that texture and surface instructions share: [object, {layer, x, y}].
 
 #include "common/simulator/memory/texture.hpp"
 #include "common/simulator/ptx/decoder.hpp"
@@ -8,10 +8,11 @@
 namespace course::sim::ptx {
 
 struct TextureGeometry {
-  int coordinates;  // Without the layer. A cube has three, which are a direction.
+  int coordinates;  // The layer does not count. A cube has three, which are a direction.
   bool is_layered = false, is_cube = false;
 
-  // Where things are among the inputs. The object is the first, and then comes the layer, if any.
+  // These say where things are among the inputs. The object is the first, and then comes the layer,
+  // if any.
   int first_coordinate() const { return is_layered ? 2 : 1; }
   int input_count() const { return first_coordinate() + coordinates; }
 };
@@ -19,11 +20,11 @@ struct TextureGeometry {
 TextureGeometry take_geometry(Decoder& decoder);
 void take_texture_operand(Decoder& decoder, const TextureGeometry& geometry, Type coordinate_type);
 
-// The object of a lane's first input. A bad handle ends the launch.
+// This gives the object of a lane's first input. A bad handle ends the launch.
 const Texture& texture_of_lane(Warp& warp, const Instruction& instruction, int lane,
                                Texture::Kind kind);
 
-// Calls visit(texture, lanes) for each object that the active lanes name. Mostly there is one.
+// This calls visit(texture, lanes) for each object that the active lanes name. Mostly there is one.
 template <class Function>
 void for_each_texture(Warp& warp, const Instruction& instruction, Texture::Kind kind,
                       Function visit) {

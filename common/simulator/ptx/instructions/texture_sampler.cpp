@@ -1,4 +1,5 @@
-// Which texels a fetch reads, and with what weights. The rounding is that of a Hopper GPU.
+// This file decides which texels a fetch reads, and with what weights. The rounding is that of a
+// Hopper GPU.
 
 #include "common/simulator/ptx/instructions/texture_sampler.hpp"
 

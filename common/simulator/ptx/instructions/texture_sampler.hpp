@@ -1,6 +1,6 @@
 #pragma once
 
-// What a texture unit does for one thread: it chooses some texels, and blends them.
+// This file has what a texture unit does for one thread: it chooses some texels, and blends them.
 
 #include <optional>
 #include <span>
@@ -12,9 +12,9 @@ namespace course::sim::ptx {
 // Weights and the places between texels have 8 bits after the point.
 inline constexpr int kWeightBits = 8, kWholeWeight = 1 << kWeightBits;
 
-// One texel's part in a result.
+// This is one texel's part in a result.
 struct Tap {
-  Address address;  // 0 for the border, which is in no memory.
+  Address address;  // It is 0 for the border, which is in no memory.
   int weight;
   int square = 0;  // The taps of one slice of one level are added up first.
 };
@@ -37,15 +37,16 @@ class Taps {
 struct TexturePlace {
   std::array<float, 3> coordinates = {};
   std::optional<unsigned> layer = {};
-  bool is_direction = false;  // From the middle of a cubemap.
+  bool is_direction = false;  // A direction starts from the middle of a cubemap.
   std::optional<float> level_of_detail = {};
 };
 
 Taps taps_to_sample(const Texture& texture, const TexturePlace& place);
-Taps taps_to_gather(const Texture& texture, const TexturePlace& place);  // tld4's four.
+Taps taps_to_gather(const Texture& texture, const TexturePlace& place);  // This gives tld4's four.
 Taps tap_at_index(const Texture& texture, std::array<std::int64_t, 3> index);
 
-using Texel = std::array<std::uint32_t, 4>;  // The bits of each channel, as a thread gets them.
+// These are the bits of each channel, as a thread gets them.
+using Texel = std::array<std::uint32_t, 4>;
 
 // Each of these takes the bytes of a texel, or null for the border.
 Texel read_texel(const Texture& texture, const std::byte* texel);

@@ -1,4 +1,4 @@
-// tex, tld4 and txq: reading through a texture object.
+// tex, tld4 and txq read through a texture object.
 
 #include "common/simulator/ptx/instructions/texture_operands.hpp"
 #include "common/simulator/ptx/instructions/texture_sampler.hpp"
@@ -8,9 +8,9 @@ namespace {
 
 struct TextureFetch {
   TextureGeometry geometry;
-  bool has_indices = false;  // Integers, as tex1Dfetch has, and not coordinates.
+  bool has_indices = false;  // tex1Dfetch has integers in place of coordinates.
   bool has_level = false;
-  int gathered_channel = -1;  // For tld4.
+  int gathered_channel = -1;  // Only tld4 has one.
 };
 
 // Linear memory is only for tex1Dfetch, and a box only for tex3D. Any other pairing gives zeros.

@@ -1,4 +1,4 @@
-// What a *warpgroup*, four neighbouring warps, does together: wgmma and setmaxnreg.
+// This file has what a *warpgroup*, four neighbouring warps, does together: wgmma and setmaxnreg.
 //
 // A wgmma gives its result at once, because nvcc moves its accumulators about before they are
 // waited for. The checks still know that it may run until then: see wgmma_guards.hpp and
@@ -7,7 +7,7 @@
 #include "common/simulator/ptx/async_state.hpp"
 #include "common/simulator/ptx/cluster.hpp"
 #include "common/simulator/ptx/instructions/wgmma_product.hpp"
-#include "common/simulator/ptx/taint_flow.hpp"
+
 #include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
@@ -29,7 +29,7 @@ std::span<const AsyncState::OfWarp> warpgroup_of(const Warp& warp) {
   return std::span(warp.block.async->warps).subspan(first, kWarpsInGroup);
 }
 
-// Ends the launch if a chunk lies outside every variable.
+// This ends the launch if a chunk lies outside every variable.
 AsyncOperation locate_operands(const Warp& warp, std::span<const std::uint32_t> chunks) {
   constexpr int kChunkBytes = 16;
   Block& block = warp.block;
@@ -38,18 +38,18 @@ AsyncOperation locate_operands(const Warp& warp, std::span<const std::uint32_t> 
   for (const std::uint32_t chunk : chunks) {
     const Address address = kSharedWindow + chunk;
     if (!region || address < region->start || address + kChunkBytes > region->end()) {
-      if (auto stray = block.memory.check({Action::kRead, kChunkBytes}, address, 0)) {
-        stray->hint =
+      if (auto invalid = block.memory.check({Action::kRead, kChunkBytes}, address, 0)) {
+        invalid->hint =
             "wgmma finds its operands by their descriptors. Check the start address, the "
             "leading and stride byte offsets, which all count 16 bytes, and the swizzle mode.";
-        block.tell(&Observer::on_stray_access, warp.here(kLaneBit[0]), *stray);
-        warp.fail(Failure::Kind::kStrayAccess);
+        block.tell(&Observer::on_invalid_access, warp.here(kLaneBit[0]), *invalid);
+        warp.fail(Failure::Kind::kInvalidAccess);
       }
       region = &*std::ranges::find_if(block.program.variables.shared,
                                       [&](const Region& one) { return one.contains(address); });
     }
     if (block.is_checked())
-      operation.ranges.push_back({region, address - region->start, kChunkBytes, Action::kRead});
+      operation.ranges.push_back({{region, address - region->start, kChunkBytes}, Action::kRead});
   }
   return operation;
 }
@@ -58,14 +58,7 @@ void check_descriptor(const Warp& warp, const Operand& descriptor) {
   if (warp.is_uniform<std::uint64_t>(descriptor)) return;
   const Values<std::uint64_t> values = warp.read<std::uint64_t>(descriptor);
   if (const Mask others = lanes_where([&](int lane) { return values[lane] != values[0]; }))
-    warp.announce({.kind = Mishap::Kind::kLanesDisagree, .cause = "a descriptor"}, others);
-}
-
-// The accumulators are the last inputs. A wgmma that starts its sums from zero does not read them.
-void announce_unset_inputs(Warp& warp, const Instruction& wgmma, bool reads_accumulators) {
-  const std::size_t count = wgmma.input_count - (reads_accumulators ? 0 : wgmma.output_count);
-  for (const Operand& input : wgmma.inputs().first(count)) announce_use(warp, input, Use::kOperand);
-  for (const Operand& accumulator : wgmma.outputs()) set_taint(warp, accumulator, {});
+    warp.announce({.kind = Misuse::Kind::kLanesDisagree, .cause = "a descriptor"}, others);
 }
 
 void decode_wgmma_product(Decoder& decoder) {
@@ -73,13 +66,17 @@ void decode_wgmma_product(Decoder& decoder) {
   decoder.run([product = WgmmaProduct(decoder)](Warp& warp, const Instruction& wgmma) {
     warpgroup_of(warp);
     if (!async_state_of(warp).has_wgmma_fence)
-      warp.announce({Mishap::Kind::kNoWgmmaFence}, warp.active);
+      warp.announce({Misuse::Kind::kNoWgmmaFence}, warp.active);
     const auto issued = product.issue(warp, wgmma);
-    if (warp.has_taints) announce_unset_inputs(warp, wgmma, issued.adds_to_d);
+
     if (!product.a_registers()) check_descriptor(warp, wgmma.in(0));
     check_descriptor(warp, wgmma.in(std::max(1, product.a_registers())));
     const std::vector<std::uint32_t> chunks = product.chunks(warp, issued);
-    const AsyncOperation operation = locate_operands(warp, chunks);
+    AsyncOperation operation = locate_operands(warp, chunks);
+    if (warp.block.is_checked()) {
+      operation.swizzled_tiles = product.swizzled_tiles(warp, issued, operation.ranges);
+      product.follow_unset_values(warp, wgmma, issued, operation.ranges);
+    }
     warp.block.tell(&Observer::on_warp_barrier, warp.here(warp.active));
     warp.block.tell(&Observer::on_async_start, warp.here(kLaneBit[0]), operation);
     product.multiply(warp, wgmma, issued, warp.block.memory.shared());
@@ -99,7 +96,8 @@ void commit_wgmma_group(Warp& warp) {
   const std::uint32_t group = ++async_state_of(warp).committed_wgmma_groups;
   warp.block.cluster.note_progress();
   warp.block.tell(&Observer::on_commit, warp.here(warp.active), Queue::kWgmmas);
-  warp.block.tell(&Observer::on_arrive, warp.here(warp.active), barrier_of_group(warp, group));
+  warp.block.tell(&Observer::on_arrive, warp.here(warp.active), barrier_of_group(warp, group),
+                  MemoryOrder::kAcquireRelease);
 }
 
 // Kernels let one thread release a stage for its whole warpgroup. So a wait ends only when all four
@@ -115,7 +113,8 @@ void wait_for_wgmma_groups(Warp& warp, unsigned left_pending) {
     if (warp.must_retry) return warp.block.async->waits.push_back({Wait::Kind::kWarpgroup, who});
     state.finished_wgmma_groups = group;
     warp.block.tell(&Observer::on_phase_complete, barrier_of_group(warp, group));
-    warp.block.tell(&Observer::on_pass, who, barrier_of_group(warp, group));
+    warp.block.tell(&Observer::on_pass, who, barrier_of_group(warp, group),
+                    MemoryOrder::kAcquireRelease);
   }
   warp.block.tell(&Observer::on_group_wait, who, GroupWait{Queue::kWgmmas, left_pending});
 }

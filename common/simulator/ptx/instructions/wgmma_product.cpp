@@ -3,14 +3,16 @@
 #include <cstring>
 
 #include "common/simulator/memory/matrix_descriptor.hpp"
+#include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/instructions/tensor_core.hpp"
+#include "common/simulator/ptx/taint_flow.hpp"
 #include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
 constexpr int kWidestWgmma = 256, kDeepestWgmma = 256;
-constexpr int kStoredRowBits = 256;  // Of A, whatever its type.
+constexpr int kStoredRowBits = 256;  // A row of A has this many, whatever its type.
 
 MatrixShape take_wgmma_shape(Decoder& decoder) {
   decoder.take("mma_async");
@@ -45,7 +47,8 @@ void unpack_chunk(const std::byte* chunk, std::uint32_t* entries, int step) {
 
 }  // namespace
 
-// Calls visit(address, line, k) for each chunk. The last two say which entry the chunk starts with.
+// This calls visit(address, line, k) for each chunk. The last two say which entry the chunk starts
+// with.
 template <class Function>
 void WgmmaProduct::SharedFactor::for_each_chunk(std::uint64_t descriptor, int first_line,
                                                 Function visit) const {
@@ -90,6 +93,45 @@ void WgmmaProduct::SharedFactor::read(std::span<const std::byte> shared_memory,
         to[i] = std::to_integer<std::uint32_t>(chunk[i / 8]) >> i % 8 & 1;
     });
   }
+}
+
+UnsetPlaces WgmmaProduct::SharedFactor::unset_lines(const Warp& warp,
+                                                    std::span<const AsyncRange> chunks) const {
+  const BlockMemory& memory = warp.block.memory;
+  const std::size_t entry_bytes = std::max(1, bits / 8);
+  UnsetPlaces unset;
+  auto next = chunks.begin();
+  for_each_chunk(0, 0, [&](std::uint32_t /*address*/, int first_line, int /*k*/) {
+    const RegionPart& chunk = *next++;
+    if (memory.count_set(chunk) == chunk.bytes) return;
+    for (std::size_t entry = 0; entry * entry_bytes < chunk.bytes; ++entry) {
+      const RegionPart part = chunk.part(entry * entry_bytes, entry_bytes);
+      const std::size_t line = first_line + (is_transposed ? entry : 0);
+      if (!unset.at(line) && memory.count_set(part) == 0)
+        unset.add(line, origin_of_unset(warp, 0, part));
+    }
+  });
+  return unset;
+}
+
+// A descriptor may start anywhere in the pattern's first row, since that is how a kernel steps
+// along K.
+std::optional<SwizzledTile> WgmmaProduct::SharedFactor::swizzled_tile(
+    std::uint64_t descriptor, const RegionPart& first_chunk) const {
+  const MatrixDescriptor matrix(descriptor);
+  const Swizzle swizzle = matrix.swizzle();
+  if (swizzle == Swizzle::kNone) return std::nullopt;
+  const std::uint32_t into_pattern =
+      (matrix.start() - matrix.pattern_shift()) % pattern_bytes_of(swizzle);
+  const std::uint32_t bytes_in_row = is_transposed ? kSwizzleChunkBytes : kStoredRowBits / 8;
+  // The swizzle may have moved the first chunk away from the tile's start.
+  const Region& region = *first_chunk.region;
+  const std::size_t region_start = shared_address::offset(region.start);
+  const std::size_t offset = std::max<std::size_t>(matrix.start(), region_start) - region_start;
+  return SwizzledTile{{&region, offset, first_chunk.bytes},
+                      swizzle,
+                      into_pattern + bytes_in_row <= row_bytes_of(swizzle),
+                      matrix.pattern_shift()};
 }
 
 WgmmaProduct::WgmmaProduct(Decoder& decoder)
@@ -153,6 +195,45 @@ std::vector<std::uint32_t> WgmmaProduct::chunks(const Warp& warp, const Issued& 
   if (!a_is_in_registers_) shared_a_.for_each_chunk(issued.a_descriptor, first_row_of(warp), add);
   shared_b_.for_each_chunk(issued.b_descriptor, 0, add);
   return addresses;
+}
+
+// Only the first warp of a warpgroup reads the first rows of A, so it stands for all four.
+std::vector<SwizzledTile> WgmmaProduct::swizzled_tiles(const Warp& warp, const Issued& issued,
+                                                       std::span<const AsyncRange> chunks) const {
+  std::vector<SwizzledTile> tiles;
+  if (first_row_of(warp) > 0) return tiles;
+  if (const auto a = shared_a_.swizzled_tile(issued.a_descriptor, chunks.front()))
+    tiles.push_back(*a);
+  if (const auto b = shared_b_.swizzled_tile(issued.b_descriptor,
+                                             chunks.last(shared_b_.chunk_count()).front()))
+    tiles.push_back(*b);
+  return tiles;
+}
+
+void WgmmaProduct::follow_unset_values(Warp& warp, const Instruction& instruction,
+                                       const Issued& issued,
+                                       std::span<const AsyncRange> chunks) const {
+  const std::span<const Operand> inputs = instruction.inputs();
+  const std::size_t first_accumulator = inputs.size() - instruction.output_count;
+  for (std::size_t i = a_registers(); warp.has_taints && i < first_accumulator; ++i)
+    announce_use(warp, inputs[i], Use::kOperand);
+
+  UnsetFactors unset;
+  if (a_is_in_registers_) {
+    for_each_unset_entry(warp, a_, inputs.data(), [&](int index, const UnsetOrigin& origin) {
+      unset.rows_of_a.add(index % kBandRows, origin);
+    });
+  } else {
+    unset.rows_of_a = shared_a_.unset_lines(warp, chunks);
+  }
+  unset.columns_of_b = shared_b_.unset_lines(warp, chunks.last(shared_b_.chunk_count()));
+  if (issued.adds_to_d)
+    for_each_unset_entry(warp, d_, &inputs[first_accumulator],
+                         std::bind_front(&UnsetPlaces::add, &unset.entries_of_c));
+  if (unset.empty()) return clear_taints(warp, instruction.outputs());
+  taint_fragment(warp, d_, instruction.outputs(), [&](int index) {
+    return unset.in_result(index, index % kBandRows, index / kBandRows);
+  });
 }
 
 void WgmmaProduct::read_a(const Warp& warp, const Issued& issued,

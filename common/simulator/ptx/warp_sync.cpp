@@ -1,4 +1,4 @@
-// The part of the WarpRunner in which lanes wait for one another: at a shuffle, a vote,
+// This is the part of the WarpRunner in which lanes wait for one another: at a shuffle, a vote,
 // __syncwarp() or an instruction for the tensor cores.
 
 #include <algorithm>
@@ -30,13 +30,13 @@ void WarpRunner::offer() {
   if (value.width == Operand::Width::k64) leave(warp.read<std::uint64_t>(value));
 
   const Values<Mask> masks = warp.read<Mask>(instruction.inputs().back());
-  const Mask strangers = warp.active & lanes_where([&](int l) { return !has_lane(masks[l], l); });
-  if (strangers)
-    warp.announce({Mishap::Kind::kLaneNotInMask, masks[first_lane(strangers)]}, strangers);
+  const Mask not_in_mask = warp.active & lanes_where([&](int l) { return !has_lane(masks[l], l); });
+  if (not_in_mask)
+    warp.announce({Misuse::Kind::kLaneNotInMask, masks[first_lane(not_in_mask)]}, not_in_mask);
 }
 
-// Returns false if the lanes have to run the instruction again in their next turn.
-bool WarpRunner::run_meeting(Mask met) {
+// This returns false if the lanes have to run the instruction again in their next turn.
+bool WarpRunner::run_warp_sync(Mask met) {
   const Instruction& instruction = *warp.instruction;
   if (instruction.flow == Flow::kWholeWarp && warp.active != kAllLanes)
     warp.fail(Failure::Kind::kWarpApart);
@@ -48,15 +48,15 @@ bool WarpRunner::run_meeting(Mask met) {
   return !std::exchange(warp.must_retry, false);
 }
 
-// Lets one group of waiting lanes go on, if it is complete. Returns whether there was one.
-bool WarpRunner::release_meeting() {
+// This lets one group of waiting lanes go on, if it is complete. It returns whether there was one.
+bool WarpRunner::release_warp_sync() {
   for (const Path& leader : paths_) {
-    if (leader.state != State::kAtMeeting) continue;
+    if (leader.state != State::kAtWarpSync) continue;
     enter(*leader.frame);
     const Mask awaited = awaited_by(*leader.next, leader.lanes);
     const auto belongs = [&](const Path& path) {
       return &path == &leader ||
-             (path.state == State::kAtMeeting && path.next->flow == Flow::kMeeting &&
+             (path.state == State::kAtWarpSync && path.next->flow == Flow::kWarpSync &&
               path.next->run == leader.next->run && (path.lanes & awaited));
     };
     std::vector<Path> group, others;
@@ -70,7 +70,7 @@ bool WarpRunner::release_meeting() {
     paths_ = group;
     for_each_path([&] { offer(); });
     bool is_done = true;
-    for_each_path([&] { is_done = run_meeting(met); });
+    for_each_path([&] { is_done = run_warp_sync(met); });
     paths_ = others;
     for (const Path& path : group)
       add_path(

@@ -1,0 +1,27 @@
+#pragma once
+
+// These are what one launch hands on to the next, for the check in dependent_launch.hpp.
+
+#include <set>
+
+#include "common/simulator/memory/footprint.hpp"
+
+namespace course::sim {
+
+// This kernel may still be using those bytes when a dependent kernel starts.
+struct UnfinishedKernel {
+  std::string name;
+  Code launched_at;
+  std::vector<Footprint> footprints;
+
+  bool operator==(const UnfinishedKernel&) const = default;
+};
+
+// This says how soon a kernel lets its dependents start. Without griddepcontrol.launch_dependents,
+// they start when its threads have ended, though its stores may not be visible yet.
+struct DependentsStart {
+  bool is_before_own_wait = true;  // Then they may overlap the kernels before it too.
+  std::set<const Region*> arrays_read_later = {};
+};
+
+}  // namespace course::sim

@@ -1,0 +1,50 @@
+#include "common/simulator/runtime/dependent_launches.hpp"
+
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/clusters.hpp"
+#include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/timeline.hpp"
+
+namespace course::sim {
+namespace {
+
+struct LatestKernels {
+  Milestone progress;  // The stream had got so far with the last of them.
+  std::vector<UnfinishedKernel> kernels;
+};
+
+LatestKernels& latest_kernels_in(cudaStream_t stream) {
+  static auto& all = *new std::map<const CUstream_st*, LatestKernels>;
+  return all[&Timeline::instance().stream(stream)];
+}
+
+}  // namespace
+
+// Programmatic dependent launch came with clusters, in compute capability 9.0.
+std::vector<UnfinishedKernel> kernels_overlapped_by(const Launch& launch, cudaStream_t stream) {
+  if (!launch.shape.may_start_early || !has_clusters(current_gpu())) return {};
+  const CUstream_st& own = Timeline::instance().stream(stream);
+  const LatestKernels& latest = latest_kernels_in(stream);
+  const bool follows_kernel = latest.progress.of(own.number) == own.progress.of(own.number);
+  if (!follows_kernel || Timeline::instance().host_knows(latest.progress)) return {};
+  return latest.kernels;
+}
+
+void note_latest_kernel(cudaStream_t stream, const Launch& launch,
+                        const std::vector<Footprint>& footprints, const DependentsStart& start) {
+  UnfinishedKernel kernel{launch.kernel->name(), launch.code, {}};
+  for (const Footprint& footprint : footprints) {
+    const Region* array = GlobalMemory::instance().find(footprint.ranges.front().start);
+    if (footprint.action != Action::kRead || start.arrays_read_later.contains(array))
+      kernel.footprints.push_back(footprint);
+  }
+  LatestKernels& latest = latest_kernels_in(stream);
+  latest = {Timeline::instance().stream(stream).progress, {}};
+  if (start.is_before_own_wait) latest.kernels = launch.overlapped;
+  std::erase(latest.kernels, kernel);  // A loop launches the same kernel again and again.
+  latest.kernels.insert(latest.kernels.begin(), std::move(kernel));
+}
+
+void forget_latest_kernel(cudaStream_t stream) { latest_kernels_in(stream) = {}; }
+
+}  // namespace course::sim
