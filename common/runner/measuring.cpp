@@ -24,6 +24,7 @@ Measuring::Measuring(const Chapter& chapter, const Options& options)
            .simulation = {.loop_limit = options.loop_limit}} {
   if (options.ragged) return;
   how_.simulation.mode = sim::Recording::kProfile;
+  how_.simulation.inspection = options.inspection;
   how_.simulation.gpu = &sim::gpu_named(options.gpu);
 }
 

@@ -60,12 +60,17 @@ void validate(const Chapter& chapter, const Options& options) {
   require_known(options.tables, tables, "table");
   require_known(options.steps, steps, "step");
 
-  if (!kSimulated &&
-      (options.asks_for_counters() || !options.report.empty() || options.gpu != Options{}.gpu)) {
-    throw InputError(fmt::format(
-        "counters and estimates come from the simulator, and this is the gpu build; use "
-        "./course run {} with the same options, or see docs/profiling.md",
-        chapter.name.substr(0, 2)));
+  sim::require_valid(options.inspection);
+  if (!options.inspection.shows.empty() && options.steps.size() != 1)
+    throw InputError("--show needs one --step, to say whose line it means");
+
+  if (!kSimulated && (options.asks_for_counters() || options.inspection.is_wanted() ||
+                      options.gpu != Options{}.gpu)) {
+    throw InputError(
+        fmt::format("counters and estimates come from the simulator, as do variables, and this is "
+                    "the gpu build; use ./course run {} with the same options, or see "
+                    "docs/profiling.md",
+                    chapter.name.substr(0, 2)));
   }
   for (const auto& [path, extension] : {std::pair{options.csv, ".csv"},
                                         {options.counters, ".csv"},
@@ -121,7 +126,10 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
   auto* limit =
       app.add_option("--loop-limit", options.loop_limit, "Loop trips after which a block is stuck")
           ->check(whole_number());
-  for (auto* option : {profile, counters, draw, gpu, report})
+  auto* show = sim::add_inspection_options(app, options.inspection);
+  for (const char* name : {"--show", "--block", "--launch", "--thread", "--visit"})
+    app.get_option(name)->group("On the simulator");
+  for (auto* option : {profile, counters, draw, gpu, report, show})
     option->excludes(untraced, ragged, bench);
   once->excludes(gpu, report);
   for (auto* option : {untraced, profile, counters, draw, line, gpu, report, limit})
@@ -133,7 +141,7 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
                          ? app.add_flag(argument.name, argument.help)
                          : app.add_option(argument.name, argument.help)->type_name(argument.value);
       option->group(mode.heading)
-          ->excludes(size, bench, ragged, csv, plot, profile, counters, draw, gpu, report);
+          ->excludes(size, bench, ragged, csv, plot, profile, counters, draw, gpu, report, show);
     }
   }
 
@@ -149,6 +157,7 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
     options.steps = chapter.highlight.steps;
     options.sizes = chapter.highlight.sizes;
   }
+  options.inspection.records_playback = !options.report.empty();
   validate(chapter, options);
   return options;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/simulator/simulator.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
@@ -28,6 +29,7 @@ struct Options {
   std::string counters, draw, report;
   std::string gpu = "h100";
   int line = 0;
+  sim::InspectionOptions inspection;
 
   bool estimates() const { return !once && !ragged && !untraced; }
   bool asks_for_counters() const { return profile || !counters.empty() || !draw.empty(); }

@@ -62,6 +62,11 @@ class Run {
       write_file(options_.counters, counter_table(launches_).to_csv());
     if (!options_.report.empty()) write_file(options_.report, to_page(chapter_.name, page_));
     if (!options_.draw.empty()) write_file(options_.draw, draw(launches_, options_.line));
+    const sim::ShownText shown = sim::describe_shown(options_.inspection, page_.shown);
+    fmt::print("{}", shown.tables);
+    std::fflush(stdout);
+    std::ranges::for_each(shown.errors, print_error);
+    if (!shown.errors.empty()) return kBadInput;
     return failed_ ? kWrongResult : kSuccess;
   }
 
@@ -180,6 +185,8 @@ class Run {
     }
     page_.findings.insert(page_.findings.end(), outcome.report.findings.begin(),
                           outcome.report.findings.end());
+    std::ranges::copy(outcome.report.shown, std::back_inserter(page_.shown));
+    std::ranges::copy(outcome.report.playbacks, std::back_inserter(page_.playbacks));
     const std::string trouble = describe_trouble(outcome, chapter_.name + "/" + step->name);
     std::fflush(stdout);
     if (!trouble.empty()) fmt::print(stderr, "\n{}", trouble);

@@ -16,6 +16,21 @@ endforeach()
 file(CONFIGURE OUTPUT gpu_files.inc CONTENT "@gpu_texts@" @ONLY)
 set_source_files_properties(gpus/gpus.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
+# So are the style and the scripts of the playback, which go inside the page of --report.
+function(embed_playback_files name)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/report/playback/" OUTPUT_VARIABLE files)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(texts "")
+  foreach(file IN LISTS files)
+    file(READ "${file}" text)
+    string(APPEND texts "R\"embedded(${text})embedded\"\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name} CONTENT "@texts@" @ONLY)
+endfunction()
+embed_playback_files(playback_style.inc playback.css)
+embed_playback_files(playback_script.inc state.js elements.js source.js grids.js lanes.js controls.js player.js)
+set_source_files_properties(report/playback_view.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
 if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds them.
   set(programs features scheduling patterns groups_and_graphs runtime_calls)
@@ -73,13 +88,14 @@ target_include_directories(course-nvcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(course-nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/bin")
 
 simulator_part(memory HOT memory/*.cpp)
-simulator_part(ptx HOT ptx/accesses.cpp ptx/block*.cpp ptx/calls.cpp ptx/cluster.cpp ptx/meetings.cpp
+simulator_part(ptx HOT ptx/accesses.cpp ptx/block*.cpp ptx/calls.cpp ptx/cluster.cpp
                        ptx/taint_flow.cpp ptx/warp*.cpp ptx/non_finite.cpp ptx/row_checks.cpp)
 simulator_part(translation COLD ptx/*.cpp)
 simulator_part(instructions HOT ptx/instructions/*.cpp)
 simulator_part(sass HOT sass/*.cpp)
 simulator_part(checks HOT checks/*.cpp)
 simulator_part(estimate HOT estimate/*.cpp)
+simulator_part(inspect COLD inspect/*.cpp runtime/inspect_phase.cpp)
 simulator_part(hooks HOT runtime/*hooks.cpp)
 simulator_part(runtime COLD runtime/*.cpp)
 target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUDE_DIR}")
@@ -87,9 +103,10 @@ target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUD
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
 
-set(parts compiler listings memory ptx translation instructions sass checks estimate hooks runtime)
+set(parts compiler listings memory ptx translation instructions sass checks estimate inspect hooks runtime)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:course_sim_\\0>")
-course_library(course_simulator ${parts} LINK course_reports course_cuda_headers "${COURSE_DW_LIBRARY}" ${CMAKE_DL_LIBS} -pthread)
+course_library(course_simulator ${parts} LINK course_reports course_lexer course_cuda_headers "${COURSE_DW_LIBRARY}"
+                                             ${CMAKE_DL_LIBS} -pthread)
 
 if(NOT COURSE_PROGRAMS)
   return()
@@ -100,9 +117,9 @@ course_cold(course_no_simulator)
 
 # Users' programs are linked with this one library, under the names that Toolkit.cmake gives it.
 simulator_part(cublas HOT runtime/cublas/*.cpp)
-simulator_part(session COLD tool/session.cpp)
+simulator_part(session COLD tool/session.cpp tool/embedding.cpp)
 add_library(course_runtime SHARED ${parts})
-target_link_libraries(course_runtime PRIVATE course_sim_cublas course_sim_session course_reports
+target_link_libraries(course_runtime PRIVATE course_sim_cublas course_sim_session course_reports course_lexer
                                              "${COURSE_DW_LIBRARY}" ${CMAKE_DL_LIBS} -pthread)
 target_link_options(course_runtime PRIVATE LINKER:--no-undefined)
 set_target_properties(course_runtime PROPERTIES NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/lib64")

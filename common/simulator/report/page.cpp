@@ -10,6 +10,7 @@
 #include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/report/playback_view.hpp"
 #include "common/simulator/report/roofline.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/markup.hpp"
@@ -176,6 +177,9 @@ std::string to_page(std::string_view title, const Report& report) {
       tag("title", title) + fmt::format("<style>{}</style>\n", kStyle) + tag("h1", title);
   if (report.launches.size() > 1) html += to_html(estimate_table(report.launches));
 
+  // A bug matters more than an estimate, so its playback comes first.
+  const bool opens_with_playback = has_playback_of_finding(report);
+  if (opens_with_playback) html += playback_view(report);
   if (!report.launches.empty() || !report.findings.empty()) html += "<h2>Findings</h2>\n";
   if (!report.launches.empty() && report.findings.empty())
     html += tag("p", "There were " + describe_no_findings(report) + '.');
@@ -204,6 +208,7 @@ std::string to_page(std::string_view title, const Report& report) {
             "</p>" + source_view(lines_of(*launch), sources);
   }
   if (left_out > 0) html += tag("p", fmt::format("{} more launches are left out.", left_out));
+  if (!opens_with_playback) html += playback_view(report);
   return html;
 }
 

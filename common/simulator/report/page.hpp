@@ -6,7 +6,8 @@
 
 namespace course::sim {
 
-// All that a run has shown, as one web page that needs no other file and runs no script.
+// All that a run has shown, as one web page that needs no other file. Its only script is that of
+// the playback, if the report has one.
 std::string to_page(std::string_view title, const Report& report);
 
 // The same page, with this text below its title.

@@ -2,6 +2,7 @@
 //   cost    replays the machine code, for counters and an estimate;
 //   check   runs the debug PTX, and looks for bugs;
 //   run     runs the optimised PTX. Only this one leaves anything in memory.
+// If the user asks to look inside a block, an InspectPhase comes between the last two.
 
 #include "common/simulator/runtime/launch.hpp"
 
@@ -10,9 +11,11 @@
 #include "common/simulator/runtime/check_phase.hpp"
 #include "common/simulator/runtime/cost_phase.hpp"
 #include "common/simulator/runtime/errors.hpp"
+#include "common/simulator/runtime/inspect_phase.hpp"
 #include "common/simulator/runtime/progress.hpp"
 #include "common/simulator/runtime/run_phase.hpp"
 #include "common/simulator/runtime/sampling.hpp"
+#include "common/simulator/runtime/watch_phase.hpp"
 
 namespace course::sim {
 namespace {
@@ -36,7 +39,7 @@ Spending& spending_of(const Recording& recording) {
 
 cudaError_t error_of(const Failure& failure) {
   switch (failure.kind) {
-    case Failure::Kind::kStrayAccess:
+    case Failure::Kind::kInvalidAccess:
     case Failure::Kind::kStackOverflow:
       return cudaErrorIllegalAddress;
     case Failure::Kind::kMisalignedAddress:
@@ -74,6 +77,7 @@ class Phases {
   }
 
   LaunchResult run_recorded(Recording& recording) {
+    if (recording.options.inspection.is_wanted()) inspection_.emplace(launch_, say_, recording);
     const LaunchCounters counters = in_mode_of(recording);
     recording.report.launches.push_back(counters);
     if (recording.options.after_launch) recording.options.after_launch(counters);
@@ -95,7 +99,9 @@ class Phases {
       case Recording::kProfile:
         return profile(recording);
       default:
-        LaunchCounters counters = describe_launch(launch_, *recording.options.gpu);
+        LaunchCounters counters = recording.options.also_estimates
+                                      ? estimate_launch(launch_, arrays_, recording).counters
+                                      : describe_launch(launch_, *recording.options.gpu);
         CheckPlan plan;
         if (recording.options.mode == Recording::kSpotCheck)
           plan.budget = spending_of(recording).on_checks.for_launch(*launch_.kernel);
@@ -148,6 +154,7 @@ class Phases {
                spending.checks_without_results[launch_.kernel]++ < kChecksWithoutResults) {
       check(recording, {budget}, cost.counters);
     }
+    if (inspection_) inspection_->before_results();
     if (cost.stray_access && !has_found_errors()) report_stray_access(*cost.stray_access);
     if (is_long && !is_partial) report_unfinished_block();
     GlobalMemory::instance().take_all_as_set();
@@ -184,6 +191,7 @@ class Phases {
   }
 
   CheckResult check_and_run(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
+    announce_watched_writes(launch_, say_, plan.budget.has_value());
     CheckResult checked = check(recording, plan, counters);
     run_after(checked, recording);
     return checked;
@@ -194,6 +202,7 @@ class Phases {
     std::uint64_t instructions = 0;
     if (!checked.failure) {
       instructions = run(checked.has_strayed ? checked.checked : BlockSet{});
+      if (inspection_) inspection_->after_results();
     } else if (checked.has_printed && checked.failure->kind != Failure::Kind::kEndlessLoop) {
       run_for_results(launch_, say_, {blocks_in(launch_.shape)});
     }
@@ -203,7 +212,10 @@ class Phases {
   CheckResult check(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
     CheckResult checked = check_for_bugs(launch_, say_, plan);
     result_.footprints = std::move(checked.footprints);
+    result_.signals_host = checked.signals_host;
+    result_.dependents_start = std::move(checked.dependents_start);
     if (checked.failure) fail_with(*checked.failure);
+    if (inspection_) inspection_->before_results();
     recording.report.tensor_multiply_adds += checked.tensor_multiply_adds;
     recording.report.full_dp4as += checked.full_dp4as;
     recording.report.unit_work += checked.unit_work;
@@ -233,6 +245,7 @@ class Phases {
   const Launch& launch_;
   const Arrays arrays_;
   const Phrases say_;
+  std::optional<InspectPhase> inspection_;
   LaunchResult result_;
 };
 

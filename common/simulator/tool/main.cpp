@@ -25,6 +25,7 @@ namespace {
 
 struct Options {
   NvccArguments nvcc;
+  InspectionOptions inspection;
   std::string csv, draw, report, gpu = "h100";
   std::uint64_t loop_limit = Recording::kDefaultLoopLimit;
   int line = 0;
@@ -89,9 +90,11 @@ bool parse(Options& options, std::span<char*> words) {
       app.add_option("--gpu", options.gpu, "Estimate for this GPU: " + join(gpu_names(), ", "))
           ->type_name("NAME")
           ->excludes(untraced);
-  app.add_option("--report", options.report, "Estimate, and write it all as one web page")
+  app.add_option("--report", options.report,
+                 "Estimate, and write it all as one web page, with a playback of a block")
       ->type_name("F.html")
       ->excludes(untraced);
+  add_inspection_options(app, options.inspection)->excludes(untraced);
   app.add_flag("--sass", options.sass,
                "Show the machine code beside the source; alone, it runs nothing");
   app.add_flag("--ptx", options.ptx, "The same for PTX");
@@ -103,6 +106,8 @@ bool parse(Options& options, std::span<char*> words) {
   if (!parse_command_line(app, static_cast<int>(sorted.ours.size()), sorted.ours.data()))
     return false;
 
+  options.inspection.records_playback = !options.report.empty();
+  require_valid(options.inspection);
   options.nvcc = read_nvcc_arguments(sorted.for_nvcc);
   if (options.nvcc.goal != NvccArguments::kProgram)
     throw InputError(
@@ -132,6 +137,11 @@ void export_options(const Options& options) {
   pass(session::kLoopLimit, std::to_string(options.loop_limit));
   pass(session::kProfile, options.profile ? "1" : "");
   pass(session::kReport, checked(options.report, ".html"));
+  pass(session::kShow, join(options.inspection.shows, "\n"));
+  pass(session::kBlock, options.inspection.block);
+  pass(session::kThread, options.inspection.thread);
+  pass(session::kVisit, options.inspection.visit);
+  pass(session::kLaunch, options.inspection.launch);
   pass(session::kSource, std::filesystem::path(options.nvcc.sources[0]).filename());
   pass(session::kGpu, std::string(gpu_named(options.gpu).name));
   pass(session::kMode, options.untraced ? session::kBoundsOnly : std::to_string(options.mode()));
@@ -188,7 +198,10 @@ void show_code(const Options& options, const Built& built) {
 void require_linked(const Finished& linker, const std::string& source) {
   if (linker.status == 0) return fmt::print(stderr, "{}", linker.output);
   if (mentions(linker.output, "undefined reference to `main'"))
-    throw InputError(fmt::format("'{}' has no main(); add one that launches the kernel", source));
+    throw InputError(
+        fmt::format("'{0}' has no main(); add one, or launch its kernels from Python with "
+                    "kernel_course.load(\"{0}\"): see docs/python.md",
+                    source));
   const std::string lacking = what_is_lacking(linker.output);
   fmt::print(stderr, "{}", lacking.empty() ? linker.output : lacking);
   if (lacking.empty() && mentions(linker.output, "ndefined reference to"))
@@ -219,7 +232,7 @@ int simulate(std::span<char*> words) {
   const Built built = compile_all(options, folder);
   if (options.sass || options.ptx) {
     show_code(options, built);
-    if (!options.estimate && !options.counts()) return kSuccess;
+    if (!options.estimate && !options.counts() && !options.inspection.is_wanted()) return kSuccess;
   }
 
   Command command{folder / std::filesystem::path(options.nvcc.sources[0]).stem()};

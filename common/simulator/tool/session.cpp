@@ -24,6 +24,7 @@
 #include "common/simulator/runtime/timeline.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
+#include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim::session {
@@ -32,6 +33,19 @@ namespace {
 std::uint64_t number(const char* variable, std::uint64_t usual) {
   const char* value = std::getenv(variable);
   return value ? std::strtoull(value, nullptr, 10) : usual;
+}
+
+InspectionOptions inspection_options() {
+  const auto text = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return std::string(value ? value : "");
+  };
+  return {.shows = std::getenv(kShow) ? split(text(kShow), '\n') : std::vector<std::string>{},
+          .block = text(kBlock),
+          .thread = text(kThread),
+          .visit = text(kVisit),
+          .launch = text(kLaunch),
+          .records_playback = std::getenv(kReport) != nullptr};
 }
 
 // With bounds checks alone there is no Recording, and only the findings are kept.
@@ -127,6 +141,8 @@ int summarise(const Report& report) {
   if (std::getenv(kProfile) && !estimates) {
     for (const LaunchCounters& launch : report.launches) fmt::print("\n{}", profile(launch));
   }
+  const ShownText shown = describe_shown(inspection_options(), report.shown);
+  fmt::print("{}", shown.tables);
   std::fflush(stdout);
   print_notes(report, estimates);
   if (!estimates) print_coverage(report);
@@ -147,6 +163,8 @@ int summarise(const Report& report) {
   if (const char* path = std::getenv(kDraw)) {
     write_file(path, draw(report.launches, static_cast<int>(number(kLine, 0))));
   }
+  std::ranges::for_each(shown.errors, print_error);
+  if (!shown.errors.empty()) return kBadInput;
   if (std::ranges::count(report.findings, Fault::kUnsupported, &Finding::fault)) return kBadInput;
   return report.has_errors() ? kWrongResult : kSuccess;
 }
@@ -178,7 +196,8 @@ void finish_at_abort(int signal) {
   new Recording({.loop_limit = number(kLoopLimit, Recording::kDefaultLoopLimit),
                  .mode = static_cast<Recording::Mode>(number(kMode, Recording::kSpotCheck)),
                  .gpu = gpu ? &gpu_named(gpu) : &gpu_named(),
-                 .after_launch = show_estimate});
+                 .after_launch = show_estimate,
+                 .inspection = inspection_options()});
 }
 
 }  // namespace

@@ -13,6 +13,11 @@ constexpr const char* kCsv = "COURSE_SIM_CSV";
 constexpr const char* kDraw = "COURSE_SIM_DRAW";
 constexpr const char* kLine = "COURSE_SIM_LINE";
 constexpr const char* kReport = "COURSE_SIM_REPORT";
+constexpr const char* kShow = "COURSE_SIM_SHOW";  // It has a line for each --show.
+constexpr const char* kBlock = "COURSE_SIM_BLOCK";
+constexpr const char* kThread = "COURSE_SIM_THREAD";
+constexpr const char* kVisit = "COURSE_SIM_VISIT";
+constexpr const char* kLaunch = "COURSE_SIM_LAUNCH";
 constexpr const char* kGpu = "COURSE_SIM_GPU";
 constexpr const char* kSource = "COURSE_SIM_SOURCE";  // Only `./course sim` sets this.
 

@@ -1,0 +1,72 @@
+#pragma once
+
+// Reads the values that one thread sees, and puts them into words. It changes nothing, and no check
+// hears of it.
+
+#include "common/simulator/checks/phrases.hpp"
+#include "common/simulator/inspect/instrumented_program.hpp"
+
+namespace course::sim::inspect {
+
+inline constexpr std::string_view kNotSet = "?";
+
+struct Value {
+  struct InMemory {
+    Address address;
+  };
+  using Bytes = std::vector<std::byte>;
+  struct Words {  // In the place of a value: that it is not set, for example.
+    std::string text;
+  };
+
+  const DataType* type;
+  std::variant<InMemory, Bytes, Words> content;
+
+  static Value of_bits(const DataType& type, std::uint64_t bits);
+  Value part(const DataType& part_type, std::ptrdiff_t offset) const;
+};
+
+// An element of an array, under the name that the kernel has for the array.
+struct NamedPlace {
+  std::string array;
+  Layout layout;
+  std::ptrdiff_t offset;
+};
+
+NamedPlace name_place(const Arrays& arrays, const Region& region, std::ptrdiff_t offset);
+
+class ThreadView {
+ public:
+  ThreadView(const InstrumentedProgram& program, ptx::Block& block, const Arrays& arrays,
+             WarpFrame frame, int lane)
+      : program_(program), block_(block), arrays_(arrays), frame_(frame), lane_(lane) {}
+
+  Value value_of(const Variable& variable) const;
+  std::optional<Value> built_in(std::string_view name) const;  // threadIdx and the like.
+
+  // Fetches a number or a pointer from memory. The result has Bytes, or else Words that say why
+  // not.
+  Value load(const Value& value) const;
+  Value pointee(const Value& pointer, std::int64_t index = 0) const;
+  Value through_reference(const Value& value) const;
+
+  // Of an array or a struct, it prints only so many numbers.
+  std::string text_of(const Value& value, int most_numbers) const;
+
+ private:
+  std::optional<Access> locate(Address address, std::size_t bytes) const;
+  void print(const Value& value, int& numbers_left, std::string& text) const;
+  std::string text_of_number(const Value& loaded) const;
+  std::string text_of_pointer(Address address, const DataType& pointee) const;
+
+  const InstrumentedProgram& program_;
+  ptx::Block& block_;
+  const Arrays& arrays_;
+  WarpFrame frame_;
+  int lane_;
+};
+
+// The value must be an integer or a pointer, and must have Bytes.
+std::int64_t integer_in(const Value& loaded);
+
+}  // namespace course::sim::inspect
