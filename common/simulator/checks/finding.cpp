@@ -27,18 +27,24 @@ std::vector<Note> with_callers(const std::vector<Note>& notes) {
 
 }  // namespace
 
+std::string describe(const std::vector<Note>& notes) {
+  const std::vector<Note> all = with_callers(notes);
+  std::size_t width = 0;
+  for (const Note& note : all) width = std::max(width, clickable(note.where).size());
+  std::string text;
+  for (const Note& note : all)
+    text += fmt::format("  {:{}}  {}\n", clickable(note.where), width, note.text);
+  return text;
+}
+
 std::string describe(const Finding& finding, std::string_view subject) {
   if (subject.empty()) subject = finding.kernel;
   if (subject.empty()) subject = "host code";
   std::string text =
       fmt::format("{}: {}{}", subject, finding.is_error() ? "" : "warning: ", finding.title);
   if (finding.count > 1) text += fmt::format(" ({} times)", with_commas(finding.count));
-  const std::vector<Note> notes = with_callers(finding.notes);
-  std::size_t width = 0;
-  for (const Note& note : notes) width = std::max(width, to_string(note.where).size());
-  for (const Note& note : notes)
-    text += fmt::format("\n  {:{}}  {}", to_string(note.where), width, note.text);
-  return fmt::format("{}\n{}\n", text, wrap("  Hint: " + finding.hint, "        "));
+  return fmt::format("{}\n{}{}\n", text, describe(finding.notes),
+                     wrap("  Hint: " + finding.hint, "        "));
 }
 
 }  // namespace course::sim

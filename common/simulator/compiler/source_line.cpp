@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 namespace course::sim {
@@ -55,6 +56,18 @@ CallStack users_lines(CallStack stack) {
 std::string to_string(const SourceLine& where) {
   if (where.line == 0) return "(no line)";
   return fmt::format("{}:{}", std::filesystem::path(where.file).filename().string(), where.line);
+}
+
+std::string clickable(const SourceLine& where) {
+  namespace fs = std::filesystem;
+  if (where.line == 0) return to_string(where);
+  const char* called_from = std::getenv(kCalledFrom);
+  std::error_code is_gone;
+  const fs::path file = fs::path(where.file).lexically_normal();
+  const fs::path relative =
+      file.lexically_relative(called_from ? called_from : fs::current_path(is_gone));
+  const bool is_inside = !relative.empty() && *relative.begin() != "..";
+  return fmt::format("{}:{}", (is_inside ? relative : file).string(), where.line);
 }
 
 }  // namespace course::sim

@@ -28,6 +28,14 @@ CallStack users_lines(CallStack stack);  // Without those in system headers.
 
 std::string to_string(const SourceLine& where);  // "tiled.cu:19"
 
+// This gives "my/03_tiled_shared/tiled.cu:19", which an editor's terminal can open. The path starts
+// at the folder in which the user gave the command, and is absolute if the file lies outside that.
+std::string clickable(const SourceLine& where);
+
+// A program that changes its folder, or is started by one that does, finds the user's in this
+// variable of the environment.
+inline constexpr char kCalledFrom[] = "COURSE_CALLED_FROM";
+
 struct CodeLine {
   std::string text;  // "@P0 LDG.E R2, desc[UR4][R2.64]"
   SourceLine where;

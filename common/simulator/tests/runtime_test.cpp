@@ -67,9 +67,8 @@ int main(int argc, char**) {
   cudaSetDevice(1);
 })");
   CHECK(finished.status == 2);
-  for (const char* part :
-       {"cudaErrorNotSupported", "cannot run `cudaIpcGetMemHandle`\n  host.cu:5 ",
-        "several GPUs\n  host.cu:6 "})
+  for (const char* part : {"cudaErrorNotSupported", "cannot run `cudaIpcGetMemHandle`\n",
+                           "host.cu:5 ", "several GPUs\n", "host.cu:6 "})
     CHECK(contains(finished.output, part));
   CHECK_FALSE(contains(finished.output, "cudaIpcCloseMemHandle"));
 }
