@@ -55,7 +55,7 @@ TEST_CASE("only what was printed at the failing size is shown") {
   if (!kSimulated) return skip("the sim build grades");
   const Finished grade =
       graded({{"= sum;", R"(= m == 37 ? 9 : sum; if (row + col == 0) printf("m is %d.\n", m);)"}});
-  check_mistake(grade, "It printed: m is 37. Not yet.");
+  check_mistake(grade, "It printed: m is 37. To run ");
 }
 
 TEST_CASE("nvcc's verdict is part of the grade") {

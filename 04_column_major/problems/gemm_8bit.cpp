@@ -41,6 +41,31 @@ std::vector<std::int16_t> along_k(const std::uint8_t* x, Index lines, Index k, b
   return values;
 }
 
+std::vector<std::uint8_t> by_rows(const void* matrix, Index rows, Index cols, bool by_columns) {
+  const auto* bytes = static_cast<const std::uint8_t*>(matrix);
+  std::vector<std::uint8_t> copy(rows * cols);
+  for (Index i = 0; i < rows * cols; ++i)
+    copy[i] = bytes[by_columns ? i % cols * rows + i / cols : i];
+  return copy;
+}
+
+WrongOutput show_byte_product(const Operands& x, const Gemm8Bit::Form& form, Index row, Index col,
+                              const std::function<int(Index row, Index col)>& expected) {
+  const Index m = x.shape[0], n = x.shape[1], k = x.shape[2];
+  const std::vector<std::uint8_t> a = by_rows(x.inputs[0], m, k, form.a_by_columns),
+                                  b = by_rows(x.inputs[1], k, n, form.b_by_columns),
+                                  c = by_rows(x.output, m, n, form.c_by_columns);
+  const ProductShapes shapes(m, n, k);
+  WrongOutput shown = compare_round(shapes.c, c.data(), row * n + col, [&](Index index) {
+    const int value = expected(index / n, index % n);
+    return ExpectedEntry{{static_cast<double>(value)}, c[index] == value};
+  });
+  const Coordinates focus = {{"row", row}, {"col", col}};
+  shown.inputs = {excerpt_of(shapes.a, a.data(), focus), excerpt_of(shapes.b, b.data(), focus)};
+  shown.address = x.result<std::uint8_t>() + (form.c_by_columns ? col * m + row : row * n + col);
+  return shown;
+}
+
 }  // namespace
 
 Call Gemm8Bit::bind(std::function<Function> function) {
@@ -171,6 +196,8 @@ Verdict Gemm8Bit::check(const Operands& x) const {
       1};
   verdict.details = {fmt::format("its sum is {}, with c_offset = {}, c_mult = {} and c_shift = {}",
                                  exact, s.offset, s.mult, s.shift)};
+  verdict.wrong_output = show_byte_product(
+      x, form_, row, col, [&](Index i, Index j) { return rescale(sum(i, j), s, true); });
   if (is_unwritten(x.result<std::uint8_t>(), m * n)) {
     verdict.likely_causes = {"C is as it was before the call, so was anything written?"};
   } else if (unclamped == wrong) {

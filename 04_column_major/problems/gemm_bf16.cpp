@@ -37,15 +37,21 @@ Verdict GemmBf16::check(const Operands& x) const {
   const std::int64_t m = x.shape[0], n = x.shape[1], k = x.shape[2];
   const std::vector<float> a = as_floats(x.inputs[0], m * k), b = as_floats(x.inputs[1], n * k),
                            c = as_floats(x.output, m * n);
-  return check_strided_product(
-      {.a = {a.data(), k, 1},
-       .b = transposes_b_ ? Strided{b.data(), 1, k} : Strided{b.data(), n, 1},
-       .c = {c.data(), n, 1},
-       .m = m,
-       .n = n,
-       .k = k,
-       .arithmetic = Arithmetic::kBf16,
-       .coverage = x.coverage});
+  Verdict verdict =
+      check_strided_product({.a = {a.data(), k, 1},
+                             .b = transposes_b_ ? Strided{b.data(), 1, k} : Strided{b.data(), n, 1},
+                             .c = {c.data(), n, 1},
+                             .m = m,
+                             .n = n,
+                             .k = k,
+                             .arithmetic = Arithmetic::kBf16,
+                             .coverage = x.coverage});
+  if (std::optional<WrongOutput>& wrong = verdict.wrong_output) {  // It points into the floats.
+    wrong->address = x.result<Bf16>() + (static_cast<const float*>(wrong->address) - c.data());
+    wrong->bytes = sizeof(Bf16);
+    if (transposes_b_) wrong->inputs.at(1).name = "B transposed";
+  }
+  return verdict;
 }
 
 Step cublas_bf16() {

@@ -66,6 +66,22 @@ std::string Sgemm::variant() const {
   return parts.empty() ? "" : "with " + join(parts, ", ");
 }
 
+// C is shown as it lies in memory, with a row of the excerpt for each of its columns.
+static WrongOutput show_written_gap(const Sgemm::Arguments& g, const float* c, const float* before,
+                                    std::int64_t gap) {
+  const auto is_kept = [&](std::int64_t index) {
+    return index % g.ldc < g.m || (before ? !std::memcmp(c + index, before + index, sizeof(float))
+                                          : is_unwritten(c + index, sizeof(float)));
+  };
+  while (is_kept(gap)) ++gap;
+  WrongOutput shown = compare_round({"c as stored", {{"col", g.n}, {"row", g.ldc}}}, c, gap,
+                                    [&](std::int64_t index) {
+                                      return ExpectedEntry{{}, is_kept(index)};
+                                    });
+  shown.expected.reset();
+  return shown;
+}
+
 Verdict Sgemm::check(const Operands& x) const {
   const Arguments g = arguments(x.shape);
   const auto op = [](const float* data, int ld, bool transpose) {
@@ -81,13 +97,19 @@ Verdict Sgemm::check(const Operands& x) const {
         continue;
       return {fmt::format("the gap after column {} of C was written", gap / g.ldc),
               1,
-              {"C's columns are ldc apart, and only the first m floats of each are C's"}};
+              {"C's columns are ldc apart, and only the first m floats of each are C's"},
+              {},
+              show_written_gap(g, c, before, gap)};
     }
     Verdict verdict = check_strided_product(
         {op(x.input<float>(0) + product * g.stride_a, g.lda, g.transpose_a),
          op(x.input<float>(1) + product * g.stride_b, g.ldb, g.transpose_b), op(c, g.ldc, false),
          g.m, g.n, g.k, g.alpha, g.beta, before, Arithmetic::kFp32, x.coverage},
         rounding_);
+    if (verdict.wrong_output && g.transpose_a)
+      verdict.wrong_output->inputs.at(0).name = "A transposed";
+    if (verdict.wrong_output && g.transpose_b)
+      verdict.wrong_output->inputs.at(1).name = "B transposed";
     if (!verdict.correct()) return verdict;
     worst.error = std::max(worst.error, verdict.error);
   }

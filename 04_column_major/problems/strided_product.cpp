@@ -108,10 +108,15 @@ Verdict check_strided_product(const StridedProduct& product, Rounding rounding) 
   const Bytes a = gathered(p.a, p.m, p.k), b = gathered(p.b, p.k, p.n), c = gathered(p.c, p.m, p.n);
   const Bytes before =
       gathered({p.before, p.c.row_stride, p.c.col_stride}, p.beta == 0 ? 0 : p.m, p.n);
-  return check_product({a.as<float>().data(), b.as<float>().data(), c.as<float>().data(), p.m, p.n,
-                        p.k, p.alpha, p.beta, before.as<float>().data(), p.arithmetic, p.coverage},
-                       rounding,
-                       [&](const Evidence& evidence) { return explain_strided(p, evidence); });
+  Verdict verdict = check_product(
+      {a.as<float>().data(), b.as<float>().data(), c.as<float>().data(), p.m, p.n, p.k, p.alpha,
+       p.beta, before.as<float>().data(), p.arithmetic, p.coverage},
+      rounding, [&](const Evidence& evidence) { return explain_strided(p, evidence); });
+  if (std::optional<WrongOutput>& wrong = verdict.wrong_output) {  // It points into the copy of C.
+    const Index index = static_cast<const float*>(wrong->address) - c.as<float>().data();
+    wrong->address = p.c.data + p.c.index(index / p.n, index % p.n);
+  }
+  return verdict;
 }
 
 }  // namespace course

@@ -18,6 +18,7 @@ struct Strips {
   static std::size_t bytes(ConvShape z) {
     return sizeof(float) * z.n * z.q() * (z.h + 2 * z.pad_h) * z.s * z.c;
   }
+  static int row_length(ConvShape z) { return z.s * z.c; }
   static bool is_used(ConvShape z, int index) {  // A stride can skip rows.
     const int row = entry(z, index).row;
     return row < std::min(row / z.stride_h, z.p() - 1) * z.stride_h + z.r;

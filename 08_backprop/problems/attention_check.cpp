@@ -68,6 +68,12 @@ double allowed_share(const ExactRow& exact, Arithmetic arithmetic, Rounding roun
   return in_fp32 + (arithmetic == Arithmetic::kBf16 ? 0x1p-8 : 0);
 }
 
+bool is_within_share(float result, const ExactRow& exact, std::int64_t col, double share) {
+  constexpr double kUnderflow = 1e-30;  // A weight that is too small for a float may become 0.
+  const double value = exact.values[col];
+  return std::abs(result - value) <= share * (exact.magnitudes[col] + std::abs(value)) + kUnderflow;
+}
+
 struct RowErrors {
   int wrong_column = -1;  // The first that is beyond its bound, if any is.
   double exact_there = 0;
@@ -76,7 +82,6 @@ struct RowErrors {
 
 RowErrors errors_of(const AttentionArrays& arrays, std::int64_t row, Arithmetic arithmetic,
                     Rounding rounding) {
-  constexpr double kUnderflow = 1e-30;  // A weight that is too small for a float may become 0.
   const ExactRow exact(arrays, row);
   const double share = allowed_share(exact, arithmetic, rounding);
   RowErrors errors;
@@ -85,7 +90,7 @@ RowErrors errors_of(const AttentionArrays& arrays, std::int64_t row, Arithmetic 
     errors.squared_error += error * error;
     errors.squared_size += value * value;
     errors.squared_allowance += share * share * (exact.squares[i] + value * value);
-    if (error <= share * (exact.magnitudes[i] + std::abs(value)) + kUnderflow) continue;
+    if (is_within_share(arrays.result(row)[i], exact, i, share)) continue;
     errors.wrong_column = i;
     errors.exact_there = value;
   }
@@ -112,15 +117,36 @@ std::vector<std::int64_t> rows_to_check(const AttentionArrays& arrays, Coverage 
   return rows;
 }
 
+WrongOutput show_attention(const Operands& x, const AttentionArrays& arrays, std::int64_t wrong,
+                           Rounding rounding) {
+  const Attention::Sizes& z = arrays.sizes;
+  const ArrayShape::Axis heads{"head", z.heads}, queries{"token", z.n}, keys{"key", z.n},
+      d{"d", z.d};
+  const ArrayShape out{"out", {heads, queries, d}};
+  WrongOutput shown = compare_round(out, arrays.result(0), wrong, [&](std::int64_t index) {
+    const ExactRow exact(arrays, index / z.d);
+    const double share = allowed_share(exact, x.arithmetic, rounding);
+    return ExpectedEntry{{exact.values[index % z.d]},
+                         is_within_share(arrays.result(0)[index], exact, index % z.d, share)};
+  });
+  const Coordinates focus = out.coordinates_of(wrong);
+  shown.inputs = {excerpt_of({"q", out.axes}, arrays.query(0), focus),
+                  excerpt_of({"k", {heads, keys, d}}, arrays.key(0), focus),
+                  excerpt_of({"v", {heads, keys, d}}, arrays.value(0), focus)};
+  shown.bytes = x.arithmetic == Arithmetic::kBf16 ? 2 : 4;
+  shown.address = x.result<std::byte>() + wrong * shown.bytes;
+  return shown;
+}
+
 Verdict wrong_entry(const Operands& x, const AttentionArrays& arrays, std::int64_t row,
-                    const RowErrors& errors) {
+                    const RowErrors& errors, Rounding rounding) {
   const Attention::Sizes& z = arrays.sizes;
   Verdict verdict = {
       fmt::format("in head {}, out[{}][{}] is {:.7g}, but should be {:.7g}", row / z.n, row % z.n,
                   errors.wrong_column, arrays.result(row)[errors.wrong_column], errors.exact_there),
       1};
-  const std::size_t bytes = x.arithmetic == Arithmetic::kBf16 ? 2 : 4;
-  if (is_unwritten(x.result<std::byte>() + (row * z.d + errors.wrong_column) * bytes, bytes)) {
+  verdict.wrong_output = show_attention(x, arrays, row * z.d + errors.wrong_column, rounding);
+  if (is_unwritten(verdict.wrong_output->address, verdict.wrong_output->bytes)) {
     verdict.likely_causes = {"it was not written"};
   } else {
     verdict.likely_causes = mistakes_in_attention(arrays, row);
@@ -154,7 +180,7 @@ Verdict check_attention(const Operands& x, Rounding rounding) {
 
   RowErrors all;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (errors[i].wrong_column >= 0) return wrong_entry(x, arrays, rows[i], errors[i]);
+    if (errors[i].wrong_column >= 0) return wrong_entry(x, arrays, rows[i], errors[i], rounding);
     all.squared_error += errors[i].squared_error;
     all.squared_size += errors[i].squared_size;
     all.squared_allowance += errors[i].squared_allowance;

@@ -46,25 +46,62 @@ std::vector<Shape> Softmax::ragged_shapes() const {
           {70, 3}, {3, 257}, {2, 1025}, {2, 4096}, {1, 13'001}};
 }
 
+namespace {
+
+// One row's softmax, in float64.
+class ExactSoftmax {
+ public:
+  ExactSoftmax(const Operands& x, std::size_t row)
+      : scores_(x.input<float>(0) + row * x.shape[1], x.shape[1]),
+        largest_(std::ranges::max(scores_)) {
+    for (const float score : scores_) total_ += std::exp(score - largest_);
+  }
+
+  double value(std::size_t col) const { return std::exp(scores_[col] - largest_) / total_; }
+  static double error(float result, double exact) {
+    return std::abs(result - exact) / (exact + 1e-30);
+  }
+
+  // These are the sum's roundings, the fast exponential's, and one at the size of the scores.
+  double allowed_error() const {
+    const auto cols = static_cast<double>(scores_.size());
+    return 0x1p-24 * (4 * std::sqrt(cols) + 0.01 * cols + 256 + 2 * std::abs(largest_));
+  }
+
+ private:
+  std::span<const float> scores_;
+  double largest_, total_ = 0;
+};
+
+WrongOutput show_softmax(const Operands& x, std::int64_t wrong) {
+  const std::int64_t cols = x.shape[1];
+  const ArrayShape out{"out", {{"row", x.shape[0]}, {"col", cols}}};
+  WrongOutput shown = compare_round(out, x.result<float>(), wrong, [&](std::int64_t index) {
+    const ExactSoftmax row(x, index / cols);
+    const double exact = row.value(index % cols);
+    return ExpectedEntry{
+        {exact}, ExactSoftmax::error(x.result<float>()[index], exact) <= row.allowed_error()};
+  });
+  shown.inputs = {excerpt_of({"scores", out.axes}, x.input<float>(0), out.coordinates_of(wrong))};
+  return shown;
+}
+
+}  // namespace
+
 Verdict Softmax::check(const Operands& x) const {
   const std::size_t cols = x.shape[1];
   double worst = 0;
   for (std::size_t row = 0; row < static_cast<std::size_t>(x.shape[0]); ++row) {
-    const std::span scores(x.input<float>(0) + row * cols, cols);
-    const double largest = std::ranges::max(scores);
-    double total = 0;
-    for (const float score : scores) total += std::exp(score - largest);
-    // The sum's roundings, the fast exponential's, and one at the size of the scores themselves.
-    const double allowed =
-        0x1p-24 * (4 * std::sqrt(cols) + 0.01 * cols + 256 + 2 * std::abs(largest));
+    const ExactSoftmax softmax(x, row);
+    const double allowed = softmax.allowed_error();
     for (std::size_t col = 0; col < cols; ++col) {
       const float& result = x.result<float>()[row * cols + col];
-      const double exact = std::exp(scores[col] - largest) / total,
-                   error = std::abs(result - exact) / (exact + 1e-30);
+      const double exact = softmax.value(col), error = ExactSoftmax::error(result, exact);
       worst = std::max(worst, error);
       if (error <= allowed) continue;
       Verdict verdict{
           fmt::format("out[{}][{}] is {:.7g}, but should be {:.7g}", row, col, result, exact), 1};
+      verdict.wrong_output = show_softmax(x, &result - x.result<float>());
       if (is_unwritten(&result, sizeof result)) {
         verdict.likely_causes = {"it was not written"};
       } else if (!std::isfinite(result)) {

@@ -32,6 +32,12 @@ std::vector<Shape> Sums::ragged_shapes() const {
           {257, 16}, {64, 32}, {9, 1025}, {1031, 37}, {9001, 3}};
 }
 
+Sums::ArrayShapes Sums::array_shapes(const Shape& shape) const {
+  if (!of_columns_) return Formula::array_shapes(shape);
+  const ArrayShape::Axis rows{"row", shape[0]}, columns{"col", shape[1]};
+  return {{{"in", {rows, columns}}}, {"sums", {columns}}};
+}
+
 Sums::Expected Sums::expect(const Operands& x, int index, float result) const {
   double sum = 0;
   for (std::int64_t row = 0; row < x.shape[0]; ++row)

@@ -21,6 +21,7 @@ class Sums final : public Formula<float> {
 
  private:
   Expected expect(const Operands& x, int index, float result) const override;
+  ArrayShapes array_shapes(const Shape& shape) const override;
   int cols(const Shape& shape) const { return of_columns_ ? shape[1] : 1; }
 
   bool of_columns_;

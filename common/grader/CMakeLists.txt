@@ -31,18 +31,19 @@ course_library(course_catalogue budget.cpp catalogue.cpp exercise.cpp my_work.cp
 course_library(course_commands help.cpp options.cpp LINK course_catalogue CLI11::CLI11)
 course_program(course-help help_main.cpp LINK course_commands)
 
-course_library(course_grading blame.cpp confinement.cpp encoding.cpp examine.cpp grade.cpp grade_text.cpp handover.cpp
-               ladder.cpp results.cpp same_as.cpp sheet.cpp wording.cpp
+course_library(course_grading blame.cpp confinement.cpp encoding.cpp examine.cpp excerpt_text.cpp grade.cpp
+               grade_text.cpp handover.cpp ladder.cpp results.cpp same_as.cpp sheet.cpp wording.cpp
                LINK course_catalogue course_lexer nlohmann_json::nlohmann_json)
 set_source_files_properties(encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # So it builds beside the rest.
 target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
-course_program(course-exercises main.cpp check.cpp tries.cpp waiting.cpp LINK course_commands course_grading)
+course_program(course-exercises main.cpp check.cpp rerun.cpp tries.cpp waiting.cpp LINK course_commands course_grading)
 
 # The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
 # to this process, and not to the one that gives the grade. Chapters add their kinds to it.
 course_glob(rules rules/*.cpp)
-course_library(course_examination cpu/cache_model.cpp efficiency.cpp examination.cpp examiner_process.cpp limits.cpp
-               own_work.cpp placement.cpp plugin.cpp signature.cpp sizes.cpp timing.cpp trials.cpp ${rules}
+course_library(course_examination cases.cpp cpu/answer_lines.cpp cpu/cache_model.cpp cpu/store_watcher.cpp
+               efficiency.cpp examination.cpp examiner_process.cpp limits.cpp own_work.cpp placement.cpp plugin.cpp
+               signature.cpp sizes.cpp timing.cpp trials.cpp writers.cpp ${rules}
                LINK course_grading course_harness ${CMAKE_DL_LIBS})
 target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
 course_library(course_grader kernel_compiler.cpp LINK course_examination)
@@ -63,14 +64,14 @@ course_library(course_marking ${sources} LINK course_grading LibArchive::LibArch
 course_program(course-mark marking/main.cpp LINK course_marking course_commands)
 course_cold(course_marking)
 
-course_add_sources(course-examiner estimates.cpp large_sizes.cpp on_simulator.cpp)
+course_add_sources(course-examiner estimates.cpp inspection.cpp large_sizes.cpp on_simulator.cpp)
 course_lend(course_simulator)
 target_link_libraries(course_grader PUBLIC course_toolchain)
 
 course_add_sources(course_examination cpu/cpu_answer.cpp cpu/sanitizer.cpp)
 set(FAST -O3)
 set(SANITIZED -O1 -gdwarf-4 -fno-inline -fsanitize=address)
-set(COUNTED -O0 -fsanitize=kernel-address ${calls_at_each_access})
+set(COUNTED -O0 -gdwarf-4 -fsanitize=kernel-address ${calls_at_each_access})
 foreach(build FAST SANITIZED COUNTED)
   string(JOIN " " flags ${cpu_flags} ${${build}})
   target_compile_definitions(course_examination PRIVATE COURSE_${build}_CPU_FLAGS="${flags}")

@@ -20,6 +20,7 @@ class Controls {
     const SuddenEnd& end = *answer.sudden_end;
     if (end.during == Activity::kPreparing)
       refuse(fmt::format("the grader ended before it ran the answer ({})", end.cause));
+    if (end.during == Activity::kInspecting) return;
     if (end.during == Activity::kEstimating) {
       // A challenge's large sizes come after its estimate, so they have not been checked.
       if (!exercise_.is_challenge()) return;
@@ -50,6 +51,7 @@ class Controls {
     Request request = request_;
     request.source = file;
     request.picture_out = request.report = "";
+    request.inspection = {};
     request.quick = !at_large_sizes;
     return examine(examiner_, request);
   }

@@ -11,9 +11,11 @@
 #include "common/grader/confinement.hpp"
 #include "common/grader/grade.hpp"
 #include "common/grader/ladder.hpp"
+#include "common/grader/rerun.hpp"
 #include "common/grader/same_as.hpp"
 #include "common/grader/tries.hpp"
 #include "common/grader/waiting.hpp"
+#include "common/grader/wording.hpp"
 #include "common/simulator/simulator.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
@@ -66,20 +68,31 @@ Request request_for(const Submission& submission, const ExerciseOptions& options
   request.profile = options.profile;
   request.confined = !options.unconfined;
   request.quick = options.quick;
-  if (request.picture_out.empty() &&
+  request.only_case = options.only_case;
+  request.inspection = options.inspection;
+  if (request.picture_out.empty() && options.only_case.empty() &&
       (!options.picture.empty() || (submission.is_mine && !options.all))) {
-    const std::string stem =
+    request.picture_stem =
         options.picture.empty() ? "test_card" : fs::path(options.picture).stem().string();
-    request.picture_out = shown(submission.file.parent_path() / (stem + "_transposed.png"));
+    request.picture_out =
+        shown(submission.file.parent_path() / (request.picture_stem + "_output.png"));
   }
   return request;
 }
 
-void advise(const ChapterExercises& chapter, const Submission& submission, bool passed,
-            bool is_quick) {
+void advise(const ChapterExercises& chapter, const Submission& submission, const Grade& grade,
+            const ExerciseOptions& options) {
   const Exercise& exercise = submission.exercise;
-  if (passed && is_quick)
+  const bool passed = grade.passed();
+  if (grade.is_of_one_case && grade.has_no_fault())
+    return fmt::print("No fault in this case. For a pass, check it without --case.\n");
+  if (passed && options.quick)
     return fmt::print("No fault so far. For a pass, check it without --quick.\n");
+  if (!grade.is_of_one_case) {
+    const std::string check = fmt::format("./course check {} {}", chapter.number(), exercise.name);
+    fmt::print("{}", how_to_rerun(grade, check, submission.is_mine ? "" : shown(submission.file),
+                                  options));
+  }
   fmt::print("{}", passed ? paint("Passed.", Colour::kGreen) : paint("Not yet.", Colour::kRed));
   if (!passed) {
     if (!exercise.lesson.empty())
@@ -155,7 +168,37 @@ std::string page_of(const Request& request, Grade grade) {
   for (Mark& mark : grade.marks) {  // The page has the rest.
     if (mark.topic == Topic::kEstimate) mark.detail = split(mark.detail, '\n').front();
   }
-  return sim::with_preface(read_file(request.report), grade.to_text(false));
+  std::string preface = grade.to_text(false);
+  if (grade.results.played_back)
+    preface +=
+        fmt::format("The playback is of the run {}.\n", to_string(*grade.results.played_back));
+  return sim::with_preface(read_file(request.report), preface);
+}
+
+// The grade stands, but the command has not done all that it was asked to. Returns whether so.
+bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options) {
+  const bool has_built = grade.results.build && grade.results.build->succeeded;
+  if (options.inspection.shows.empty() || !has_built) return false;
+  const std::optional<ShownVariables>& variables = grade.results.variables;
+  if (!variables) {
+    print_error("--show has nothing to show, since the answer did not run to its end");
+    return true;
+  }
+  for (const std::string& error : variables->text.errors)
+    print_error(fmt::format("{}: {}", to_string(variables->place), error));
+  return !variables->text.errors.empty();
+}
+
+void require_inspectable(const std::vector<Submission>& submissions,
+                         const ExerciseOptions& options) {
+  const sim::InspectionOptions& inspection = options.inspection;
+  const bool chooses_block = !inspection.block.empty() || !inspection.launch.empty();
+  if (chooses_block && inspection.shows.empty() && options.report.empty())
+    throw InputError("--block and --launch choose what --show or --report shows; add one of those");
+  for (const Submission& submission : submissions) {
+    if (submission.exercise.where == kCpu && (chooses_block || !inspection.shows.empty()))
+      throw InputError("--show and --block are for kernels; in CPU code, use printf and --case");
+  }
 }
 
 Grade check_one(const ChapterExercises& chapter, const Submission& submission,
@@ -176,12 +219,12 @@ Grade check_one(const ChapterExercises& chapter, const Submission& submission,
       WaitingDisplay display;
       result = grade(exercise, request, [&](const Sheet& sheet) { display.show(sheet); });
     }
-    if (submission.is_mine)
+    if (submission.is_mine && !result.is_of_one_case)
       record(exercise, chapter.work_on(exercise), text, options.quick, result);
     if (!options.report.empty()) write_file(options.report, page_of(request, result));
   }
   fmt::print("{}", result.to_text());
-  advise(chapter, submission, result.passed(), options.quick);
+  advise(chapter, submission, result, options);
   return result;
 }
 
@@ -206,7 +249,7 @@ std::optional<std::string> content_of(const fs::path& file) {
                         const ExerciseOptions& options) {
   std::optional<std::string> graded = read_file(submission.file);
   while (true) {
-    check_one(chapter, submission, options);
+    report_unshown_variables(check_one(chapter, submission, options), options);
     fmt::print("\nWaiting for you to save {}. Ctrl-C stops.\n\n", shown(submission.file));
     std::fflush(stdout);
     std::optional<std::string> now;
@@ -229,10 +272,12 @@ int check_exercises(const ExerciseOptions& options) {
   if (!options.report.empty() && options.files.size() > 1)
     throw InputError("--report is for one file; give --file only one");
   sim::gpu_named(options.gpu);
+  sim::require_valid(options.inspection);
   if (options.files.size() == 1) read_file(options.files[0]);  // So that a typo is refused at once.
   if (options.watch && options.files.size() > 1)
     throw InputError("--watch follows one file; give --file only one");
   const std::vector<Submission> submissions = choose(chapter, options);
+  require_inspectable(submissions, options);
   if (submissions.empty() && !options.picture.empty()) {
     throw InputError(
         fmt::format("every exercise is solved; name one, as in ./course check {} {} --picture ...",
@@ -259,6 +304,7 @@ int check_exercises(const ExerciseOptions& options) {
     if (!twin.empty() && !submission.is_mine)
       fmt::print("Apart from comments, spacing and names, it is the same as {}.\n", twin);
     status = std::max(status, grade.status());
+    if (report_unshown_variables(grade, options)) status = kBadInput;
     marks.rows.push_back(mark_row(chapter.name, submission.exercise, shown(submission.file),
                                   options.seed, grade, twin));
     if (fs::is_regular_file(options.csv) || (!options.csv.empty() && !fs::exists(options.csv)))

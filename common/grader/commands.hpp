@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/simulator/simulator.hpp"
+
 namespace course {
 
 struct ExerciseOptions {
@@ -20,7 +22,8 @@ struct ExerciseOptions {
 
   // For check, and mark takes the CSV, the seed and `unconfined`.
   std::vector<std::string> files;
-  std::string csv, picture, out, size, report;
+  std::string csv, picture, out, size, report, only_case;
+  sim::InspectionOptions inspection;
   std::string gpu = "h100";
   std::uint64_t seed = 1;
   bool all = false, watch = false, profile = false, unconfined = false, quick = false;

@@ -33,22 +33,30 @@ namespace sim {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, where, text, called_from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, fault, title, notes, hint, kernel, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InspectionOptions, shows, block, thread, visit, launch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownText, tables, errors)
 
 }  // namespace sim
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, description, source, seed, picture_in, picture_out,
                                    sanitized, size, gpu, profile, report, confined, quick,
-                                   gpu_checks_medal)
+                                   gpu_checks_medal, only_case, inspection)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, complaint, error, likely_causes, details)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excerpt::Cell, value, hex, is_wrong, is_unwritten)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excerpt::Side, size, first, focus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excerpt, name, slice, is_vector, rows, cols, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongOutput, inputs, expected, actual, entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, complaint, error, likely_causes, details, wrong_output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Budget::Reading, met, text, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder::Rung, name, ms, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, condition, is_measured, ms, rungs)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, size, variant, function, arguments, shifted_input,
-                                   is_output_shifted)
+                                   is_output_shifted, case_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildResult, succeeded, messages, is_answers_fault, is_forbidden)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongResult, place, verdict)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryWrites, count, latest)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongResult, place, verdict, writes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownVariables, place, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingsAt, place, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LargeSizes, largest, timed, long_sides, timed_cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetResult, part, place, readings, with_one_block, profile)
@@ -57,9 +65,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EstimateResult, function, ms, is_least, worke
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeResult, place, device, ms, worked_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, build, unmet_need, device, small_sizes,
                                    has_begun_large_sizes, large_sizes, wrong, findings, budgets,
-                                   estimated_for, estimates, times, ladder, is_picture_right)
+                                   estimated_for, estimates, times, ladder, is_picture_right,
+                                   picture_suffix, only_case, variables, played_back)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintedRange, latest_run, end_of_failed_run, first_estimate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintedRange, latest_run, end_of_failed_run, first_advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sheet, results, activity, place, percent_done, medal_at_stake,
                                    refusal, printed)
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "common/grader/cases.hpp"
 #include "common/grader/cpu/cache_model.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/placement.hpp"
+#include "common/grader/signature.hpp"
 #include "common/harness/rehearsal.hpp"
 
 namespace course {
@@ -40,6 +42,23 @@ bool tells_more(const Outcome& outcome, const sim::Report& shown) {
   if (outcome.report.has_errors()) return !shown.has_errors();
   if (!outcome.report.findings.empty()) return shown.findings.empty();
   return outcome.failed() && shown.launches.empty();
+}
+
+// In a signature, the pointers to const are the inputs, in order, and the first other pointer is
+// the output. If the numbers do not agree with that, the arrays get numbers for names.
+void name_arrays(WrongOutput& wrong, const Kind& kind) {
+  std::vector<std::string> inputs, outputs;
+  for (const PointerParameter& pointer : pointer_parameters(kind.signature.parameters)) {
+    if (pointer.is_const || !pointer.is_void)
+      (pointer.is_const ? inputs : outputs).push_back(pointer.name);
+  }
+  const bool has_names = outputs.size() == 1;
+  for (std::size_t i = 0; i < wrong.inputs.size(); ++i) {
+    if (!wrong.inputs[i].name.empty()) continue;
+    wrong.inputs[i].name =
+        has_names && i < inputs.size() ? inputs[i] : "input " + std::to_string(i + 1);
+  }
+  if (wrong.actual.name.empty()) wrong.actual.name = has_names ? outputs.front() : "output";
 }
 
 }  // namespace
@@ -92,6 +111,12 @@ Outcome Examination::run(const Trial& trial, const RunPlan& plan) {
   Outcome outcome = workbench.run(under_rules(trial), options);
   is_in_answer_ = false;
   outcome.report.host_cache_misses = cache_misses();
+  std::optional<WrongOutput>& shown = outcome.verdict.wrong_output;
+  // An instructor's own check may show nothing. After a fault in a kernel, there is no output.
+  if (task_.exercise.has_own_kind && !outcome.verdict.correct() && !shown &&
+      !outcome.report.has_errors())
+    shown = workbench.excerpts();
+  if (shown) name_arrays(*shown, task_.kind);
 
   if (kSimulated && trial.step.uses_gpu() && !outcome.failed() && outcome.report.launches.empty())
     outcome.verdict.complaint = "the result is right, but no kernel was launched";
@@ -152,15 +177,7 @@ void Examination::note(const Place& where, const Outcome& outcome) {
   if (tells_more(outcome, task_.shown)) task_.shown = outcome.report;
 }
 
-Place Examination::place(const Trial& trial) const {
-  const Problem& problem = trial.problem;
-  Place where{problem.name_of(trial.shape), problem.variant(),
-              steps_.size() > 1 ? trial.step.name : "", problem.name_arguments(trial.shape)};
-  where.is_output_shifted = trial.shifted_operand == problem.extents(trial.shape).inputs.size();
-  if (trial.shifted_operand && !where.is_output_shifted)
-    where.shifted_input = static_cast<int>(*trial.shifted_operand);
-  return where;
-}
+Place Examination::place(const Trial& trial) const { return place_of(task_.kind, steps_, trial); }
 
 void Examination::on_memory_use(const sim::MemoryUse& use) {
   if (!is_in_answer_) return;

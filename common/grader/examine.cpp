@@ -66,7 +66,7 @@ Examined examine(const std::filesystem::path& examiner, const Request& request,
   const Sheet sheet = Sheet::load(folder.path());
   if (sheet.activity == Activity::kRefused)
     throw InputError(handover.with_real_paths(sheet.refusal));
-  handover.collect_outputs();
+  handover.collect_outputs(sheet.results.picture_suffix);
   Examined examined{.results = sheet.results, .printed = sheet.printed_by_answer(finished.output)};
   if (sheet.activity != Activity::kFinished) examined.sudden_end = sudden_end_of(finished, sheet);
   return examined;

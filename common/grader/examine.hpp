@@ -26,8 +26,14 @@ struct Examined {
   std::optional<SuddenEnd> sudden_end = {};
   std::string printed = {};  // By the learner's code.
 
-  // An estimate is only advice, so an end during one is no fault.
-  bool has_ended_badly() const { return sudden_end && sudden_end->during != Activity::kEstimating; }
+  bool has_ended_during(Activity activity) const {
+    return sudden_end && sudden_end->during == activity;
+  }
+  // An estimate and an inspection are only advice, so an end during one is no fault.
+  bool has_ended_badly() const {
+    return sudden_end && !has_ended_during(Activity::kEstimating) &&
+           !has_ended_during(Activity::kInspecting);
+  }
 };
 
 // It is shown the examiner's sheet several times a second.

@@ -13,6 +13,7 @@
 
 #include "common/device/check.hpp"
 #include "common/device/device.hpp"
+#include "common/grader/cases.hpp"
 #include "common/grader/confinement.hpp"
 #include "common/grader/encoding.hpp"
 #include "common/grader/limits.hpp"
@@ -68,6 +69,7 @@ void move_into(const fs::path& scratch, const Request& request) {
   setenv("TMPDIR", scratch.c_str(), 1);  // The grader clears that up, however this process ends.
   setenv("CCACHE_DISABLE", "1", 1);      // Where g++ is really ccache, it would write elsewhere.
   if (request.sanitized) unsetenv("LD_PRELOAD");  // It is not for the compiler.
+  setenv(sim::kCalledFrom, fs::current_path().c_str(), 1);
   require_folder(scratch / "work");
   fs::current_path(scratch / "work");
   pin_process_group();
@@ -86,6 +88,7 @@ void prepare_and_examine(const fs::path& scratch, void (*examine)(const Task&),
   if (!request.picture_in.empty() && !kind.on_picture)
     throw InputError("this exercise takes no picture; give --picture to one that does");
   requested_size(kind, exercise.where, request);  // So that a bad one is refused at once.
+  if (!request.only_case.empty()) require_case(exercise, kind, request.only_case);
   require_text(request.source);
   limit_file_size(kLargestFile);
   sim::Report shown;
@@ -118,9 +121,9 @@ void watch_for_lack_of_memory() {
 }
 
 std::vector<Step> load_under_limits(const std::function<std::vector<Step>()>& load,
-                                    SheetWriter& sheet) {
+                                    SheetWriter& sheet, Activity activity = Activity::kLoading) {
   constexpr int kSecondsToLoad = 10;
-  sheet.begin(Activity::kLoading);
+  sheet.begin(activity);
   const RunLimits limits(kSecondsToLoad);
   return load();
 }
@@ -167,6 +170,11 @@ std::vector<Step> load_answer(const Plugin& answer, SheetWriter& sheet) {
 std::vector<Step> load_afresh(const Plugin& answer, SheetWriter& sheet) {
   const RoomForFiles room;
   return load_under_limits([&] { return answer.load_copy(); }, sheet);
+}
+
+std::vector<Step> load_to_inspect(const Plugin& answer, SheetWriter& sheet) {
+  const RoomForFiles room;
+  return load_under_limits([&] { return answer.load_copy(); }, sheet, Activity::kInspecting);
 }
 
 }  // namespace course

@@ -37,4 +37,7 @@ std::vector<Step> load_answer(const Plugin& answer, SheetWriter& sheet);
 // copy's static variables out of step with its arrays.
 std::vector<Step> load_afresh(const Plugin& answer, SheetWriter& sheet);
 
+// This does the same once the grade is settled.
+std::vector<Step> load_to_inspect(const Plugin& answer, SheetWriter& sheet);
+
 }  // namespace course

@@ -33,6 +33,7 @@ class Formula : public Problem {
                 << value;
       Verdict verdict{complaint.str(), 1};
       if (!advice.empty()) verdict.likely_causes = {advice};
+      verdict.wrong_output = show_wrong_entry(x, index);
       return verdict;
     }
     return {};
@@ -44,6 +45,43 @@ class Formula : public Problem {
     std::string advice = {};  // For the result that was found, if it is a known mistake's.
   };
   virtual Expected expect(const Operands& x, int index, Output result) const = 0;
+
+  // These tell how the arrays are printed when an entry is wrong. By default, each is a vector that
+  // has the name of its parameter.
+  struct ArrayShapes {
+    std::vector<ArrayShape> inputs;
+    ArrayShape output;
+  };
+  virtual ArrayShapes array_shapes(const Shape& shape) const {
+    const Extents all = extents(shape);
+    const auto vector = [&](const Extent& extent) {
+      const char* axis = extent.count == all.output.count ? "as the output" : "another";
+      return ArrayShape{"", {{axis, static_cast<std::int64_t>(extent.count)}}};
+    };
+    ArrayShapes shapes{{}, vector(all.output)};
+    for (const Extent& input : all.inputs) shapes.inputs.push_back(vector(input));
+    return shapes;
+  }
+
+  // This can add the places on the inputs' own axes that matter to an entry of the output.
+  virtual Coordinates focus_for(const Shape& /*shape*/, Coordinates entry) const { return entry; }
+
+ private:
+  WrongOutput show_wrong_entry(const Operands& x, int wrong) const {
+    const ArrayShapes shapes = array_shapes(x.shape);
+    const Output* results = x.result<Output>();
+    WrongOutput shown = compare_round(shapes.output, results, wrong, [&](std::int64_t index) {
+      const Expected expected = expect(x, static_cast<int>(index), results[index]);
+      return ExpectedEntry{{expected.value},
+                           std::abs(results[index] - expected.value) <= expected.tolerance};
+    });
+    const Coordinates focus = focus_for(x.shape, shapes.output.coordinates_of(wrong));
+    const std::vector<Extent> inputs = extents(x.shape).inputs;
+    for (std::size_t i = 0; i < shapes.inputs.size(); ++i)
+      shown.inputs.push_back(
+          excerpt_of(shapes.inputs[i], inputs.at(i).elements(x.inputs.at(i)), focus));
+    return shown;
+  }
 };
 
 }  // namespace course

@@ -26,10 +26,31 @@ Examined examine_fairly(const std::filesystem::path& examiner, const Exercise& e
   return examined;
 }
 
+void add_failed_cases(const Examined& examined, Grade& grade) {
+  const auto add = [&](const Place& place) {
+    if (!place.case_name.empty() && std::ranges::count(grade.failed_cases, place.case_name) == 0)
+      grade.failed_cases.push_back(place.case_name);
+  };
+  const Results& results = examined.results;
+  for (const WrongResult& wrong : results.wrong) add(wrong.place);
+  if (examined.has_ended_badly()) add(examined.sudden_end.value().place);
+  if (!results.is_safe()) add(results.findings.value().place);
+}
+
+Grade grade_of(const Request& request, const Examined& examined, std::vector<Mark> marks) {
+  Grade grade{.marks = std::move(marks),
+              .results = examined.results,
+              .ladder = examined.results.ladder,
+              .printed = examined.printed,
+              .is_of_one_case = !request.only_case.empty()};
+  add_failed_cases(examined, grade);
+  return grade;
+}
+
 // The sanitizer goes only as far as the fast build has gone, so a wrong answer is told at once.
 std::optional<Examined> examine_under_sanitizer(Request request, const Examined& fast) {
   const bool has_failed_to_build = fast.results.build && !fast.results.build->succeeded;
-  if (has_failed_to_build || (fast.sudden_end && fast.sudden_end->was_at_a_limit()))
+  if (has_failed_to_build || (fast.has_ended_badly() && fast.sudden_end.value().was_at_a_limit()))
     return std::nullopt;
   request.sanitized = true;
   request.quick = !fast.results.has_begun_large_sizes;
@@ -45,18 +66,13 @@ Grade grade_cpu_code(const Exercise& exercise, const Request& request) {
     fast.results.forget_speed();
     fast.results.is_picture_right.reset();
   }
-  return {.marks = cpu_marks(exercise, request, fast, sanitized),
-          .results = fast.results,
-          .printed = fast.printed};
+  return grade_of(request, fast, cpu_marks(exercise, request, fast, sanitized));
 }
 
 Grade grade_on_simulator(const Exercise& exercise, const Request& request,
                          const SheetWatcher& watch) {
   const Examined examined = examine_fairly(usual_examiner(), exercise, request, watch);
-  return {.marks = simulators_marks(exercise, request, examined),
-          .results = examined.results,
-          .ladder = examined.results.ladder,
-          .printed = examined.printed};
+  return grade_of(request, examined, simulators_marks(exercise, request, examined));
 }
 
 // A medal needs a right result at the very size that its time is for.
@@ -94,6 +110,7 @@ Grade grade_with_gpu(const std::filesystem::path& gpu_examiner, const Exercise& 
     grade = grade_on_simulator(exercise, simulated, watch);
   }
   for (const Mark& mark : gpus_marks(request, on_gpu)) grade.marks.push_back(mark);
+  add_failed_cases(on_gpu, grade);
   if (grade.printed.empty()) grade.printed = on_gpu.printed;
   // Times that are given as numbers mean an estimate for an H100, whatever GPU the learner has.
   if (on_gpu.results.ladder && !exercise.has_medal_times()) grade.ladder = on_gpu.results.ladder;
@@ -105,7 +122,7 @@ Grade grade_with_gpu(const std::filesystem::path& gpu_examiner, const Exercise& 
 
 }  // namespace
 
-bool Grade::passed() const {
+bool Grade::has_no_fault() const {
   return trouble.empty() && has_passed(Topic::kRight).has_value() &&
          std::ranges::count(marks, Mark::kNo, &Mark::value) == 0;
 }

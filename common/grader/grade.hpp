@@ -22,12 +22,15 @@ struct Grade {
   Results results = {};               // The simulator's, or the CPU's.
   std::optional<Ladder> ladder = {};  // The one that a medal goes by.
   std::string medal = {};
-  std::string printed = {};  // By the learner's code.
-  std::string trouble = {};  // Why there is no grade, if there is none.
+  std::string printed = {};                    // By the learner's code.
+  std::string trouble = {};                    // Why there is no grade, if there is none.
+  std::vector<std::string> failed_cases = {};  // These are names for --case.
+  bool is_of_one_case = false;
 
-  bool passed() const;
+  bool has_no_fault() const;
+  bool passed() const { return has_no_fault() && !is_of_one_case; }
   ExitStatus status() const {
-    return passed() ? kSuccess : trouble.empty() ? kWrongResult : kBadInput;
+    return has_no_fault() ? kSuccess : trouble.empty() ? kWrongResult : kBadInput;
   }
   std::optional<bool> has_passed(Topic topic) const;  // Nothing if it was not judged.
   std::string reason() const;                         // The first that it failed for.

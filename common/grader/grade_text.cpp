@@ -18,7 +18,7 @@ std::string indent(const std::string& text, std::size_t most_lines) {
   const std::vector<std::string> lines =
       split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
   for (std::size_t i = 0; i < std::min(most_lines, lines.size()); ++i)
-    indented += "      " + lines[i] + '\n';
+    indented += lines[i].empty() ? "\n" : "      " + lines[i] + '\n';
   if (lines.size() > most_lines)
     indented += fmt::format("      ... and {} more lines\n", lines.size() - most_lines);
   return indented;
@@ -52,15 +52,22 @@ std::string Grade::reason() const {
 }
 
 std::string Grade::to_text(bool in_colour) const {
-  constexpr std::size_t kMostDetailLines = 60, kMostPrintedLines = 12;
+  constexpr std::size_t kMostDetailLines = 60,
+                        kMostPrintedLines = 32;  // Each lane of a warp may print one.
   std::string text;
   for (const Mark& mark : marks) {
     std::string value = mark.value == Mark::kYes ? "yes" : mark.value == Mark::kNo ? "NO " : "   ";
     if (in_colour) value = paint(value, mark.value == Mark::kYes ? Colour::kGreen : Colour::kRed);
+    const bool has_matrices = mark.topic == Topic::kRight || mark.topic == Topic::kGpu;
     text += fmt::format("  {:9}  {}  {}\n{}", to_string(mark.topic), value, mark.summary,
-                        indent(mark.detail, kMostDetailLines));
+                        indent(mark.detail, has_matrices ? SIZE_MAX : kMostDetailLines));
   }
-  if (!trim(printed).empty()) text += "  It printed:\n" + indent(printed, kMostPrintedLines);
+  if (!trim(printed).empty())
+    text += "  It printed:\n" + indent(printed, is_of_one_case ? SIZE_MAX : kMostPrintedLines);
+  if (results.variables && !results.variables->text.tables.empty()) {
+    text += fmt::format("  Its variables {}:\n{}", to_string(results.variables->place),
+                        indent(results.variables->text.tables, SIZE_MAX));
+  }
   return text;
 }
 

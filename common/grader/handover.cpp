@@ -21,10 +21,12 @@ Handover::Handover(const Request& request, const fs::path& scratch)
   }
 }
 
-void Handover::collect_outputs() const {
-  for (const auto output : {&Request::picture_out, &Request::report}) {
-    if (fs::is_regular_file(inner_.*output)) write_file(outer_.*output, read_file(inner_.*output));
-  }
+void Handover::collect_outputs(const std::string& picture_suffix) const {
+  const auto collect = [](const fs::path& from, const fs::path& to) {
+    if (fs::is_regular_file(from)) write_file(to, read_file(from));
+  };
+  collect(inner_.picture_out, outer_.final_picture(picture_suffix));
+  collect(inner_.report, outer_.report);
 }
 
 std::string Handover::with_real_paths(std::string text) const {

@@ -15,8 +15,8 @@ class Handover {
   Handover(const Request& request, const std::filesystem::path& scratch);
 
   const Request& for_examiner() const { return inner_; }
-  void collect_outputs() const;                         // Throws InputError.
-  std::string with_real_paths(std::string text) const;  // As the user gave them.
+  void collect_outputs(const std::string& picture_suffix) const;  // Throws InputError.
+  std::string with_real_paths(std::string text) const;            // As the user gave them.
 
  private:
   Request outer_, inner_;

@@ -37,6 +37,7 @@ struct Kind {
   Arithmetic arithmetic = Arithmetic::kFp32;
   std::vector<Requirement> needs = {};  // Of a GPU. On another, the simulator's grade stands alone.
   std::optional<Step> library = {};     // The vendor's, for a challenge's ladder.
+  std::string picture_suffix = "output";  // With this, cat.jpg gives cat_output.png.
 };
 
 // A problem for each of several forms.

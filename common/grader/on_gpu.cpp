@@ -2,6 +2,7 @@
 #include <list>
 
 #include "common/device/device.hpp"
+#include "common/grader/cases.hpp"
 #include "common/grader/kernels.hpp"
 #include "common/grader/picture.hpp"
 #include "common/grader/timing.hpp"
@@ -68,6 +69,7 @@ void examine_kernels(const Task& task) {
   const Plugin answer(task.exercise, task.kind, task.request.source);
   const std::list<WorkedFile> worked = build_beside_worked(task, answer);
   Examination examination(task, load_answer(answer, task.sheet));
+  if (!task.request.only_case.empty()) return check_only_case(task, examination);
   examination.check_small_sizes();
   if (results.has_no_fault()) time_with_worked(task, examination, worked);
   run_on_picture(task, examination.steps().back());

@@ -2,12 +2,15 @@
 
 #include <future>
 
+#include "common/grader/cases.hpp"
 #include "common/grader/efficiency.hpp"
 #include "common/grader/estimates.hpp"
+#include "common/grader/inspection.hpp"
 #include "common/grader/kernels.hpp"
 #include "common/grader/large_sizes.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/picture.hpp"
+#include "common/grader/writers.hpp"
 #include "common/support/files.hpp"
 
 namespace course {
@@ -65,18 +68,37 @@ void finish_exercise(const Task& task, const Plugin& answer, const std::vector<S
   estimate(task, steps);
 }
 
-}  // namespace
-
-void examine_kernels(const Task& task) {
-  const Plugin answer(task.exercise, task.kind, task.request.source);
-  accept_build(task, answer, answer.build());
-  Examination examination(task, load_answer(answer, task.sheet));
+void check_all_cases(const Task& task, const Plugin& answer, Examination& examination) {
   check_small_sizes_and_budgets(task, examination);
   if (task.exercise.is_challenge()) {
     finish_challenge(task, answer, examination.steps());
   } else {
     finish_exercise(task, answer, examination.steps());
   }
+}
+
+void look_inside(const Task& task, const Plugin& answer, const std::vector<Step>& steps) {
+  if (wants_writer(task, steps)) {
+    EntryWatcher watcher;
+    find_writer(task, load_to_inspect(answer, task.sheet), watcher);
+  }
+  if (!task.request.inspection.shows.empty())
+    show_variables(task, load_to_inspect(answer, task.sheet));
+  if (!task.request.report.empty()) record_playback(task, load_to_inspect(answer, task.sheet));
+}
+
+}  // namespace
+
+void examine_kernels(const Task& task) {
+  const Plugin answer(task.exercise, task.kind, task.request.source);
+  accept_build(task, answer, answer.build());
+  Examination examination(task, load_answer(answer, task.sheet));
+  if (task.request.only_case.empty()) {
+    check_all_cases(task, answer, examination);
+  } else {
+    check_only_case(task, examination);
+  }
+  look_inside(task, answer, examination.steps());
   if (task.request.report.empty()) return;
   const RoomForFiles room;
   write_file(task.request.report, to_page(task.request.source.filename().string(), task.shown));

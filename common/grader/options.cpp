@@ -29,9 +29,10 @@ void add_check_options(CLI::App& app, ExerciseOptions& options, CLI::Option* exe
   app.add_flag("--quick", options.quick, "Leave out the large sizes, and so the pass and the medal")
       ->excludes(csv);
   app.add_option("--seed", options.seed, "Seed of the random inputs")->check(whole_number());
-  app.add_flag("--profile", options.profile, "Show the counters line by line");
-  app.add_option("--size", options.size, "Estimate and time it at this size: N, or all the sides")
-      ->type_name("SIZE");
+  auto* profile = app.add_flag("--profile", options.profile, "Show the counters line by line");
+  auto* size = app.add_option("--size", options.size,
+                              "Estimate and time it at this size: N, or all the sides")
+                   ->type_name("SIZE");
   app.add_option("--gpu", options.gpu, "Estimate for this GPU: " + join(sim::gpu_names(), ", "))
       ->type_name("NAME");
   app.add_option("--report", options.report, "Write it all as one web page")
@@ -44,6 +45,11 @@ void add_check_options(CLI::App& app, ExerciseOptions& options, CLI::Option* exe
   app.add_option("--out", options.out, "Where that goes (default: beside your file)")
       ->type_name("F")
       ->needs(picture);
+  app.add_option("--case", options.only_case, "Run only this size, and show all that it prints")
+      ->type_name("SIZE")
+      ->check([](const std::string& name) { return name.empty() ? "give a size" : ""; })
+      ->excludes(all, csv, picture, profile, size);
+  sim::add_inspection_options(app, options.inspection)->excludes(all);
 }
 
 void add_mark_options(CLI::App& app, ExerciseOptions& options) {

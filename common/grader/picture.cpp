@@ -13,6 +13,7 @@ void run_on_picture(const Task& task, const Step& answer) {
   const std::optional<Image> result =
       task.kind.on_picture(in.empty() ? test_card() : read_image(in), answer, task.exercise.name);
   results.is_picture_right = result.has_value();
+  results.picture_suffix = task.kind.picture_suffix;
   if (!result) return task.sheet.keep_what_was_printed();
   write_image(task.request.picture_out, *result);
 }

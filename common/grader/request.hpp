@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <string>
 
+#include "common/simulator/simulator.hpp"
+
 namespace course {
 
 struct Request {
@@ -20,6 +22,15 @@ struct Request {
   bool confined = true;  // Whether it may write only in its scratch folder, if the system allows.
   bool quick = false;    // Whether the large sizes are left out. Then there can be no pass.
   bool gpu_checks_medal = false;  // If so, the simulator is spared the run at the full size.
+  std::string only_case = {};     // If there is one, no other is run, and there can be no pass.
+  sim::InspectionOptions inspection = {};
+  // If the user has not named the picture, its name is this, and then what the kind calls it.
+  std::string picture_stem = {};
+
+  std::filesystem::path final_picture(const std::string& suffix) const {
+    if (picture_stem.empty()) return picture_out;
+    return picture_out.parent_path() / (picture_stem + '_' + suffix + ".png");
+  }
 };
 
 }  // namespace course

@@ -21,6 +21,7 @@ struct Place {
   std::string arguments = {};             // "m = 2, n = 3, k = 5"
   std::optional<int> shifted_input = {};  // It starts one element into its allocation.
   bool is_output_shifted = false;
+  std::string case_name = {};  // --case takes this, to make the same run again.
 
   bool operator==(const Place&) const = default;
 };
@@ -32,9 +33,24 @@ struct BuildResult {
   bool is_forbidden = false;      // Whether it compiles, but includes what it may not.
 };
 
+// These are the writes to the first wrong entry.
+struct EntryWrites {
+  std::uint64_t count = 0;
+  std::vector<sim::Note> latest = {};  // The last one came last.
+  std::string block_of_only_launch =
+      {};  // This block wrote last. It is empty after several launches.
+};
+
 struct WrongResult {
   Place place;
   Verdict verdict;
+  std::optional<EntryWrites> writes = {};  // This is empty if they have not been looked for.
+};
+
+// This is what --show has found.
+struct ShownVariables {
+  Place place;
+  sim::ShownText text;
 };
 
 struct FindingsAt {
@@ -98,6 +114,11 @@ struct Results {
   std::vector<TimeResult> times = {};
   std::optional<Ladder> ladder = {};
   std::optional<bool> is_picture_right = {};
+  std::string picture_suffix = {};  // This is the kind's.
+
+  std::optional<Place> only_case = {};  // With --case, nothing else has been run.
+  std::optional<ShownVariables> variables = {};
+  std::optional<Place> played_back = {};  // The web page plays back a block of this case.
 
   bool is_safe() const { return !findings || !findings->has_errors(); }
   bool is_right_and_safe() const { return wrong.empty() && is_safe(); }

@@ -31,7 +31,7 @@ std::string Sheet::printed_by_answer(const std::string& output) const {
                                    activity == Activity::kRunning ||
                                    activity == Activity::kOnPicture;
   if (!printed.end_of_failed_run && !has_ended_in_answer)
-    return output.substr(0, printed.first_estimate.value_or(size));
+    return output.substr(0, printed.first_advice.value_or(size));
   return output.substr(0, printed.end_of_failed_run.value_or(size))
       .substr(std::min(printed.latest_run, size));
 }
@@ -46,8 +46,8 @@ void SheetWriter::save() const {
 
 void SheetWriter::begin(Activity next, Place where) {
   if (!printed.end_of_failed_run) printed.latest_run = printed_so_far();
-  if (next == Activity::kEstimating && !printed.first_estimate)
-    printed.first_estimate = printed_so_far();
+  if ((next == Activity::kEstimating || next == Activity::kInspecting) && !printed.first_advice)
+    printed.first_advice = printed_so_far();
   activity = next;
   place = std::move(where);
   percent_done.reset();

@@ -18,6 +18,7 @@ enum class Activity {
   kRunning,     // It runs at the sheet's place.
   kOnPicture,   // It runs on the user's picture.
   kEstimating,  // It runs at the timed size, but only for the estimate.
+  kInspecting,  // The grade is settled, and a case runs again to be looked at.
   kFinished,
   kRefused,  // The fault is in the request.
 };
@@ -25,7 +26,8 @@ enum class Activity {
 // The answer prints into the examiner's output, at every size. These are positions in that output.
 struct PrintedRange {
   std::int64_t latest_run = 0;
-  std::optional<std::int64_t> end_of_failed_run = {}, first_estimate = {};
+  std::optional<std::int64_t> end_of_failed_run = {};
+  std::optional<std::int64_t> first_advice = {};  // The first estimate or inspection starts here.
 };
 
 struct Sheet {

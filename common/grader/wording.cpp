@@ -1,11 +1,15 @@
 #include "common/grader/wording.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "common/grader/excerpt_text.hpp"
 #include "common/grader/limits.hpp"
+#include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
@@ -40,19 +44,47 @@ bool add_build(const Results& results, const std::string& success, const std::st
   return build.succeeded;
 }
 
+// The details of a mark are indented, and no wider than its prose or the terminal.
+std::size_t columns_for_matrices() {
+  constexpr std::size_t kIndent = 6, kFewest = 20, kMost = 90;
+  winsize window{};
+  const bool has_window = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+  const std::size_t columns = std::min(terminal_columns(), has_window ? window.ws_col : SIZE_MAX);
+  return std::clamp(columns, kFewest + kIndent, kMost + kIndent) - kIndent;
+}
+
+std::string who_wrote(const std::string& entry, const EntryWrites& writes) {
+  if (writes.count == 0) return fmt::format("Nothing wrote {}.\n", entry);
+  const std::string how_often =
+      writes.count == 1 ? "once"
+                        : fmt::format("{} times{}", with_commas(writes.count),
+                                      writes.latest.size() > 1 ? ", in the end by these two" : "");
+  return fmt::format("{} was written {}:\n{}", entry, how_often, describe(writes.latest));
+}
+
+std::string case_of(const WrongResult& wrong) {
+  if (!wrong.verdict.wrong_output) return {};
+  const WrongOutput& shown = *wrong.verdict.wrong_output;
+  return '\n' + to_text(shown, columns_for_matrices()) +
+         (wrong.writes ? who_wrote(shown.actual.name + shown.entry, *wrong.writes) : "");
+}
+
 // The smallest failure comes first. If it is too small to show a pattern, the first that does
 // follows.
 Mark wrong_mark(Topic topic, const std::vector<WrongResult>& wrong) {
   const WrongResult& first = wrong.front();
   Mark mark{topic, Mark::kNo, to_string(first.place),
-            describe(first.verdict) + called_with(first.place)};
-  if (wrong.size() > 1)
+            describe(first.verdict) + called_with(first.place) + case_of(first)};
+  if (wrong.size() > 1) {
+    if (first.verdict.wrong_output && !mark.detail.ends_with("\n\n")) mark.detail += '\n';
     mark.detail += fmt::format("And {}: {}", to_string(wrong[1].place), describe(wrong[1].verdict));
+  }
   return mark;
 }
 
 Mark right_mark(Topic topic, const Results& results, const std::string& on_device = "") {
   Mark mark{topic, Mark::kYes, fmt::format("on {} sizes", results.small_sizes)};
+  if (results.only_case) mark.summary = to_string(*results.only_case);
   if (const std::optional<LargeSizes>& large = results.large_sizes) {
     mark.summary += large->has_timed_size() ? ", and at the timed size, " : ", and at size ";
     mark.summary += large->largest;
@@ -182,7 +214,7 @@ void add_picture(const Request& request, const Results& results, Marks& marks) {
   marks.push_back({Topic::kPicture, Mark::kYes,
                    fmt::format("your code turned {} into {}",
                                is_test_card ? "the test card" : request.picture_in.string(),
-                               request.picture_out.string()),
+                               request.final_picture(results.picture_suffix).string()),
                    is_test_card ? "For a picture of your own, add --picture FILE.\n" : ""});
 }
 
@@ -240,7 +272,7 @@ std::vector<Mark> simulators_marks(const Exercise& exercise, const Request& requ
   for (const BudgetResult& result : results.budgets) marks.push_back(budget_mark(exercise, result));
   for (const EstimateResult& estimate : results.estimates)
     marks.push_back(estimate_mark(exercise, estimate, results.estimated_for));
-  if (examined.sudden_end && !examined.has_ended_badly()) {
+  if (examined.has_ended_during(Activity::kEstimating)) {
     marks.push_back({Topic::kEstimate, Mark::kAdvice,
                      "there is none: the simulator did not finish at the full size"});
   }

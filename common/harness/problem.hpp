@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/harness/accuracy.hpp"
+#include "common/harness/array_shape.hpp"
 #include "common/harness/random.hpp"
 #include "common/harness/verdict.hpp"
 #include "common/support/bytes.hpp"
@@ -54,14 +55,18 @@ struct Extent {
 
   std::uint64_t count;
   int element_bytes;
-  Fill fill;  // Gives an input its values.
+  Fill fill;                     // Gives an input its values.
+  ToNumber as_number = nullptr;  // Without it, an element is shown as bytes.
 
   std::uint64_t bytes() const { return count * element_bytes; }
+  Elements elements(const void* data) const {
+    return {data, static_cast<std::size_t>(element_bytes), as_number};
+  }
 };
 
 template <class T>
 Extent array_of(std::uint64_t count, Extent::Fill fill = random_values<T>) {
-  return {count, sizeof(T), fill};
+  return {count, sizeof(T), fill, to_number<T>()};
 }
 
 struct Extents {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/harness/excerpt.hpp"
 #include "common/support/host.hpp"
 
 namespace course {
@@ -21,8 +22,9 @@ enum class Coverage {
 struct Verdict {
   std::string complaint;  // Empty if the result is right; else where it is wrong.
   double error = 0;       // ‖result − exact‖ / ‖exact‖
-  std::vector<std::string> likely_causes = {};  // Mistakes that would give this very result.
-  std::vector<std::string> details = {};        // Facts that help a reader, but name no mistake.
+  std::vector<std::string> likely_causes = {};   // Mistakes that would give this very result.
+  std::vector<std::string> details = {};         // Facts that help a reader, but name no mistake.
+  std::optional<WrongOutput> wrong_output = {};  // A check gives it if some entry is wrong.
 
   bool correct() const { return complaint.empty(); }
   bool is_explained() const { return !likely_causes.empty(); }

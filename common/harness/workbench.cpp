@@ -56,6 +56,12 @@ struct Scratch {
   DeviceBuffer<std::byte> device;
 };
 
+void locate(WrongOutput& wrong, std::span<const std::byte> array, bool is_workspace) {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(wrong.address) -
+                             reinterpret_cast<std::uintptr_t>(array.data());
+  if (offset < array.size()) wrong.location = WrongOutput::Location{is_workspace, offset};
+}
+
 bool is_traced(const Step& step, const RunOptions& how) {
   return kSimulated && how.trace && step.role != kCeiling && step.uses_gpu();
 }
@@ -73,6 +79,18 @@ Workbench::Workbench(const Problem& problem, Shape shape, std::vector<Bytes> inp
 
 std::span<const std::byte> Workbench::output() const {
   return {fenced_output_.data() + kFence, fenced_output_.size() - 2 * kFence};
+}
+
+WrongOutput Workbench::excerpts() const {
+  const auto start_of = [](const Extent& extent, const void* data) {
+    return excerpt_of({"", {{"i", static_cast<std::int64_t>(extent.count)}}}, extent.elements(data),
+                      {});
+  };
+  const Extents extents = problem_.extents(shape_);
+  WrongOutput shown{{}, std::nullopt, start_of(extents.output, output().data())};
+  for (std::size_t i = 0; i < inputs_.size(); ++i)
+    shown.inputs.push_back(start_of(extents.inputs[i], inputs_[i].data()));
+  return shown;
 }
 
 Operands Workbench::on_host() {
@@ -165,6 +183,11 @@ Verdict Workbench::judge(const Step& step, Coverage coverage, void* workspace) {
   operands.coverage = coverage;
   operands.workspace = workspace;
   Verdict verdict = problem_.check(operands);
+  if (verdict.wrong_output) {
+    locate(*verdict.wrong_output, result, false);
+    const std::size_t bytes = workspace ? workspace_bytes(problem_, shape_, step) : 0;
+    locate(*verdict.wrong_output, {static_cast<std::byte*>(workspace), bytes}, true);
+  }
   const bool before = !is_unwritten(fenced_output_.data(), kFence);
   if (before || !is_unwritten(result.data() + result.size(), kFence)) {
     if (verdict.correct()) verdict.complaint = "the output is right, but more was written";

@@ -47,6 +47,9 @@ class Workbench {
   std::span<const std::byte> output() const;  // Of the latest run.
   double work() const { return problem_.work(shape_); }
 
+  // This shows the start of each input and of the latest output, for a check that shows nothing.
+  WrongOutput excerpts() const;
+
  private:
   Operands on_host();
   Operands on_device(std::size_t fence);

@@ -13,5 +13,6 @@ COURSE_KIND(pixels) {
       .problems = each_of<PixelTranspose>(std::vector{3, 4, 1, 2, 6, 8}),
       .sizes = {.budget = {256, 256}, .timed_on_cpu = {2048, 2048}, .timed_on_gpu = {8192, 8192}},
       .on_picture = transposed,
-      .moves_pixels = true};
+      .moves_pixels = true,
+      .picture_suffix = "transposed"};
 }

@@ -27,5 +27,6 @@ COURSE_KIND(transpose) {
       .problems = {std::make_shared<OfAnyValues>()},
       .sizes = {.budget = {256, 256}, .timed_on_cpu = {2048, 2048}, .timed_on_gpu = {8192, 8192}},
       .on_picture = transposed,
-      .library = cublas_transpose()};
+      .library = cublas_transpose(),
+      .picture_suffix = "transposed"};
 }

@@ -17,6 +17,7 @@ struct Patches {
   }
 
   static std::size_t bytes(ConvShape z) { return lowered_matrix_bytes(z); }
+  static std::int64_t row_length(ConvShape z) { return z.taps(); }
   static bool is_used(ConvShape /*z*/, int /*index*/) { return true; }
   static Origin origin(ConvShape z, int index) {
     const auto [n, p, q, r, s, c] = entry(z, index);

@@ -2,6 +2,7 @@
 
 #include "common/grader/formula.hpp"
 #include "common/grader/kind.hpp"
+#include "common/operations/convolution/excerpts.hpp"
 #include "common/operations/convolution/problem.hpp"
 
 using namespace course;
@@ -22,6 +23,22 @@ struct Col2im final : Formula<float> {
             forward.extents(shape).inputs[0]};
   }
   std::vector<Shape> ragged_shapes() const override { return forward.ragged_shapes(); }
+
+  ArrayShapes array_shapes(const Shape& shape) const override {
+    const ConvShape z = Convolution::sizes(shape);
+    return {{{"lowered", {{"patch", z.patches()}, {"tap", z.taps()}}}},
+            shape_of_pictures("in_gradient", z, Layout::kNhwc)};
+  }
+  // The focus is on the last patch that starts at or before the pixel.
+  Coordinates focus_for(const Shape& shape, Coordinates entry) const override {
+    const ConvShape z = Convolution::sizes(shape);
+    const std::int64_t y = entry["y"] + z.pad_h, x = entry["x"] + z.pad_w;
+    const auto p = std::min<std::int64_t>(y / z.stride_h, z.p() - 1),
+               q = std::min<std::int64_t>(x / z.stride_w, z.q() - 1);
+    entry["patch"] = (entry["n"] * z.p() + p) * z.q() + q;
+    entry["tap"] = ((y - p * z.stride_h) * z.s + x - q * z.stride_w) * z.c + entry["c"];
+    return entry;
+  }
 
   Expected expect(const Operands& x, int index, float result) const override {
     const ConvShape z = Convolution::sizes(x.shape);
@@ -48,6 +65,7 @@ struct Col2im final : Formula<float> {
   std::string name_arguments(const Shape& shape) const override {
     return Convolution::name_sizes(shape);
   }
+  Shape parse_size(std::string_view text) const override { return forward.parse_size(text); }
   std::string name_of(const Shape& shape) const override { return forward.name_of(shape); }
 
   Convolution forward{Layout::kNhwc};

@@ -25,6 +25,11 @@ struct Delta final : Formula<float> {
     return {{1, 1, 1}, {4, 3, 1}, {2, 3, 5}, {37, 1, 2}, {17, 33, 10}, {3, 260, 7}};
   }
 
+  ArrayShapes array_shapes(const Shape& shape) const override {
+    const ArrayShape::Axis m{"row", shape[0]}, n{"col", shape[1]}, k{"k", shape[2]};
+    return {{{"next_delta", {m, k}}, {"w", {n, k}}, {"z", {m, n}}}, {"delta", {m, n}}};
+  }
+
   Expected expect(const Operands& x, int index, float result) const override {
     const int n = x.shape[1], k = x.shape[2], row = index / n, col = index % n;
     ExactSum sum, untransposed;

@@ -41,6 +41,11 @@ struct SoftmaxDelta final : Formula<float> {
     return {{1, 1}, {1, 2}, {3, 2}, {5, 10}, {37, 3}, {300, 10}};
   }
 
+  ArrayShapes array_shapes(const Shape& shape) const override {
+    const std::vector<ArrayShape::Axis> axes = {{"row", shape[0]}, {"class", shape[1]}};
+    return {{{"scores", axes}, {"y", axes}}, {"delta", axes}};
+  }
+
   Expected expect(const Operands& x, int index, float result) const override {
     const int batch = x.shape[0], classes = x.shape[1];
     const float* scores = x.input<float>(0);

@@ -32,6 +32,18 @@ struct Unpool final : Formula<float> {
     return {{1, 2, 2, 1}, {1, 4, 6, 1}, {2, 2, 4, 3}, {1, 3, 2, 2}, {3, 7, 9, 5}, {2, 6, 5, 37}};
   }
 
+  ArrayShapes array_shapes(const Shape& shape) const override {
+    const ArrayShape::Axis n{"n", shape[0]}, y{"y", shape[1]}, x{"x", shape[2]}, c{"c", shape[3]};
+    const ArrayShape::Axis p{"p", y.size / 2}, q{"q", x.size / 2};
+    return {{{"in", {n, y, x, c}, true}, {"out_gradient", {n, p, q, c}, true}},
+            {"in_gradient", {n, y, x, c}, true}};
+  }
+  Coordinates focus_for(const Shape& /*shape*/, Coordinates entry) const override {
+    entry["p"] = entry["y"] / 2;
+    entry["q"] = entry["x"] / 2;
+    return entry;
+  }
+
   Expected expect(const Operands& x, int index, float result) const override {
     const int h = x.shape[1], w = x.shape[2], c = x.shape[3];
     const int col = index / c % w, row = index / c / w % h, n = index / c / w / h;

@@ -95,6 +95,11 @@ class WeightedMean : public Formula<float> {
     return {};
   }
 
+  ArrayShapes array_shapes(const Shape& shape) const override {
+    const ArrayShape::Axis rows{"row", shape[0]}, cols{"col", shape[1]};
+    return {{{"scores", {rows, cols}}, {"values", {cols}}}, {"out", {rows}}};
+  }
+
   Expected expect(const Operands& x, int row, float result) const override {
     const std::size_t cols = x.shape[1];
     const std::span scores(x.input<float>(0) + row * cols, cols);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstddef>
 
+#include "common/grader/cpu/store_watcher.hpp"
+
 namespace course {
 namespace {
 
@@ -14,7 +16,8 @@ thread_local std::array<std::uintptr_t, 64> cached_lines;  // The most recently 
 thread_local std::uint64_t misses = 0;
 
 // On a miss, the line that was used longest ago makes room.
-void touch(std::uintptr_t address) {
+void touch(std::uintptr_t address, std::size_t bytes, bool is_store) {
+  StoreWatcher::before_access(address, bytes, is_store);
   const std::uintptr_t line = address / kCacheLineBytes;
   auto* place = std::find(cached_lines.begin(), cached_lines.end() - 1, line);
   misses += *place != line;
@@ -35,9 +38,13 @@ std::uint64_t cache_misses() { return misses; }
 
 // Under -fsanitize=kernel-address, the compiler calls one of these before each load or store, and
 // leaves it to us to define them.
-#define COURSE_ACCESS_HOOKS(bytes)                                                      \
-  void __asan_load##bytes##_noabort(std::uintptr_t address) { course::touch(address); } \
-  void __asan_store##bytes##_noabort(std::uintptr_t address) { course::touch(address); }
+#define COURSE_ACCESS_HOOKS(bytes)                             \
+  void __asan_load##bytes##_noabort(std::uintptr_t address) {  \
+    course::touch(address, bytes, false);                      \
+  }                                                            \
+  void __asan_store##bytes##_noabort(std::uintptr_t address) { \
+    course::touch(address, bytes, true);                       \
+  }
 
 extern "C" {
 
@@ -47,9 +54,11 @@ COURSE_ACCESS_HOOKS(4)
 COURSE_ACCESS_HOOKS(8)
 COURSE_ACCESS_HOOKS(16)
 
-void __asan_loadN_noabort(std::uintptr_t address, std::size_t /*bytes*/) { course::touch(address); }
-void __asan_storeN_noabort(std::uintptr_t address, std::size_t /*bytes*/) {
-  course::touch(address);
+void __asan_loadN_noabort(std::uintptr_t address, std::size_t bytes) {
+  course::touch(address, bytes, false);
+}
+void __asan_storeN_noabort(std::uintptr_t address, std::size_t bytes) {
+  course::touch(address, bytes, true);
 }
 
 // It also calls these, which mean nothing to a cache. The linker's --wrap leads here, since under

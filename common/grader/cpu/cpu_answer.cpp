@@ -4,7 +4,9 @@
 #include <array>
 #include <future>
 
+#include "common/grader/cases.hpp"
 #include "common/grader/cpu/sanitizer.hpp"
+#include "common/grader/cpu/store_watcher.hpp"
 #include "common/grader/efficiency.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/sizes.hpp"
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // An answer is compiled up to three times: to be timed, for AddressSanitizer, and for the cache
-// model.
+// model, whose build also shows which line writes a wrong entry.
 enum class CpuBuild { kFast, kSanitized, kCounted };
 
 Compiler cpu_compiler(CpuBuild how) {
@@ -72,6 +74,7 @@ void examine_under_sanitizer(const Task& task) {
   std::vector<Step> steps = load_answer(answer, task.sheet);
   for (Step& step : steps) step = under_sanitizer(step, task);
   Examination examination(task, steps);
+  if (!task.request.only_case.empty()) return check_only_case(task, examination, false);
   const std::vector<Trial> trials = ragged_trials(task.exercise, task.kind, steps);
   for (const Trial& trial : trials) examination.check(trial, {{.check = false}});
   task.sheet.results.small_sizes = static_cast<int>(trials.size());
@@ -89,6 +92,29 @@ void check_cache_budgets(const Task& task, Examination& examination) {
   check_budgets(task, examination, counted.load());
 }
 
+void check_all_cpu_cases(const Task& task, Examination& examination,
+                         const std::optional<Plugin>& worked) {
+  const Results& results = task.sheet.results;
+  examination.check_small_sizes();
+  if (results.has_no_fault()) check_cache_budgets(task, examination);
+  if (results.has_no_fault())
+    time_beside(task, examination, worked ? worked->load() : std::vector<Step>{});
+}
+
+// Code that compiles only with optimisation has no counted build, and so its writer stays unknown.
+void find_writing_line(const Task& task) try {
+  task.sheet.begin(Activity::kInspecting);
+  const Plugin counted(task.exercise, task.kind, task.request.source);
+  {
+    const RoomForFiles room;
+    counted.build_with(cpu_compiler(CpuBuild::kCounted));
+  }
+  StoreWatcher watcher(task.request.source);
+  find_writer(task, counted.load(), watcher);
+} catch (const BuildError&) {
+  return;
+}
+
 }  // namespace
 
 void examine_cpu_answer(const Task& task, PictureTest* test_picture) {
@@ -96,7 +122,7 @@ void examine_cpu_answer(const Task& task, PictureTest* test_picture) {
 
   const Plugin answer(task.exercise, task.kind, task.request.source);
   std::optional<Plugin> worked;
-  if (task.exercise.has_solution())
+  if (task.exercise.has_solution() && task.request.only_case.empty())
     worked.emplace(task.exercise, task.kind, task.exercise.solution);
   std::future<void> building = std::async(std::launch::async, [&] {
     if (worked) worked->build_with(cpu_compiler(CpuBuild::kFast));
@@ -104,12 +130,13 @@ void examine_cpu_answer(const Task& task, PictureTest* test_picture) {
   accept_build(task, answer, answer.build_with(cpu_compiler(CpuBuild::kFast)));
   building.get();
 
-  const Results& results = task.sheet.results;
   Examination examination(task, load_answer(answer, task.sheet));
-  examination.check_small_sizes();
-  if (results.has_no_fault()) check_cache_budgets(task, examination);
-  if (results.has_no_fault())
-    time_beside(task, examination, worked ? worked->load() : std::vector<Step>{});
+  if (task.request.only_case.empty()) {
+    check_all_cpu_cases(task, examination, worked);
+  } else {
+    check_only_case(task, examination);
+  }
+  if (wants_writer(task, examination.steps())) find_writing_line(task);
   if (task.wants_picture()) test_picture(task, examination.steps().back());
 }
 

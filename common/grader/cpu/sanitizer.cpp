@@ -1,17 +1,13 @@
 #include "common/grader/cpu/sanitizer.hpp"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdlib>
 
+#include "common/grader/cpu/answer_lines.hpp"
 #include "common/grader/placement.hpp"
 #include "common/grader/signature.hpp"
 #include "common/simulator/simulator.hpp"
-#include "common/support/process.hpp"
-#include "common/support/text.hpp"
 
 // They are null until the library is loaded.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -32,27 +28,6 @@ struct Watch {
   const Operands& operands;
 };
 const Watch* watch = nullptr;
-
-// The innermost call that is in the answer's own file. Its library knows that file as "answer".
-sim::SourceLine line_in_the_answer() {
-  std::array<void*, 64> frames{};
-  const int depth = backtrace(frames.data(), frames.size());
-  for (int i = 0; i < depth; ++i) {
-    Dl_info library{};
-    if (!dladdr(frames.at(i), &library) ||
-        !std::string_view(library.dli_fname).ends_with("/answer.so"))
-      continue;
-    // A return address lies just after its call.
-    const auto call = static_cast<char*>(frames.at(i)) - static_cast<char*>(library.dli_fbase) - 1;
-    const Finished places = capture_program({"addr2line", "--inlines", "--basenames", "-e",
-                                             library.dli_fname, fmt::format("{:#x}", call)});
-    for (const std::string& place : split(places.output, '\n')) {
-      if (place.starts_with("answer:"))
-        return {watch->task.request.source, std::atoi(split(place, ':')[1].c_str())};
-    }
-  }
-  return {watch->task.request.source};
-}
 
 // "b[12], but `b` has 12 elements", if the address is just outside an operand. In a signature,
 // the pointers to const are the inputs, in order, and the first other pointer is the output.
@@ -90,7 +65,7 @@ void report(const char* /*text*/) {
   const sim::Finding finding{
       sim::Fault::kOutOfBounds,
       overruns ? "out-of-bounds access, which overruns an array" : what,
-      {{line_in_the_answer(), deed}},
+      {{line_in_answer(return_addresses(), watch->task.request.source), deed}},
       overruns ? "the last valid index is n - 1. Check each loop's bound, and which size the index "
                  "multiplies by."
                : "look for a pointer that is null, or whose memory has been freed.",

@@ -45,7 +45,7 @@ class DataStaysOnDevice final : public Rule {
     if (outcome.failed() || !later_work_) return;
     outcome.verdict.complaint = "the result is right, but the CPU has a part in making it";
     for (const sim::Note& note : {*read_, *later_work_})
-      outcome.verdict.details.push_back(fmt::format("{}  {}", to_string(note.where), note.text));
+      outcome.verdict.details.push_back(fmt::format("{}  {}", clickable(note.where), note.text));
     outcome.verdict.likely_causes.emplace_back(
         "kernels must do all the work, so keep the data on the device until the last has run\n"
         "to look at a value on the way, call printf in a kernel");

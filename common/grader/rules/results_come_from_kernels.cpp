@@ -40,17 +40,10 @@ class ResultsComeFromKernels final : public Rule {
 
   void on_memory_use(const sim::MemoryUse& use) override {
     if (!is_watching_ || use.by == By::kHost) return;
-    const bool is_upload = use.by == By::kCopy && use.arrays.size() == 1;
+    if (use.by == By::kKernel) return note_kernel(use.arrays);
+    // The source may be pinned memory, and the destination a CUDA array.
     for (const sim::ArrayUse& array : use.arrays) {
-      for (const std::span<const std::byte> part : array.parts) {
-        if (use.by == By::kKernel && array.is_written) add(part, stored_);
-      }
-    }
-    for (const sim::ArrayUse& array : use.arrays) {
-      const bool is_given = is_upload ? array.is_written : use.by == By::kKernel;
-      for (const std::span<const std::byte> part : array.parts) {
-        if (is_given) note_given(part);
-      }
+      if (array.is_written) note_given(array);
     }
   }
 
@@ -92,9 +85,31 @@ class ResultsComeFromKernels final : public Rule {
     for (const std::size_t value : values_in(bytes)) values.insert(value);
   }
 
-  void note_given(std::span<const std::byte> bytes) {
-    for (const std::size_t value : values_in(bytes)) {
-      if (!inputs_.contains(value) && !stored_.contains(value)) made_by_host_.insert(value);
+  void note_given(const sim::ArrayUse& array) {
+    for (const std::span<const std::byte> part : array.parts) {
+      for (const std::size_t value : values_in(part)) {
+        if (!inputs_.contains(value) && !stored_.contains(value)) made_by_host_.insert(value);
+      }
+    }
+  }
+
+  // What a kernel only reads is looked at before its stores, or it could pass results on unnoticed.
+  void note_kernel(const std::vector<sim::ArrayUse>& arrays) {
+    const auto is_only_read = [&](const sim::ArrayUse& array) {
+      return std::ranges::none_of(arrays, [&](const sim::ArrayUse& other) {
+        return other.is_written && other.allocation == array.allocation;
+      });
+    };
+    for (const sim::ArrayUse& array : arrays) {
+      if (is_only_read(array)) note_given(array);
+    }
+    for (const sim::ArrayUse& array : arrays) {
+      for (const std::span<const std::byte> part : array.parts) {
+        if (array.is_written) add(part, stored_);
+      }
+    }
+    for (const sim::ArrayUse& array : arrays) {
+      if (!is_only_read(array)) note_given(array);
     }
   }
 

@@ -149,6 +149,51 @@ void on_cpu_in_pinned(const float* in, float* out, int n) {
   cudaFreeHost(pinned);
 }
 
+cudaArray_t cuda_array_with(const float* values, int n) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaArray_t array = nullptr;
+  cudaMallocArray(&array, &format, n);
+  cudaMemcpy2DToArray(array, 0, 0, values, bytes_of(n), bytes_of(n), 1, cudaMemcpyDefault);
+  return array;
+}
+
+void on_cpu_through_cuda_array(const float* in, float* out, int n) {
+  cudaArray_t array = cuda_array_with(in, n);
+  float first = 0;
+  cudaMemcpy2DFromArray(&first, sizeof first, array, 0, 0, sizeof first, 1, cudaMemcpyDefault);
+  cudaFreeArray(array);
+  plain(in, out, n);
+  set<<<1, 1>>>(out, 2 * first);
+}
+
+// These are wrong.
+
+void misses_edge(const float* in, float* out, int n) {
+  plain(in, out, n < kThreads ? n : kThreads);
+}
+
+__global__ void double_all_but_one(const float* in, float* out, int n, int tripled) {
+  const int i = blockIdx.x * kThreads + threadIdx.x;
+  if (i < n) out[i] = (i == tripled ? 3 : 2) * in[i];
+}
+
+template <int kTripled>
+void triples(const float* in, float* out, int n) {
+  double_all_but_one<<<blocks_for(n), kThreads>>>(in, out, n, kTripled);
+}
+
+__global__ void add_one(float* total) { atomicAdd(total, 1); }
+
+void adds_twice(const float* in, float* out, int n) {
+  plain(in, out, n);
+  add_one<<<2, 1>>>(out);
+}
+
+void clears_result(const float* in, float* out, int n) {
+  plain(in, out, n);
+  cudaMemset(out, 0, bytes_of(n));
+}
+
 // These take host pointers.
 
 void round_trip(const float* in, float* out, int n, float factor) {
@@ -162,6 +207,33 @@ void round_trip(const float* in, float* out, int n, float factor) {
 
 void host_plain(const float* in, float* out, int n) { round_trip(in, out, n, 2); }
 
+void host_triples(const float* in, float* out, int n) { round_trip(in, out, n, 3); }
+
+__global__ void scale_texture(cudaTextureObject_t in, float* out, int n, float factor) {
+  const int i = blockIdx.x * kThreads + threadIdx.x;
+  if (i < n) out[i] = factor * tex1D<float>(in, i);
+}
+
+// The data goes from pinned memory into a CUDA array, which the kernel reads as a texture.
+template <int kOnCpu>
+void host_through_texture(const float* in, float* out, int n) {
+  float* pinned = nullptr;
+  cudaMallocHost(&pinned, bytes_of(n));
+  for (int i = 0; i < n; ++i) pinned[i] = kOnCpu * in[i];
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = cuda_array_with(pinned, n);
+  const cudaTextureDesc sampling{};
+  cudaTextureObject_t texture = 0;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  scale_texture<<<blocks_for(n), kThreads>>>(texture, pinned, n, 2 / kOnCpu);
+  cudaDeviceSynchronize();
+  std::memcpy(out, pinned, bytes_of(n));
+  cudaDestroyTextureObject(texture);
+  cudaFreeArray(resource.res.array.array);
+  cudaFreeHost(pinned);
+}
+
 void host_managed(const float* in, float* out, int n) {
   float* data = nullptr;
   cudaMallocManaged(&data, bytes_of(n));
@@ -170,6 +242,17 @@ void host_managed(const float* in, float* out, int n) {
   cudaDeviceSynchronize();
   std::memcpy(out, data, bytes_of(n));
   cudaFree(data);
+}
+
+void host_leaves_result_in_managed(const float* in, float* out, int n) {
+  float *doubled = nullptr, *copy = nullptr;
+  cudaMallocManaged(&doubled, bytes_of(n));
+  cudaMalloc(&copy, bytes_of(n));
+  for (int i = 0; i < n; ++i) doubled[i] = 2 * in[i];
+  launch_scale(doubled, copy, n, 1);
+  cudaMemcpy(out, copy, bytes_of(n), cudaMemcpyDeviceToHost);
+  cudaFree(doubled);
+  cudaFree(copy);
 }
 
 void host_does_edge(const float* in, float* out, int n) {
@@ -209,6 +292,16 @@ const std::map<std::string, course::testing::Doubler*>& course::testing::doubler
       {"on_cpu_as_argument", on_cpu_as_argument},
       {"on_cpu_in_managed", on_cpu_in_managed},
       {"on_cpu_in_pinned", on_cpu_in_pinned},
+      {"on_cpu_through_cuda_array", on_cpu_through_cuda_array},
+      {"misses_edge", misses_edge},
+      {"triples_one", triples<69>},
+      {"triples_one_of_many", triples<448'000>},
+      {"adds_twice", adds_twice},
+      {"clears_result", clears_result},
+      {"host_triples", host_triples},
+      {"host_through_texture", host_through_texture<1>},
+      {"host_uploads_result_as_texture", host_through_texture<2>},
+      {"host_leaves_result_in_managed", host_leaves_result_in_managed},
       {"host_plain", host_plain},
       {"host_managed", host_managed},
       {"host_does_edge", host_does_edge},

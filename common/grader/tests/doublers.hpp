@@ -1,6 +1,6 @@
 #pragma once
 
-// Answers that all double each element of an array, and so are all right. They differ in how they
+// These answers should each double the elements of an array. Most are right, and differ in how they
 // go about it.
 
 #include <map>

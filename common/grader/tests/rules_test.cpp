@@ -1,60 +1,13 @@
 // Answers that are right, but that may not have come by it properly.
 
-#include "common/grader/examination.hpp"
-#include "common/grader/formula.hpp"
-#include "common/grader/grade.hpp"
 #include "common/grader/own_work.hpp"
-#include "common/grader/tests/doublers.hpp"
-#include "common/grader/wording.hpp"
+#include "common/grader/tests/doubling.hpp"
 #include "common/testing/exercises.hpp"
 
 using namespace course;
 using namespace course::testing;
 
 namespace {
-
-struct Doubling final : Formula<float> {
-  std::string_view size_syntax() const override { return "N"; }
-  Extents extents(const Shape& shape) const override {
-    return {{array_of<float>(shape[0])}, array_of<float>(shape[0])};
-  }
-  std::vector<Shape> ragged_shapes() const override { return {{1}, {70}, {256}}; }
-  Expected expect(const Operands& x, int index, float /*result*/) const override {
-    return {2.0 * x.input<float>(0)[index]};
-  }
-};
-
-struct Doublers {
-  Grade grade(const std::string& name) {
-    const TemporaryFolder folder;
-    SheetWriter sheet(folder.path());
-    const Request request;
-    sim::Report shown;
-    const Task task{request, exercise, kind, sheet, shown};
-    const auto call = [function = doublers().at(name)](const Operands& x) {
-      function(x.input<float>(0), x.result<float>(), x.shape[0]);
-    };
-    Examination(task, {{.name = name, .where = exercise.where, .call = call}}).check_small_sizes();
-    sheet.save();
-    return {simulators_marks(exercise, request, {Sheet::load(folder.path()).results})};
-  }
-
-  void check_passes(const std::string& name) {
-    const Grade result = grade(name);
-    CHECK_MESSAGE(result.passed(), name, "\n", result.to_text());
-  }
-
-  void check_fails(const std::string& name, Topic topic, const std::string& explanation) {
-    const Grade result = grade(name);
-    CHECK_MESSAGE(result.has_passed(topic) == false, name, "\n", result.to_text());
-    CHECK(contains(result.to_text(), explanation));
-  }
-
-  Exercise exercise;
-  Kind kind{.signature = {"const float* in, float* out, int n", nullptr},
-            .problems = {std::make_shared<Doubling>()},
-            .sizes = {.budget = {256}}};
-};
 
 const Exercise& exercise_named(const std::vector<Exercise>& all, const std::string& name) {
   return *std::ranges::find(all, name, &Exercise::name);
@@ -76,6 +29,8 @@ TEST_CASE_FIXTURE(Doublers, "the CPU may look at a result, but may have no part 
   check_fails("on_cpu_as_argument", Topic::kRight, "kernel `set` comes after that");
   check_fails("on_cpu_in_managed", Topic::kRight, "the host reads what the device has written");
   check_fails("on_cpu_in_pinned", Topic::kRight, "doublers.cu:");
+  check_fails("on_cpu_through_cuda_array", Topic::kRight,
+              "this copies the device's data to the host");
   exercise.cpu_may_help = true;
   check_passes("last_on_cpu");
 }
@@ -86,6 +41,9 @@ TEST_CASE_FIXTURE(Doublers, "with host pointers, each result must come from a ke
   check_passes("host_managed");
   check_fails("host_does_edge", Topic::kRight, "no kernel stored 6 of the output's 70 values");
   check_fails("host_uploads_result", Topic::kRight, "values that are in no input");
+  check_fails("host_leaves_result_in_managed", Topic::kRight, "values that are in no input");
+  check_passes("host_through_texture");
+  check_fails("host_uploads_result_as_texture", Topic::kRight, "values that are in no input");
   check_fails("host_changes_input", Topic::kSafe, "`in` is const, but is changed");
 }
 

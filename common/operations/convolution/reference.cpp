@@ -11,6 +11,7 @@
 #include "common/harness/mistakes.hpp"
 #include "common/harness/precision.hpp"
 #include "common/harness/random.hpp"
+#include "common/operations/convolution/excerpts.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
@@ -77,7 +78,36 @@ struct Reference : Convolved {
     });
     return sum;
   }
+
+  // The index is into the output, as it lies in memory.
+  ExactSum exact_at(Index index) const {
+    if (pooled) return largest_in_window(index);
+    if (layout == Layout::kNhwc) return exact(index / z.k, index % z.k);
+    return exact(index / (p * q) / z.k * p * q + index % (p * q), index / (p * q) % z.k);
+  }
+
+  ExactSum largest_in_window(Index index) const {
+    const Index rows = p / 2, cols = q / 2, pixel = index / z.k;
+    const Index corner = (pixel / cols / rows * p + pixel / cols % rows * 2) * q + pixel % cols * 2;
+    ExactSum largest;
+    for (const Index step : {Index{0}, Index{1}, q, q + 1}) {
+      const ExactSum sum = exact(corner + step, index % z.k);
+      largest = {std::max(largest.value, sum.value), std::max(largest.magnitude, sum.magnitude),
+                 std::max(largest.squares, sum.squares)};
+    }
+    return largest;
+  }
 };
+
+WrongOutput show_convolution(const Reference& ref, const Accuracy& accuracy, Index wrong) {
+  const ArrayShape shape = shape_of_output(ref);
+  WrongOutput shown = compare_round(shape, ref.out, wrong, [&](Index index) {
+    const ExactSum exact = ref.exact_at(index);
+    return ExpectedEntry{{exact.value}, accuracy.accepts(ref.out[index], exact)};
+  });
+  shown.inputs = inputs_behind(ref, shape.coordinates_of(wrong));
+  return shown;
+}
 
 // Convolution is linear in the filters, so a mixture of the output's channels must be the
 // convolution with the same mixture of filters.
@@ -190,29 +220,27 @@ std::optional<std::string> explain_place(const Reference& ref, Index first_wrong
 // shows everywhere, though.
 Verdict check_pooled(const Reference& ref, Rounding rounding) {
   const Index rows = ref.p / 2, cols = ref.q / 2, count = ref.z.n * rows * cols * ref.z.k;
-  if (std::any_of(ref.out, ref.out + count, [](float value) { return std::isnan(value); }))
-    return {"some outputs are NaN, or were never written", 1};
+  Accuracy accuracy(ref.z.taps() + 1, ref.arithmetic, rounding);
+  const auto wrong_at = [&](Index index, std::string complaint) {
+    return Verdict{.complaint = std::move(complaint),
+                   .error = 1,
+                   .wrong_output = show_convolution(ref, accuracy, index)};
+  };
+  const float* nan =
+      std::find_if(ref.out, ref.out + count, [](float value) { return std::isnan(value); });
+  if (nan != ref.out + count)
+    return wrong_at(nan - ref.out, "some outputs are NaN, or were never written");
   const Index compared =
       ref.coverage == Coverage::kEveryEntry
           ? count
           : std::min(count, static_cast<Index>(kWorkToCheckInFull / 4 / ref.z.taps()) + 1);
-  Accuracy accuracy(ref.z.taps() + 1, ref.arithmetic, rounding);
   for (Index i = 0; i < compared; ++i) {
-    const Index at = compared == count ? i : static_cast<Index>(random_bits(4, i) % count),
-                pixel = at / ref.z.k;
-    const Index corner =
-        (pixel / cols / rows * ref.p + pixel / cols % rows * 2) * ref.q + pixel % cols * 2;
-    ExactSum largest;
-    for (const Index step : {Index{0}, Index{1}, ref.q, ref.q + 1}) {
-      const ExactSum sum = ref.exact(corner + step, at % ref.z.k);
-      largest = {std::max(largest.value, sum.value), std::max(largest.magnitude, sum.magnitude),
-                 std::max(largest.squares, sum.squares)};
-    }
+    const Index at = compared == count ? i : static_cast<Index>(random_bits(4, i) % count);
+    const ExactSum largest = ref.largest_in_window(at);
     accuracy.add(ref.out[at], largest);
     if (!accuracy.accepts(ref.out[at], largest)) {
-      return {fmt::format("pooled output {} is {:.7g}, but should be {:.7g}", at, ref.out[at],
-                          largest.value),
-              1};
+      return wrong_at(at, fmt::format("pooled output {} is {:.7g}, but should be {:.7g}", at,
+                                      ref.out[at], largest.value));
     }
   }
   return accuracy.verdict();
@@ -259,6 +287,7 @@ Verdict compare_pixels(const Reference& ref, const std::vector<Index>& pixels, R
                          ref.result(pixel, k), exact[wrong[0]].value, with_commas(wrong.size()),
                          with_commas(exact.size())),
              accuracy.error()};
+  verdict.wrong_output = show_convolution(ref, accuracy, &ref.result(pixel, k) - ref.out);
   if (cause) verdict.likely_causes = {*cause};
   return verdict;
 }

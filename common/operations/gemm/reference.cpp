@@ -93,6 +93,19 @@ std::optional<std::string> cause_of(const Product& p, const Mistakes& mistakes,
   return cause;
 }
 
+WrongOutput show_product(const Product& p, const Accuracy& accuracy, Mistakes::Place wrong) {
+  const ProductShapes shapes(p.m, p.n, p.k);
+  WrongOutput shown = compare_round(shapes.c, p.c, wrong.row * p.n + wrong.col, [&](Index index) {
+    const ExactSum exact = p.exact(index / p.n, index % p.n);
+    return ExpectedEntry{{exact.value}, accuracy.accepts(p.c[index], exact)};
+  });
+  const Coordinates focus = {{"row", wrong.row}, {"col", wrong.col}};
+  shown.inputs = {excerpt_of(shapes.a, p.a, focus), excerpt_of(shapes.b, p.b, focus)};
+  if (p.beta != 0)
+    shown.inputs.push_back(excerpt_of({"the old C", shapes.c.axes}, p.before, focus));
+  return shown;
+}
+
 Verdict compare_rows(const Product& p, const std::vector<Index>& rows, Rounding rounding,
                      const Explain& explain) {
   std::vector<std::vector<ExactSum>> exact(rows.size());
@@ -119,6 +132,7 @@ Verdict compare_rows(const Product& p, const std::vector<Index>& rows, Rounding 
                            p.result(first->row, first->col), p.exact(first->row, first->col).value,
                            mistakes.count()),
                accuracy.error()};
+    verdict.wrong_output = show_product(p, accuracy, *first);
   }
   if (verdict.correct()) return verdict;
   if (const std::optional<std::string> cause = cause_of(p, mistakes, explain)) {

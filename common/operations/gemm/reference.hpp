@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "common/harness/array_shape.hpp"
 #include "common/harness/verdict.hpp"
 #include "common/operations/gemm/product.hpp"
 
@@ -22,5 +23,15 @@ using Explain = std::function<std::optional<std::string>(const Evidence&)>;
 // Without `explain`, those are the mistakes of row-major kernels.
 Verdict check_product(const Product& product, Rounding rounding = Rounding::kRandom,
                       const Explain& explain = {});
+
+// A wrong product is shown as matrices of these shapes, in whatever order they lie in memory.
+struct ProductShapes {
+  ProductShapes(std::int64_t m, std::int64_t n, std::int64_t k)
+      : a{"A", {{"row", m}, {"k", k}}},
+        b{"B", {{"k", k}, {"col", n}}},
+        c{"C", {{"row", m}, {"col", n}}} {}
+
+  ArrayShape a, b, c;
+};
 
 }  // namespace course

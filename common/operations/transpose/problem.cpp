@@ -33,7 +33,7 @@ std::vector<Shape> Transpose::large_ragged_shapes() const {
 Verdict Transpose::check(const Operands& x) const {
   return check_transposition({static_cast<const std::byte*>(x.inputs[0]),
                               static_cast<const std::byte*>(x.output), x.shape[0], x.shape[1],
-                              element_bytes(x)});
+                              element_bytes(x), extents(x.shape).output.as_number});
 }
 
 Call PixelTranspose::bind(std::function<Function> function) {

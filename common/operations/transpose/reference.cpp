@@ -96,6 +96,18 @@ std::optional<std::string> explain_by_value(const Transposition& t, const Mistak
   });
 }
 
+WrongOutput show_transposition(const Transposition& t, Mistakes::Place wrong) {
+  const ArrayShape::Axis rows{"row", t.rows}, cols{"col", t.cols};
+  const Elements in(t.in, t.element_bytes, t.as_number), out(t.out, t.element_bytes, t.as_number);
+  WrongOutput shown =
+      compare_round({"out", {cols, rows}}, out, wrong.row * t.rows + wrong.col, [&](Index to) {
+        const Index from = to % t.rows * t.cols + to / t.rows;
+        return ExpectedEntry{in.cell(from), same(t, to, from)};
+      });
+  shown.inputs = {excerpt_of({"in", {rows, cols}}, in, {{"row", wrong.col}, {"col", wrong.row}})};
+  return shown;
+}
+
 }  // namespace
 
 Verdict check_transposition(const Transposition& t) {
@@ -116,6 +128,7 @@ Verdict check_transposition(const Transposition& t) {
   Verdict verdict{fmt::format("out[{0}][{1}] is not in[{1}][{0}] ({2})", first.row, first.col,
                               mistakes.count()),
                   1};
+  verdict.wrong_output = show_transposition(t, first);
   std::optional<std::string> pattern = explain(t);
   if (!pattern) pattern = explain_by_value(t, mistakes);
   if (!pattern) pattern = mistakes.pattern();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "common/harness/array_shape.hpp"
 #include "common/harness/verdict.hpp"
 
 namespace course {
@@ -13,6 +14,7 @@ struct Transposition {
   const std::byte* out;
   std::int64_t rows, cols;
   int element_bytes;
+  ToNumber as_number = nullptr;  // Without it, a wrong element is shown as bytes.
 };
 
 // Nothing is computed, so every bit must match.

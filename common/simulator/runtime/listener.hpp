@@ -32,6 +32,15 @@ struct MemoryUse {
   std::function<Note(std::string text)> note;  // At the host's line. Finding that line is slow.
 };
 
+// What one launch has written to the bytes that a listener watches.
+struct WatchedWrites {
+  static constexpr std::size_t kMostWriters = 2;
+
+  std::uint64_t count = 0;
+  std::vector<Note> latest = {};  // These differ in their thread or line. The last one came last.
+  std::string block = {};         // This is the last one's, such as "(1,0)".
+};
+
 class Listener {
  public:
   virtual ~Listener() = default;
@@ -45,6 +54,11 @@ class Listener {
 
   // After a launch has given its results. The instructions are those of whole warps.
   virtual void on_run(std::uint64_t /*instructions*/, std::uint64_t /*tensor_multiply_adds*/) {}
+
+  // While it names some bytes of global memory, each launch is run once more to see who writes
+  // them.
+  virtual std::span<const std::byte> watched_bytes() const { return {}; }
+  virtual void on_watched_writes(const WatchedWrites& /*writes*/) {}
 };
 
 struct Allocation {

@@ -1,0 +1,44 @@
+#pragma once
+
+// Watches one entry for the stores of an answer that was compiled as CpuBuild::kCounted.
+
+#include <map>
+#include <mutex>
+
+#include "common/grader/cpu/answer_lines.hpp"
+#include "common/grader/writers.hpp"
+
+namespace course {
+
+class StoreWatcher final : public EntryWatcher {
+ public:
+  explicit StoreWatcher(std::filesystem::path answer) : answer_(std::move(answer)) {}
+
+  void start(std::span<const std::byte> entry, bool is_on_host) override;
+  void stop() override;
+
+  // The compiler's hooks call this just before each access.
+  static void before_access(std::uintptr_t address, std::size_t bytes, bool is_store) {
+    if (active_ && address < active_->end_ && active_->start_ < address + bytes)
+      active_->before_access_to_entry(is_store);
+  }
+
+ private:
+  struct Access {
+    ReturnAddresses calls;
+    bool is_store;
+  };
+
+  void before_access_to_entry(bool is_store);
+  void judge_latest_access();
+
+  static inline StoreWatcher* active_ = nullptr;
+
+  std::filesystem::path answer_;
+  std::uintptr_t start_ = 0, end_ = 0;
+  std::mutex mutex_;  // The answer may have threads.
+  std::optional<Access> latest_;
+  std::map<ReturnAddresses, sim::SourceLine> lines_;
+};
+
+}  // namespace course
