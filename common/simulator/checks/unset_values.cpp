@@ -4,12 +4,20 @@
 
 #include <algorithm>
 
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
 namespace {
 
 constexpr const char* kPartlySet = ", of which only some bytes are set";
+
+// These findings wait to see what becomes of some StoredPadding. They are indexed by the code of
+// the read.
+std::map<Code, Finding>& findings_for_padding() {
+  static auto& findings = *new std::map<Code, Finding>;
+  return findings;
+}
 
 }  // namespace
 
@@ -46,14 +54,38 @@ void UnsetValueCheck::on_unset_use(const WarpAt& who, const UnsetValue& value, U
   }
   if (is_in_library(value.read.code) || is_in_library(who.code)) return;
   Held& held = held_[value.read.code];
-  if (held.count == 0) held.explain = explainer(who, value, lane);
+  const bool may_be_harmless = value.may_be_padding && use == Use::kStored;
+  if (held.count == 0 || (held.may_be_harmless && !may_be_harmless))
+    held = {explainer(who, value, lane), 0, may_be_harmless};
   held.count += std::popcount(who.lanes);
 }
 
-void UnsetValueCheck::report(const std::function<bool(Code)>& is_in_race) {
+void UnsetValueCheck::report(const std::string& kernel,
+                             const std::function<bool(Code)>& is_in_race) {
   for (const auto& [code, held] : held_) {
-    if (!is_in_race(code))
-      flag({.fault = Fault::kUninitialised, .here = code, .times = held.count}, held.explain);
+    if (is_in_race(code)) continue;
+    // Only the launch that read a value can name its thread and its array.
+    const auto earlier = findings_for_padding().find(code);
+    const bool is_explained = earlier != findings_for_padding().end();
+    if (!held.may_be_harmless) {
+      flag({.fault = Fault::kUninitialised, .here = code, .times = held.count},
+           [&, &held = held] { return is_explained ? earlier->second : held.explain(); });
+    } else if (!is_explained) {
+      Finding& finding = findings_for_padding()[code] = held.explain();
+      finding.kernel = kernel;
+      finding.count = held.count;
+    }
+  }
+}
+
+void report_stored_padding() {
+  const std::set<Code> results = StoredPadding::instance().take_results();
+  for (const auto& [code, finding] : std::exchange(findings_for_padding(), {})) {
+    if (!results.contains(code)) continue;
+    blame_kernel(finding.kernel);
+    flag({.fault = Fault::kUninitialised, .here = code, .times = finding.count},
+         [&finding = finding] { return finding; });
+    blame_kernel("");
   }
 }
 

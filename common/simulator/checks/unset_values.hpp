@@ -17,12 +17,13 @@ class UnsetValueCheck : public Observer {
   // is the better explanation. So the findings are held back until the races are known.
   // By then the stores must have been undone, so that the words tell what was set before the
   // launch.
-  void report(const std::function<bool(Code)>& is_in_race);
+  void report(const std::string& kernel, const std::function<bool(Code)>& is_in_race);
 
  private:
   struct Held {
     std::function<Finding()> explain;
     std::uint64_t count = 0;
+    bool may_be_harmless = true;  // It has only been stored, and may be padding in a workspace.
   };
 
   bool is_in_library(Code code);
@@ -36,5 +37,8 @@ class UnsetValueCheck : public Observer {
   std::map<Code, Held> held_;  // They are indexed by the code of the read.
   std::map<Code, bool> is_in_library_;
 };
+
+// Call this when the host waits. It reports the unset values from tiles that have become results.
+void report_stored_padding();
 
 }  // namespace course::sim

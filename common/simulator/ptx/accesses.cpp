@@ -1,5 +1,6 @@
 #include "common/simulator/ptx/accesses.hpp"
 
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
@@ -18,11 +19,14 @@ void announce_misaligned(const Warp& warp, const Access& access) {
   }
 }
 
-void save_for_undo(UndoLog& log, const Access& access) {
+void record_global_store(UndoLog& log, const Access& access) {
   for (const int lane : EachLane(access.lanes)) {
     const int piece = access.is_aligned ? access.width : 1;
     for (int done = 0; done < access.width; done += piece)
       log.save(*access.region, access.offset(lane) + done, piece);
+    if (StoredPadding::is_in_use() && access.action == Action::kWrite)
+      StoredPadding::followed()->overwrite(
+          {access.region->start + access.offset(lane), std::size_t(access.width)});
   }
 }
 
@@ -62,7 +66,7 @@ void prepare_access(Warp& warp, const Access& access) {
     if (access.is_aligned) block.tell(&Observer::on_access, warp.here(access.lanes), access);
     if (kind != MemoryKind::kShared) block.has_used_global_memory = true;
     if (kind != MemoryKind::kShared && access.action != Action::kRead)
-      save_for_undo(*block.settings.undo_log, access);
+      record_global_store(*block.settings.undo_log, access);
   }
   // An atomic reads first, so whoever performs it marks the bytes afterwards.
   if (access.action == Action::kWrite || access.action == Action::kCopy)

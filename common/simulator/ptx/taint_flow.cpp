@@ -1,5 +1,6 @@
 #include "common/simulator/ptx/taint_flow.hpp"
 
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/non_finite.hpp"
 
@@ -71,8 +72,19 @@ void announce_pointer(const Warp& warp, const Access& access) {
     warp.block.tell(&Observer::on_access_through, warp.here(address.lanes), access, *pointer);
 }
 
-bool can_be_followed(const Region& target, const UnsetOrigin& origin) {
-  return target.kind == MemoryKind::kShared && std::get<UnsetValue>(*origin).may_be_padding;
+Range range_of(const RegionPart& part) { return {part.region->start + part.offset, part.bytes}; }
+
+// This returns whether the memory now stands for the value, so that the store itself needs no
+// check.
+bool keep_padding(Warp& warp, const RegionPart& target, const UnsetOrigin& origin) {
+  if (!std::get<UnsetValue>(*origin).may_be_padding || target.region->kind == MemoryKind::kLocal)
+    return false;
+  if (target.is_shared()) {
+    warp.block.memory.mark_unset(target, origin);
+  } else if (StoredPadding* padding = StoredPadding::followed()) {
+    padding->store(range_of(target), origin);
+  }
+  return target.is_shared();
 }
 
 // A struct may have gaps, and a wide load may take padding along. But a plain number needs all of
@@ -87,12 +99,11 @@ bool needs_all_bytes(const Warp& warp, const Access& access, const RegionPart& v
 // A thread's own memory is like its registers: an unset value is followed through it.
 void store_unset_lanes(Warp& warp, const Access& access, const TaintedLanes& unset, int from,
                        int bytes) {
-  if (can_be_followed(*access.region, unset.value)) {
-    for (const int lane : EachLane(unset.lanes))
-      warp.block.memory.mark_unset(access.part_of(lane).part(from, bytes), unset.value);
-    return;
-  }
   if (access.region->kind != MemoryKind::kLocal) {
+    bool is_kept = false;
+    for (const int lane : EachLane(unset.lanes))
+      is_kept = keep_padding(warp, access.part_of(lane).part(from, bytes), unset.value);
+    if (is_kept) return;
     return warp.block.tell(&Observer::on_unset_use, warp.here(unset.lanes), *unset.as<UnsetValue>(),
                            Use::kStored);
   }
@@ -192,6 +203,12 @@ void load_taints(Warp& warp, const Access& access, std::span<const Operand> regi
       if (const auto value = stored.at(access.bytes(lane) + from, bytes))
         include(taint, {kLaneBit[lane], value});
     }
+    for (const int lane :
+         EachLane(StoredPadding::is_in_use() && !is_in_block(access) ? access.lanes : 0)) {
+      if (const UnsetOrigin origin =
+              StoredPadding::followed()->load(range_of(access.part_of(lane).part(from, bytes))))
+        include(taint, {kLaneBit[lane], origin});
+    }
     if (taint.lanes || warp.has_taints) set_taint(*warp.frame, to, taint, access.lanes);
     from += bytes;
   }
@@ -232,7 +249,7 @@ UnsetOrigin origin_of_unset(const Warp& warp, int lane, const RegionPart& part) 
 }
 
 void store_unset(Warp& warp, int lane, const RegionPart& part, const UnsetOrigin& origin) {
-  if (can_be_followed(*part.region, origin)) return warp.block.memory.mark_unset(part, origin);
+  if (keep_padding(warp, part, origin)) return;
   warp.block.tell(&Observer::on_unset_use, warp.here(kLaneBit[lane]), std::get<UnsetValue>(*origin),
                   Use::kStored);
 }

@@ -14,6 +14,7 @@
 #include "common/simulator/checks/swizzles.hpp"
 #include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/estimate/access_counter.hpp"
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/swizzling.hpp"
 #include "common/simulator/runtime/sampling.hpp"
 #include "common/simulator/runtime/unit_counter.hpp"
@@ -91,9 +92,12 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   // The optimiser may copy a barrier, or move a return, so only the debug PTX shows who skips one.
   if (program.form == ptx::Form::kDebug) run.settings.observers.push_back(&barriers);
 
+  StoredPadding::instance().start_following();
   const CheckedSample sample = check_sample(run.settings, launch.kernel->name(), plan.budget, [&] {
     return races.shadow_bytes() + undo_log.bytes();
   });
+  StoredPadding::instance().stop_following(sample.finished.size() == blocks_in(launch.shape),
+                                           program.has_fences);
   result.checked = sample.finished;
   result.failure = sample.run.failure;
   result.instructions = sample.run.instructions;
@@ -108,7 +112,8 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   result.counters.lines = counter.lines();
   result.counters.outputs = races.outputs();
   undo_log.undo();
-  unset_values.report([&](Code read) { return races.is_in_race(read) || pitches.explains(read); });
+  unset_values.report(launch.kernel->name(),
+                      [&](Code read) { return races.is_in_race(read) || pitches.explains(read); });
   return result;
 }
 

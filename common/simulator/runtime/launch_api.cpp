@@ -8,6 +8,7 @@
 
 #include "common/simulator/checks/findings.hpp"
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/runtime/clusters.hpp"
 #include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/device.hpp"
@@ -79,6 +80,7 @@ cudaError_t launch_now(Launch launch, cudaStream_t stream) {
   launch.overlapped = kernels_overlapped_by(launch, stream);
   std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
+  StoredPadding::instance().end_launch();
   if (result.error) {
     fail_later(result.error);
     return cudaSuccess;

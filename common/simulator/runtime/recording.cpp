@@ -25,8 +25,8 @@ Recording::~Recording() {
   const ApiLock lock;
   current_ = nullptr;
   GlobalMemory::instance().tracks_set_bytes = false;
-  collect_findings_in(nullptr);
   Timeline::instance().host_waits_for_all();
+  collect_findings_in(nullptr);
   mend_device();
 }
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "common/simulator/checks/findings.hpp"
+#include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/runtime/announcements.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/host_hooks.hpp"
@@ -68,6 +70,13 @@ Finding explain_unordered(const Work& earlier, const Work& later, const Meeting&
                    fmt::format("{} {} it in another {}, and may not have finished", earlier.name,
                                verb_for(met.earlier), in_graph ? "branch" : "stream"))},
           hint};
+}
+
+void forget_overwritten_padding(const Work& copy) {
+  for (const Footprint& footprint : copy.footprints) {
+    if (footprint.action != Action::kWrite) continue;
+    for (const Range& range : footprint.ranges) StoredPadding::instance().overwrite(range);
+  }
 }
 
 void check_streams(const Work& earlier, const Work& later, bool in_graph) {
@@ -141,6 +150,7 @@ void Timeline::submit(cudaStream_t handle, Work work) {
   if (!Recording::current()) return;
   forget_harmless_memory();
   announce_work(work);
+  if (!work.is_kernel) forget_overwritten_padding(work);
   check_order(handle, work);
   Milestone& progress = stream(handle).progress;
   const std::size_t number = stream(handle).number;
@@ -154,6 +164,7 @@ void Timeline::submit(cudaStream_t handle, Work work) {
 }
 
 void Timeline::host_waits_for(const Milestone& progress) {
+  report_stored_padding();
   host_.include(progress);
   // A staged copy has only microseconds to go, so it is taken to have arrived after any wait.
   std::erase_if(pending_, [&](const Pending& work) {
@@ -162,6 +173,7 @@ void Timeline::host_waits_for(const Milestone& progress) {
 }
 
 void Timeline::host_waits_for_all() {
+  report_stored_padding();
   if (pending_.empty()) return;
   for (const auto& stream : streams_) host_.include(stream->progress);
   pending_.clear();
@@ -236,6 +248,7 @@ void Timeline::host_reads_clock(Code code) {
 void Timeline::host_exits() const {
   const ApiLock lock(std::try_to_lock);
   if (!lock.owns_lock()) return;  // Another thread is still at work.
+  report_stored_padding();
   const auto last = std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& work) {
     return work.is_kernel && !work.is_announced;
   });

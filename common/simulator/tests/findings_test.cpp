@@ -313,6 +313,7 @@ TEST_CASE("unset values and swizzles in the tiles of bulk copies and tensor core
       {"column_of_b", "reads b[20]"},
       {"depth_unset", "uninitialised read of shared array `a`"},
       {"staged_result", "uninitialised read of shared array `a`"},
+      {"split_product", "split_product: uninitialised read of shared array `a`"},
       {"mma_padding", "reads matrix[48]"},
       {"rows_misaligned", "each row that ldmatrix or stmatrix moves must start"},
       {"load_misaligned", misaligned},

@@ -112,6 +112,17 @@ KERNEL(staged_result) {
   for (int column = T % 4; column < 32 && T < 32; column += 4) tile[swizzled(row_of_sums(), column)] = sums[0];
   store_rows(map, tile);
 }
+// The padding goes through a workspace in global memory, and the next kernel drops it.
+KERNEL(split_product) {
+  OPERANDS;
+  fill(a, b, 35, 8, 8);
+  multiply(sums, describe(a, 64), describe(b, 8));  // <- split_product
+  arrays.part[T] = sums[0];
+}
+KERNEL(join) {
+  const float sum = static_cast<volatile float*>(arrays.part)[T];
+  if (row_of_sums() < 35 + bug) EXPECT(sum, 8);
+}
 // One warp squares a matrix of 8 x 8 halves, whose last rows are padding.
 __device__ void square(Arrays arrays, bool bug, int pitch, int rows_set, int rows_kept) {
   __shared__ __align__(16) uint16_t matrix[8 * 16];
@@ -205,6 +216,7 @@ int main(int argc, char** argv) {
   RUN(column_of_b, data);
   RUN(depth_unset, data);
   RUN(staged_result, out);
+  RUN(split_product, data), join<<<1, kThreads>>>(arrays, bug, data);
   RUN(mma_padding, data);
   RUN(rows_misaligned, data);
   RUN(load_misaligned, data);

@@ -1,5 +1,6 @@
 #include "common/simulator/ptx/instructions/bulk_transfer.hpp"
 
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/accesses.hpp"
 #include "common/simulator/ptx/instructions/mbarrier.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
@@ -55,6 +56,8 @@ std::byte* BulkTransfer::add_target(Address address, std::uint32_t bytes, bool i
       warp_.block.tell(&Observer::on_unset_use, warp_.here(unset.lanes), *unset.as<UnsetValue>(),
                        Use::kOperand);
   }
+  if (StoredPadding::is_in_use() && !is_reduced)
+    StoredPadding::followed()->overwrite({address, bytes});
   warp_.block.memory.mark_set(access, warp_.number);
   return access.first_byte;
 }

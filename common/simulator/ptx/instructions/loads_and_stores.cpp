@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/accesses.hpp"
 #include "common/simulator/ptx/instructions/call_parameters.hpp"
 #include "common/simulator/ptx/instructions/memory_modifiers.hpp"
@@ -110,7 +111,7 @@ struct Load {
                             pattern);
           if (warp.block.follows_taints() &&
               (warp.has_taints || !warp.block.stored_taints.empty() ||
-               !warp.block.memory.is_surely_set(found, warp.number)))
+               !warp.block.memory.is_surely_set(found, warp.number) || StoredPadding::is_in_use()))
             load_taints(warp, found, load.outputs(), sizeof(Element));
         });
     if (invalid_lanes) give_zeros(warp, load, invalid_lanes);
