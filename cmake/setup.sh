@@ -5,6 +5,9 @@ backend=''
 build_dir=''
 nvcc='' nvcc_host='' # nvcc.sh sets these, for the commands that compile kernels.
 
+# A notebook sets this, and CMake would then put colour codes into the answers that are read below.
+unset CLICOLOR_FORCE
+
 fail() {
   echo "error: $1" >&2
   exit 2
