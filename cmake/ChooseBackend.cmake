@@ -115,6 +115,8 @@ if(PRINT STREQUAL "nvcc" AND CMAKE_SCRIPT_MODE_FILE)
   message("${nvcc}\n${nvcc_host}\n${nvcc_trouble}")
 elseif(CMAKE_SCRIPT_MODE_FILE AND problem)
   message("error ${problem}")
+elseif(CMAKE_SCRIPT_MODE_FILE AND PRINT STREQUAL "all") # The Python module reads these lines.
+  message("${COURSE_BACKEND}\n${nvcc}\n${nvcc_host}\n${gpu_architectures}")
 elseif(CMAKE_SCRIPT_MODE_FILE)
   message("${COURSE_BACKEND} ${reason}")
 elseif(problem)

@@ -57,6 +57,8 @@ if(NOT COURSE_TESTS)
   return()
 endif()
 
+add_subdirectory(python)
+
 course_folder(course_testing testing LINK course_grader course_files course_pictures doctest::doctest)
 course_cold(course_testing)
 set_target_properties(course_testing PROPERTIES UNITY_BUILD OFF) # One file holds doctest itself.

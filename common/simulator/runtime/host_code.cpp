@@ -82,8 +82,21 @@ bool is_generated_or_ours(const SourceLine& where) {
   return has("simulator/runtime/") || has("/course-simulator/") || has(".cudafe1.");
 }
 
+// It is empty if every loaded file may be the user's.
+std::string& users_library() {
+  static auto& path = *new std::string;
+  return path;
+}
+
+bool may_be_users(Dwfl_Module* file) {
+  if (users_library().empty()) return true;
+  return file && users_library() == dwfl_module_info(file, nullptr, nullptr, nullptr, nullptr,
+                                                     nullptr, nullptr, nullptr);
+}
+
 CallStack read_lines_at(Dwfl* files, Address address) {
   Dwfl_Module* file = dwfl_addrmodule(files, address);
+  if (!may_be_users(file)) return {};
   Dwarf_Addr bias = 0;
   // clang++ writes no index of addresses, so each compilation unit is asked in turn.
   for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(file, unit, &bias));) {
@@ -160,6 +173,8 @@ Code host_caller() {
       &calls);
   return intern_calls(calls);
 }
+
+void show_only_lines_of(std::string library) { users_library() = std::move(library); }
 
 Code code_of_call(const void* return_address) {
   return intern_calls({reinterpret_cast<Address>(return_address) - 1});

@@ -37,6 +37,7 @@ class Recording {
     std::uint64_t trace_budget = UINT64_MAX;
     Listener* listener = nullptr;
     InspectionOptions inspection = {};
+    bool also_estimates = false;  // With kCheck or kSpotCheck, each launch gets an estimate too.
   };
 
   Recording();
