@@ -168,10 +168,13 @@ class Program:
                 break
         return self._deductions[launch]
 
+    def _kernels(self, name: str) -> list[Signature]:
+        return [function for function in self.functions(name) if self.is_kernel(function)]
+
     def _bind_template(self, template: str, given: Given) -> Bound:
         """Takes an instance that has been compiled, if it is the right one, and else makes one."""
         misfit = ""
-        if compiled := self.functions(template):
+        if compiled := self._kernels(template):
             try:
                 if (bound := best_overload(compiled, given)).is_as_deduced():
                     return bound
@@ -185,7 +188,7 @@ class Program:
             raise type(error)(f"{misfit}{heading}: {error}") from None
 
         try:
-            if compiled := self.functions(template):
+            if compiled := self._kernels(template):
                 return best_overload(compiled, given)
         except ArgumentError as error:
             if not refusal or isinstance(error, AmbiguousCall):
