@@ -171,6 +171,7 @@ Finding explain_deadlock(const Deadlock& deadlock, const Phrases& phrases) {
         note_at(wait->who.code, fmt::format("{} of block {} wait{} {}", warps_as_text(warps),
                                             phrases.block_name(wait->who.block.number),
                                             warps.size() == 1 ? "s" : "", reason)));
+    finding.notes.back().who = ThreadInGrid{wait->who.block.number, wait->who.first_thread()};
   }
   explain_cause(*std::ranges::min_element(deadlock.waits, {}, remoteness_from_cause), phrases,
                 finding);

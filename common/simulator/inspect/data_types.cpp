@@ -62,9 +62,10 @@ const DataType& DataTypes::at(const ptx::DebugInfo& info, std::size_t position) 
   if (entry->tag == Tag::kBaseType) {
     if (type.bytes <= sizeof(std::uint64_t)) type.kind = kind_of_base_type(*entry);
   } else if (entry->tag == Tag::kEnumeration) {
-    type.kind = DataType::Kind::kSigned;
     for (const dwarf::Entry* value : entry->children)
       type.enumerators.emplace(value->constant.value_or(0), value->name);
+    const bool has_negative = !type.enumerators.empty() && type.enumerators.begin()->first < 0;
+    type.kind = has_negative ? DataType::Kind::kSigned : DataType::Kind::kUnsigned;
   } else if (entry->tag == Tag::kArray) {
     describe_array(info, *entry, type);
   } else if (entry->tag == Tag::kStruct || entry->tag == Tag::kClass || entry->tag == Tag::kUnion) {

@@ -11,7 +11,7 @@ namespace course::sim::inspect {
 struct DataType {
   enum class Kind : std::uint8_t {
     kUnknown,
-    kSigned,  // An enumeration is one too.
+    kSigned,  // An enumeration is of this kind, or of the next.
     kUnsigned,
     kChar,
     kBool,

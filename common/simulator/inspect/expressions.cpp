@@ -188,6 +188,7 @@ class Evaluation {
     const Token name = tokens_[next_++];
     if (const DataType::Member* found = whole.type->member(name)) return part_of(whole, *found);
     std::vector<std::string> names;
+    names.reserve(whole.type->members.size());
     for (const DataType::Member& other : whole.type->members) names.push_back(other.name);
     refuse(fmt::format("there is no member `{}`{}", name,
                        names.empty() ? "" : "; the members are " + join(names, ", ")));

@@ -109,6 +109,15 @@ void FindingLocator::on_non_finite_store(const WarpAt& /*who*/, const NonFiniteV
 
 void FindingLocator::on_misuse(const WarpAt& who, const Misuse& /*misuse*/) { note_trouble(who); }
 
+// In a deadlock, every thread that a note names is stuck at its latest visit.
+void FindingLocator::on_failure(const Failure& failure) {
+  if (!failure.deadlock) return note_trouble(failure.who);
+  for (Suspect& suspect : suspects_) {
+    if (suspect.evidence != Evidence::kNone)
+      suspect.settle(Evidence::kTrouble, suspect.latest_visit);
+  }
+}
+
 bool FindingLocator::is_sure() const {
   return std::ranges::all_of(
       suspects_, [](const Suspect& suspect) { return suspect.evidence >= Evidence::kTrouble; });

@@ -20,7 +20,7 @@ class FindingLocator final : public Observer, public TracepointListener {
   void on_non_finite_store(const WarpAt& who, const NonFiniteValue& value) override;
   void on_misuse(const WarpAt& who, const Misuse& misuse) override;
   void on_block_barrier(std::span<const WarpAt> waiting) override;
-  void on_failure(const Failure& failure) { note_trouble(failure.who); }
+  void on_failure(const Failure& failure);
 
   bool is_sure() const;  // Then nothing that comes later can change the marks.
   std::vector<Playback::Mark> marks() const;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/simulator/inspect/expressions.hpp"
+#include "common/source/lexer.hpp"
 #include "common/support/error.hpp"
 #include "common/support/text.hpp"
 
@@ -161,8 +162,8 @@ std::string LineVisits::describe(Ending ending) const {
   if (error_) throw InputError(*error_);
   const Tracepoint& tracepoint = *tracepoints_.front();
   const SourceLine& where = tracepoint.where;
-  std::string text =
-      fmt::format("{}  {}\n", to_string(where), trim(subject_.program.source.line(where)));
+  const std::string source = trim(subject_.program.source.line(where));
+  std::string text = fmt::format("{}  {}\n", to_string(where), source);
   const auto add = [&](const std::string& sentence) { text += wrap("  " + sentence, "  ") + '\n'; };
   if (where.line != show_.where.line) {
     add(fmt::format("No statement with any code starts at line {}, so this is the next that has.",
@@ -175,7 +176,11 @@ std::string LineVisits::describe(Ending ending) const {
     if (is_reached()) add("But --thread or --visit has chosen none of these visits.");
     return text;
   }
-  add(describe_reach(ending) + (tracepoint.is_loop_head
+  // The head of a `do` loop is an ordinary statement.
+  const Tokens tokens = lex(source).code;
+  const bool tests_loop = tracepoint.is_loop_head && (std::ranges::count(tokens, "for") > 0 ||
+                                                      std::ranges::count(tokens, "while") > 0);
+  add(describe_reach(ending) + (tests_loop
                                     ? " The values are from just before each test of the loop."
                                     : " The values are from just before it runs."));
   const ValueTable values = tabulate(show_.expressions, values_, subject_.say,

@@ -50,7 +50,7 @@ void PlaybackArrays::add_grids(const std::string& name, const DataType& type, co
   Grid& grid =
       grids_.emplace_back(Grid{&region, offset, std::min(cells, Playback::kMostCells), cell});
   grid.bytes.resize(grid.cells * cell->bytes);
-  grid.is_stale.assign(grid.cells, true);
+  for (std::size_t index = 0; index < grid.cells; ++index) grid.stale_cells.insert(index);
   grid.texts.assign(grid.cells, std::string(kNotSet));
 }
 
@@ -90,7 +90,7 @@ void PlaybackArrays::note_store(const Playback::Touch& touch) {
     const auto first = static_cast<std::size_t>(touch.cells[lane]);
     for (std::size_t cell = first; cell < std::min(first + touch.cells_per_lane, grid.cells);
          ++cell)
-      grid.is_stale[cell] = true;
+      grid.stale_cells.insert(cell);
   }
 }
 
@@ -104,18 +104,19 @@ std::vector<Playback::CellChange> PlaybackArrays::take_changes(ptx::Block& block
     const std::size_t bytes = grid.cell_type->bytes;
     const std::byte* const now =
         block.memory.shared().data() + arrays_[array].shared_offset.value_or(0);
-    const bool has_changed = std::memcmp(now, grid.bytes.data(), grid.bytes.size()) != 0;
-    for (std::size_t cell = 0; cell < grid.cells; ++cell) {
+    if (std::memcmp(now, grid.bytes.data(), grid.bytes.size()) != 0) {
+      for (std::size_t cell = 0; cell < grid.cells; ++cell) {
+        if (std::memcmp(now + cell * bytes, &grid.bytes[cell * bytes], bytes) != 0)
+          grid.stale_cells.insert(cell);
+      }
+      std::copy_n(now, grid.bytes.size(), grid.bytes.begin());
+    }
+    for (const std::size_t cell : std::exchange(grid.stale_cells, {})) {
       const std::size_t at = cell * bytes;
-      if (!grid.is_stale[cell] &&
-          (!has_changed || std::memcmp(now + at, &grid.bytes[at], bytes) == 0))
-        continue;
-      grid.is_stale[cell] = false;
       const Value value{grid.cell_type, Value::InMemory{grid.region->start + grid.offset + at}};
       const std::string text = view.text_of(value, kMostNumbersInCell);
       if (std::exchange(grid.texts[cell], text) != text) changes.push_back({array, cell, text});
     }
-    std::copy_n(now, grid.bytes.size(), grid.bytes.begin());
   }
   return changes;
 }

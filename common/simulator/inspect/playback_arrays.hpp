@@ -2,6 +2,8 @@
 
 // The arrays of a playback: which cell an access is at, and which shared cells have changed.
 
+#include <set>
+
 #include "common/simulator/inspect/subject.hpp"
 #include "common/simulator/report/playback.hpp"
 
@@ -25,7 +27,7 @@ class PlaybackArrays {
     std::size_t offset, cells;
     const DataType* cell_type;
     std::vector<std::byte> bytes = {};  // As they were last reported.
-    std::vector<bool> is_stale = {};
+    std::set<std::size_t> stale_cells = {};
     std::vector<std::string> texts = {};
   };
 

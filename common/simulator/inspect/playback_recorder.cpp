@@ -11,12 +11,26 @@ namespace {
 using Moment = Playback::Moment;
 
 constexpr std::size_t kMostTouchesInMoment = 16;
+constexpr int kNumbersInPlayback = 8;  // Of an array or a struct.
 
 Cost cost_in_shared_memory(const Access& access) {
   Request request{operation_of(access.action, /*is_shared=*/true), access.width, access.lanes};
   for (const int lane : EachLane(access.lanes))
     request.addresses[lane] = shared_address::offset(access.region->start) + access.offset(lane);
   return cost_of(request);
+}
+
+std::size_t bytes_of_values(const Moment& moment) {
+  constexpr std::size_t kAroundValue = 3;  // It has two quotes and a comma.
+  std::size_t bytes = 0;
+  for (const Playback::VariableChange& change : moment.variables) {
+    const bool is_uniform = std::ranges::count(change.values, change.values[0]) == kLanes;
+    for (const std::string& value : std::span(change.values).first(is_uniform ? 1 : kLanes))
+      bytes += value.size() + kAroundValue;
+  }
+  for (const Playback::CellChange& change : moment.cells)
+    bytes += change.value.size() + kAroundValue;
+  return bytes;
 }
 
 }  // namespace
@@ -46,7 +60,8 @@ bool PlaybackRecorder::is_kept() const {
 
 void PlaybackRecorder::start_moment(Moment::Kind kind, const SourceLine& where, unsigned warp) {
   end_moment();
-  if (playback_.moments.size() == Playback::kMostMoments) playback_.has_moments_after = true;
+  if (playback_.moments.size() == Playback::kMostMoments || bytes_ >= Playback::kMostBytes)
+    playback_.has_moments_after = true;
   moment_ = Moment{kind, where, warp};
   passed_loop_head_ = nullptr;
   ++started_;
@@ -65,6 +80,7 @@ void PlaybackRecorder::end_moment() {
       warps_[moment_->warp].latest_kept = playback_.moments.size();
     }
     if (block_) moment_->cells = arrays_.take_changes(*block_);
+    bytes_ += bytes_of_values(*moment_);
     playback_.moments.push_back(std::move(*moment_));
   } else if (moment_ && moment_->kind != Moment::Kind::kBarrier) {
     warps_[moment_->warp].latest_kept.reset();
@@ -167,25 +183,39 @@ std::size_t PlaybackRecorder::number_of(const Variable& variable) {
   return entry->second;
 }
 
+// Putting values into words is slow, so it is done only when this changes. There is no signature
+// for a value that may lie anywhere in memory.
+std::optional<std::string> PlaybackRecorder::signature_of(const Variable& variable,
+                                                          WarpFrame frame) const {
+  const KeptValue& kept = subject_.program.kept(variable, frame);
+  const DataType* cell = variable.type;
+  while (cell->kind == DataType::Kind::kArray) cell = cell->element;
+  if (cell->kind == DataType::Kind::kStruct || cell->kind == DataType::Kind::kReference)
+    return std::nullopt;
+  std::string signature = std::to_string(kept.version);
+  if (!std::holds_alternative<Variable::InFrame>(variable.home)) return signature;
+  const std::size_t bytes = std::min(variable.type->bytes, kNumbersInPlayback * cell->bytes);
+  for (const int lane : EachLane(kept.set_lanes)) {
+    const ThreadView view(subject_.program, *block_, subject_.say.arrays, frame, lane);
+    view.append_raw(kept.bits[lane], bytes, cell->bytes, signature);
+  }
+  return signature;
+}
+
 void PlaybackRecorder::add_variables(Moment& moment) {
-  constexpr int kMostNumbersInValue = 8;
   WarpState& warp = warps_[moment.warp];
   const WarpFrame frame{moment.warp, warp.depth};
   std::vector<std::size_t> scope;
   for (const Variable* variable : listed_variables(*warp.tracepoint)) {
     scope.push_back(number_of(*variable));
     if (!block_) continue;
-    const std::uint64_t version = subject_.program.kept(*variable, frame).version;
-    const bool is_in_memory = std::holds_alternative<Variable::InFrame>(variable->home) ||
-                              variable->type->kind == DataType::Kind::kReference;
-    const bool is_known = warp.values.contains(variable);
-    if (std::exchange(warp.versions[variable], version) == version && is_known && !is_in_memory)
-      continue;
+    const std::optional<std::string> signature = signature_of(*variable, frame);
+    if (signature && std::exchange(warp.signatures[variable], *signature) == *signature) continue;
     const unsigned threads = threads_in(subject_.say.shape) - moment.warp * kLanes;
     Lanes<std::string> values;
     for (int lane = 0; lane < std::min<int>(kLanes, static_cast<int>(threads)); ++lane) {
       const ThreadView view(subject_.program, *block_, subject_.say.arrays, frame, lane);
-      values[lane] = view.text_of(view.value_of(*variable), kMostNumbersInValue);
+      values[lane] = view.text_of(view.value_of(*variable), kNumbersInPlayback);
     }
     if (std::exchange(warp.values[variable], values) != values)
       moment.variables.push_back({scope.back(), std::move(values)});

@@ -31,7 +31,7 @@ class PlaybackRecorder final : public Observer, public TracepointListener {
     const Tracepoint* tracepoint = nullptr;  // Its latest.
     int depth = 0;
     std::optional<std::size_t> latest_kept = {};  // This is an index into the playback's moments.
-    std::map<const Variable*, std::uint64_t> versions = {};
+    std::map<const Variable*, std::string> signatures = {};
     std::map<const Variable*, Lanes<std::string>> values = {};
   };
 
@@ -40,6 +40,7 @@ class PlaybackRecorder final : public Observer, public TracepointListener {
   void enter_line(const SourceLine& where, unsigned warp, Mask lanes);
   bool is_kept() const;  // Whether the present moment is.
   std::vector<const Variable*> listed_variables(const Tracepoint& tracepoint) const;
+  std::optional<std::string> signature_of(const Variable& variable, WarpFrame frame) const;
   void add_variables(Playback::Moment& moment);
   std::size_t number_of(const Variable& variable);
 
@@ -52,6 +53,7 @@ class PlaybackRecorder final : public Observer, public TracepointListener {
   std::optional<Playback::Moment> moment_;
   const Tracepoint* passed_loop_head_ = nullptr;  // In this moment.
   std::uint64_t started_ = 0;
+  std::size_t bytes_ = 0;  // Of the values that are kept.
 
   std::unordered_map<Code, SourceLine> lines_;
   std::map<const Variable*, std::size_t> variable_numbers_;

@@ -127,6 +127,16 @@ Value ThreadView::load(const Value& value) const {
   return {value.type, copy_of_bytes(access->bytes(lane_), value.type->bytes)};
 }
 
+void ThreadView::append_raw(Address address, std::size_t bytes, std::size_t element_bytes,
+                            std::string& raw) const {
+  const std::optional<Access> access = locate(address, bytes);
+  if (!access) return;
+  raw.append(reinterpret_cast<const char*>(access->bytes(lane_)), bytes);
+  const auto step = static_cast<int>(element_bytes);
+  for (int from = 0; from < access->width; from += step)
+    raw += block_.memory.lanes_with_unset(*access, frame_.warp, from, step) ? '0' : '1';
+}
+
 Value ThreadView::pointee(const Value& pointer, std::int64_t index) const {
   const DataType& element = *pointer.type->element;
   const Value loaded = load(pointer);

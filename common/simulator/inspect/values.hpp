@@ -53,6 +53,10 @@ class ThreadView {
   // Of an array or a struct, it prints only so many numbers.
   std::string text_of(const Value& value, int most_numbers) const;
 
+  // Appends those bytes of memory, and then whether each of their elements is set.
+  void append_raw(Address address, std::size_t bytes, std::size_t element_bytes,
+                  std::string& raw) const;
+
  private:
   std::optional<Access> locate(Address address, std::size_t bytes) const;
   void print(const Value& value, int& numbers_left, std::string& text) const;

@@ -51,7 +51,7 @@ std::optional<Selection> read_selection(std::string text) {
 
 [[noreturn]] void refuse_value(std::string_view option, const std::string& text,
                                std::string_view wanted) {
-  throw InputError(fmt::format("{} takes {}, and not '{}'", option, wanted, text));
+  throw InputError(fmt::format("{} cannot be '{}'; give {}", option, text, wanted));
 }
 
 // A file's name may have a colon in it, so the parts are taken from the end.

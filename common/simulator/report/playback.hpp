@@ -13,7 +13,8 @@ namespace course::sim {
 
 struct Playback {
   static constexpr std::size_t kMostMoments = 4000;
-  static constexpr std::size_t kMostCells = 4096;  // Of one shared array.
+  static constexpr std::size_t kMostBytes = 2'000'000;  // Of the values, as text.
+  static constexpr std::size_t kMostCells = 4096;       // Of one shared array.
 
   // A shared array is drawn as a grid of cells. Of any other array, only the name is shown.
   struct Array {

@@ -77,14 +77,22 @@ std::string to_json(const Playback::Array& array) {
                      array.shared_offset ? std::to_string(*array.shared_offset) : "null");
 }
 
-std::string to_json(const Playback::Touch& touch) {
-  constexpr std::array kActions = {"read", "write", "update", "copy"};
+// Most lanes' cells go in even steps, and then two numbers say it all.
+std::string cells_to_json(const Playback::Touch& touch) {
   std::vector<std::int64_t> cells;
   for (const int lane : EachLane(touch.lanes)) cells.push_back(touch.cells[lane]);
+  const std::int64_t step = cells.size() > 1 ? cells[1] - cells[0] : 0;
+  const auto breaks_step = [&](std::int64_t one, std::int64_t next) { return next - one != step; };
+  if (std::ranges::adjacent_find(cells, breaks_step) != cells.end()) return json::numbers(cells);
+  return fmt::format(R"({{"first":{},"step":{}}})", cells.at(0), step);
+}
+
+std::string to_json(const Playback::Touch& touch) {
+  constexpr std::array kActions = {"read", "write", "update", "copy"};
   return fmt::format(
       R"({{"action":"{}","array":{},"lanes":{},"cells":{},"span":{},"isInvalid":{},"wavefronts":{},"fewest":{}}})",
       kActions.at(static_cast<std::size_t>(touch.action)), touch.array, touch.lanes,
-      json::numbers(cells), touch.cells_per_lane, touch.is_invalid, touch.cost.transactions,
+      cells_to_json(touch), touch.cells_per_lane, touch.is_invalid, touch.cost.transactions,
       touch.cost.needed);
 }
 
@@ -147,13 +155,14 @@ std::string to_json(const Playback& playback, Sources& sources) {
   };
   return fmt::format(
       R"({{"kernel":{},"shape":{},"block":{},"launch":{},"blockSize":{},"mostMoments":{},)"
-      R"("mostCells":{},"momentsBefore":{},"hasMomentsAfter":{},"remarks":{},"finding":{},)"
+      R"("mostBytes":{},"mostCells":{},"momentsBefore":{},"hasMomentsAfter":{},"remarks":{},"finding":{},)"
       R"("lines":{},"variables":{},"scopes":{},"arrays":{},"moments":{}}})",
       json::text(playback.kernel), json::text(playback.shape), json::text(playback.block),
       playback.launch, json::numbers(playback.block_size), Playback::kMostMoments,
-      Playback::kMostCells, playback.moments_before, playback.has_moments_after,
-      json::list(playback.remarks, json::text), finding_to_json(playback, index_of_line),
-      json::list(lines, line_to_json), json::list(playback.variables, json::text),
+      Playback::kMostBytes, Playback::kMostCells, playback.moments_before,
+      playback.has_moments_after, json::list(playback.remarks, json::text),
+      finding_to_json(playback, index_of_line), json::list(lines, line_to_json),
+      json::list(playback.variables, json::text),
       json::list(playback.scopes, [](const auto& scope) { return json::numbers(scope); }),
       json::list(playback.arrays, [](const auto& array) { return to_json(array); }),
       json::list(playback.moments, [&](const Playback::Moment& moment) {

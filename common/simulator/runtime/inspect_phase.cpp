@@ -118,12 +118,20 @@ std::vector<Playback::Mark> locate_finding(const Launch& launch, const Subject& 
   return locator.marks();
 }
 
-// A long run is recorded from so late that the finding's moment is well inside.
-std::uint64_t first_moment_for(const std::vector<Playback::Mark>& marks) {
-  constexpr std::uint64_t kMostBefore = Playback::kMostMoments * 9 / 10;
-  if (marks.empty()) return 0;
-  const std::uint64_t latest = std::ranges::max(marks, {}, &Playback::Mark::moment).moment;
-  return latest - std::min(latest, kMostBefore);
+// A long run is recorded from so late that the finding's moment is inside. Moments with many values
+// fill a playback early, and then it is recorded again, from later still.
+Playback record_around(const std::vector<Playback::Mark>& marks, const Launch& launch,
+                       const Subject& subject) {
+  const std::uint64_t wanted =
+      marks.empty() ? 0 : std::ranges::max(marks, {}, &Playback::Mark::moment).moment;
+  for (std::uint64_t before = std::min<std::uint64_t>(wanted, Playback::kMostMoments * 9 / 10);;) {
+    inspect::PlaybackRecorder recorder(subject, wanted - before);
+    const BlockRun run =
+        run_alone(launch, subject, {&recorder}, {&recorder}, [&] { return recorder.is_full(); });
+    Playback playback = recorder.finish(run.ending);
+    if (playback.moments.size() > before || before == 0) return playback;
+    before = playback.moments.size() / 2;
+  }
 }
 
 // A race between two warps is easier to follow than one within a warp, which is provisional.
@@ -222,11 +230,7 @@ void InspectPhase::record_playback(bool has_results) {
     if (subject.program.tracepoints.empty()) return;  // The kernel is a library's.
     std::vector<Playback::Mark> marks;
     if (finding) marks = locate_finding(launch_, subject, *finding);
-
-    inspect::PlaybackRecorder recorder(subject, first_moment_for(marks));
-    const BlockRun run =
-        run_alone(launch_, subject, {&recorder}, {&recorder}, [&] { return recorder.is_full(); });
-    Playback playback = recorder.finish(run.ending);
+    Playback playback = record_around(marks, launch_, subject);
     if (playback.moments.empty()) return;
     if (!marks.empty()) playback.finding = *finding;
     playback.marks = marks;

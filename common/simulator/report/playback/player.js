@@ -3,7 +3,7 @@
 // The page's address may end in #line=12, which opens it at the first run of that line. `&banks`
 // shows the banks, and `&alone` hides the rest of the page, for a frame in the book.
 
-/* global element, button, withCode, counted, stateAt, findMoment, marksOf, sourceView, gridsView, lanesView, controlsView */
+/* global element, button, withCode, counted, unpackCells, stateAt, findMoment, marksOf, sourceView, gridsView, lanesView, controlsView */
 
 function findingView(playback, goTo) {
   const { title, isError, notes } = playback.finding;
@@ -21,7 +21,7 @@ function findingView(playback, goTo) {
 function helpView(playback) {
   const key = name => element("kbd", {}, name);
   const limit = counted(playback.mostMoments, "moment");
-  const extent = playback.momentsBefore > 0 ? `The block runs for longer, so these are the ${limit} up to and around the finding.`
+  const extent = playback.momentsBefore > 0 ? "The block runs for longer, so this is the part around the finding."
     : playback.hasMomentsAfter ? "The block runs for longer, so its end is left out." : "This one is whole.";
   return element("div", { class: "help" },
     ...playback.remarks.map(remark => element("p", {}, element("b", {}, remark))),
@@ -29,7 +29,7 @@ function helpView(playback) {
       key("Page Up"), key("Page Down"), " go to a barrier. A line's number goes to its next run."),
     element("p", {}, "In a moment, one warp runs one line. All values are from just after that, and ? is one that is not set. ",
       "Here a warp runs on until it has to wait. A GPU may mix the warps in any other order. ",
-      `A playback holds at most ${limit}. ${extent}`));
+      `A playback holds at most ${limit}, and ${playback.mostBytes / 1e6} MB of values. ${extent}`));
 }
 
 function openingMoment(playback, wishes) {
@@ -38,6 +38,7 @@ function openingMoment(playback, wishes) {
 }
 
 function mountPlayer(place, playback, wishes) {
+  unpackCells(playback);
   let position = 0;
   function goTo(target) {
     position = target;
@@ -77,6 +78,13 @@ function mountPlaybacks() {
   chooser.addEventListener("change", () => mountPlayer(place, playbacks[chooser.selectedIndex], wishes));
   section.append(element("p", { class: "subject" }, playbacks.length > 1 ? chooser : titleOf(playbacks[0])), place);
   mountPlayer(place, playbacks[0], wishes);
+
+  // Without a finding, the playback comes after the estimates, which may be long.
+  function jumpToPlayback() {
+    section.scrollIntoView();
+    section.querySelector("[type=range]").focus({ preventScroll: true });
+  }
+  if (!playbacks[0].finding) document.querySelector("h1").after(button({ id: "to-playback" }, jumpToPlayback, "Go to the playback ↓"));
 }
 
 mountPlaybacks();

@@ -5,10 +5,11 @@
 // holds only what has changed:
 //   variables  [variable, values], with one string if all lanes have the same value;
 //   cells      [array, cell, value], for shared memory;
-//   touches    one for each memory instruction, with a cell for each lane in its mask.
+//   touches    one for each memory instruction, with a cell for each lane in its mask: either a
+//              list, or { first, step }.
 
 /* exported LANES, BANKS, NOT_SET, lanesIn, threadCount, threadName, cellName, cellCount, bankOf,
-            cellOfLane, stateAt, findMoment, marksOf */
+            unpackCells, cellOfLane, stateAt, findMoment, marksOf */
 
 const LANES = 32, BANKS = 32, BANK_BYTES = 4;
 const NOT_SET = "?";
@@ -46,6 +47,13 @@ function cellCount(array) {
 
 function bankOf(array, cell) {
   return Math.floor((array.sharedOffset + cell * array.cellBytes) / BANK_BYTES) % BANKS;
+}
+
+function unpackCells(playback) {
+  for (const touch of playback.moments.flatMap(moment => moment.touches)) {
+    const { first, step } = touch.cells;
+    if (!Array.isArray(touch.cells)) touch.cells = lanesIn(touch.lanes).map((_, index) => first + index * step);
+  }
 }
 
 // Returns undefined if the lane takes no part.
