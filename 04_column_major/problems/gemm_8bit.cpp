@@ -41,7 +41,8 @@ std::vector<std::int16_t> along_k(const std::uint8_t* x, Index lines, Index k, b
   return values;
 }
 
-std::vector<std::uint8_t> by_rows(const void* matrix, Index rows, Index cols, bool by_columns) {
+std::vector<std::uint8_t> in_row_major_order(const void* matrix, Index rows, Index cols,
+                                             bool by_columns) {
   const auto* bytes = static_cast<const std::uint8_t*>(matrix);
   std::vector<std::uint8_t> copy(rows * cols);
   for (Index i = 0; i < rows * cols; ++i)
@@ -52,9 +53,9 @@ std::vector<std::uint8_t> by_rows(const void* matrix, Index rows, Index cols, bo
 WrongOutput show_byte_product(const Operands& x, const Gemm8Bit::Form& form, Index row, Index col,
                               const std::function<int(Index row, Index col)>& expected) {
   const Index m = x.shape[0], n = x.shape[1], k = x.shape[2];
-  const std::vector<std::uint8_t> a = by_rows(x.inputs[0], m, k, form.a_by_columns),
-                                  b = by_rows(x.inputs[1], k, n, form.b_by_columns),
-                                  c = by_rows(x.output, m, n, form.c_by_columns);
+  const std::vector<std::uint8_t> a = in_row_major_order(x.inputs[0], m, k, form.a_by_columns),
+                                  b = in_row_major_order(x.inputs[1], k, n, form.b_by_columns),
+                                  c = in_row_major_order(x.output, m, n, form.c_by_columns);
   const ProductShapes shapes(m, n, k);
   WrongOutput shown = compare_round(shapes.c, c.data(), row * n + col, [&](Index index) {
     const int value = expected(index / n, index % n);

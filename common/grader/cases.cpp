@@ -18,7 +18,8 @@ Shape shape_named(const Kind& kind, const Problem& problem, const std::string& n
   for (const Shape& shape : kind.problems.front()->large_ragged_shapes()) known.push_back(shape);
   known.insert(known.end(), {kind.sizes.budget, kind.sizes.timed_on_cpu, kind.sizes.timed_on_gpu});
   for (const Shape& shape : known) {
-    if (!shape.empty() && problem.name_of(shape) == name) return shape;
+    if (!shape.empty() && (problem.name_of(shape) == name || to_string(shape) == name))
+      return shape;
   }
   return problem.parse_size(name);
 }
@@ -43,17 +44,19 @@ const Step& step_named(const std::vector<Step>& steps, const std::string& name) 
 
 bool is_small(const Task& task, const Trial& trial) {
   const auto work_at = [&](const Shape& shape) { return trial.problem.work(shape); };
-  double most = work_at(task.kind.sizes.budget);
+  const std::string& own_size = task.exercise.budget_size;
+  double most = work_at(own_size.empty() ? task.kind.sizes.budget
+                                         : task.kind.problems.front()->parse_size(own_size));
   for (const Trial& each : ragged_trials(task.exercise, task.kind, {trial.step}))
     most = std::max(most, work_at(each.shape));
   return work_at(trial.shape) <= most;
 }
 
-std::string name_of_case(const Kind& kind, const std::vector<Step>& steps, const Trial& trial) {
-  std::string name = trial.problem.name_of(trial.shape);
-  for (std::size_t form = 1; form < kind.problems.size(); ++form) {
-    if (kind.problems[form].get() == &trial.problem) name += fmt::format(",form={}", form + 1);
-  }
+// A comma would end the size, so a size whose name has one goes by its numbers.
+std::string name_of_case(const Place& place, const std::vector<Step>& steps, const Trial& trial) {
+  std::string name =
+      place.size.find(',') == std::string::npos ? place.size : to_string(place.shape);
+  if (place.form > 0) name += fmt::format(",form={}", place.form + 1);
   if (trial.step.name != steps.front().name) name += ",function=" + trial.step.name;
   if (trial.shifted_operand) name += fmt::format(",shifted={}", *trial.shifted_operand + 1);
   return name;
@@ -68,8 +71,21 @@ Place place_of(const Kind& kind, const std::vector<Step>& steps, const Trial& tr
   where.is_output_shifted = trial.shifted_operand == problem.extents(trial.shape).inputs.size();
   if (trial.shifted_operand && !where.is_output_shifted)
     where.shifted_input = static_cast<int>(*trial.shifted_operand);
-  where.case_name = name_of_case(kind, steps, trial);
+  where.shape = trial.shape;
+  for (std::size_t form = 0; form < kind.problems.size(); ++form) {
+    if (kind.problems[form].get() == &problem) where.form = form;
+  }
+  where.case_name = name_of_case(where, steps, trial);
   return where;
+}
+
+Trial case_at(const Kind& kind, const std::vector<Step>& steps, const Place& place) {
+  Trial trial{*kind.problems.at(place.form), place.shape,
+              place.function.empty() ? steps.front() : step_named(steps, place.function),
+              place.shifted_input};
+  if (place.is_output_shifted)
+    trial.shifted_operand = trial.problem.extents(trial.shape).inputs.size();
+  return trial;
 }
 
 Trial case_named(const Kind& kind, const std::vector<Step>& steps, const std::string& name) {

@@ -9,6 +9,8 @@ namespace course {
 
 Place place_of(const Kind& kind, const std::vector<Step>& steps, const Trial& trial);
 
+Trial case_at(const Kind& kind, const std::vector<Step>& steps, const Place& place);
+
 // Throws InputError.
 Trial case_named(const Kind& kind, const std::vector<Step>& steps, const std::string& name);
 

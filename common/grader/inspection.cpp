@@ -32,8 +32,7 @@ InspectedCase inspect_case(const Task& task, const std::vector<Step>& steps,
                            const std::function<bool(const sim::Report&)>& shows_something) {
   if (!chosen) chosen = task.sheet.results.only_case;
   const std::vector<Trial> trials =
-      chosen ? std::vector{case_named(task.kind, steps, chosen->case_name)}
-             : cases_worth_a_look(task, steps);
+      chosen ? std::vector{case_at(task.kind, steps, *chosen)} : cases_worth_a_look(task, steps);
   InspectedCase inspected;
   for (const Trial& trial : trials) {
     RunPlan plan = plan_for_case(task, trial);

@@ -21,7 +21,9 @@ struct Place {
   std::string arguments = {};             // "m = 2, n = 3, k = 5"
   std::optional<int> shifted_input = {};  // It starts one element into its allocation.
   bool is_output_shifted = false;
-  std::string case_name = {};  // --case takes this, to make the same run again.
+  std::string case_name = {};   // --case takes this, to make the same run again.
+  std::vector<int> shape = {};  // This and the index of the kind's problem stay in the examiner.
+  std::size_t form = 0;
 
   bool operator==(const Place&) const = default;
 };

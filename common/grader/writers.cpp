@@ -67,7 +67,7 @@ bool wants_writer(const Task& task, const std::vector<Step>& steps) {
   if (task.sheet.results.wrong.empty()) return false;
   const WrongResult& wrong = task.sheet.results.wrong.front();
   if (!wrong.verdict.wrong_output || !wrong.verdict.wrong_output->location) return false;
-  const Trial trial = case_named(task.kind, steps, wrong.place.case_name);
+  const Trial trial = case_at(task.kind, steps, wrong.place);
   return !task.request.only_case.empty() || trial.problem.work(trial.shape) <= kMostWork;
 }
 
@@ -75,7 +75,7 @@ void find_writer(const Task& task, const std::vector<Step>& steps, EntryWatcher&
   WrongResult& wrong = task.sheet.results.wrong.front();
   const WrongOutput& shown = wrong.verdict.wrong_output.value();
   const WrongOutput::Location& location = shown.location.value();
-  Trial trial = case_named(task.kind, steps, wrong.place.case_name);
+  Trial trial = case_at(task.kind, steps, wrong.place);
   trial.step.call = [&, call = trial.step.call](const Operands& x) {
     const void* array = location.is_in_workspace ? x.workspace : x.output;
     watcher.start({static_cast<const std::byte*>(array) + location.offset, shown.bytes},

@@ -52,6 +52,8 @@ void check_exercises(const std::string& chapter) {
     const Finished starter = grade_file(chapter, exercise.name, exercise.starter, Sizes::kAll);
     CHECK_MESSAGE(starter.status == 1, starter.output);
     CHECK(contains(starter.output, "\n  right "));  // So it compiled.
+    if (contains(starter.output, ", but should be "))
+      CHECK(contains(starter.output, "A * marks a wrong entry."));
   }
 }
 

@@ -17,7 +17,7 @@ thread_local std::uint64_t misses = 0;
 
 // On a miss, the line that was used longest ago makes room.
 void touch(std::uintptr_t address, std::size_t bytes, bool is_store) {
-  StoreWatcher::before_access(address, bytes, is_store);
+  if (StoreWatcher::is_watching()) return StoreWatcher::before_access(address, bytes, is_store);
   const std::uintptr_t line = address / kCacheLineBytes;
   auto* place = std::find(cached_lines.begin(), cached_lines.end() - 1, line);
   misses += *place != line;

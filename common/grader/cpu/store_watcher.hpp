@@ -17,9 +17,11 @@ class StoreWatcher final : public EntryWatcher {
   void start(std::span<const std::byte> entry, bool is_on_host) override;
   void stop() override;
 
-  // The compiler's hooks call this just before each access.
+  static bool is_watching() { return active_ != nullptr; }
+
+  // While one is watching, the compiler's hooks call this just before each access.
   static void before_access(std::uintptr_t address, std::size_t bytes, bool is_store) {
-    if (active_ && address < active_->end_ && active_->start_ < address + bytes)
+    if (address < active_->end_ && active_->start_ < address + bytes)
       active_->before_access_to_entry(is_store);
   }
 

@@ -69,6 +69,16 @@ TEST_CASE_FIXTURE(Doublers, "an instructor's own check gains the inputs and the 
   check_fails("plain", Topic::kRight, "your out (1 entry)");
 }
 
+TEST_CASE_FIXTURE(Doublers, "a kind may give its sizes names that it cannot read") {
+  struct Wordy final : Doubling {
+    std::string name_of(const Shape& shape) const override { return to_string(shape) + ", or so"; }
+  };
+  kind.problems = {std::make_shared<Wordy>()};
+  check_fails("misses_edge", Topic::kRight, "Nothing wrote out[64].");
+  const std::vector<Step> steps = {{"only"}};
+  CHECK(place_of(kind, steps, {*kind.problems[0], {70}, steps[0]}).case_name == "70");
+}
+
 TEST_CASE_FIXTURE(Doublers, "every case has a name that leads back to it") {
   kind.problems.push_back(std::make_shared<Doubling>());
   exercise.starts_anywhere = true;
@@ -76,11 +86,13 @@ TEST_CASE_FIXTURE(Doublers, "every case has a name that leads back to it") {
   const std::vector<Step> steps = {{"first"}, {"second"}};
   std::set<std::string> names;
   for (const Trial& trial : ragged_trials(exercise, kind, steps)) {
-    const std::string name = place_of(kind, steps, trial).case_name;
-    const Trial again = case_named(kind, steps, name);
-    CHECK((&again.problem == &trial.problem && again.shape == trial.shape &&
-           again.step.name == trial.step.name && again.shifted_operand == trial.shifted_operand));
-    names.insert(name);
+    const Place place = place_of(kind, steps, trial);
+    for (const Trial& again :
+         {case_named(kind, steps, place.case_name), case_at(kind, steps, place)}) {
+      CHECK((&again.problem == &trial.problem && again.shape == trial.shape &&
+             again.step.name == trial.step.name && again.shifted_operand == trial.shifted_operand));
+    }
+    names.insert(place.case_name);
   }
   CHECK(names.contains("70,form=2,function=second"));
   CHECK(names.contains("256,shifted=2"));

@@ -1,8 +1,8 @@
 // A pass and a medal cover the size that is timed.
 
-#include "common/grader/formula.hpp"
 #include "common/grader/sizes.hpp"
 #include "common/grader/tests/classroom.hpp"
+#include "common/grader/tests/doubling.hpp"
 #include "common/testing/exercises.hpp"
 
 using namespace course;
@@ -11,15 +11,12 @@ using namespace course::testing;
 namespace {
 
 // The sides are two lengths that are always equal, a multiple of 4, and a setting.
-struct FussyProblem final : Formula<float> {
+struct FussyProblem final : Doubling {
   std::string_view size_syntax() const override { return "AxBxCxD"; }
   Extents extents(const Shape& shape) const override {
     return {{}, array_of<float>(std::uint64_t{1} * shape[0] * shape[1] * shape[2])};
   }
   std::vector<Shape> ragged_shapes() const override { return {{1, 1, 4, 1}, {33, 33, 44, 5}}; }
-  Expected expect(const Operands& /*x*/, int /*index*/, float /*result*/) const override {
-    return {0};
-  }
 };
 
 // The first kernel adds up each block's values, and the second adds up `kMostParts` of those sums.
