@@ -38,5 +38,6 @@ endforeach()
 add_subdirectory(docs)
 
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Editors.cmake)
   include(cmake/Install.cmake)
 endif()

@@ -2,6 +2,6 @@
 # packages.txt: see docs/platforms.md.
 FROM debian:12
 COPY packages.txt /tmp/
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates clangd git \
       $(awk '!/^#/ && $2 != "ci" { print $1 }' /tmp/packages.txt) \
     && rm -rf /var/lib/apt/lists/*

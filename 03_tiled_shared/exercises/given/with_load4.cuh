@@ -2,6 +2,10 @@
 
 // Step 4's kernel. It fetches all of A and B through load4, which must be defined before it.
 
+#if __INCLUDE_LEVEL__ == 0  // An editor reads this file alone.
+__device__ float4 load4(const float* matrix, int rows, int cols, int row, int col);
+#endif
+
 constexpr int kTile = 128;
 constexpr int kDepth = 16;
 constexpr int kSquare = 8;
