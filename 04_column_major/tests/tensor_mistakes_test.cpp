@@ -50,7 +50,7 @@ const std::vector<TensorMistake> kTensorMistakes = {
     {"tma",
      {{"Tile a_tile, b_tile;",
        "uint4 all[8 + 2 * kTile * 8]; Tile &a_tile = (Tile&)all[8], &b_tile = (&a_tile)[1];"}},
-     "result: wrong"},
+     "is not aligned to 1024 bytes"},
     {"wgmma", {{"ptx::fence_proxy_async();", ""}}, "missing proxy fence"},
     {"producer", {{"wait_parity(round / kStages);", "wait_parity(round);"}}, "the parity is wrong"},
     {"producer",
