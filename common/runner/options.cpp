@@ -62,7 +62,7 @@ void validate(const Chapter& chapter, const Options& options) {
 
   sim::require_valid(options.inspection);
   if (!options.inspection.shows.empty() && options.steps.size() != 1)
-    throw InputError("--show needs one --step, to say whose line it means");
+    throw InputError("--show means a line of one step; choose it with one --step");
 
   if (!kSimulated && (options.asks_for_counters() || options.inspection.is_wanted() ||
                       options.gpu != Options{}.gpu)) {

@@ -50,7 +50,7 @@ document.body.append(seen.join(" "), " ", getComputedStyle(document.body).backgr
     CHECK(contains(
         shown,
         std::string(
-            "scripts=1 fetches=0 title=14 hot=true drawn=true floors=true marked=2 fits=true ") +
+            "scripts=2 fetches=0 title=14 hot=true drawn=true floors=true marked=2 fits=true ") +
             colour));
     for (const char* part :
          {"&lt;script&gt;document.title = \"ran\"&lt;/script&gt; &amp;amp;", "race on shared array",

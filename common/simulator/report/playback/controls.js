@@ -34,8 +34,11 @@ function ticksOf(playback) {
     made.style.left = `${100 * index / Math.max(1, playback.moments.length - 1)}%`;
     return made;
   };
+  // Two marks are often close, so each leans away from the other.
+  const marks = marksOf(playback).filter(mark => mark.moment >= 0).sort((a, b) => a.moment - b.moment);
+  const leaning = index => marks.length === 2 ? ["earliest", "latest"][index] : "";
   return [...playback.moments.flatMap((moment, index) => moment.kind === "barrier" ? [tick(index, "barrier", "")] : []),
-    ...marksOf(playback).filter(mark => mark.moment >= 0).map(mark => tick(mark.moment, "letter", mark.letter))];
+    ...marks.map((mark, index) => tick(mark.moment, `letter ${leaning(index)}`, mark.letter))];
 }
 
 function controlsView(playback, goTo) {

@@ -6,7 +6,7 @@
 // A cell has room for about three characters. The whole value is shown under the grid.
 function shortValue(value) {
   if (value === NOT_SET) return "";
-  if (value.length <= 3) return value;
+  if (value.length <= 3 && !value.startsWith("0.")) return value;
   const number = Number(value), size = Math.abs(number);
   if (Number.isNaN(number)) return value.includes("inf") ? "∞" : { true: "T", false: "F" }[value] ?? "…";
   if (size >= 1e6) return "big";
@@ -60,7 +60,7 @@ function gridView(playback, array, number) {
       if (cell.className !== kind) cell.className = kind;
       if (cell.textContent !== text) cell.textContent = text;
     });
-    readout.textContent = chosen === null ? "Point at a cell to see its value, and who has used it."
+    readout.textContent = chosen === null ? "Point at a cell to see its exact value, and who has used it."
       : describeCell(playback, array, contents, chosen);
   }
 

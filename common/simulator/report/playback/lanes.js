@@ -89,5 +89,5 @@ function lanesView(playback) {
     buttons.forEach((one, number) => { one.className = state.warps[number].status; });
     showWarp(state.moment.warp);
   }
-  return { root: element("div", { class: "panel lanes-panel" }, title, chooser, frame, sameInAll), show };
+  return { root: element("div", { class: "panel lanes-panel" }, title, chooser, sameInAll, frame), show };
 }
