@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <optional>
 #include <regex>
 
 #include "common/grader/exercise.hpp"
@@ -47,6 +48,25 @@ Words::const_iterator find_line(Words::const_iterator from, Words::const_iterato
       from, end, [&](const std::string& l) { return l.find(text) != std::string::npos; });
   if (line == end) throw InputError(fmt::format("no line of the file has '{}'", text));
   return line;
+}
+
+// A shell would take brackets and stars for a pattern of file names.
+std::string as_typed(Words words) {
+  for (std::string& word : words) {
+    if (word.find_first_of("[*") != std::string::npos) word = "'" + word + "'";
+  }
+  return join(words, " ");
+}
+
+// Takes `--line FILE TEXT` off the end of a command. Returns the number of the line that has TEXT.
+std::optional<std::string> take_line(const fs::path& page, Words& command) {
+  const auto flag = std::find(command.begin(), command.end(), "--line");
+  if (flag == command.end()) return std::nullopt;
+  if (command.end() - flag != 3) throw InputError("end it with --line FILE TEXT");
+  const Words lines = split(read_file(locate(page, flag[1])), '\n');
+  const auto number = find_line(lines.begin(), lines.end(), flag[2]) - lines.begin() + 1;
+  command.erase(flag, command.end());
+  return std::to_string(number);
 }
 
 }  // namespace
@@ -192,7 +212,7 @@ std::string output(Page& /*page*/, const Words& words) {
   Words lines = split(trim(run_as_launcher(words).output), '\n');
   const bool has_title = words[0] == "run" && lines[0].starts_with(words[1] + "_");
   if (has_title) lines.erase(lines.begin(), lines.begin() + 2);
-  return fmt::format("```console\n$ ./course {}\n{}\n```\n", join(words, " "), join(lines, "\n"));
+  return fmt::format("```console\n$ ./course {}\n{}\n```\n", as_typed(words), join(lines, "\n"));
 }
 
 std::string excerpt(Page& page, const Words& words) {
@@ -207,6 +227,19 @@ std::string excerpt(Page& page, const Words& words) {
 std::string report(Page& /*page*/, const Words& words) {
   return fmt::format("```sh\n./course {} --report {}\n```\n",
                      join({words.begin() + 1, words.end()}, " "), words.at(0));
+}
+
+PlaybackDirective::PlaybackDirective(const fs::path& page, const Words& words)
+    : file(words.at(0)), command(words.begin() + 1, words.end()) {
+  const bool shows_banks = std::erase(command, "--banks") > 0;
+  const std::optional<std::string> line = take_line(page, command);
+  opening = "alone" + (line ? "&line=" + *line : "") + (shows_banks ? "&banks" : "");
+}
+
+std::string playback(Page& page, const Words& words) {
+  PlaybackDirective directive(page.path, words);
+  directive.command.insert(directive.command.begin(), directive.file);
+  return report(page, directive.command);
 }
 
 std::string estimates(Page& page, const Words& words) {
@@ -238,13 +271,8 @@ std::string estimates(Page& page, const Words& words) {
 std::string drawing(Page& page, const Words& words) {
   const TemporaryFolder folder;
   Words command(words.begin() + 2, words.end());
-  if (const auto flag = std::find(command.begin(), command.end(), "--line");
-      flag != command.end()) {
-    if (command.end() - flag != 3) throw InputError("end it with --line FILE TEXT");
-    const Words lines = split(read_file(locate(page.path, flag[1])), '\n');
-    flag[1] = std::to_string(find_line(lines.begin(), lines.end(), flag[2]) - lines.begin() + 1);
-    command.pop_back();
-  }
+  if (const std::optional<std::string> line = take_line(page.path, command))
+    command.insert(command.end(), {"--line", *line});
   command.insert(command.end(), {"--draw", folder / "drawing.svg"});
   run_as_launcher(command);
   page.figures[page.path.parent_path() / words.at(0)] = read_file(folder / "drawing.svg");

@@ -20,12 +20,22 @@ std::string ladder(Page& page, const Words& words);
 std::string scatter(Page& page, const Words& words);
 std::string exercises(Page& page, const Words& words);
 std::string report(Page& page, const Words& words);
+std::string playback(Page& page, const Words& words);
 
 // These run the programs of the sim build.
 std::string output(Page& page, const Words& words);
 std::string excerpt(Page& page, const Words& words);
 std::string estimates(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
+
+// The words of a `playback` directive: FILE.html COMMAND... [--line FILE TEXT] [--banks].
+struct PlaybackDirective {
+  PlaybackDirective(const std::filesystem::path& page, const Words& words);
+
+  std::string file;
+  Words command;
+  std::string opening;  // It goes after the # of the page's address, and says where to start.
+};
 
 // Turns the words after `./course` into the program that the launcher would start, and runs it.
 Finished run_as_launcher(const Words& words);

@@ -125,14 +125,26 @@ class BookWriter {
       return fmt::format(kAside, "All of `" + file.filename().string() + '`', link(page, file));
     }
     if (directive[0] == "report") {
-      const fs::path report = pages_ / page.parent_path() / directive.at(1);
-      require_folder(report.parent_path());
-      Words command(directive.begin() + 2, directive.end());
-      command.insert(command.end(), {"--report", report});
-      run_as_launcher(command);
+      write_report(page, directive.at(1), {directive.begin() + 2, directive.end()});
       return fmt::format(kAside, "Open this report", directive[1]);
     }
+    if (directive[0] == "playback") {
+      const PlaybackDirective playback(page, {directive.begin() + 1, directive.end()});
+      write_report(page, playback.file, playback.command);
+      return fmt::format(
+                 "\n<iframe class=\"playback\" src=\"{}#{}\" title=\"A playback of one block\" "
+                 "loading=\"lazy\"></iframe>\n",
+                 playback.file, replace_all(playback.opening, "&", "&amp;")) +
+             fmt::format(kAside, "Open it as a whole page", playback.file);
+    }
     return "";
+  }
+
+  void write_report(const fs::path& page, const std::string& name, Words command) const {
+    const fs::path report = pages_ / page.parent_path() / name;
+    require_folder(report.parent_path());
+    command.insert(command.end(), {"--report", report});
+    run_as_launcher(command);
   }
 
   // mdBook's highlighter knows C++, and not CUDA.

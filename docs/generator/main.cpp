@@ -37,6 +37,7 @@ const std::map<std::string, Directive> kDirectives = {
     {"exercises", {exercises}},   {"output", {output, true}},
     {"drawing", {drawing, true}}, {"estimates", {estimates, true}},
     {"excerpt", {excerpt, true}}, {"report", {report}},
+    {"playback", {playback}},
 };
 
 std::string generate(Page& page, bool run) {
