@@ -5,7 +5,7 @@ namespace {
 
 using dwarf::Entry, dwarf::Tag;
 
-constexpr std::string_view kFrameSymbol = "__local_depot";  // With a number after it.
+constexpr std::string_view kFrameSymbol = "__local_depot";  // A number follows it.
 
 bool is_pointer(const Entry& type) {
   return type.tag == Tag::kPointer || type.tag == Tag::kReference ||
@@ -35,8 +35,8 @@ const Entry& DebugInfo::described(const Entry& entry) const {
   return *source;
 }
 
-// Looks through typedefs, const and volatile. Null for void, and for a pointer to a member, whose
-// size is not given.
+// This looks through typedefs, const and volatile. It is null for void, and for a pointer to a
+// member, whose size is not given.
 const Entry* DebugInfo::plain_type(std::size_t position) const {
   const Entry* type = tree_.at(position);
   while (type && type->bytes == 0 && type->tag != Tag::kArray && !is_pointer(*type) &&
@@ -50,7 +50,7 @@ SourceLine DebugInfo::declaration_of(const Entry& entry) const {
   return file == unit_.files.end() ? SourceLine{} : SourceLine{file->second, entry.line};
 }
 
-// Returns the type's size.
+// This returns the type's size.
 std::size_t DebugInfo::lay_out(std::size_t type, Layout& layout) const {
   const Entry* plain = plain_type(type);
   if (!plain) return 0;
@@ -113,22 +113,27 @@ void DebugInfo::add_variables(const Entry& scope, SourceFunction& function) cons
   }
 }
 
-SourceFunction DebugInfo::function(std::string_view symbol) const {
-  SourceFunction function;
-  if (!unit_.functions.contains(symbol)) return function;
+const Entry* DebugInfo::function_entry(std::string_view symbol) const {
+  if (!unit_.functions.contains(symbol)) return nullptr;
   const std::string_view body = unit_.functions.at(symbol).body;
   const std::size_t label = body.find("$L__func_begin");
-  if (label == std::string_view::npos) return function;
+  if (label == std::string_view::npos) return nullptr;
   const auto found = functions_.find(body.substr(label, body.find(':', label) - label));
-  if (found == functions_.end()) return function;
-  function.declared_at = declaration_of(described(*found->second));
-  for (const Entry* child : found->second->children) {
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+SourceFunction DebugInfo::function(std::string_view symbol) const {
+  SourceFunction function;
+  const Entry* entry = function_entry(symbol);
+  if (!entry) return function;
+  function.declared_at = declaration_of(described(*entry));
+  for (const Entry* child : entry->children) {
     if (child->tag != Tag::kParameter) continue;
     const Entry& source = described(*child);
     function.parameters.push_back({std::string(source.name), {}});
     find_pointers(source.type, {}, function.parameters.back().pointers);
   }
-  add_variables(*found->second, function);
+  add_variables(*entry, function);
   return function;
 }
 

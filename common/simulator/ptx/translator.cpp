@@ -6,6 +6,7 @@
 #include "common/simulator/ptx/bit_fields.hpp"
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/inlined_calls.hpp"
+#include "common/simulator/ptx/instrumenter.hpp"
 #include "common/simulator/ptx/non_finite.hpp"
 #include "common/simulator/ptx/row_checks.hpp"
 #include "common/simulator/ptx/unset_variables.hpp"
@@ -60,6 +61,8 @@ void Translator::run() {
   FoldedReads folded_reads(*this);
   NonFiniteWatch watch(*this);
   WgmmaGuards wgmma_guards(*this);
+  Instrumenter* const instrumenter = program.instrumenter;
+  if (instrumenter) instrumenter->start_function(*this);
   for (const Statement& statement : body.statements) {
     location_ = inlined_calls.locate(statement);
     if (statement.kind == Kind::kOpenScope) open_scopes_.push_back(&*next_scope++);
@@ -67,12 +70,15 @@ void Translator::run() {
     if (statement.kind == Kind::kDeclaration) declare(statement.declaration);
     if (statement.kind == Kind::kLabel && open_scopes_.back()->labels.contains(statement.name))
       continue_in(targets(statement.name).front());
+    if (statement.kind == Kind::kLabel && instrumenter) instrumenter->add_at_label(statement);
     if (statement.kind != Kind::kInstruction) continue;
+    if (instrumenter) instrumenter->add_before(statement);
     folded_reads.add_before(statement);
     row_checks.add_before(statement);
     forget_locals_of_loop(statement);
     decode(statement, watch, wgmma_guards);
     excuse_bit_field_load(*this, statement);
+    if (instrumenter) instrumenter->add_after(statement);
     if (!block().code.empty() && leaves_block(block().code.back().instruction.flow))
       continue_in(new_block());
   }
@@ -211,7 +217,7 @@ void Translator::forget_locals_of_loop(const Statement& statement) {
 // `float sum;` is a register that may be read before it is written. It is given a value that shows,
 // and the same one each time, and it is marked if it stands for one of the user's variables.
 void Translator::mark_unset_registers() {
-  constexpr std::uint64_t kRubbish = 0xFFFFADBE'FFDEADBE;  // A NaN, and an unlikely integer.
+  constexpr std::uint64_t kPoison = 0xFFFFADBE'FFDEADBE;  // It is a NaN, and an unlikely integer.
   const UnsetVariables variables(*this, draft_, register_names_);
   block_ = 0;
   location_ = -1;
@@ -219,7 +225,7 @@ void Translator::mark_unset_registers() {
     const Operand unset{.offset = number, .width = draft_.registers[number]};
     const bool is_parameter = std::ranges::count(function.parameters, number, &Operand::offset);
     if (is_parameter || register_names_[number].empty()) continue;
-    add_move(unset, constant(kRubbish, unset.width));
+    add_move(unset, constant(kPoison, unset.width));
     if (const SourceVariable* variable = variables.held_in(number)) {
       add_unset_mark(*this, unset, *variable);
       followed_variables.push_back(variable->name);

@@ -36,6 +36,8 @@ class Recording {
     // For kSpotCheck: a limit on the instructions that are traced, for each kernel.
     std::uint64_t trace_budget = UINT64_MAX;
     Listener* listener = nullptr;
+    InspectionOptions inspection = {};
+    bool also_estimates = false;  // With kCheck or kSpotCheck, each launch gets an estimate too.
   };
 
   Recording();
