@@ -66,8 +66,10 @@ endfunction()
 
 # The simulator's nvcc compiles every .cu file of the build, so it needs little else.
 simulator_part(listings COLD compiler/annotate.cpp compiler/listing*.cpp compiler/machine_code.cpp)
+simulator_part(building COLD compiler/lean_headers.cpp compiler/object_file.cpp tool/building.cpp
+                             tool/nvcc_arguments.cpp tool/obstacles.cpp)
+target_link_libraries(course_sim_building PUBLIC course_lexer)
 simulator_part(compiler COLD compiler/*.cpp)
-simulator_part(building COLD tool/building.cpp tool/nvcc_arguments.cpp tool/obstacles.cpp)
 course_program(course-nvcc tool/nvcc_main.cpp LINK course_sim_building course_sim_compiler course_reports -pthread)
 target_include_directories(course-nvcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(course-nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/bin")

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "common/simulator/compiler/device_code.hpp"
+#include "common/simulator/compiler/lean_headers.hpp"
 #include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
 #include "common/simulator/compiler/private_names.hpp"
@@ -52,8 +53,7 @@ struct DebugBuild {
 };
 
 // Some findings rest on nvcc's warnings, so this build ignores the options that govern them.
-DebugBuild build_for_debugging(const Compilation& compilation) {
-  Command options = compilation.options;
+DebugBuild build_for_debugging(const Compilation& compilation, Command options) {
   std::erase_if(options, [](const std::string& option) {
     return option == "-w" || option.starts_with("-Werror") || option.starts_with("-diag-");
   });
@@ -127,20 +127,16 @@ bool is_cuda(const Compilation& compilation) {
   return compilation.source.extension() == ".cu";
 }
 
-}  // namespace
-
-Compiled compile_object(Compilation compilation) {
+// nvcc gets `given`, while the package records the compilation's own options.
+Compiled compile_with(const Compilation& compilation, const Command& given) {
   const bool has_kernels = is_cuda(compilation);
-  if (has_kernels && compilation.watches_host)
-    compilation.options.push_back(
-        fmt::format("-include={}/memset_check.hpp", settings::kSpareHeaders));
   std::future<DebugBuild> debug = std::async(std::launch::async, [&] {
-    return has_kernels && compilation.has_debug_ptx ? build_for_debugging(compilation)
+    return has_kernels && compilation.has_debug_ptx ? build_for_debugging(compilation, given)
                                                     : DebugBuild{};
   });
 
-  const Nvcc nvcc(compilation.source, compilation.options, compilation.architecture,
-                  host_flags_for(compilation), compilation.epilogue);
+  const Nvcc nvcc(compilation.source, given, compilation.architecture, host_flags_for(compilation),
+                  compilation.epilogue);
   Command options{"-c", "-lineinfo", "-keep", "-Xptxas=-v", "-o", nvcc.file("host.o")};
   if (compilation.is_deferred) options.emplace_back("-fdevice-syntax-only");
   if (compilation.lists_headers)
@@ -154,6 +150,20 @@ Compiled compile_object(Compilation compilation) {
   if (compilation.lists_headers) compiled.headers = headers_of(compilation, nvcc);
   write_object(compilation, nvcc, compiled.package);
   return compiled;
+}
+
+}  // namespace
+
+Compiled compile_object(Compilation compilation) {
+  if (!is_cuda(compilation)) return compile_with(compilation, compilation.options);
+  if (compilation.watches_host)
+    compilation.options.push_back(
+        fmt::format("-include={}/memset_check.hpp", settings::kSpareHeaders));
+  if (const std::optional<Command> lean =
+          with_lean_headers(compilation.source, compilation.options)) {
+    if (Compiled compiled = compile_with(compilation, *lean); compiled.succeeded) return compiled;
+  }
+  return compile_with(compilation, compilation.options);
 }
 
 }  // namespace course::sim
