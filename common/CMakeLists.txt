@@ -21,7 +21,7 @@ if(COURSE_BACKEND STREQUAL "gpu")
 endif()
 
 course_folder(course_files files LINK course_support ZLIB::ZLIB)
-course_folder(course_pictures files/picture LINK course_support PNG::PNG ZLIB::ZLIB)
+course_folder(course_pictures files/picture LINK course_support PNG::PNG JPEG::JPEG GIF::GIF ZLIB::ZLIB)
 target_include_directories(course_pictures SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 set_source_files_properties(files/picture/stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,8 +1,14 @@
 // A BMP is a header, a palette, and rows that are padded to a multiple of 4 bytes.
+//
+// stb reads the usual layout. It loses its place in the others, such as a file with a short or an
+// unused palette, so their rows are unpacked here.
 
 #include <stb_image_write.h>
 
+#include <array>
+#include <bit>
 #include <cstdlib>
+#include <cstring>
 
 #include "common/files/picture/fields.hpp"
 #include "common/files/picture/formats.hpp"
@@ -11,48 +17,142 @@
 namespace course::formats {
 namespace {
 
-constexpr std::size_t kPixelsField = 10, kInfo = 14;   // Places in the file.
-constexpr std::size_t kOldInfo = 12, kUsualInfo = 40;  // Sizes of what lies at kInfo.
+// A file header of 14 bytes is followed by an info header, whose size tells its version.
+constexpr std::size_t kFileHeader = 14;
+enum InfoSize : std::size_t { kOs2 = 12, kV1 = 40, kV2 = 52, kV3 = 56, kV4 = 108, kV5 = 124 };
+enum Compression : std::size_t { kPlain = 0, kRle8 = 1, kRle4 = 2, kBitFields = 3 };
 
-std::string four_bytes(std::size_t value) {
-  return {static_cast<char>(value), static_cast<char>(value >> 8), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 24)};
+using Rgba = std::array<std::uint8_t, 4>;
+
+struct BmpHeader {
+  std::size_t info_size = 0, compression = kPlain;
+  std::size_t width = 0, height = 0, pixel_bits = 0;
+  bool is_top_down = false;
+  std::array<std::uint32_t, 4> masks = {};  // A pixel's bits of red, green, blue and alpha.
+  std::size_t palette_start = 0, pixels_start = 0;
+
+  bool has_palette() const { return pixel_bits <= 8; }
+  std::size_t palette_entry_bytes() const { return info_size == kOs2 ? 3 : 4; }
+  std::size_t row_bytes() const { return (width * pixel_bits + 31) / 32 * 4; }
+};
+
+BmpHeader read_bmp_header(std::string_view file) {
+  const auto field = [&](std::size_t at, int bytes) { return little_endian(file, at, bytes); };
+  BmpHeader header{.info_size = field(kFileHeader, 4), .pixels_start = field(10, 4)};
+  header.palette_start = kFileHeader + header.info_size;
+  if (file.size() < std::max(header.palette_start, kFileHeader + kOs2)) refuse_as_truncated();
+  if (header.info_size == kOs2) {
+    header.width = field(18, 2);
+    header.height = field(20, 2);
+    header.pixel_bits = field(24, 2);
+  } else {
+    const auto signed_height = static_cast<std::int32_t>(field(22, 4));
+    header.width = field(18, 4);
+    header.height = std::llabs(signed_height);
+    header.is_top_down = signed_height < 0;
+    header.pixel_bits = field(28, 2);
+    header.compression = field(30, 4);
+  }
+
+  if (header.compression == kBitFields) {
+    const std::size_t count = header.info_size >= kV3 ? 4 : 3;
+    for (std::size_t i = 0; i < count; ++i) header.masks.at(i) = field(54 + 4 * i, 4);
+    if (header.info_size == kV1) header.palette_start += 4 * count;  // Its masks lie outside it.
+  } else if (header.pixel_bits == 16) {
+    header.masks = {0x7C00, 0x03E0, 0x001F, 0};
+  } else {
+    header.masks = {0xFF0000, 0x00FF00, 0x0000FF, header.pixel_bits == 32 ? 0xFF000000 : 0};
+  }
+  return header;
+}
+
+void require_readable(const BmpHeader& header, std::size_t file_size) {
+  const auto is_among = [](std::size_t value, std::initializer_list<std::size_t> known) {
+    return std::ranges::count(known, value) > 0;
+  };
+  if (!is_among(header.info_size, {kOs2, kV1, kV2, kV3, kV4, kV5}))
+    refuse_as_damaged("its header has an unknown size");
+  if (is_among(header.compression, {kRle8, kRle4})) refuse_kind("a BMP with RLE compression");
+  const bool is_plain =
+      header.compression == kPlain && is_among(header.pixel_bits, {1, 4, 8, 16, 24, 32});
+  const bool has_fields = header.compression == kBitFields && is_among(header.pixel_bits, {16, 32});
+  if (!is_plain && !has_fields) refuse_as_damaged("its pixels are stored in an unknown way");
+  for (const std::uint32_t mask : header.masks) {
+    if (std::popcount(mask) > 8) refuse_kind("a BMP with more than 8 bits in a channel");
+  }
+
+  require_size(header.width, header.height);
+  if (header.pixels_start < header.palette_start)
+    refuse_as_damaged("its pixels start inside its header");
+  if (header.has_palette() && header.pixels_start == header.palette_start)
+    refuse_as_damaged("it has no palette");
+  const std::size_t last_row = (header.width * header.pixel_bits + 7) / 8;  // It needs no padding.
+  if (header.pixels_start + (header.height - 1) * header.row_bytes() + last_row > file_size)
+    refuse_as_truncated();
+}
+
+// The header is one that stb knows well, and the pixels follow a full palette or none.
+bool has_usual_layout(const BmpHeader& header) {
+  const std::size_t palette_bytes = header.has_palette() ? 4 << header.pixel_bits : 0;
+  return (header.info_size == kV1 || header.info_size >= kV4) &&
+         header.pixels_start == header.palette_start + palette_bytes;
+}
+
+// A channel of fewer than 8 bits repeats them until it has 8, so that white stays white.
+std::uint8_t channel_of(std::uint32_t pixel, std::uint32_t mask) {
+  if (mask == 0) return 0;
+  const int bits = std::popcount(mask);
+  std::uint32_t value = (pixel & mask) >> std::countr_zero(mask) << (8 - bits);
+  for (int filled = bits; filled < 8; filled *= 2) value |= value >> filled;
+  return static_cast<std::uint8_t>(value);
+}
+
+Rgba colour_at(std::size_t col, std::string_view row, std::string_view palette,
+               const BmpHeader& header) {
+  const std::size_t bits = header.pixel_bits, first_bit = col * bits;
+  std::size_t pixel = little_endian(row, first_bit / 8, static_cast<int>(bits + 7) / 8);
+  if (header.has_palette()) {
+    // A byte's leftmost pixel is in its highest bits. An entry is stored like a 24-bit pixel.
+    const std::size_t index = (pixel >> (8 - bits - first_bit % 8)) % (std::size_t{1} << bits);
+    pixel = little_endian(palette, index * header.palette_entry_bytes(), 3);
+  }
+  Rgba colour{};
+  for (std::size_t i = 0; i < colour.size(); ++i) colour[i] = channel_of(pixel, header.masks[i]);
+  return colour;
+}
+
+Image unpack_rows(std::string_view file, const BmpHeader& header) {
+  const std::string_view palette = piece(file.substr(0, header.pixels_start), header.palette_start);
+  Image image(static_cast<int>(header.width), static_cast<int>(header.height),
+              header.masks.back() != 0 ? 4 : 3);
+  std::byte* next = image.pixels.data();
+  bool is_alpha_used = false;
+  for (std::size_t y = 0; y < header.height; ++y) {
+    const std::size_t stored_y = header.is_top_down ? y : header.height - 1 - y;
+    const std::string_view row = file.substr(header.pixels_start + stored_y * header.row_bytes());
+    for (std::size_t x = 0; x < header.width; ++x, next += image.channels) {
+      const Rgba colour = colour_at(x, row, palette, header);
+      std::memcpy(next, colour.data(), image.channels);
+      is_alpha_used = is_alpha_used || colour.back() != 0;
+    }
+  }
+  // Many programs leave the fourth byte of a plain pixel at 0, and do not mean it as alpha.
+  if (image.has_alpha() && !is_alpha_used && header.compression == kPlain) {
+    for (std::size_t i = 3; i < image.pixels.size(); i += 4)
+      image.pixels.as<std::uint8_t>()[i] = 255;
+  }
+  return image;
 }
 
 }  // namespace
 
 Image read_bmp(std::string_view file) {
-  const auto field = [&](std::size_t at, int bytes) { return little_endian(file, at, bytes); };
-  const std::size_t start = field(kPixelsField, 4), info = field(kInfo, 4);
-  if (file.size() < kInfo + std::max(info, kOldInfo)) refuse_as_truncated();
-  const bool old = info == kOldInfo;
-  const std::size_t width = field(18, old ? 2 : 4), bits = field(old ? 24 : 28, 2),
-                    compression = old ? 0 : field(30, 4);
-  const std::size_t height =
-      old ? field(20, 2) : std::llabs(static_cast<std::int32_t>(field(22, 4)));
-  if (compression == 1 || compression == 2) refuse_kind("a BMP with RLE compression");
-  require_size(width, height);
-  if (start + (height - 1) * ((width * bits + 31) / 32 * 4) + (width * bits + 7) / 8 > file.size())
-    refuse_as_truncated();
-  if (info > kUsualInfo && piece(file, 70, 4) == "DEBM")
+  const BmpHeader header = read_bmp_header(file);
+  require_readable(header, file.size());
+  // The field that names the colour space says "MBED", backwards, if the file embeds a profile.
+  if (header.info_size >= kV4 && piece(file, 70, 4) == "DEBM")
     print_warning("a BMP's colour profile is dropped");
-
-  // stb misjudges a palette of any size but the fullest, and one that the pixels do not use. So it
-  // gets a copy with just the palette that it expects.
-  const std::size_t masks = info == kUsualInfo && compression == 3 ? 12 : 0,
-                    header = kInfo + info + masks;
-  if (start < header) refuse_as_damaged("its pixels start inside its header");
-  const std::size_t entry = old ? 3 : 4, entries = bits <= 8 ? 1 << bits : 0;
-  std::string copy(file.substr(0, header));
-  if (old)
-    copy.replace(kInfo, kOldInfo,
-                 four_bytes(kUsualInfo) + four_bytes(width) + four_bytes(height) +
-                     four_bytes(bits << 16 | 1) + std::string(24, 0));
-  for (std::size_t i = 0; i < entries; ++i) {
-    copy += four_bytes(header + (i + 1) * entry <= start ? field(header + i * entry, 3) : 0);
-  }
-  copy.replace(kPixelsField, 4, four_bytes(copy.size()));
-  return decode_with_stb(copy.append(file.substr(start)));
+  return has_usual_layout(header) ? decode_with_stb(file) : unpack_rows(file, header);
 }
 
 std::string write_bmp(const Image& image) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// One file for each format. stb does most of the decoding, but it trusts a file too much and leaves
-// out what is not pixels, so each reader looks through the file first.
+// Each format has a file of its own. stb is the usual decoder, but it trusts a file too much and
+// leaves out what is not pixels, so each reader looks through the file first.
 
 #include <string>
 #include <string_view>
@@ -11,7 +11,7 @@
 
 namespace course::formats {
 
-// ImageMagick may be able to read it.
+// Our readers cannot decode this file, but ImageMagick may be able to.
 class NotForStb : public InputError {
  public:
   using InputError::InputError;
@@ -37,7 +37,7 @@ std::string write_bmp(const Image& image);
 std::string write_tga(const Image& image);
 std::string write_pnm(const Image& image);
 
-// What they share.
+// The readers and writers share these.
 
 [[noreturn]] void refuse_as_truncated();
 [[noreturn]] void refuse_as_damaged(std::string_view reason);

@@ -1,120 +1,180 @@
-// A GIF is a header, a palette, and a list of frames and notes, each in pieces of up to 255 bytes.
-// stb decodes the first frame. It is laid on the canvas here, as stb gets the background wrong.
+// A GIF is a canvas and a list of frames. A frame's pixels are indices into a palette.
+//
+// giflib decodes the indices. stb cannot be used here: it paints missing pixels with the background
+// colour, so nobody can tell afterwards that a frame was cut short.
 
-#include <fmt/format.h>
+#include <gif_lib.h>
 
+#include <algorithm>
 #include <cstring>
+#include <memory>
 #include <optional>
+#include <vector>
 
-#include "common/files/picture/fields.hpp"
 #include "common/files/picture/formats.hpp"
 
 namespace course::formats {
 namespace {
 
-using namespace std::string_view_literals;
+struct GifFrame {
+  int left, top, width, height;
+  std::vector<GifColorType> palette;
+  Bytes indices;  // One for each pixel, in rows from the top.
+};
 
-class Reader {
- public:
-  explicit Reader(std::string_view file) : rest_(file) {}
-
-  std::string_view take(std::size_t bytes) {
-    if (bytes > rest_.size()) refuse_as_truncated();
-    const std::string_view taken = rest_.substr(0, bytes);
-    rest_.remove_prefix(bytes);
-    return taken;
+// The rows of a frame, in the order in which the file holds them. An interlaced frame sends every
+// eighth row first, and then fills the gaps.
+std::vector<int> rows_in_file_order(int height, bool is_interlaced) {
+  struct Pass {
+    int first_row, step;
+  };
+  const std::vector<Pass> in_order = {{0, 1}}, interlaced = {{0, 8}, {4, 8}, {2, 4}, {1, 2}};
+  std::vector<int> rows;
+  for (const Pass& pass : is_interlaced ? interlaced : in_order) {
+    for (int row = pass.first_row; row < height; row += pass.step) rows.push_back(row);
   }
-  std::size_t number(int bytes = 1) { return little_endian(take(bytes), 0, bytes); }
-  std::string_view palette(std::size_t flags) { return take(flags & 0x80 ? 6 << (flags & 7) : 0); }
-  std::string_view pieces() {  // With their sizes.
-    const std::string_view before = rest_;
-    while (const std::size_t size = number()) take(size);
-    return before.substr(0, before.size() - rest_.size());
+  return rows;
+}
+
+// Reads a file's records one after another, and turns giflib's errors into exceptions.
+class GifReader {
+ public:
+  explicit GifReader(std::string_view file) : unread_(file) {
+    int error = D_GIF_SUCCEEDED;
+    gif_.reset(DGifOpen(this, supply_bytes, &error));
+    if (!gif_) refuse(error);
+  }
+
+  int canvas_width() const { return gif_->SWidth; }
+  int canvas_height() const { return gif_->SHeight; }
+
+  GifRecordType next_record() {
+    // Some programs pad their records with zeros, which viewers skip.
+    while (unread_.starts_with('\0')) unread_.remove_prefix(1);
+    GifRecordType record = UNDEFINED_RECORD_TYPE;
+    check(DGifGetRecordType(gif_.get(), &record));
+    return record;
+  }
+
+  // Returns the index that this extension makes transparent in the next frame, if it names one.
+  std::optional<int> read_extension() {
+    int kind = 0;
+    GifByteType* block = nullptr;  // Its first byte is its length.
+    check(DGifGetExtension(gif_.get(), &kind, &block));
+    GraphicsControlBlock control{};
+    const bool names_index = kind == GRAPHICS_EXT_FUNC_CODE && block &&
+                             DGifExtensionToGCB(block[0], block + 1, &control) == GIF_OK &&
+                             control.TransparentColor != NO_TRANSPARENT_COLOR;
+    while (block) check(DGifGetExtensionNext(gif_.get(), &block));
+    return names_index ? std::optional(control.TransparentColor) : std::nullopt;
+  }
+
+  GifFrame read_frame() {
+    check(DGifGetImageDesc(gif_.get()));
+    const GifImageDesc& header = gif_->Image;
+    require_size(header.Width, header.Height);
+    const ColorMapObject* palette = header.ColorMap ? header.ColorMap : gif_->SColorMap;
+    if (!palette) refuse_as_damaged("it has no palette");
+
+    const std::size_t row_bytes = header.Width;
+    GifFrame frame{.left = header.Left,
+                   .top = header.Top,
+                   .width = header.Width,
+                   .height = header.Height,
+                   .palette = {palette->Colors, palette->Colors + palette->ColorCount},
+                   .indices = Bytes(row_bytes * header.Height)};
+    frame.palette.resize(256);  // An index past the end of the palette shows as black.
+    for (const int row : rows_in_file_order(frame.height, header.Interlace)) {
+      check(
+          DGifGetLine(gif_.get(), &frame.indices.as<GifPixelType>()[row * row_bytes], frame.width));
+    }
+    return frame;
+  }
+
+  void skip_frame() {
+    check(DGifGetImageDesc(gif_.get()));
+    int code_bits = 0;
+    GifByteType* block = nullptr;
+    check(DGifGetCode(gif_.get(), &code_bits, &block));
+    while (block) check(DGifGetCodeNext(gif_.get(), &block));
   }
 
  private:
-  std::string_view rest_;
+  struct Close {
+    void operator()(GifFileType* gif) const { DGifCloseFile(gif, nullptr); }
+  };
+
+  static int supply_bytes(GifFileType* gif, GifByteType* to, int wanted) {
+    GifReader& reader = *static_cast<GifReader*>(gif->UserData);
+    const std::size_t given = reader.unread_.copy(reinterpret_cast<char*>(to), wanted);
+    reader.unread_.remove_prefix(given);
+    if (given < static_cast<std::size_t>(wanted)) reader.ran_out_ = true;
+    return static_cast<int>(given);
+  }
+
+  void check(int status) const {
+    if (status == GIF_ERROR) refuse(gif_->Error);
+  }
+
+  [[noreturn]] void refuse(int error) const {
+    if (ran_out_ || error == D_GIF_ERR_EOF_TOO_SOON) refuse_as_truncated();
+    // ImageMagick gets no try at such a frame, because it would make up the missing pixels.
+    if (error == D_GIF_ERR_IMAGE_DEFECT)
+      throw InputError("its first frame is truncated or damaged; check that it was copied whole");
+    const char* reason = GifErrorString(error);
+    refuse_as_damaged(reason ? reason : "no reason given");
+  }
+
+  std::string_view unread_;
+  bool ran_out_ = false;
+  std::unique_ptr<GifFileType, Close> gif_;
 };
 
-struct Frame {
-  explicit Frame(Reader& in)
-      : left(in.number(2)),
-        top(in.number(2)),
-        size(in.take(4)),
-        flags(in.number()),
-        palette(in.palette(flags)),
-        index_bits(in.take(1)),
-        codes(in.pieces()) {}
-
-  std::size_t width() const { return little_endian(size, 0, 2); }
-  std::size_t height() const { return little_endian(size, 2, 2); }
-
-  std::size_t left, top;
-  std::string_view size;
-  std::size_t flags;
-  std::string_view palette, index_bits, codes;
-};
-
-// A GIF of this frame alone, with a palette of greys. So each pixel's red is its index.
-std::string in_greys(const Frame& frame) {
-  constexpr std::size_t kInterlaced = 0x40;
-  std::string greys;
-  for (int index = 0; index < 256; ++index) greys.append(3, static_cast<char>(index));
-  return fmt::format("GIF89a{0}{1}{2},{3}{0}{4}{5}{6};", frame.size, "\x87\0\0"sv, greys,
-                     "\0\0\0\0"sv, static_cast<char>(frame.flags & kInterlaced), frame.index_bits,
-                     frame.codes);
-}
-
-void draw(const Frame& frame, std::optional<std::size_t> transparent, Image& canvas) {
-  const Image indices = decode_with_stb(in_greys(frame));
+// As in a viewer, the canvas grows to hold the frame, and is transparent around it.
+Image on_canvas(const GifFrame& frame, std::optional<int> transparent, int width, int height) {
+  width = std::max(width, frame.left + frame.width);
+  height = std::max(height, frame.top + frame.height);
+  require_size(width, height);
+  const bool is_opaque = !transparent && frame.width == width && frame.height == height;
+  Image canvas(width, height, is_opaque ? 3 : 4);
   std::memset(canvas.pixels.data(), 0, canvas.pixels.size());
-  const std::byte* next = indices.pixels.data();
-  for (std::size_t row = frame.top; row < frame.top + frame.height(); ++row) {
-    for (std::size_t col = frame.left; col < frame.left + frame.width(); ++col, next += 4) {
-      if (next[3] == std::byte{0}) refuse_as_truncated();  // The codes ended before this pixel.
-      const auto index = static_cast<std::size_t>(next[0]);
-      std::byte* pixel = canvas.pixels.data() + (row * canvas.width + col) * canvas.channels;
-      piece(frame.palette, 3 * index, 3).copy(reinterpret_cast<char*>(pixel), 3);
-      if (canvas.has_alpha() && index != transparent) pixel[3] = std::byte{255};
+
+  const GifPixelType* index = frame.indices.as<GifPixelType>().data();
+  for (int row = frame.top; row < frame.top + frame.height; ++row) {
+    std::byte* pixels = canvas.pixels.data() + row * canvas.row_bytes();
+    for (std::ptrdiff_t col = frame.left; col < frame.left + frame.width; ++col, ++index) {
+      const GifColorType& colour = frame.palette[*index];
+      const GifByteType alpha = transparent == int{*index} ? 0 : 255;
+      const GifByteType rgba[] = {colour.Red, colour.Green, colour.Blue, alpha};
+      std::memcpy(pixels + col * canvas.channels, rgba, canvas.channels);
     }
   }
+  return canvas;
 }
 
 }  // namespace
 
 Image read_gif(std::string_view file) {
-  constexpr std::size_t kControlNote = 0xF9;
-  Reader in(file);
-  const std::string_view header = in.take(13), palette = in.palette(little_endian(header, 10, 1));
-  std::optional<Frame> first;
-  std::optional<std::size_t> transparent;
-  int frames = 0;
-  for (std::size_t kind = in.number(); kind != ';'; kind = in.number()) {
-    if (kind == ',') {
-      const Frame frame(in);
-      if (++frames == 1) first = frame;
-    } else if (kind == '!') {
-      const std::size_t label = in.number();
-      const std::string_view note = in.pieces();
-      if (!first && label == kControlNote && little_endian(note, 1, 1) & 1)
-        transparent = little_endian(note, 4, 1);
-    } else if (kind != 0) {
-      refuse_as_damaged("it has a block of an unknown kind");
+  GifReader reader(file);
+  std::optional<GifFrame> first;
+  std::optional<int> transparent;
+  bool is_animated = false;
+  for (GifRecordType record = reader.next_record(); record != TERMINATE_RECORD_TYPE;
+       record = reader.next_record()) {
+    if (record == EXTENSION_RECORD_TYPE) {
+      const std::optional<int> index = reader.read_extension();
+      if (index && !first) transparent = index;
+    } else if (!first) {
+      first = reader.read_frame();
+    } else {
+      reader.skip_frame();
+      is_animated = true;
     }
   }
   if (!first) refuse_as_damaged("it has no frame");
-  if (first->palette.empty()) first->palette = palette;
-  if (first->palette.empty()) refuse_as_damaged("it has no palette");
-
-  const std::size_t width = std::max(little_endian(header, 6, 2), first->left + first->width());
-  const std::size_t height = std::max(little_endian(header, 8, 2), first->top + first->height());
-  require_size(width, height);
-  require_size(first->width(), first->height());
-  const bool opaque = !transparent && first->width() == width && first->height() == height;
-  Image canvas(static_cast<int>(width), static_cast<int>(height), opaque ? 3 : 4);
-  draw(*first, transparent, canvas);
-  if (frames > 1) warn_of_animation();
-  return canvas;
+  Image image = on_canvas(*first, transparent, reader.canvas_width(), reader.canvas_height());
+  if (is_animated) warn_of_animation();
+  return image;
 }
 
 }  // namespace course::formats

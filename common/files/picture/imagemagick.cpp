@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "common/files/picture/formats.hpp"
+#include "common/files/picture/orientation.hpp"
 #include "common/support/process.hpp"
 #include "common/support/terminal.hpp"
 #include "common/support/text.hpp"
@@ -39,12 +40,19 @@ Image read_with_imagemagick(std::string_view file, std::string_view coder, const
       width >> height >> pictures;
   require_size(width, height);
 
-  Command convert = {input + "[0]", "-auto-orient", "-quality",
-                     "10",          "-define",      "png:include-chunk=none,iCCP,tRNS",
-                     "png:-"};
-  // It only warns of damage, and makes up the pixels. But of a TIFF it warns of every unknown tag.
-  if (coder != "TIFF") convert.insert(convert.begin(), "-regard-warnings");
+  Command convert;
+  // ImageMagick only warns of damage, and makes up the pixels, so its warnings count as errors.
+  // A TIFF is the exception, because each unknown tag in it causes a warning.
+  if (coder != "TIFF") convert.push_back("-regard-warnings");
+  convert.push_back(input + "[0]");
+  // Some versions of ImageMagick overlook a WebP's orientation, so we apply that ourselves.
+  const bool is_webp = coder == "WebP";
+  if (!is_webp) convert.push_back("-auto-orient");
+  // For a PNG, this quality means the fastest compression.
+  convert.insert(convert.end(),
+                 {"-quality", "10", "-define", "png:include-chunk=none,iCCP,tRNS", "png:-"});
   Image image = read_png(run_imagemagick(convert, file, why));
+  if (is_webp) image = make_upright(std::move(image), webp_orientation(file));
   if (pictures > 1)
     print_warning(fmt::format("the file has {} pictures, and only the first is used", pictures));
   return image;

@@ -10,7 +10,7 @@ namespace course {
 // EXIF data is a small TIFF file: a byte order, then the place of a list of 12-byte entries.
 int exif_orientation(std::string_view exif) {
   constexpr std::size_t kOrientationTag = 0x0112, kLongType = 4;
-  if (exif.starts_with("Exif")) exif = piece(exif, 6);  // JPEG has this name before it.
+  if (exif.starts_with("Exif")) exif = piece(exif, kExifName.size());
   const auto field = [&](std::size_t at, int bytes) {
     return number(exif, at, bytes, exif.starts_with("MM"));
   };
@@ -20,6 +20,18 @@ int exif_orientation(std::string_view exif) {
     if (field(entry, 2) != kOrientationTag) continue;
     const std::size_t value = field(entry + 8, field(entry + 2, 2) == kLongType ? 4 : 2);
     return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+  }
+  return 1;
+}
+
+// After its header, a WebP is a list of chunks: a name, a length, and content of an even size.
+int webp_orientation(std::string_view file) {
+  constexpr std::size_t kFileHeader = 12, kChunkHeader = 8;
+  for (std::size_t at = kFileHeader; at < file.size();) {
+    const std::size_t length = little_endian(file, at + 4, 4);
+    if (piece(file, at, 4) == "EXIF")
+      return exif_orientation(piece(file, at + kChunkHeader, length));
+    at += kChunkHeader + length + length % 2;
   }
   return 1;
 }
