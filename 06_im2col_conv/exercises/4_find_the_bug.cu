@@ -4,7 +4,7 @@
 //
 // Grade it with: ./course check 06 find_the_bug
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

@@ -10,7 +10,7 @@
 //
 // Grade it with: ./course check 06 fastest
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

@@ -3,7 +3,7 @@
 // This is chapter 02's kernel over again: two loads from global memory for each multiply-add, and
 // no value is ever kept for a second use.
 
-#include <course/conv_shape.hpp>
+#include <course/conv_sizes.hpp>
 
 using course::ConvShape;
 

@@ -3,7 +3,7 @@
 // One picture in NCHW is a matrix of channels by pixels, and in NHWC it is that matrix transposed.
 // So changing the layout is chapter 05's transpose, once for each picture or filter.
 
-#include <course/conv_shape.hpp>
+#include <course/conv_sizes.hpp>
 #include <course/transpose.hpp>
 
 using course::ConvShape;

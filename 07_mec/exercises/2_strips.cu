@@ -5,7 +5,7 @@
 //
 // Grade it with: ./course check 07 strips
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 #include "07_mec/exercises/given/multiply.cuh"  // The rest of the convolution.
 

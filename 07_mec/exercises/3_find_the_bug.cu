@@ -4,7 +4,7 @@
 //
 // Grade it with: ./course check 07 find_the_bug
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 #include "07_mec/exercises/given/lower.cuh"  // It fills lowered[n][q][y][s·c], y over the padded height.
 

@@ -5,7 +5,7 @@
 //
 // Grade it with: ./course check 08 col2im
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

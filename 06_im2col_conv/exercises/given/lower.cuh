@@ -1,6 +1,6 @@
 #pragma once
 
-#include <course/conv_shape.hpp>
+#include <course/conv_sizes.hpp>
 
 __global__ void lower_entry(course::ConvShape z, const float* in, float* lowered) {
   const int index = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,6 +1,6 @@
 // Chapter 03's first step. Only the line that loads A has changed: A is now a function.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

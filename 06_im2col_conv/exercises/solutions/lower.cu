@@ -1,6 +1,6 @@
 // One thread for each entry of the lowered matrix.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

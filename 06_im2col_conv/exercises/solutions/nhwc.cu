@@ -1,6 +1,6 @@
 // The channel comes last in every tensor, so neighbouring threads take neighbouring filters.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

@@ -3,7 +3,7 @@
 // A division costs some twenty instructions. So a thread takes its patches apart once, before the
 // loop, and the loop goes over r, s and c themselves instead of over the taps' numbers.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

@@ -1,7 +1,7 @@
 // The implicit GEMM with 4×4 outputs for each thread. It still works out every entry's place
 // afresh.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

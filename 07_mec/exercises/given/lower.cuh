@@ -1,6 +1,6 @@
 #pragma once
 
-#include <course/conv_shape.hpp>
+#include <course/conv_sizes.hpp>
 
 using course::ConvShape;
 

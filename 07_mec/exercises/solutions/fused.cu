@@ -1,6 +1,6 @@
 // A thread has the four sums of one window in its registers, and each weight serves all four.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

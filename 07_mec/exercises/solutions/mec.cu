@@ -1,6 +1,6 @@
 // MEC, with one thread for each value of the lowered matrix and one for each output.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 

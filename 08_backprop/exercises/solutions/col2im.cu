@@ -1,6 +1,6 @@
 // Each value gathers its own terms, so no two threads write to one place.
 
-#include <course/conv_shape.hpp>  // In common/include.
+#include <course/conv_sizes.hpp>  // In common/include.
 
 using course::ConvShape;
 
