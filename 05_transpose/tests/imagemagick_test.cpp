@@ -35,9 +35,28 @@ TEST_CASE("what stb cannot read goes through ImageMagick, whatever its name") {
   check_refusal(
       capture_program({"env", "PATH=/absent", program("05_transpose"), odd, folder / "out.png"}),
       "install ImageMagick");
+}
 
-  convert({png, "-rotate", "-90", "-orient", "right-top", folder / "turned.tif"});
-  CHECK(are_alike(read_image(folder / "turned.tif"), read_image(png)));
+TEST_CASE("a TIFF and a WebP come upright by their tag, and are turned only once") {
+  using namespace std::string_literals;
+  const TemporaryFolder folder;
+  const std::filesystem::path png = folder / "upright.png", tiff = folder / "turned.tif",
+                              webp = folder / "turned.webp";
+  if (!convert(
+          {"-size", "37x20", "-seed", "1", "plasma:", "-depth", "8", "png24:" + png.string()}) ||
+      !convert({png, "-rotate", "-90", "-orient", "right-top", tiff}) ||
+      !convert({png, "-rotate", "-90", "-strip", "-define", "webp:lossless=true", webp}))
+    return;
+  CHECK(are_alike(read_image(tiff), read_image(png)));
+
+  // ImageMagick does not write a WebP's tag. The first chunk announces it, and gives the size.
+  const std::string announcement = "VP8X\x0A\0\0\0\x08\0\0\0\x13\0\0\x24\0\0"s;
+  const std::string tag = "EXIF\x1A\0\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0"s;
+  const std::string content = "WEBP" + announcement + read_file(webp).substr(12) + tag;
+  const std::string length = {static_cast<char>(content.size() % 256),
+                              static_cast<char>(content.size() / 256), 0, 0};
+  write_file(webp, "RIFF" + length + content);
+  CHECK(are_alike(read_image(webp), read_image(png)));
 }
 
 TEST_CASE("a progressive JPEG that was cut between two scans gets a warning") {

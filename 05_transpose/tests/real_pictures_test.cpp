@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <regex>
 
 #include "05_transpose/tests/picture_file.hpp"
 
@@ -17,6 +18,9 @@ TEST_CASE("a picture from anywhere comes back whole after two transposes, or is 
   if (pictures.empty()) return;
   const TemporaryFolder folder;
   const std::string out = folder / "out.png";
+  // These are refused, or read only where ImageMagick is installed. Every other file must be read.
+  const std::regex may_be_refused(
+      R"(SOURCES\.md|(licences|hdr|unsupported)/.*|bmp/.*rle\.bmp|pnm/.*_plain\.pgm)");
   int taken = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(pictures)) {
     if (!entry.is_regular_file()) continue;
@@ -24,6 +28,7 @@ TEST_CASE("a picture from anywhere comes back whole after two transposes, or is 
     const Finished first = run("05_transpose", {entry.path(), out, "--step", "cpu_tuned"});
     if (first.status != 0) {
       check_refusal(first, "ImageMagick");
+      CHECK(std::regex_match(entry.path().lexically_relative(pictures).string(), may_be_refused));
       continue;
     }
     REQUIRE(run("05_transpose", {out, out, "--step", "cpu_tuned"}).status == 0);
