@@ -5,8 +5,10 @@ const offered = {
   "hardware.js": ["LANES", "BANKS", "BANK_BYTES", "SECTOR_BYTES", "groupLanes", "sectorsOf", "wavefrontsOf", "occupancyOf"],
   "expression.js": ["FormulaError", "int", "unsigned", "evaluate"],
   "toy.js": ["element", "counted", "percentOf", "labelled", "numberField", "choiceField", "mountToy", "complaint", "verdict"],
+  "handout.js": ["IS_WHOLE_BOOK"],
 };
-const given = ["document", "Event", "FormData", "path_to_root", "katex", "GPUS"];
+const given = ["document", "Event", "FormData", "path_to_root", "katex", "GPUS",
+  "window", "NodeFilter", "ResizeObserver", "getComputedStyle", "requestAnimationFrame"];
 
 const rules = [
   "array-callback-return", "consistent-return", "eqeqeq", "no-cond-assign", "no-const-assign", "no-dupe-keys",

@@ -36,9 +36,14 @@ function literalOf(token) {
   return suffix ? unsigned(number) : int(number);
 }
 
+// A whole line may be pasted from a kernel, such as `const int i = threadIdx.x;  // A comment.`
+function expressionIn(line) {
+  return line.replace(/\/\/.*/, "").replace(/;\s*$/, "").replace(/^[\w\s:]+=(?!=)/, "");
+}
+
 // `names` is a Map of values. Throws FormulaError.
 function evaluate(formula, names) {
-  const tokens = formula.replace(/;\s*$/, "").match(/[\w.]+|<<|>>|\+\+|--|\S/gu) ?? [];
+  const tokens = expressionIn(formula).match(/[\w.]+|<<|>>|\+\+|--|\S/gu) ?? [];
 
   function operand() {
     const token = tokens.shift();

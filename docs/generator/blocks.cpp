@@ -141,7 +141,7 @@ std::string by_size(Page& /*page*/, const Words& words) {
 
 std::string plot(Page& page, const Words& words) {
   page.figures[page.path.parent_path() / words.at(0)] =
-      course::plot(published(words.at(1), words.at(2)));
+      course::plot(published(words.at(1), words.at(2)), page.plot_layout);
   return fmt::format("![The rate of each step of {}, {}]({})\n", words[1], words[2], words[0]);
 }
 
@@ -154,7 +154,7 @@ std::string ladder(Page& page, const Words& words) {
     if (record.step != record.baseline) record.step = parts[0].substr(0, 2) + " " + record.step;
     rungs.push_back(record);
   }
-  page.figures[page.path.parent_path() / words.at(0)] = course::plot(rungs);
+  page.figures[page.path.parent_path() / words.at(0)] = course::plot(rungs, page.plot_layout);
   return fmt::format("![The rate of steps from several chapters]({})\n", words[0]);
 }
 

@@ -30,16 +30,19 @@ std::string entry_for(const fs::path& file, const std::string& title, int depth)
   return fmt::format("{:{}}- [{}]({})\n", "", 2 * depth, title, place_of(file).string());
 }
 
-// The lessons in the order of reading, and then the manual in the order of the README's table.
+// The lessons and then the manual, in the order of the README's two tables. A folder with a row in
+// the first has a row in the contents too, with its other pages folded under it.
 std::string contents_of_pages() {
   std::vector<fs::path> lessons, manual;
   for (const fs::path& page : all_pages()) {
     if (page != "README.md") (page.string().starts_with('0') ? lessons : manual).push_back(page);
   }
-  std::ranges::sort(lessons, {}, [](const fs::path& page) {
-    return std::tuple(page.parent_path(), page.stem() != "README", page.stem() != "further", page);
-  });
   const std::string readme = read_file("README.md");
+  std::ranges::sort(lessons, {}, [&](const fs::path& page) {
+    const std::string link = fmt::format("({}/README.md)", page.parent_path().string());
+    return std::tuple(readme.find(link, readme.find("## Chapters")), page.parent_path(),
+                      page.stem() != "README", page.stem() != "further", page);
+  });
   std::ranges::sort(manual, {}, [&](const fs::path& page) { return readme.rfind(page.string()); });
 
   const auto title_of = [](const fs::path& page) {
@@ -47,7 +50,7 @@ std::string contents_of_pages() {
   };
   std::string text = "[Welcome](index.md)\n\n# Lessons\n\n";
   for (const fs::path& page : lessons) {
-    const bool is_first = page == *page.begin() / "README.md";
+    const bool is_first = page.filename() == "README.md";
     const std::string title = title_of(page);
     text += entry_for(page, is_first ? title : title.substr(title.find(' ', 3) + 1), !is_first);
   }
@@ -69,7 +72,7 @@ class BookWriter {
     Words directive;
     for (const std::string& line : split(text, '\n')) {
       result += line + '\n';
-      if (line == kEnd) result += after_block(page, directive);
+      if (line == kEnd) result += plot_for_phone(page, directive) + after_block(page, directive);
       if (Words words = words_of_comment(line); !words.empty()) directive = std::move(words);
     }
     write(place_of(page), result);
@@ -78,7 +81,8 @@ class BookWriter {
   // A file is shown whole, and a folder as a list of what is in it.
   void add_source(const fs::path& path) {
     if (!sources_.insert(path).second) return;
-    std::string text = fmt::format("# `{}`\n\n", path.string());
+    std::string text =
+        fmt::format("# `{}`\n\n<div class=\"source-page\"></div>\n\n", path.string());
     if (fs::is_directory(path)) {
       for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
         const std::string name = '`' + file.filename().string() + '`';
@@ -115,6 +119,17 @@ class BookWriter {
       add_source(file);
     }
     return place_of(file).lexically_relative(place_of(page).parent_path());
+  }
+
+  // A bar chart is drawn again for a narrow screen. The style sheet shows one of the two.
+  std::string plot_for_phone(const fs::path& path, const Words& directive) const {
+    if (directive.at(0) != "plot" && directive[0] != "ladder") return "";
+    Words words(directive.begin() + 1, directive.end());
+    words.at(0) = fs::path(words[0]).replace_extension(".phone.svg");
+    Page page{.path = path, .plot_layout = PlotLayout::kPhone};
+    const std::string image = directive[0] == "plot" ? plot(page, words) : ladder(page, words);
+    for (const auto& [file, content] : page.figures) write(file, content);
+    return '\n' + image + '\n';
   }
 
   // What the book can add to a generated block, and GitHub cannot.

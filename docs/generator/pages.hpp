@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/report/plots.hpp"
+
 namespace course::docs {
 
 using Words = std::vector<std::string>;
@@ -17,6 +19,7 @@ using Words = std::vector<std::string>;
 struct Page {
   std::filesystem::path path;
   std::map<std::filesystem::path, std::string> figures = {};  // Files that it needs written.
+  PlotLayout plot_layout = PlotLayout::kPage;
 };
 
 constexpr std::string_view kEnd = "<!-- end -->";

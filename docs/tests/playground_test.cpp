@@ -158,6 +158,12 @@ TEST_CASE("the toy says what the page does, and what is wrong with bad input") {
       {"{width: 16}", "4 wavefronts, no bank conflict"},
       {"{formula: '2 * x;'}", "8 wavefronts, 2-way"},
       {"{formula: 'y * n + x', width: 4, blockX: 4, blockY: 64, n: 1024}", "8 sectors, 50% used"},
+      {"{formula: 'blockIdx.x * blockDim.x + threadIdx.x', blockX: 100, blockY: 1}", "4 sectors"},
+      {"{blockIdxX: 1}", "5 sectors, 80% used"},  // Block 1 starts at byte 400, inside a sector.
+      {"{formula: 'const int i = blockIdx.y * gridDim.x + x;  // Pasted.', gridX: 8}", "4 sectors"},
+      {"{blockIdxY: 1, gridX: 9}", "5 sectors"},
+      {"{blockIdxX: 9}", "A grid of 9"},
+      {"{formula: 'x * warpSize * blockDim.z + blockIdx.z', blockX: 4, blockY: 64}", "4-way"},
       {"{formula: 'x - 1'}", "lane 0 gets -1, which is before the array"},
       {"{formula: 'threadIdx.x - 1'}", "wrapped round"},
       {"{formula: 'n / x'}", "divides by zero"},
