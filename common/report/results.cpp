@@ -16,13 +16,14 @@ Table::Row counter_cells(const sim::Report& report, std::uint64_t outputs) {
   if (report.launches.empty()) return Table::Row(7);
   const sim::Cost loads = total(report, Operation::kGlobalLoad);
   const sim::Cost stores = total(report, Operation::kGlobalStore);
+  const sim::Cost by_tma = total_by_tma(report);
   sim::Cost shared = total(report, Operation::kSharedLoad);
   sim::Cost shared_stores = total(report, Operation::kSharedStore);
   const sim::Cost worse =
       shared.conflict_degree() > shared_stores.conflict_degree() ? shared : shared_stores;
   shared += shared_stores;
-  return {with_commas(loads.requests + stores.requests),
-          with_commas(loads.transactions + stores.transactions),
+  return {with_commas(loads.requests + stores.requests + by_tma.requests),
+          with_commas(loads.transactions + stores.transactions + by_tma.transactions),
           describe_efficiency(loads),
           describe_efficiency(stores),
           three_digits(bytes_moved(report) / static_cast<double>(outputs)),

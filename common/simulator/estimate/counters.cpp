@@ -21,8 +21,16 @@ Cost total(const LaunchCounters& launch, Operation operation) {
   return sum;
 }
 
+Cost total_by_tma(const LaunchCounters& launch) {
+  const std::uint64_t bytes = launch.bulk_load_bytes + launch.bulk_store_bytes;
+  return {.requests = launch.bulk_requests,
+          .transactions = (bytes + kSectorBytes - 1) / kSectorBytes,
+          .needed = bytes};
+}
+
 const LineSteps* most_divergent(const LaunchCounters& launch) {
-  if (all_steps(launch).divergence() < 0.005) return nullptr;
+  constexpr double kLeastShown = 0.005;  // Less than this would be printed as 0%.
+  if (all_steps(launch).divergence() < kLeastShown) return nullptr;
   return &*std::ranges::max_element(
       launch.steps, {}, [](const LineSteps& line) { return kLanes * line.steps - line.lanes; });
 }

@@ -77,11 +77,14 @@ struct Estimate {
   bool is_least = false;           // The sample was cut short, so it would take longer.
   std::vector<Floor> floors = {};  // The highest first.
   std::vector<LineShare> lines = {};
+  // The advice is the best remedy, or else one that has no time. It is empty for a kernel that the
+  // reader may not change.
   std::string reason = {}, advice = {};
   std::vector<std::string> doubts = {};
   double flops = 0, dram_bytes = 0;
   std::vector<Remedy> remedies = {};  // The best first.
-  double cold_ms = 0;  // If earlier launches had left nothing in L2, as under a profiler.
+  double cold_ms = 0;            // If earlier launches had left nothing in L2, as under a profiler.
+  bool depends_on_data = false;  // Whether an address or a branch comes from what was loaded.
 };
 
 struct LaunchCounters {
@@ -110,11 +113,12 @@ struct LaunchCounters {
   std::uint64_t shared_reads = 0, shared_reads_beside_copies = 0;
 
   // What TMA moves from and to global memory. As in a profiler, it is no part of `lines`.
-  std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
+  std::uint64_t bulk_requests = 0, bulk_load_bytes = 0, bulk_store_bytes = 0;
 };
 
 LineSteps all_steps(const LaunchCounters& launch);
 Cost total(const LaunchCounters& launch, Operation operation);
+Cost total_by_tma(const LaunchCounters& launch);  // Its loads and stores together.
 
 // The line at which most lanes stand idle. Null if hardly any do.
 const LineSteps* most_divergent(const LaunchCounters& launch);

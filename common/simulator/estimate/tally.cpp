@@ -88,6 +88,7 @@ std::vector<LineSteps> Tally::steps(const Names& names, double scale) const {
 void Tally::finish(const Names& names, LaunchCounters& launch, double scale) const {
   launch.lines = lines(names, scale);
   launch.steps = steps(names, scale);
+  launch.bulk_requests = scaled(bulk_requests_, scale);
   launch.bulk_load_bytes = scaled(bulk_loaded_, scale);
   launch.bulk_store_bytes = scaled(bulk_stored_, scale);
   launch.is_sampled = scale != 1;

@@ -13,6 +13,7 @@ class Tally final : public sass::Counter {
  public:
   void count_request(sass::InstructionIndex index, const Request& request) override;
   void count_runs(sass::InstructionIndex index, std::uint64_t runs, std::uint64_t lanes) override;
+  void count_bulk_request() override { ++bulk_requests_; }
   void count_bulk_bytes(std::uint32_t bytes, bool stores) override {
     (stores ? bulk_stored_ : bulk_loaded_) += bytes;
   }
@@ -39,7 +40,7 @@ class Tally final : public sass::Counter {
 
   std::vector<std::vector<Sum>> sums_;  // By instruction. Most have one, or none.
   std::vector<Runs> runs_;
-  std::uint64_t bulk_loaded_ = 0, bulk_stored_ = 0;
+  std::uint64_t bulk_requests_ = 0, bulk_loaded_ = 0, bulk_stored_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> atomics_;  // At each address.
 };
 

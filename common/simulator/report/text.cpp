@@ -59,6 +59,12 @@ std::string profile(const LaunchCounters& launch) {
     text += fmt::format(", and {} turns of atomics", with_commas(turns));
   text += launch.is_sampled ? " (scaled up from a sample)\n" : "\n";
   if (!launch.lines.empty()) text += access_table(launch.lines).to_text();
+  if (launch.bulk_requests > 0) {
+    text +=
+        fmt::format("  TMA: {} requests load {} and store {}\n", with_commas(launch.bulk_requests),
+                    as_bytes(static_cast<double>(launch.bulk_load_bytes)),
+                    as_bytes(static_cast<double>(launch.bulk_store_bytes)));
+  }
   if (launch.atomics_in_a_row > 1)
     text += fmt::format("  atomics: {} wait for one another at one address\n",
                         with_commas(launch.atomics_in_a_row));

@@ -113,7 +113,9 @@ void load_constant(Execution& x) {
 void locate_matrices(Execution& x, Action action) {
   const Mask all = x.active;
   x.active &= x.has("4") ? ~0U : x.has("2") ? 0xFFFF : 0xFF;
-  if (x.active) x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), 16, action);
+  constexpr int kRowBytes = 16;  // A row has 8 numbers of 16 bits.
+  if (x.active)
+    x.spaces.locate(x, Space::kShared, addresses_in(x, 0, Space::kShared), kRowBytes, action);
   x.active = all;
 }
 

@@ -34,18 +34,30 @@ bool leaves_block(const Execution& x, const Lanes<Address>& addresses) {
 
 }  // namespace
 
+// On Hopper, the driver keeps so many bytes at the start of a block's shared memory. Cooperative
+// groups use as many after the kernel's own on older GPUs, so a block gets room for both.
+constexpr std::size_t kReservedShared = 1024;
+constexpr std::size_t kStackAlignment = 16;  // The widest access needs it.
+
+// A request takes the replay about as long as so many other instructions, and as long again for
+// each of its listeners.
+constexpr int kEffortForRequest = 3;
+
 AddressSpaces::AddressSpaces(const KernelLaunch& launch)
     : gpu(launch.gpu),
       block_size(launch.shape.block),
-      stack_bytes((launch.kernel.resources.stack_bytes + 15) / 16 * 16 + kRoomForRecursion),
+      stack_bytes((launch.kernel.resources.stack_bytes + kStackAlignment - 1) / kStackAlignment *
+                      kStackAlignment +
+                  kRoomForRecursion),
       constants(launch, stack_bytes),
       launch_(launch),
-      first_shared_(launch.listing.architecture >= 90 ? 1024 : 0) {
+      first_shared_(launch.listing.architecture >= 90 ? kReservedShared : 0) {
   const LaunchShape& shape = launch.shape;
   blocks.resize(blocks_in_cluster(shape));
   for (Block& block : blocks) {
     block.warps.resize((threads_in(shape) + kLanes - 1) / kLanes);
-    block.shared.resize(2048 + launch.kernel.resources.shared_bytes + shape.dynamic_shared_bytes);
+    block.shared.resize(2 * kReservedShared + launch.kernel.resources.shared_bytes +
+                        shape.dynamic_shared_bytes);
     block.is_data.resize(block.shared.size() / 4 + 1);
     block.local.resize(stack_bytes * threads_in(shape));
   }
@@ -214,7 +226,7 @@ COURSE_WIDE_VECTORS Places AddressSpaces::check_with_wide_vectors(Execution& x, 
 Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& addresses, int width,
                              Action action, Announce audience) {
   const Address first = addresses[x.first_lane()];
-  effort += 3;
+  effort += kEffortForRequest;
   x.reads_data = false;
   if (space == Space::kGeneric) {
     space = space_of(first);
@@ -242,15 +254,18 @@ Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& ad
 }
 
 void AddressSpaces::watch_for_polling(Execution& x, Address address, Action action) {
+  // A warp that reads one address so often in a row is waiting for another block to change it.
   constexpr int kMostPolls = 1000;
   if (x.instruction.out.kind != Operand::kRegister) return;
   has_taken_ticket = has_taken_ticket || action == Action::kAtomic;
   x.warp.polls = std::exchange(x.warp.polled, address) == address ? x.warp.polls + 1 : 0;
+  constexpr int kManyTickets = 8;  // A block that takes one tile takes only one ticket.
+  has_taken_many_tickets |= action == Action::kAtomic && x.warp.polls >= kManyTickets;
   if (gives_up_waiting && x.warp.polls > kMostPolls) throw WaitsForOtherBlock();
 }
 
 void AddressSpaces::announce(Execution& x, Space space, bool is_counted) {
-  effort += 3 * (counter != nullptr) + 3 * (timing != nullptr);
+  effort += std::uint64_t{kEffortForRequest} * ((counter != nullptr) + (timing != nullptr));
   if (counter && is_counted) counter->count_request(x.index, request_);
   if (!timing) return;
   // With POPC, the lanes at one address add up first, and so do not take turns.

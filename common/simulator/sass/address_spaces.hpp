@@ -63,6 +63,7 @@ class AddressSpaces {
   std::uint64_t effort = 0;         // Roughly in instructions: how long the replay has taken.
   bool has_read_global = false;
   bool has_taken_ticket = false;  // Whether it has used the result of an atomic in global memory.
+  bool has_taken_many_tickets = false;  // Whether one warp has, at one address, time after time.
   bool has_left_out_results = false;
   bool queues_stores = false;     // It needs the warps to run in the order of their times.
   bool gives_up_waiting = false;  // Then a warp that polls for long throws WaitsForOtherBlock.
@@ -77,7 +78,9 @@ class AddressSpaces {
   const ConstantBanks constants;
 
  private:
+  // In a Request, global arrays are numbered from 0. These numbers lie beyond any of theirs.
   static constexpr std::uint64_t kLocalArray = 1 << 20, kFirstSharedArray = kLocalArray + 1;
+  // The compiler cannot know a recursion's stack, so the driver gives each thread so many bytes.
   static constexpr std::size_t kRoomForRecursion = 1024;
 
   Places check(Execution& x, Space space, const Lanes<Address>& addresses, Action action);

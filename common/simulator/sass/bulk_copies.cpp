@@ -29,6 +29,10 @@ Arrival queue_copy(Execution& x, std::uint32_t bytes, double cycles_for_line, De
   return {free + latency + Delay{kTmaLatency}, x.index};
 }
 
+void count_bulk_copy(const Execution& x) {
+  if (x.spaces.counter) x.spaces.counter->count_bulk_request();
+}
+
 Arrival queue_load(Execution& x, std::uint32_t bytes, Delay latency) {
   return queue_copy(x, bytes, 1 / kL2Reads, latency);
 }
@@ -63,6 +67,7 @@ void copy_in_bulk(Execution& x) {
   const bool from_global = x.instruction.in_order.at(1) == Modifier("G");
   spaces.has_left_out_results |= kIsReduction;
 
+  if (from_global || to_global) count_bulk_copy(x);
   BulkAccess source;
   if (from_global) {
     source = spaces.locate_in_bulk(x, addresses_in(x, 1, Space::kGlobal)[0], bytes, Action::kRead);
@@ -100,6 +105,7 @@ TensorBox box_of(Execution& x, std::size_t first_coordinate, bool is_store) {
 }
 
 Delay locate_rows(Execution& x, const TensorBox& box, Action action) {
+  count_bulk_copy(x);
   Delay latency;
   for (const BoxRun& run : action == Action::kRead ? box.runs() : box.stored_runs())
     latency = std::max(latency, x.spaces.locate_in_bulk(x, run.global, run.bytes, action).latency);

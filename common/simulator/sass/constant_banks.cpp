@@ -22,6 +22,14 @@ bool is_compilers_symbol(const std::string& symbol) {
   return symbol.starts_with('$') || symbol.starts_with("__");
 }
 
+// Where in the launch's bank the driver puts things, in bytes. NVIDIA does not document them, but
+// they can be read off the machine code that uses them.
+constexpr std::size_t kArgumentsAt = 0x160, kGridWorkspaceAt = 0x8C, kReservedSharedAt = 0x124;
+// Hopper has other places, and some more things.
+constexpr std::size_t kHopperArgumentsAt = 0x210, kHopperGridWorkspaceAt = 0x44;
+constexpr std::size_t kClusterShapeAt = 0x140, kClusterBlocksAt = 0x188,
+                      kPointerToArgumentsAt = 0x198;
+
 }  // namespace
 
 ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes)
@@ -48,7 +56,7 @@ ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes
 // of a __grid_constant__ one through a pointer to the first's place.
 void ConstantBanks::add_arguments() {
   const bool is_hopper = launch_.listing.architecture >= 90;
-  const std::size_t first = is_hopper ? 0x210 : 0x160;
+  const std::size_t first = is_hopper ? kHopperArgumentsAt : kArgumentsAt;
   std::vector<std::uint8_t>& bank = banks_[kLaunchBank];
   bank.resize(first);
   for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
@@ -58,7 +66,7 @@ void ConstantBanks::add_arguments() {
         argument.size());
   }
   const auto address = reinterpret_cast<Address>(compilers_data_.emplace_back(bank).data() + first);
-  if (is_hopper) put(bank, 0x198, &address, sizeof address);
+  if (is_hopper) put(bank, kPointerToArgumentsAt, &address, sizeof address);
 }
 
 // A kernel divides by the cluster's size by multiplying with a reciprocal, and rounds down. So the
@@ -79,21 +87,25 @@ void ConstantBanks::add_cluster_shape() {
              size,
              {reciprocal(size.x), reciprocal(size.y), reciprocal(size.z)},
              grid_of_clusters(launch_.shape)};
-  put(banks_[kLaunchBank], 0x140, &shape, sizeof shape);
-  put(banks_[kLaunchBank], 0x188, &blocks, sizeof blocks);
+  put(banks_[kLaunchBank], kClusterShapeAt, &shape, sizeof shape);
+  put(banks_[kLaunchBank], kClusterBlocksAt, &blocks, sizeof blocks);
 }
 
 // The driver tells cooperative groups where their workspace is, with the upper half first. Before
 // Hopper, it also tells them of some shared memory after the kernel's own.
 void ConstantBanks::add_groups_memory() {
   const bool is_hopper = launch_.listing.architecture >= 90;
-  grid_workspace_ = reinterpret_cast<Address>(compilers_data_.emplace_back(8).data());
+  constexpr std::size_t kWorkspaceBytes =
+      8;  // A word for its size, and one for the grid's barrier.
+  grid_workspace_ = reinterpret_cast<Address>(compilers_data_.emplace_back(kWorkspaceBytes).data());
   const std::uint64_t swapped = std::rotl<std::uint64_t>(grid_workspace_, 32);
-  put(banks_[kLaunchBank], is_hopper ? 0x44 : 0x8C, &swapped, sizeof swapped);
+  put(banks_[kLaunchBank], is_hopper ? kHopperGridWorkspaceAt : kGridWorkspaceAt, &swapped,
+      sizeof swapped);
   const std::size_t used =
       launch_.kernel.resources.shared_bytes + launch_.shape.dynamic_shared_bytes;
-  const auto reserved = static_cast<std::uint32_t>((used + 127) / 128 * 128);
-  if (!is_hopper) put(banks_[kLaunchBank], 0x124, &reserved, sizeof reserved);
+  const auto reserved =
+      static_cast<std::uint32_t>((used + kLineBytes - 1) / kLineBytes * kLineBytes);
+  if (!is_hopper) put(banks_[kLaunchBank], kReservedSharedAt, &reserved, sizeof reserved);
 }
 
 void ConstantBanks::lay_out_variables() {
@@ -141,7 +153,7 @@ std::uint64_t ConstantBanks::code_address_of(std::uint32_t pointer) const {
 }
 
 std::uint64_t ConstantBanks::read(int bank, std::uint64_t offset) const {
-  constexpr std::uint64_t kBytesInBank = 1 << 16;
+  constexpr std::uint64_t kBytesInBank = 1 << 16;  // Each bank of constant memory has 64 KB.
   if (bank == kLiteralBank && offset >= kBytesInBank) return code_address_of(offset);
   const std::vector<std::uint8_t>& bytes = banks_.at(bank);
   std::uint64_t value = 0;

@@ -51,7 +51,7 @@ class ConstantBanks {
   const KernelLaunch& launch_;
   Address grid_workspace_ = 0;
   std::vector<std::string> system_calls_;  // The address of each is its place here, plus 1.
-  std::array<std::vector<std::uint8_t>, 5> banks_;
+  std::array<std::vector<std::uint8_t>, 5> banks_;  // The compiler uses banks 0 to 4.
   std::deque<std::vector<std::uint8_t>> compilers_data_;
 };
 

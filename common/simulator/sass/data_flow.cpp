@@ -24,7 +24,7 @@ int place_of(const Operand& operand) {
 
 // A division or a root tests for awkward numbers, and calls for help. That is too rare to count.
 bool calls_soon(std::span<const Instruction> code) {
-  constexpr std::size_t kSoon = 10;
+  constexpr std::size_t kSoon = 10;  // The call follows the test within so many instructions.
   return std::ranges::any_of(code.first(std::min(kSoon, code.size())), [](const Instruction& next) {
     return next.opcode && next.opcode->flow == Opcode::kCall;
   });

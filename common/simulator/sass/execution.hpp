@@ -27,13 +27,15 @@ struct Arrival {
 };
 
 struct Warp {
-  static constexpr int kRegisters = 256 + 4, kUniformRegisters = 64 + 4;  // Room for the widest.
+  // The widest operand takes four registers, and may start at the last one.
+  static constexpr int kRegisters = 256 + 4, kUniformRegisters = 64 + 4;
 
   int rank = 0, number = 0;  // Of its block in the cluster, and its own in that block.
   alignas(64) std::array<Lanes<std::uint32_t>, kRegisters> registers{};
   std::array<std::uint32_t, kUniformRegisters> uniform{};
   std::array<Mask, 2 * Operand::kFirstUniformPredicate> predicates{};
-  // Which of all these hold what came from the program's arrays.
+  // Which of the registers, and then of the 16 predicates, hold what came from the program's
+  // arrays.
   std::array<bool, kRegisters + kUniformRegisters + 16> from_data{};
 
   Paths paths;
@@ -46,8 +48,8 @@ struct Warp {
 
   // Its time, were its block alone on the GPU.
   Delay now;
-  std::array<Arrival, 6> scoreboards;
-  Arrival copies;  // The asynchronous ones that are not yet committed.
+  std::array<Arrival, 6> scoreboards;  // The hardware has six for each warp.
+  Arrival copies;                      // The asynchronous ones that are not yet committed.
   std::deque<Arrival> commit_groups, wgmma_groups;
   Arrival awaited;  // What its next instruction has to wait for.
 

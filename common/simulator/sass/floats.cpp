@@ -57,7 +57,7 @@ void special_function(Execution& x) {
       return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(result) >> 32);
     });
   }
-  constexpr double kTurn = 2 * std::numbers::pi;
+  constexpr double kTurn = 2 * std::numbers::pi;  // The hardware takes an angle in whole turns.
   const auto apply = [&](auto function) {
     x.map<float>([&](float a) { return static_cast<float>(function(a)); });
   };

@@ -113,6 +113,23 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
   return operand;
 }
 
+// The compiler writes its schedule into the upper half of each instruction. It says how long to
+// stall, which scoreboard tells when a slow result has arrived, and which scoreboards to wait for.
+void read_schedule(std::uint64_t high_bits, Instruction& instruction) {
+  struct Field {
+    int first_bit, bits;
+  };
+  constexpr Field kStall{41, 4}, kWriteScoreboard{46, 3}, kWaitMask{52, 6};
+  constexpr int kNoScoreboard = 7;  // There are six, so this number is free.
+  const auto read = [&](Field field) {
+    return static_cast<int>(high_bits >> field.first_bit & ((1U << field.bits) - 1));
+  };
+  instruction.stall_cycles = std::max(1, read(kStall));
+  if (read(kWriteScoreboard) != kNoScoreboard)
+    instruction.write_scoreboard = read(kWriteScoreboard);
+  instruction.wait_mask = read(kWaitMask);
+}
+
 Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
                    const ReadConstant& read_constant) {
   Instruction instruction;
@@ -159,11 +176,7 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
 
   if (instruction.opcode->unit == kTensor) decode_product(parts, line.text, instruction);
 
-  constexpr int kNoScoreboard = 7;
-  const std::uint64_t control = line.high_bits >> 41;
-  instruction.stall_cycles = std::max<int>(1, control & 15);
-  if ((control >> 5 & 7) != kNoScoreboard) instruction.write_scoreboard = control >> 5 & 7;
-  instruction.wait_mask = control >> 11 & 63;
+  read_schedule(line.high_bits, instruction);
   return instruction;
 }
 

@@ -17,7 +17,7 @@
 
 namespace course::sim::sass {
 
-inline constexpr std::size_t kInstructionBytes = 16;
+inline constexpr std::size_t kInstructionBytes = 16;  // Every one has 128 bits.
 
 // The replay has met something that it cannot follow.
 struct CannotReplay : std::runtime_error {
@@ -190,6 +190,7 @@ struct Operand {
   enum Kind : std::uint8_t { kValue, kRegister, kUniform, kPredicate, kSpecial, kAddress };
   // What an instruction on pairs of 16-bit floats takes from the register.
   enum Swizzle : std::uint8_t { kBothHalves, kLowTwice, kHighTwice, kFloatTwice };
+  // Predicate 7 is PT, which is always true. The uniform predicates are numbered after it.
   static constexpr int kNone = -1, kTrue = 7, kFirstUniformPredicate = 8;
 
   Kind kind = kValue;
@@ -234,9 +235,9 @@ struct Opcode {
   int registers = 1, predicates = 0;  // How many it can write. They come before what it reads.
   Handler run = nullptr;              // Null if there is nothing to work out.
   Flow flow = kPlain;
-  int flops = 0;
-  bool is_queued =
-      false;  // Whether it hands work to a unit that all warps share, or waits for one.
+  int flops = 0;  // For each lane.
+  // Whether it hands work to a unit that all warps share, or waits for one.
+  bool is_queued = false;
 };
 
 struct Instruction {

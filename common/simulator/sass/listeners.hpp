@@ -16,6 +16,7 @@ class Counter {
  public:
   virtual void count_request(InstructionIndex index, const Request& request) = 0;
   virtual void count_runs(InstructionIndex index, std::uint64_t runs, std::uint64_t lanes) = 0;
+  virtual void count_bulk_request() = 0;  // One instruction, however many rows TMA moves for it.
   virtual void count_bulk_bytes(std::uint32_t bytes, bool stores) = 0;
 
  protected:

@@ -48,6 +48,8 @@ void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingMode
     timing.add_work(index, kShared, runs * instruction.shared_wavefronts);
     timing.add_work(index, kQueuedShared, runs * instruction.shared_wavefronts);
   }
+  if (opcode.unit == kMultiply && opcode.name.starts_with('H'))
+    timing.add_work(index, kHalves, runs);
   if (opcode.name == "F2F" && instruction.has("F64"))
     timing.add_work(index, kDoubleConversions, runs);
   // A division starts from a reciprocal, for which it rounds the divisor up.

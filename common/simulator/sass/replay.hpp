@@ -27,6 +27,7 @@ class Replay {
   void give_up_waiting(bool gives_up) { spaces_.gives_up_waiting = gives_up; }
 
   // Whether a block's work may depend on an atomic's result, and so on how many blocks ran before.
+  bool has_taken_many_tickets() const { return spaces_.has_taken_many_tickets; }
   bool has_taken_ticket() const { return spaces_.has_taken_ticket && depends_on_data(); }
   Range array_range(std::uint64_t number) const { return spaces_.array_range(number); }
 

@@ -73,6 +73,7 @@ bool Replay::run_earliest_warp() {
 // This is for when no warp can run. A wait for an mbarrier then fails, as it does on a GPU after a
 // while, and the program may go on to something else. Returns false if all warps have ended.
 bool Replay::end_sleep() {
+  // Warps that time out so often, while no phase ends, will never get any further.
   constexpr int kMostTimeOuts = 10'000;
   bool any_sleeps = false;
   for (const Block& block : spaces_.blocks) {

@@ -8,7 +8,7 @@
 namespace course::sim::sass {
 namespace {
 
-constexpr int kWarpsInGroup = 4;
+constexpr int kWarpsInGroup = 4;  // The warps of a warpgroup make one wgmma together.
 
 struct ProductShape {
   int m = 0, n = 0, k = 0;

@@ -112,7 +112,7 @@ void time_fetch(Execution& x, const Lanes<Address>& first_taps, int width) {
   x.spaces.add_work(x, kL1, kLanes / kTextureLanes);
 
   // Fetches arrive in order, so DEPBAR can wait for all but the latest few, as it does for copies.
-  constexpr std::size_t kMostCounted = 64;
+  constexpr std::size_t kMostCounted = 64;  // DEPBAR has six bits for its count.
   x.warp.commit_groups.push_back({x.warp.now + x.delay, x.index});
   if (x.warp.commit_groups.size() > kMostCounted) x.warp.commit_groups.pop_front();
 }

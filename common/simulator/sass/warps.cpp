@@ -7,41 +7,45 @@
 namespace course::sim::sass {
 namespace {
 
+// The number by which an operand names a special register.
+constexpr int number_of_special(std::string_view name) {
+  return static_cast<int>(std::ranges::find(kSpecialRegisters, name) - kSpecialRegisters);
+}
+
 void read_special(Execution& x) {
   const Operand& from = x.instruction.in.at(0);
   const dim3 size = x.spaces.block_size;
   const uint3 block = x.spaces.block_of(x.warp).index;
   x.write(for_lanes([&](int lane) -> std::uint32_t {
     const unsigned thread = x.warp.number * kLanes + lane, self = 1U << lane;
-    switch (from.kind == Operand::kSpecial ? from.index
-                                           : Operand::kNone) {  // As in kSpecialRegisters.
-      case 0:
+    switch (from.kind == Operand::kSpecial ? from.index : Operand::kNone) {
+      case number_of_special("SR_TID.X"):
         return thread % size.x;
-      case 1:
+      case number_of_special("SR_TID.Y"):
         return thread / size.x % size.y;
-      case 2:
+      case number_of_special("SR_TID.Z"):
         return thread / size.x / size.y;
-      case 3:
+      case number_of_special("SR_CTAID.X"):
         return block.x;
-      case 4:
+      case number_of_special("SR_CTAID.Y"):
         return block.y;
-      case 5:
+      case number_of_special("SR_CTAID.Z"):
         return block.z;
-      case 6:
+      case number_of_special("SR_LANEID"):
         return lane;
-      case 7:
+      case number_of_special("SR_EQMASK"):
         return self;
-      case 8:
+      case number_of_special("SR_LTMASK"):
         return self - 1;
-      case 9:
+      case number_of_special("SR_LEMASK"):
         return self | (self - 1);
-      case 10:
+      case number_of_special("SR_GTMASK"):
         return ~(self | (self - 1));
-      case 11:
+      case number_of_special("SR_GEMASK"):
         return ~(self - 1);
-      case 12:
+      case number_of_special("SR_SWINHI"):
         return kSharedTag;
-      case 13:
+      case number_of_special("SR_CgaCtaId"):
         return x.warp.rank;
       default:
         return 0;
