@@ -14,14 +14,24 @@ namespace {
 // From a bit for each of a line's four sectors, to a bit for each of its two bursts.
 unsigned bursts_of(unsigned sectors) { return (sectors & 3 ? 1 : 0) | (sectors & 12 ? 2 : 0); }
 
+// However much shared memory takes, about so much of it is left for L1.
+constexpr double kLeastL1Bytes = 16e3;
+
+// A slice of L2 makes one atomic in each cycle. Where L2 has two halves, a turn takes longer.
+double cycles_for_atomic(const Gpu& gpu) {
+  const bool has_halves = 1e6 * gpu.l2_megabytes < 0.75 * gpu.l2_bytes;
+  return has_halves ? kAtomicCycles : 1;
+}
+
 }  // namespace
 
 Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, int blocks_in_cluster,
              std::size_t instructions)
     : blocks_in_cluster_(blocks_in_cluster),
       request_cycles_(gpu.request_cycles * gpu.wavefronts),
-      l1_bytes_(std::max(
-          16e3, 1024.0 * gpu.l1_kilobytes - blocks_on_an_sm * (1024.0 + needs.shared_bytes))),
+      atomic_cycles_(cycles_for_atomic(gpu)),
+      l1_bytes_(std::max(kLeastL1Bytes, 1024.0 * gpu.l1_kilobytes -
+                                            blocks_on_an_sm * (1024.0 + needs.shared_bytes))),
       l1_share_(l1_bytes_ / blocks_on_an_sm),
       l2_share_(1e6 * gpu.l2_megabytes / gpu.sms / blocks_on_an_sm * blocks_in_cluster) {
   sample_.work.resize(instructions);
@@ -60,6 +70,7 @@ void Meter::use_l2(Usage& work, int sectors, bool stores, bool is_queued) {
   const double cycles = stores ? std::max(1 / kL2Writes, sectors / kL2WriteSectors)
                                : std::max(1 / kL2Reads, sectors / kL2ReadSectors);
   work[kL2] += cycles;
+  if (stores) work[kStoresToL2] += cycles;
   if (!stores) sample_.l2_read_bytes += sectors * kSectorBytes;
   if (!is_queued) return;
   work[kQueuedL2] += cycles;
@@ -96,7 +107,7 @@ void Meter::go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sec
 
 void Meter::queue_atomics(Usage& work, const Request& request, bool is_of_floats) {
   for_each_sector(request, [&](std::uint64_t sector, int turns) {
-    busy_slices_[sector * kSectorBytes / kL2SliceBytes] += turns * kAtomicCycles;
+    busy_slices_[sector * kSectorBytes / kL2SliceBytes] += turns * atomic_cycles_;
     if (is_of_floats) busy_sectors_[sector] += turns * kFloatAtomicCycles;
     work[kAtomics] += turns;
   });

@@ -71,6 +71,7 @@ class Meter final : public sass::TimingModel {
   Sample sample_;
   int blocks_in_cluster_;
   double request_cycles_;                                       // In wavefronts.
+  double atomic_cycles_;                                        // For each turn.
   std::vector<std::unique_ptr<PatternCache<Demand>>> demands_;  // By instruction.
   double l1_bytes_, l1_share_, l2_share_, l1_filled_ = 0, l2_filled_ = 0;
   std::unordered_map<std::uint64_t, Line> lines_;

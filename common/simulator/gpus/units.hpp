@@ -14,6 +14,7 @@ enum Unit {
   kMultiply,  // Of integers and halves.
   kSpecial,
   kDouble,
+  kHalves,             // The part of kMultiply that works on halves.
   kDoubleConversions,  // The part of kSpecial that converts to or from doubles.
   kIntegerDivisions,   // By values that the compiler does not know. Each takes many instructions.
   // Counted in cycles.
@@ -30,6 +31,7 @@ enum Unit {
   kQueuedL2Link,  // What the last would be if only the SM's link to L2 limited it.
   kLocalL1,       // The parts of kL1 and kL2 that spills and arrays in local memory cause.
   kLocalL2,
+  kStoresToL2,     // The part of kL2 that stores cause.
   kConstantTurns,  // The part of kConstantCache that comes of lanes which disagree.
   kDram,           // In bytes, before other blocks' help.
   kAtomics,        // In turns.
