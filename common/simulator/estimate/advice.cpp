@@ -16,15 +16,19 @@ bool is_of_each_sm(Limiter limiter) {
 
 Cause cause_in_caches(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
-  if (8 * work[kAtomics] > work[kL2]) return queueing_atomics(symptoms, place);
+  // A turn takes L2 about 2 cycles, so atomics are then a quarter of its work or more.
+  constexpr double kCyclesForEachTurn = 8;
+  if (kCyclesForEachTurn * work[kAtomics] > work[kL2]) return queueing_atomics(symptoms, place);
   if (work[kTensor] > 0) return small_block_tiles(symptoms, place);
   if (const MaybeCause cause = wasted_sectors(symptoms)) return *cause;
-  return local_memory(symptoms).value_or(many_global_requests(place));
+  if (const MaybeCause cause = local_memory(symptoms)) return *cause;
+  return many_shuffles(symptoms).value_or(many_global_requests(symptoms, place));
 }
 
 Cause cause_in_shared_memory(const Symptoms& symptoms, const std::string& place) {
   if (const MaybeCause cause = bank_conflicts(symptoms)) return *cause;
-  if (symptoms.workload.work[kTensor] == 0) return many_shared_requests(place);
+  if (symptoms.workload.work[kTensor] == 0)
+    return many_shuffles(symptoms).value_or(many_shared_requests(symptoms, place));
   if (const MaybeCause cause = small_warp_tiles(symptoms)) return *cause;
   return exposed_copies(symptoms).value_or(operands_in_registers(symptoms, place));
 }
@@ -75,12 +79,21 @@ MaybeCause cause_in_grid(const Floor& floor, const Symptoms& symptoms) {
     return idle_sms(symptoms);
   // A part that is kept busy serves one block's worth at a time, but waits overlap.
   if (is_of_each_sm(floor.limiter)) return last_wave(symptoms, 1);
-  if (floor.limiter == Limiter::kLatency) return last_wave(symptoms, symptoms.workload.resident);
-  return std::nullopt;
+  if (floor.limiter != Limiter::kLatency) return std::nullopt;
+  if (const MaybeCause cause = uneven_blocks(symptoms)) return cause;
+  return last_wave(symptoms, symptoms.workload.resident);
 }
 
 // The first is the cause of the highest floor.
 std::vector<Cause> causes_of(const Estimate& estimate, const Symptoms& symptoms) {
+  // A floor that is lower than this, beside the highest, adds only 2% to the time.
+  constexpr double kHighFloor = 0.4;
+  const bool uses_tensor_cores = symptoms.workload.work[kTensor] > 0;
+  // Beside these, the smaller causes would only distract: the kernel has to be written anew.
+  if (const MaybeCause cause =
+          uses_tensor_cores ? tiny_tiles(symptoms) : row_for_each_thread(symptoms))
+    return {*cause};
+
   std::vector<Cause> causes;
   const auto add = [&](const MaybeCause& cause) {
     if (cause && std::ranges::count(causes, cause->remedy, &Cause::remedy) == 0)
@@ -88,21 +101,48 @@ std::vector<Cause> causes_of(const Estimate& estimate, const Symptoms& symptoms)
   };
   add(cause_in_grid(estimate.floors.front(), symptoms));
   for (const Floor& floor : estimate.floors) {
-    if (floor.ms > 0.4 * estimate.floors.front().ms) add(cause_of(floor, symptoms));
+    if (floor.ms > kHighFloor * estimate.floors.front().ms) add(cause_of(floor, symptoms));
   }
   add(bank_conflicts(symptoms));
   add(local_memory(symptoms));
   add(registers_for_one_more_block(symptoms));
-  // The layout of a fragment is not for the programmer to choose.
-  add(symptoms.workload.work[kTensor] > 0 ? exposed_copies(symptoms) : wasted_sectors(symptoms));
+  if (uses_tensor_cores) {  // The layout of a fragment is not for the programmer to choose.
+    add(exposed_copies(symptoms));
+  } else {
+    add(wasted_sectors(symptoms));
+    add(many_shuffles(symptoms));
+  }
   return causes;
+}
+
+struct Gain {
+  const Cause* cause;
+  double ms;  // Without the cause.
+};
+
+// The best first. Those that would hardly show in the estimate are left out.
+std::vector<Gain> gains_from(const std::vector<Cause>& causes, double ms_now,
+                             const Symptoms& symptoms) {
+  constexpr double kLeastGain = 1.04;
+  std::vector<Gain> gains;
+  for (const Cause& cause : causes) {
+    if (!cause.remove) continue;
+    Workload changed = symptoms.workload;
+    cause.remove(changed);
+    const double ms = timing_of(symptoms.gpu, changed).ms;
+    // Two causes may have one remedy, in different words.
+    const bool is_new = std::ranges::count(gains, ms, &Gain::ms) == 0;
+    if (is_new && kLeastGain * ms <= ms_now && two_digits(ms) != two_digits(ms_now))
+      gains.push_back({&cause, ms});
+  }
+  std::ranges::stable_sort(gains, {}, &Gain::ms);
+  return gains;
 }
 
 }  // namespace
 
 void advise(Estimate& estimate, const Symptoms& symptoms) {
-  constexpr std::size_t kMostRemedies = 3;
-  constexpr double kLeastGain = 1.04;
+  constexpr std::size_t kMostRemedies = 3;  // A reader should change one thing at a time.
   if (symptoms.launch.occupancy.blocks == 0) {
     estimate.reason = fmt::format("but it would not launch: a block needs too much of the SM's {}",
                                   symptoms.launch.occupancy.limit);
@@ -112,18 +152,15 @@ void advise(Estimate& estimate, const Symptoms& symptoms) {
   const std::vector<Cause> causes = causes_of(estimate, symptoms);
   estimate.reason = causes.front().reason;
   estimate.advice = causes.front().remedy;
+  if (estimate.is_least) return;
 
-  for (const Cause& cause : causes) {
-    if (!cause.remove || estimate.is_least) continue;
-    Workload changed = symptoms.workload;
-    cause.remove(changed);
-    const double ms = timing_of(symptoms.gpu, changed).ms;
-    if (kLeastGain * ms > estimate.ms || two_digits(ms) == two_digits(estimate.ms)) continue;
-    const bool is_first = &cause == &causes.front();  // Its reason has been given already.
-    estimate.remedies.push_back({is_first ? cause.remedy : cause.reason + ": " + cause.remedy, ms});
+  for (const auto& [cause, ms] : gains_from(causes, estimate.ms, symptoms)) {
+    if (estimate.remedies.size() == kMostRemedies) break;
+    // The line before the first remedy gives the reason for the highest floor.
+    const bool follows_its_reason = cause == &causes.front() && estimate.remedies.empty();
+    estimate.remedies.push_back(
+        {follows_its_reason ? cause->remedy : cause->reason + ": " + cause->remedy, ms});
   }
-  std::ranges::stable_sort(estimate.remedies, {}, &Remedy::ms);
-  if (estimate.remedies.size() > kMostRemedies) estimate.remedies.resize(kMostRemedies);
   if (!estimate.remedies.empty()) estimate.advice = estimate.remedies.front().advice;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 // The things that can make a launch slow. Each function gives a Cause if the launch has it.
+// `place` is the line that asks most of the floor in question.
 
 #include <functional>
 #include <optional>
@@ -17,28 +18,51 @@ struct Cause {
 
 using MaybeCause = std::optional<Cause>;
 
-// In memory_causes.cpp. `place` is the line that asks most of the floor in question.
+// A cost is called waste only if it is so many times the least possible. Ragged edges and rows that
+// do not start on a sector stay below this.
+inline constexpr double kWasteful = 1.4;
+
+// A few passes over the data, or a small stencil, load each value less often than this. A product
+// of matrices loads it far more often, and needs tiles.
+inline constexpr double kFewLoadsOfEach = 6;
+
+// A count of the whole launch, as that of the average block.
+inline double for_each_block(const Symptoms& symptoms, std::uint64_t count) {
+  return static_cast<double>(count) / symptoms.workload.blocks;
+}
+
+// In memory_causes.cpp.
 MaybeCause wasted_sectors(const Symptoms& symptoms);
+MaybeCause row_for_each_thread(const Symptoms& symptoms);
 MaybeCause bank_conflicts(const Symptoms& symptoms);
 MaybeCause local_memory(const Symptoms& symptoms);
 Cause dram_traffic(const Symptoms& symptoms, const std::string& place);
-Cause many_global_requests(const std::string& place);
-Cause many_shared_requests(const std::string& place);
 Cause scattered_constants(const std::string& place);
 Cause queueing_atomics(const Symptoms& symptoms, const std::string& place);
+
+// In request_causes.cpp.
+MaybeCause repeated_loads(const Symptoms& symptoms);
+MaybeCause waits_for_common_values(const Symptoms& symptoms, const std::string& place);
+MaybeCause narrow_requests(const Symptoms& symptoms);
+MaybeCause many_shuffles(const Symptoms& symptoms);
+Cause many_global_requests(const Symptoms& symptoms, const std::string& place);
+Cause many_shared_requests(const Symptoms& symptoms, const std::string& place);
 
 // In instruction_causes.cpp.
 Cause many_instructions(const Symptoms& symptoms, const std::string& place);
 Cause slow_maths(const Symptoms& symptoms, const std::string& place);
 
 // In grid_causes.cpp. `at_once` is how many blocks an SM works on in each wave.
+bool has_few_threads(const Symptoms& symptoms);
 MaybeCause last_wave(const Symptoms& symptoms, int at_once);
+MaybeCause uneven_blocks(const Symptoms& symptoms);
 MaybeCause registers_for_one_more_block(const Symptoms& symptoms);
 Cause idle_sms(const Symptoms& symptoms);
 Cause tiny_blocks(const Symptoms& symptoms);
 Cause waiting_warps(const Symptoms& symptoms, const std::string& place);
 
 // In tensor_causes.cpp. These are for kernels that use tensor cores.
+MaybeCause tiny_tiles(const Symptoms& symptoms);
 MaybeCause exposed_copies(const Symptoms& symptoms);
 MaybeCause small_warp_tiles(const Symptoms& symptoms);
 Cause small_block_tiles(const Symptoms& symptoms, const std::string& place);

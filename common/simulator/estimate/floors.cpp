@@ -37,6 +37,16 @@ std::vector<Flow> flows_of(const Evidence& evidence, double scale) {
   return flows;
 }
 
+double loads_of_each_byte(const std::vector<Flow>& flows) {
+  double asked = 0, distinct = 0;
+  for (const Flow& flow : flows) {
+    if (flow.stores || flow.start == 0) continue;
+    asked += flow.asked;
+    distinct += std::min({flow.asked, flow.fetched, flow.extent});
+  }
+  return distinct > 0 ? asked / distinct : 1;
+}
+
 double asked_of(const std::vector<Unit>& units, const Usage& work) {
   double sum = 0;
   for (const Unit unit : units) sum += work[unit];
@@ -130,6 +140,7 @@ Survey survey_of(const Gpu& gpu, const LaunchCounters& launch, const Evidence& e
   survey.l2_read_bytes = scale * sample.l2_read_bytes;
   survey.flops = scale * sample.flops;
   survey.is_cut_short = sample.cut_short;
+  survey.depends_on_data = sample.depends_on_data.has_value();
   survey.doubts = doubts_about(gpu, launch, evidence);
 
   for (sass::InstructionIndex index = 0; index < sample.work.size(); ++index) {
@@ -162,12 +173,14 @@ Estimate estimate(const Gpu& gpu, const LaunchCounters& launch, const Survey& su
                   .doubts = survey.doubts,
                   .flops = survey.flops,
                   .dram_bytes = when_cold.read + when_cold.written,
-                  .cold_ms = timing_of(gpu, workload_of(launch, survey, when_cold)).ms};
+                  .cold_ms = timing_of(gpu, workload_of(launch, survey, when_cold)).ms,
+                  .depends_on_data = survey.depends_on_data};
   for (const Demand& demand : timing.demands) {
     if (demand.ms > 0) result.floors.emplace_back(survey.places.at(demand.limiter)).ms = demand.ms;
   }
   std::ranges::stable_sort(result.floors, std::greater(), &Floor::ms);
-  advise(result, {gpu, launch, workload, timing, survey.lines, survey.places, survey.divisions});
+  advise(result, {gpu, launch, workload, timing, survey.lines, survey.places, survey.divisions,
+                  loads_of_each_byte(survey.flows), survey.flops});
   return result;
 }
 

@@ -31,7 +31,7 @@ struct Survey {
   UsageByLine lines;
   std::map<Limiter, Floor> places;  // The line that asks most of each floor.
   Floor divisions{Limiter::kInstructions, 0};
-  bool is_cut_short = false;
+  bool is_cut_short = false, depends_on_data = false;
   std::vector<std::string> doubts;
 };
 

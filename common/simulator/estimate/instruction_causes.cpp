@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include <utility>
 
 #include "common/simulator/compiler/sources.hpp"
@@ -12,28 +13,23 @@
 namespace course::sim {
 namespace {
 
-// Takes away so many instructions that work on integers.
-void remove_integer_work(Workload& workload, double instructions) {
-  Usage& work = workload.work;
-  const double integers = work[kLogic] + work[kMultiply],
-               removed = std::min(instructions, integers);
-  if (removed == 0) return;
-  workload.scale({kLogic, kMultiply}, 1 - removed / integers);
-  workload.shorten_work(1 - removed / work[kIssue]);
-  work[kIssue] -= removed;
-}
+// A division of signed integers, with its remainder, takes about so many plain instructions, and
+// so many slow ones.
+constexpr double kInstructionsInDivision = 22, kSlowOnesInDivision = 3;
 
 void use_floats(Workload& workload) {
   Usage& work = workload.work;
-  workload.shorten_work(1 - work[kDoubleConversions] / work[kIssue]);
+  workload.remove_instructions(work[kDoubleConversions]);
   work[kFloat] += std::exchange(work[kDouble], 0);
-  work[kIssue] -= work[kDoubleConversions];
   work[kSpecial] -= std::exchange(work[kDoubleConversions], 0);
 }
 
 Cause double_arithmetic(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
-  if (4 * work[kDoubleConversions] < work[kDouble]) {
+  // A literal among floats costs a conversion for every operation or two. Wanted doubles cost
+  // fewer.
+  constexpr double kOperationsForConversion = 4;
+  if (kOperationsForConversion * work[kDoubleConversions] < work[kDouble]) {
     return {place + " works in doubles",
             "use floats if they will do, and write 0.5F for 0.5 and expf for exp.", use_floats};
   }
@@ -45,7 +41,7 @@ Cause double_arithmetic(const Symptoms& symptoms, const std::string& place) {
 
 // nvcc gives a division of 64 bits no line, so it seems to be part of the statement before.
 SourceLine line_that_divides(const SourceLine& charged) {
-  constexpr int kMostLinesLater = 10;
+  constexpr int kMostLinesLater = 10;  // Comments and blank lines may lie between the two.
   Sources sources;
   for (SourceLine where = charged; where.line <= charged.line + kMostLinesLater; ++where.line) {
     const std::string text = sources.line(where);
@@ -55,10 +51,10 @@ SourceLine line_that_divides(const SourceLine& charged) {
 }
 
 MaybeCause integer_divisions(const Symptoms& symptoms) {
-  constexpr double kInstructionsInDivision = 20, kSlowOnesInDivision = 3;
+  constexpr double kLeastShare = 0.25;  // Of all instructions.
   const Usage& work = symptoms.workload.work;
   const double divisions = work[kIntegerDivisions];
-  if (kInstructionsInDivision * divisions < 0.4 * work[kIssue]) return std::nullopt;
+  if (kInstructionsInDivision * divisions < kLeastShare * work[kIssue]) return std::nullopt;
   return Cause{
       describe_place(line_that_divides(symptoms.divisions.where), symptoms.divisions.called_from) +
           " divides integers by values that are known only at run time",
@@ -66,9 +62,10 @@ MaybeCause integer_divisions(const Symptoms& symptoms) {
       "the divisor a constant, take the indices from a grid of two or three dimensions, or divide "
       "once and then count up.",
       [=](Workload& workload) {
-        remove_integer_work(workload, kInstructionsInDivision * divisions);
-        double& slow = workload.work[kSpecial];
-        slow = std::max(0.0, slow - kSlowOnesInDivision * divisions);
+        workload.remove_integer_work(kInstructionsInDivision * divisions);
+        const double slow = std::min(workload.work[kSpecial], kSlowOnesInDivision * divisions);
+        workload.work[kSpecial] -= slow;
+        workload.remove_instructions(slow);
       }};
 }
 
@@ -83,17 +80,45 @@ MaybeCause idle_lanes(const LaunchCounters& launch) {
                  "give a block a multiple of 32 threads, such as 256.", remove};
   }
   const LineSteps* line = most_divergent(launch);
-  if (!line || in_use >= 0.75) return std::nullopt;
+  constexpr double kEnoughLanes = 0.75;  // Guards at the edges of an array leave more than this.
+  if (!line || in_use >= kEnoughLanes) return std::nullopt;
   return Cause{fmt::format("warps diverge: at {}, {}", place_of(*line), describe_lanes(*line)),
                "let neighbouring threads take the same branch, so that whole warps skip what they "
                "do not need.",
                remove};
 }
 
+// An exact expf or division is one slow instruction among about nine plain ones, of which the quick
+// forms keep two.
+MaybeCause exact_maths(const Symptoms& symptoms, const std::string& place) {
+  constexpr double kInExactForm = 10, kInQuickForm = 3;
+  constexpr double kLeastShare = 0.33;  // Of all instructions.
+  const Usage& work = symptoms.workload.work;
+  const double calls = work[kSpecial] - kSlowOnesInDivision * work[kIntegerDivisions];
+  // The quick forms, and conversions, bring no arithmetic with them.
+  const bool are_exact = work[kFloat] > kInQuickForm * calls;
+  if (kInExactForm * calls < kLeastShare * work[kIssue] || !are_exact) return std::nullopt;
+  // The remedy costs accuracy, so it is kept for a launch that its instructions hold back most.
+  const std::vector<Demand>& demands = symptoms.timing.demands;
+  if (std::ranges::max_element(demands, {}, &Demand::ms)->limiter != Limiter::kInstructions)
+    return std::nullopt;
+  return Cause{
+      place + " runs more instructions than any other line, and many are in maths functions",
+      "call those less often. If a few bits do not matter, __expf, __fdividef and their "
+      "like are shorter than the exact ones.",
+      [=](Workload& workload) {
+        const double removed =
+            std::min((kInExactForm - kInQuickForm) * calls, workload.work[kFloat] - calls);
+        workload.work[kFloat] -= removed;
+        workload.remove_instructions(removed);
+      }};
+}
+
 }  // namespace
 
 Cause slow_maths(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
+  // Either the doubles take more cycles than the special functions, or most of those convert them.
   if (work[kDouble] * kLanes / symptoms.gpu.double_lanes > 2 * work[kSpecial] ||
       2 * work[kDoubleConversions] > work[kSpecial])
     return double_arithmetic(symptoms, place);
@@ -103,29 +128,31 @@ Cause slow_maths(const Symptoms& symptoms, const std::string& place) {
 }
 
 Cause many_instructions(const Symptoms& symptoms, const std::string& place) {
+  // These are shares of all instructions. A tuned product of matrices is 85 to 90% arithmetic.
+  constexpr double kManyDoubles = 0.15, kMostlyArithmetic = 0.7, kNearTheBest = 0.82;
   const Usage& work = symptoms.workload.work;
   if (const MaybeCause cause = idle_lanes(symptoms.launch)) return *cause;
-  if (work[kDouble] > 0.15 * work[kIssue]) return double_arithmetic(symptoms, place);
+  if (work[kDouble] > kManyDoubles * work[kIssue]) return double_arithmetic(symptoms, place);
   if (const MaybeCause cause = integer_divisions(symptoms)) return *cause;
+  if (const MaybeCause cause = exact_maths(symptoms, place)) return *cause;
 
-  const double useful = work[kFloat] / work[kIssue], integers = work[kLogic] + work[kMultiply];
-  // An exact expf or division is one slow instruction among about ten plain ones.
-  if (30 * (work[kSpecial] - 3 * work[kIntegerDivisions]) > work[kIssue] && useful > 0.3) {
-    return {place + " runs more of them than any other line, and many are in maths functions",
-            "call those less often. If a few bits do not matter, __expf, __fdividef and their like "
-            "are shorter than the exact ones."};
+  const double useful = (work[kFloat] + work[kHalves]) / work[kIssue];
+  const double integers = symptoms.workload.integer_work();
+  if (useful > kNearTheBest) {
+    return {
+        fmt::format("{:.0f}% of its instructions are arithmetic on floats, which is near the best",
+                    100 * useful),
+        "little is left but to do less arithmetic, or to use tensor cores."};
   }
-  if (useful > 0.7) {
-    return {fmt::format("{:.0f}% of them are arithmetic on floats, which is near the best",
-                        100 * useful),
-            "little is left but to do less arithmetic, or to use tensor cores."};
+  if (useful > kMostlyArithmetic) {
+    if (const MaybeCause cause = narrow_requests(symptoms)) return *cause;
   }
   return {fmt::format(
               "{:.0f}% of its instructions work out indices or tests, and its busiest line is {}",
               100 * integers / work[kIssue], place),
           "halve those. Several outputs a thread share their indices and tests, a wide load needs "
           "only one address, and constant sizes let loops unroll.",
-          [=](Workload& workload) { remove_integer_work(workload, integers / 2); }};
+          [=](Workload& workload) { workload.remove_integer_work(integers / 2); }};
 }
 
 }  // namespace course::sim

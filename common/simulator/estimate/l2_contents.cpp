@@ -37,7 +37,7 @@ double L2Contents::bytes_held(const Flow& flow, bool only_stored) const {
 }
 
 void L2Contents::keep(const Flow& flow, double capacity) {
-  constexpr std::size_t kMostRanges = 256;
+  constexpr std::size_t kMostRanges = 256;  // It keeps a program of many small launches quick.
   const Held latest{flow.start, end_of(flow), distinct_bytes(flow) / flow.extent,
                     flow.stores || bytes_held(flow, true) > 0};
   std::deque<Held> kept = {latest};
@@ -68,11 +68,13 @@ Traffic L2Contents::run_launch(const std::vector<Flow>& flows) {
     const double once = distinct_bytes(flow), bytes = once + miss_rate * (flow.fetched - once);
     traffic.needed += std::min(flow.asked, once);
     if (flow.stores) stored += bytes - bytes_held(flow, true);
-    const bool fills_gaps = flow.asked < 0.75 * bytes;
+    // A burst that is only partly stored to has to be read first.
+    constexpr double kNearlyWhole = 0.75;
+    const bool fills_gaps = flow.asked < kNearlyWhole * bytes;
     if (!flow.stores || fills_gaps) traffic.read += bytes - bytes_held(flow, false);
   }
 
-  // The last stores stay in L2, until a later launch needs their room.
+  // The last stores stay in L2, until a later launch needs their room. They may take half of it.
   const double waiting = unwritten_ + stored;
   unwritten_ = std::min(fits ? waiting : stored, for_reuse / 2);
   traffic.written = waiting - unwritten_;

@@ -1,4 +1,4 @@
-// The causes of slowness that lie in a kernel's requests to memory.
+// The causes of slowness that lie in the addresses of a kernel's requests.
 
 #include <fmt/format.h>
 
@@ -24,6 +24,7 @@ struct Waste {
 };
 
 Waste waste_in(const LaunchCounters& launch, bool global) {
+  constexpr double kFairPart = 0.2;
   Waste waste;
   double most = 0, all = 0;
   for (const LineCounters& line : launch.lines) {
@@ -31,13 +32,13 @@ Waste waste_in(const LaunchCounters& launch, bool global) {
     if (is_global(operation) != global || operation == Operation::kGlobalAtomic) continue;
     const double cost = static_cast<double>(line.cost.transactions), least = least_cost_of(line);
     all += cost;
-    if (cost < 1.4 * least) continue;
+    if (cost < kWasteful * least) continue;
     waste.wasted += cost - least;
     if (cost - least < most) continue;
     most = cost - least;
     waste.worst = &line;
   }
-  return waste.wasted > 0.2 * all ? waste : Waste{};
+  return waste.wasted > kFairPart * all ? waste : Waste{};
 }
 
 void coalesce(const Symptoms& symptoms, Workload& workload) {
@@ -54,7 +55,7 @@ void coalesce(const Symptoms& symptoms, Workload& workload) {
                                           least_cost_of(line) * kSectorBytes / kLineBytes);
   }
   for (const auto& [where, requests] : by_line) {
-    if (!symptoms.lines.contains(where) || requests.sectors < 1.4 * requests.least_sectors)
+    if (!symptoms.lines.contains(where) || requests.sectors < kWasteful * requests.least_sectors)
       continue;
     const Usage& line = symptoms.lines.at(where);
     const double saved = 1 - requests.least_sectors / requests.sectors;
@@ -62,7 +63,14 @@ void coalesce(const Symptoms& symptoms, Workload& workload) {
       workload.work[unit] -= saved * line[unit];
     workload.work[kL1] -= std::max(0.0, line[kL1] - requests.least_wavefronts / workload.blocks);
   }
-  workload.dram.keep_only_needed();
+}
+
+// Whether the lanes of some request use neighbouring addresses, and not just one address.
+bool has_coalesced_request(const LaunchCounters& launch) {
+  return std::ranges::any_of(launch.lines, [](const LineCounters& line) {
+    return is_global(line.example.operation) && line.cost.transactions > line.cost.requests &&
+           kWasteful * line.cost.efficiency() > 1;
+  });
 }
 
 }  // namespace
@@ -70,14 +78,39 @@ void coalesce(const Symptoms& symptoms, Workload& workload) {
 MaybeCause wasted_sectors(const Symptoms& symptoms) {
   const LineCounters* line = waste_in(symptoms.launch, true).worst;
   if (!line) return std::nullopt;
+  // Lanes that are a pixel of three or four bytes apart use more of their sectors than this.
+  constexpr double kEfficiencyOfPixels = 0.2;
   return Cause{fmt::format("the {} of `{}` at {} uses {} of the sectors that it touches",
                            to_string(line->example.operation), line->array, place_of(*line),
                            describe_efficiency(line->cost)),
-               line->example.width < kBankBytes && line->cost.efficiency() > 0.2
+               line->example.width < kBankBytes && line->cost.efficiency() > kEfficiencyOfPixels
                    ? "move whole words or more at a time, and not single bytes."
                    : "let neighbouring threads (threadIdx.x) use neighbouring addresses. If loads "
                      "and stores cannot both do so, go through a tile of shared memory.",
-               [&](Workload& workload) { coalesce(symptoms, workload); }};
+               [&](Workload& workload) {
+                 coalesce(symptoms, workload);
+                 workload.dram.keep_only_needed();
+               }};
+}
+
+// Too few threads and wasted sectors then have one remedy, which gains far more than either alone.
+MaybeCause row_for_each_thread(const Symptoms& symptoms) {
+  MaybeCause cause = wasted_sectors(symptoms);
+  const LaunchCounters& launch = symptoms.launch;
+  const double warps = symptoms.workload.blocks * launch.block_threads / kLanes;
+  const bool has_long_loops =
+      static_cast<double>(total(launch, Operation::kGlobalLoad).requests) >= kLanes * warps;
+  if (!cause || !has_few_threads(symptoms) || !has_long_loops || has_coalesced_request(launch))
+    return std::nullopt;
+  return Cause{
+      fmt::format("it has only {} threads, and {}",
+                  with_commas(launch.blocks * launch.block_threads), cause->reason),
+      "give a whole warp the work that one thread has now. Let its lanes take neighbouring "
+      "addresses, and join their results with shuffles.",
+      [&](Workload& workload) {
+        coalesce(symptoms, workload);
+        workload.share_among(kLanes * workload.blocks);
+      }};
 }
 
 MaybeCause bank_conflicts(const Symptoms& symptoms) {
@@ -128,35 +161,21 @@ MaybeCause local_memory(const Symptoms& symptoms) {
 
 Cause dram_traffic(const Symptoms& symptoms, const std::string& place) {
   const Traffic& dram = symptoms.workload.dram;
-  if (dram.read + dram.written < 1.4 * dram.needed) {
+  const MaybeCause repeats = repeated_loads(symptoms);
+  if (dram.read + dram.written < kWasteful * dram.needed) {
+    if (repeats)
+      return {repeats->reason + ", though the caches hide that", repeats->remedy, repeats->remove};
     return {
         "each byte that it needs moves only once",
         "only fewer bytes would help: narrower types, or one kernel that does the work of two."};
   }
-  return wasted_sectors(symptoms).value_or(
-      Cause{fmt::format("it moves {} times the bytes that it needs, most at {}",
-                        two_digits((dram.read + dram.written) / dram.needed), place),
-            "keep what is used again in registers or shared memory, or use it again sooner.",
-            [](Workload& workload) { workload.dram.keep_only_needed(); }});
-}
-
-Cause many_global_requests(const std::string& place) {
-  return {place + " makes many requests for little work",
-          "use each value twice as often once it is loaded: a tile in shared memory, or several "
-          "outputs for each thread.",
-          [](Workload& workload) {
-            workload.scale({kL1, kL2, kQueuedL2, kQueuedL2Link}, 0.5);
-            workload.shorten_waits(0.5);
-          }};
-}
-
-Cause many_shared_requests(const std::string& place) {
-  return {place + " makes many requests for little work",
-          "give each thread more outputs, so that a value which is loaded once serves twice as "
-          "many from a register.",
-          [](Workload& workload) {
-            workload.scale({kShared, kQueuedShared}, 0.5);
-          }};
+  if (const MaybeCause cause = wasted_sectors(symptoms)) return *cause;
+  const std::string reason =
+      fmt::format("it moves {} times the bytes that it needs, most at {}",
+                  two_digits((dram.read + dram.written) / dram.needed), place);
+  if (repeats) return {reason, repeats->remedy, repeats->remove};
+  return {reason, "keep what is used again in registers or shared memory, or use it again sooner.",
+          [](Workload& workload) { workload.dram.keep_only_needed(); }};
 }
 
 Cause scattered_constants(const std::string& place) {
@@ -165,8 +184,10 @@ Cause scattered_constants(const std::string& place) {
           "shared or in global memory.",
           [](Workload& workload) {
             Usage& work = workload.work;
-            const double requests = (work[kConstantCache] - work[kConstantTurns]) / 2;
-            workload.shorten_work(2 * requests / work[kConstantCache]);
+            constexpr double kCyclesForAddress = 2;  // Of the constant cache.
+            const double requests =
+                (work[kConstantCache] - work[kConstantTurns]) / kCyclesForAddress;
+            workload.shorten_work(kCyclesForAddress * requests / work[kConstantCache]);
             work[kL1] += requests;
             work[kConstantCache] = work[kConstantTurns] = 0;
           }};

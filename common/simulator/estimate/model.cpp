@@ -9,6 +9,13 @@
 namespace course::sim {
 namespace {
 
+// An SM has four schedulers, and each starts one instruction in a cycle.
+constexpr double kSchedulers = 4;
+// Its units for logic, and for products of integers, each take so many instructions in a cycle.
+constexpr double kIntegerRate = 2;
+constexpr double kCyclesForSpecial = 2;  // Its 16 lanes for special functions need two for a warp.
+constexpr double kHalvesOfL2 = 2;
+
 // Two kinds of request share the same cycles. The floor is named after the one that takes more.
 Limiter limiter_in_l1(const Usage& work) {
   return work[kShared] > work[kL1] ? Limiter::kShared : Limiter::kL1;
@@ -24,7 +31,9 @@ double cycles_for_doubles(const Gpu& gpu, const Usage& work) {
 double issue_cycles(const Gpu& gpu, const Usage& work) {
   const double fma =
       (work[kFloat] + (gpu.float_lanes == 128) * work[kMultiply]) * kLanes / gpu.float_lanes;
-  return std::max({work[kIssue] / 4, fma, work[kLogic] / 2, work[kMultiply] / 2}) / kIssueShare;
+  return std::max({work[kIssue] / kSchedulers, fma, work[kLogic] / kIntegerRate,
+                   work[kMultiply] / kIntegerRate}) /
+         kIssueShare;
 }
 
 // DRAM and L2 have clocks of their own, so only the floors of an SM depend on `sm_gigahertz`.
@@ -40,9 +49,11 @@ Timing timing_at(const Gpu& gpu, const Workload& launch, double sm_gigahertz) {
   const double queued_for_l1 = for_sm(work[kQueuedShared] / gpu.wavefronts);
 
   // Each half of L2 answers only once to copies that are waiting for the same line.
-  const double copies = std::max(for_sm(work[kQueuedL2Link]),
-                                 for_l2(work[kQueuedL2]) * std::min(1.0, 2 / launch.sharers));
-  const double special = 2 * work[kSpecial], doubles = cycles_for_doubles(gpu, work);
+  const double copies =
+      std::max(for_sm(work[kQueuedL2Link]),
+               for_l2(work[kQueuedL2]) * std::min(1.0, kHalvesOfL2 / launch.sharers));
+  const double special = kCyclesForSpecial * work[kSpecial],
+               doubles = cycles_for_doubles(gpu, work);
   const double waves = std::ceil(on_busiest_sm / std::max(1, launch.resident));
   const double lives = sm_ms(std::max(waves * launch.life, launch.longest_life));
   const double own_wgmma = sm_ms(waves * work[kQueuedTensor] / kTensorCoresInSm);
@@ -108,6 +119,25 @@ void Workload::shorten_work(double factor) {
   const double shorter = std::lerp(waits_for_memory, life, factor);
   longest_life *= shorter / life;
   life = shorter;
+}
+
+void Workload::remove_instructions(double count) {
+  shorten_work(1 - count / work[kIssue]);
+  work[kIssue] -= count;
+}
+
+void Workload::remove_integer_work(double count) {
+  const double removed = std::min(count, integer_work());
+  if (removed == 0) return;
+  const double kept = 1 - removed / integer_work();
+  work[kLogic] *= kept;
+  work[kMultiply] = std::lerp(work[kHalves], work[kMultiply], kept);
+  remove_instructions(removed);
+}
+
+void Workload::join_blocks(double in_each) {
+  blocks = std::ceil(blocks / in_each);
+  for (double& amount : work) amount *= in_each;
 }
 
 void Workload::share_among(double more_blocks) {

@@ -31,11 +31,17 @@ struct Workload {
   double atomic_cycles = 0;
   double sharers = 1;  // How many blocks copy each line of memory at about the same time.
 
+  double integer_work() const { return work[kLogic] + work[kMultiply] - work[kHalves]; }
+
   // The changes that remedies are made of.
   void scale(std::initializer_list<Unit> units, double factor);
-  void shorten_waits(double factor);  // Those for memory.
-  void shorten_work(double factor);   // The rest of a block's life.
+  void shorten_waits(double factor);       // Those for memory.
+  void shorten_work(double factor);        // The rest of a block's life.
+  void remove_instructions(double count);  // With their part of a block's life.
+  void remove_integer_work(double count);  // Or all of it, if there is less.
   void share_among(double more_blocks);
+  void join_blocks(
+      double in_each);  // Its threads take several elements, and wait for them together.
 };
 
 // A floor, and the units by which it is shared out among the lines.

@@ -41,26 +41,44 @@ class Sampler {
 
   // Runs whole blocks until the effort is spent. Blocks that differ are worth more of it.
   Sample take(Tally& tally, const std::function<std::uint64_t(std::uint64_t turn)>& block_at) {
-    constexpr std::uint64_t kPlenty = 1000, kEnoughIfAlike = 200;  // Of blocks.
+    // The mean of more blocks than these would not change an estimate's two digits.
+    constexpr std::uint64_t kPlenty = 1000, kEnoughIfAlike = 200;
+    // Blocks are alike if their efforts are within this ratio. Otherwise they get more effort.
+    constexpr double kAlike = 1.1, kMoreEffort = 4;
+    constexpr double kFarMore = 20;  // Than the effort of a block that finds no work left.
+    constexpr std::uint64_t kMostForQueue = 3;  // Each of these blocks may take seconds.
     Meter meter = make_meter();
     replay_.watch(&tally, &meter);
     const std::uint64_t start = replay_.effort();
     double least = INFINITY;  // Of any block's effort.
     most_ = 0;
-    bool cut_short = false, wants_more = true;
+    bool cut_short = false, wants_more = true, is_work_queue = false;
     for (std::uint64_t taken = 0; wants_more;) {
       const std::uint64_t before = replay_.effort();
       cut_short =
           !replay_.run_cluster(block_at(taken++), static_cast<std::uint64_t>(kEffortForBlock));
+
       least = std::min(least, static_cast<double>(replay_.effort() - before));
       most_ = std::max(most_, static_cast<double>(replay_.effort() - before));
-      const bool look_alike = taken > 1 && most_ < 1.1 * least;
-      wants_more = taken < std::min(clusters(), look_alike ? kEnoughIfAlike : kPlenty) &&
-                   static_cast<double>(replay_.effort() - start) < (look_alike ? 1 : 4) * effort_;
+      const bool look_alike = taken > 1 && most_ < kAlike * least;
+      wants_more =
+          taken < std::min(clusters(), look_alike ? kEnoughIfAlike : kPlenty) &&
+          static_cast<double>(replay_.effort() - start) < (look_alike ? 1 : kMoreEffort) * effort_;
+      // Blocks may take tickets until the work runs out. Here the first ones then do it all, and
+      // the next finds none left. Until that shows, the sample has to go on.
+      if (!replay_.has_taken_many_tickets()) continue;
+      is_work_queue = is_work_queue || cut_short || most_ > kFarMore * least;
+      if (cut_short || taken == 1) wants_more = taken < std::min(clusters(), kMostForQueue);
+      if (is_work_queue && !cut_short) break;
     }
     replay_.stop_watching();
     Sample sample = meter.finish();
     sample.cut_short = cut_short;
+    if (is_work_queue) {  // On a GPU, the blocks share the work evenly.
+      sample.blocks = static_cast<double>(launch_.blocks);
+      sample.longest_block = {sample.all_blocks.cycles / sample.blocks,
+                              sample.all_blocks.misses / sample.blocks};
+    }
     sample.depends_on_data = replay_.depends_on_data();
     return sample;
   }
@@ -68,14 +86,17 @@ class Sampler {
   // Runs the beginnings of the blocks that start together, since what neighbours share shows at
   // once. The first block and the last show how far the arrays reach.
   Sample take_first_wave(bool finds_strays) {
+    // With so much effort, every warp of a block gets as far as its first loads.
+    constexpr double kEffortForThread = 10;
+    constexpr std::uint64_t kLeastEffort = 1000;
     const std::uint64_t sms = std::max(1, gpu_.sms / cluster_size()), blocks = clusters();
     std::uint64_t wave = std::min(blocks, sms * blocks_together(gpu_, launch_));
     if (const auto whole = static_cast<std::uint64_t>(effort_ / most_); whole >= sms)
       wave = std::min(wave, whole);
     const double for_a_beginning =
-        std::min(most_, cluster_size() * (10.0 * launch_.block_threads + 1000));
+        std::min(most_, cluster_size() * (kEffortForThread * launch_.block_threads + kLeastEffort));
     wave = std::min(wave, static_cast<std::uint64_t>(effort_ / for_a_beginning) + 1);
-    const std::uint64_t for_each = static_cast<std::uint64_t>(effort_) / wave + 1000;
+    const std::uint64_t for_each = static_cast<std::uint64_t>(effort_) / wave + kLeastEffort;
     Meter meter = make_meter();
     meter.counts_hits_as_shared = true;
     replay_.watch(nullptr, &meter);

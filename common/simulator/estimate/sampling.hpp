@@ -8,6 +8,7 @@
 
 namespace course::sim {
 
+// A sample takes about a tenth of a second. A single block is cut short after some seconds.
 inline constexpr double kEffortForSample = 2e6, kEffortForBlock = 1.2e8;
 
 // Replays blocks for about so much effort, and sets the launch's counters. Memory is

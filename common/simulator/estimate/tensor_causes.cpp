@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/simulator/estimate/causes.hpp"
 #include "common/simulator/estimate/counter_text.hpp"
@@ -12,6 +13,12 @@
 namespace course::sim {
 namespace {
 
+constexpr int kMultiplyAddsInProduct = 16 * 8 * 16;
+
+// A tile of 128×256 results fetches as much as a square of this side would. The sums leave no room
+// for a larger one.
+constexpr double kLargestSide = 2.0 * 128 * 256 / (128 + 256);
+
 bool uses_wgmma(const Symptoms& symptoms) { return symptoms.workload.work[kQueuedTensor] > 0; }
 
 std::string place_of_products(const Symptoms& symptoms) {
@@ -20,6 +27,27 @@ std::string place_of_products(const Symptoms& symptoms) {
 
 double busy_share(const Symptoms& symptoms) {
   return symptoms.timing.floor_ms(Limiter::kTensorCores) / symptoms.timing.ms;
+}
+
+// In products of 16×8×16, which is the usual size of one mma.
+double products_in_block(const Symptoms& symptoms) {
+  const TensorWork product{.multiply_adds = kMultiplyAddsInProduct,
+                           .has_float_sums = true,
+                           .is_wgmma = uses_wgmma(symptoms)};
+  return symptoms.workload.work[kTensor] / tensor_core_cycles(symptoms.gpu, product);
+}
+
+double bytes_loaded_by_block(const Symptoms& symptoms) {
+  const LaunchCounters& launch = symptoms.launch;
+  return for_each_block(symptoms,
+                        total(launch, Operation::kGlobalLoad).needed + launch.bulk_load_bytes);
+}
+
+// A tile of T×T results makes T² multiply-adds from 2T numbers of 2 bytes. This gives that T. Other
+// formats give the same, since a tensor core's time for a number grows with its bytes.
+double side_of_block_tile(const Symptoms& symptoms) {
+  return 4 * kMultiplyAddsInProduct * products_in_block(symptoms) /
+         std::max(1.0, bytes_loaded_by_block(symptoms));
 }
 
 // The loads become asynchronous copies, which need no registers and do not pass through L1.
@@ -40,22 +68,75 @@ void keep_tensor_cores_fed(Workload& workload) {
   workload.life = workload.longest_life = std::min(workload.life, life);
 }
 
-void switch_to_wgmma(const Gpu& gpu, Workload& workload) {
+// TMA fetches whole lines, for tiles of the largest size.
+void switch_to_wgmma(const Symptoms& symptoms, Workload& workload) {
   Usage& work = workload.work;
-  queue_loads(workload);
-  work[kQueuedTensor] = work[kTensor] *= gpu.mma_share;
+  const double kept = std::min(1.0, side_of_block_tile(symptoms) / kLargestSide);
+  const double bytes = kept * bytes_loaded_by_block(symptoms);
+  work[kQueuedL2] = bytes / kSectorBytes / kL2ReadSectors;
+  work[kQueuedL2Link] = bytes / kLineBytes / kL2Reads;
+  work[kL2] = work[kQueuedL2] + work[kStoresToL2];
+  workload.shorten_waits(0);
+  work[kQueuedTensor] = work[kTensor] *= symptoms.gpu.mma_share;
   work[kQueuedShared] = work[kShared] = work[kTensor] / kTensorCoresInSm;
   work[kL1] = 0;
+  // Most of the integer work was for the addresses of the copies and the fragments.
+  constexpr double kIntegersKept = 0.25;
+  workload.scale({kLogic, kMultiply, kHalves}, kIntegersKept);
   work[kIssue] = work[kFloat] + work[kSpecial] + work[kLogic] + work[kMultiply];
+  // Such a block has its SM to itself, so the tensor cores stand idle while it stores its results.
   keep_tensor_cores_fed(workload);
+  workload.resident = 1;
+  workload.longest_life = workload.life += work[kStoresToL2];
 }
 
 }  // namespace
 
+// So little of such a kernel stays that its workload is made anew, from its products.
+MaybeCause tiny_tiles(const Symptoms& symptoms) {
+  constexpr double kTiny = 48, kSide = 128;
+  constexpr double kWavefrontsForProduct = 1.5;  // A warp that has 64×32 results loads so many.
+  constexpr double kInstructionsForProduct = 4;  // With its share of the loads and the addresses.
+  constexpr double kWavefrontsForLine = 3;  // Two bring it through L1, and one stores it in a tile.
+  constexpr int kResident = 2;              // The sums leave registers for no more blocks.
+  const Workload& now = symptoms.workload;
+  const double side = side_of_block_tile(symptoms);
+  const double blocks = std::ceil(now.blocks * (side / kSide) * (side / kSide));
+  // Larger tiles help only if other blocks fetch the same values.
+  if (symptoms.loads_of_each_byte <= kFewLoadsOfEach) return std::nullopt;
+  // A matrix that is too small to give each SM a large tile is better off with small ones.
+  if (side > kTiny || uses_wgmma(symptoms) || 2 * blocks < symptoms.gpu.sms) return std::nullopt;
+
+  const double joined = now.blocks / blocks, products = joined * products_in_block(symptoms);
+  const double bytes = joined * bytes_loaded_by_block(symptoms) * side / kSide;
+  return Cause{
+      fmt::format("{} uses each value that is fetched only about {:.0f} times",
+                  place_of_products(symptoms), side),
+      "give each block a tile of 128×128 results, and each of its 8 warps 64×32 of them. Copy the "
+      "tiles of the inputs to shared memory, 16 bytes at a time.",
+      [=](Workload& workload) {
+        Usage work{};
+        work[kTensor] = joined * workload.work[kTensor];
+        work[kIssue] = kInstructionsForProduct * products;
+        work[kShared] = kWavefrontsForProduct * products + kWavefrontsForLine * bytes / kLineBytes;
+        work[kL2] = bytes / kSectorBytes / kL2ReadSectors;
+        // A block first waits for its tiles, and then multiplies them.
+        const double life = work[kL2] + work[kTensor] / kTensorCoresInSm;
+        workload = {.blocks = blocks,
+                    .resident = kResident,
+                    .work = work,
+                    .life = life,
+                    .longest_life = life,
+                    .dram = workload.dram};
+        workload.dram.keep_only_needed();
+      }};
+}
+
 MaybeCause exposed_copies(const Symptoms& symptoms) {
+  constexpr double kLongWaits = 0.15;  // Of a block's life. Its first tiles alone take less.
   const Workload& now = symptoms.workload;
   const double waiting = now.waits_for_memory / now.life;
-  if (now.work[kShared] == 0 || waiting < 0.15) return std::nullopt;
+  if (now.work[kShared] == 0 || waiting < kLongWaits) return std::nullopt;
   const std::string reason =
       fmt::format("a block spends {:.0f}% of its time waiting for its tiles", 100 * waiting);
   if (now.work[kQueuedL2] > 0) {
@@ -79,7 +160,9 @@ MaybeCause small_warp_tiles(const Symptoms& symptoms) {
   const std::string place = place_of_products(symptoms);
   const Usage& work = symptoms.workload.work;
   if (uses_wgmma(symptoms)) {
-    if (work[kShared] < 1.05 * work[kTensor] / kTensorCoresInSm) return std::nullopt;
+    // A wide wgmma reads its operands in no more time than it takes to multiply them.
+    constexpr double kAsFast = 1.05;
+    if (work[kShared] < kAsFast * work[kTensor] / kTensorCoresInSm) return std::nullopt;
     return Cause{place + " reads its operands again for each narrow product",
                  "make each wgmma wider, up to 256 columns, and let two warpgroups share each tile "
                  "of B.",
@@ -90,11 +173,11 @@ MaybeCause small_warp_tiles(const Symptoms& symptoms) {
                  }};
   }
   // A warp that has 64×64 results loads one wavefront for each product of 16×8×16.
-  const TensorWork product{.multiply_adds = 16 * 8 * 16, .has_float_sums = true};
-  const double least = work[kTensor] / tensor_core_cycles(symptoms.gpu, product);
-  const double loaded = static_cast<double>(total(symptoms.launch, Operation::kSharedLoad).needed) /
-                        symptoms.workload.blocks;
-  if (loaded < 1.25 * least) return std::nullopt;
+  constexpr double kNearlyLeast = 1.25;
+  const double least = products_in_block(symptoms);
+  const double loaded =
+      for_each_block(symptoms, total(symptoms.launch, Operation::kSharedLoad).needed);
+  if (loaded < kNearlyLeast * least) return std::nullopt;
   return Cause{place + " uses each fragment that is loaded for only a few products",
                "give each warp more of the result, up to 64×64, and use each fragment for a whole "
                "row or column of it.",
@@ -106,21 +189,24 @@ Cause small_block_tiles(const Symptoms& symptoms, const std::string& place) {
     return {place + " fetches each fragment anew",
             "load tiles into shared memory, and give each warp several fragments of the result.",
             [](Workload& workload) {
-              workload.scale({kL1, kL2}, 0.25);
-              workload.shorten_waits(0.25);
+              constexpr double kKept = 0.25;  // With 4×4 fragments, each one serves four products.
+              workload.scale({kL1, kL2}, kKept);
+              workload.shorten_waits(kKept);
             }};
   }
   const Usage& work = symptoms.workload.work;
   if (work[kQueuedL2] == 0) {
     if (const MaybeCause cause = exposed_copies(symptoms)) return *cause;
   }
-  return {place + " fetches tiles that each serve only a few products",
-          uses_wgmma(symptoms)
-              ? "double the block's tile of the result, up to 128×256. Beyond that, let the blocks "
-                "of a cluster share their tiles by multicast."
-              : "double the block's tile of the result, up to 128×256.",
+  constexpr double kKept = 0.75;  // When one side of a square doubles, its operand serves twice.
+  const bool is_largest = side_of_block_tile(symptoms) > 0.9 * kLargestSide;
+  if (is_largest && !uses_wgmma(symptoms)) return busy_tensor_cores(symptoms);
+  return {place + (is_largest ? " fetches tiles that other blocks fetch too"
+                              : " fetches tiles that each serve only a few products"),
+          is_largest ? "let the two blocks of a cluster share their tiles by multicast."
+                     : "double the block's tile of the result, up to 128×256.",
           [](Workload& workload) {
-            workload.scale({kL1, kL2, kQueuedL2, kQueuedL2Link}, 0.75);
+            workload.scale({kL1, kL2, kQueuedL2, kQueuedL2Link}, kKept);
           }};
 }
 
@@ -137,16 +223,18 @@ Cause busy_tensor_cores(const Symptoms& symptoms) {
     Cause cause{fmt::format("{} uses mma, which gets only {:.0f}% of the tensor cores' peak on {}",
                             place_of_products(symptoms), 100 * gpu.mma_share, gpu.title),
                 "use wgmma, which reads its operands straight from shared memory, and let TMA copy "
-                "the tiles."};
+                "the tiles. Give a block 128×256 results."};
     // Until the tiles are pipelined, that would be too large a step to promise a time for.
-    if (now.work[kQueuedL2] > 0 || busy_share(symptoms) > 0.7)
-      cause.remove = [&](Workload& workload) { switch_to_wgmma(gpu, workload); };
+    constexpr double kWellFed = 0.7;
+    if (now.work[kQueuedL2] > 0 || busy_share(symptoms) > kWellFed)
+      cause.remove = [&](Workload& workload) { switch_to_wgmma(symptoms, workload); };
     return cause;
   }
   const std::string busy = fmt::format("{} keeps the tensor cores busy {:.0f}% of the time",
                                        place_of_products(symptoms), 100 * busy_share(symptoms));
   const double multiplying = now.resident * now.work[kTensor] / kTensorCoresInSm;
-  if (!uses_wgmma(symptoms) || now.life < 1.2 * multiplying)
+  constexpr double kLongerLife = 1.2;  // Starting and ending a block cost nearly so much.
+  if (!uses_wgmma(symptoms) || now.life < kLongerLife * multiplying)
     return {busy, "little is left but a narrower format, or less arithmetic."};
 
   const double storing = now.work[kL2] - now.work[kQueuedL2];

@@ -38,6 +38,7 @@ std::string occupancy_cell(const LaunchCounters& launch) {
 }
 
 std::vector<std::string> things_to_try(const Estimate& estimate) {
+  if (estimate.advice.empty()) return {"nothing here, since this kernel is given."};
   if (estimate.remedies.empty()) return {estimate.advice};
   std::vector<std::string> things;
   things.reserve(estimate.remedies.size());
