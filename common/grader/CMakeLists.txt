@@ -45,7 +45,7 @@ course_library(course_examination cpu/cache_model.cpp efficiency.cpp examination
                own_work.cpp placement.cpp plugin.cpp signature.cpp sizes.cpp timing.cpp trials.cpp ${rules}
                LINK course_grading course_harness ${CMAKE_DL_LIBS})
 target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
-course_library(course_grader kernel_compiler.cpp LINK course_examination)
+course_library(course_grader advice.cpp kernel_compiler.cpp LINK course_examination)
 course_program(course-examiner examiner.cpp picture.cpp LINK course_grader course_results course_pictures)
 course_lend(course_support course_harness)
 course_cold(course_catalogue course_commands course_grading course_examination course_grader)
@@ -73,7 +73,21 @@ set(SANITIZED -O1 -gdwarf-4 -fno-inline -fsanitize=address)
 set(COUNTED -O0 -fsanitize=kernel-address ${calls_at_each_access})
 foreach(build FAST SANITIZED COUNTED)
   string(JOIN " " flags ${cpu_flags} ${${build}})
-  target_compile_definitions(course_examination PRIVATE COURSE_${build}_CPU_FLAGS="${flags}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/precompiled/${build}")
+  target_compile_definitions(course_examination PRIVATE COURSE_${build}_CPU_FLAGS="${flags}"
+                                                        COURSE_${build}_PRELUDE="${folder}")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # The prelude takes longer to compile than most answers.
+    file(MAKE_DIRECTORY "${folder}/common/grader/cpu")
+    set(prelude "${folder}/common/grader/cpu/prelude.hpp.gch")
+    add_custom_command(
+      OUTPUT "${prelude}"
+      COMMAND "${CMAKE_CXX_COMPILER}" ${cpu_flags} ${${build}} -w -x c++-header
+              "${CMAKE_CURRENT_SOURCE_DIR}/cpu/prelude.hpp" -o "${prelude}"
+      DEPENDS cpu/prelude.hpp
+      COMMENT "Precompiling the prelude of CPU answers (${build})"
+      VERBATIM)
+    target_sources(course_examination PRIVATE "${prelude}")
+  endif()
 endforeach()
 
 # A chapter without kernels adds its kinds to this one too.

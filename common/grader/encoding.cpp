@@ -43,7 +43,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, description, source, seed, picture_i
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, complaint, error, likely_causes, details)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Budget::Reading, met, text, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder::Rung, name, ms, note)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, condition, is_measured, ms, rungs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder::MissedBudget, medal, reading, advice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, condition, is_measured, ms, rungs, missed_budgets)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, size, variant, function, arguments, shifted_input,
                                    is_output_shifted)
@@ -53,7 +54,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingsAt, place, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LargeSizes, largest, timed, long_sides, timed_cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetResult, part, place, readings, with_one_block, profile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EstimateResult, function, ms, is_least, worked_ms, launches,
-                                   explanation)
+                                   own_launches, explanation, overall_advice, advised_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeResult, place, device, ms, worked_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, build, unmet_need, device, small_sizes,
                                    has_begun_large_sizes, large_sizes, wrong, findings, budgets,

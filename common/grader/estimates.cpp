@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "common/device/check.hpp"
+#include "common/grader/advice.hpp"
 #include "common/grader/ladder.hpp"
 #include "common/grader/limits.hpp"
 #include "common/grader/trials.hpp"
@@ -50,6 +51,17 @@ Step on_random_inputs(Step step) {
   return step;
 }
 
+// An estimated launch leaves no results, so a later one finds zeros in their place. That matters
+// only if its addresses or branches depend on them. This gives how many launches come before the
+// last of that kind.
+std::size_t launches_whose_results_matter(const sim::Report& report) {
+  for (std::size_t before = report.launches.size(); before-- > 0;) {
+    const std::optional<sim::Estimate>& estimate = report.launches[before].estimate;
+    if (!estimate || estimate->depends_on_data) return before;
+  }
+  return 0;
+}
+
 class Estimator {
  public:
   Estimator(const Exercise& exercise, const Kind& kind, const Request& request)
@@ -65,8 +77,42 @@ class Estimator {
 
   sim::Report estimate(const Step& step) const {
     const RunLimits limits(kSecondsForOne, problem_.extents(size_).bytes());
-    return rehearse(exercise_.is_challenge() ? on_random_inputs(step) : step, problem_, size_,
-                    {.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu_});
+    sim::Recording::Options options{.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu_};
+    if (!exercise_.is_challenge()) return rehearse(step, problem_, size_, options);
+    // With the right data, a launch may turn out to depend on data that it did not touch before.
+    for (;;) {
+      sim::Report report = rehearse(on_random_inputs(step), problem_, size_, options);
+      const std::size_t needed = launches_whose_results_matter(report);
+      if (needed <= options.launches_to_run) return report;
+      options.launches_to_run = needed;
+    }
+  }
+
+  // Given kernels lose their advice in the report too, since a web page may show it.
+  EstimateResult summarise(sim::Report& report, const Request& request) const {
+    EstimateResult result;
+    if (const std::optional<std::string> cause = why_there_is_no_estimate(report)) {
+      result.explanation = *cause;
+      return result;
+    }
+    const sim::Report own = keep_advice_for_learner(report, exercise_, request.source);
+    const sim::LaunchCounters& shown = *sim::slowest(own.launches.empty() ? report : own);
+    const bool wants_profile = request.profile && !request.size.empty();
+    result.ms = report.estimated_ms();
+    result.is_least = std::ranges::any_of(report.launches, [](const sim::LaunchCounters& launch) {
+      return launch.estimate->is_least;
+    });
+    result.launches = report.launches.size();
+    result.own_launches = own.launches.size();
+    result.explanation = describe_estimate(shown) + (wants_profile ? profile(shown) : "");
+    // Other exercises prescribe their method. At another size, ragged tiles may be most of the
+    // work.
+    if (!exercise_.is_challenge() || !request.size.empty() || result.is_least) return result;
+    if (const std::optional<OverallAdvice> advice = advise_overall(report, problem_, size_)) {
+      result.overall_advice = advice->text;
+      result.advised_ms = advice->ms;
+    }
+    return result;
   }
 
   // The time of each part of a worked answer. `make` is called only if no earlier check has kept
@@ -100,8 +146,11 @@ class Estimator {
     });
   }
 
-  Ladder ladder(double ms, const std::string& condition) const {
-    Ladder ladder{.condition = condition, .ms = ms};
+  Ladder ladder(const sim::Report& report) const {
+    const std::uint64_t outputs = problem_.extents(size_).output.count;
+    Ladder ladder{.condition = place(),
+                  .ms = report.estimated_ms(),
+                  .missed_budgets = missed_medal_budgets(exercise_, report, outputs)};
     for (const std::filesystem::path& file : exercise_.worked_steps) {
       for (const double time : of_worked(file)) {
         if (time > 0)
@@ -127,21 +176,6 @@ class Estimator {
   const sim::Gpu& gpu_;
 };
 
-EstimateResult summarise(const sim::Report& report, bool wants_profile) {
-  EstimateResult result;
-  if (const std::optional<std::string> cause = why_there_is_no_estimate(report)) {
-    result.explanation = *cause;
-    return result;
-  }
-  const sim::LaunchCounters& slowest = *sim::slowest(report);
-  result.ms = report.estimated_ms();
-  result.is_least = std::ranges::any_of(
-      report.launches, [](const sim::LaunchCounters& launch) { return launch.estimate->is_least; });
-  result.launches = report.launches.size();
-  result.explanation = describe_estimate(slowest) + (wants_profile ? profile(slowest) : "");
-  return result;
-}
-
 }  // namespace
 
 sim::Report add_estimates(const Task& task, const std::vector<Step>& steps) {
@@ -166,9 +200,9 @@ sim::Report add_estimates(const Task& task, const std::vector<Step>& steps) {
 
   sim::Report all;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const sim::Report report = estimator.estimate(steps[i]);
+    sim::Report report = estimator.estimate(steps[i]);
     if (is_the_worked) worked.push_back(report.estimated_ms());
-    EstimateResult result = summarise(report, request.profile && !request.size.empty());
+    EstimateResult result = estimator.summarise(report, request);
     if (steps.size() > 1) result.function = steps[i].name;
     if (i < worked.size()) result.worked_ms = worked[i];
     results.estimates.push_back(result);
@@ -180,8 +214,7 @@ sim::Report add_estimates(const Task& task, const std::vector<Step>& steps) {
 
   // A time that is only a lower bound has no place on a ladder.
   const EstimateResult& only = results.estimates.front();
-  if (exercise.is_challenge() && only.ms && !only.is_least)
-    results.ladder = estimator.ladder(*only.ms, results.estimated_for);
+  if (exercise.is_challenge() && only.ms && !only.is_least) results.ladder = estimator.ladder(all);
   return all;
 }
 

@@ -56,6 +56,20 @@ std::optional<double> read_time(const std::string& text) {
   return *number / unit->second;
 }
 
+// At the timed size there are only those counters that the estimate's sample of blocks gives.
+Budget read_medal_budget(const std::string& text) {
+  const std::vector<std::string> sampled = {
+      "load_efficiency", "store_efficiency", "bytes_per_output",     "stored_per_output",
+      "bytes_per_load",  "shared_loads",     "load_conflict_degree", "conflict_degree",
+      "launches",        "occupancy",        "idle_lanes",           "local_bytes"};
+  Budget budget(text);
+  if (std::ranges::count(sampled, budget.counter()) == 0) {
+    throw InputError(fmt::format("a medal cannot have a budget for '{}'; choose from {}",
+                                 budget.counter(), join(sampled, ", ")));
+  }
+  return budget;
+}
+
 // "silver: tiled, padded" or "silver: 3.5 ms"
 Exercise::Medal read_medal(const std::string& text, const Exercise& exercise) {
   const std::vector<std::string> halves = split(text, ':');
@@ -133,6 +147,9 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
     exercise.worked_steps.push_back(as_path());
   } else if (key == "medal") {
     exercise.medals.push_back(read_medal(value, exercise));
+  } else if (key == "medal_budget") {
+    if (exercise.medals.empty()) throw InputError("this budget is for no medal; put it after one");
+    exercise.medals.back().budgets.push_back(read_medal_budget(value));
   } else if (key == "points") {
     exercise.points = read_points(value);
   } else {

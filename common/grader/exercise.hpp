@@ -26,6 +26,7 @@ struct Exercise {
     std::string name;
     std::string slower = {}, faster = {};
     std::optional<double> ms = {};
+    std::vector<Budget> budgets = {};  // It needs these too. They are read at the timed size.
   };
 
   std::string name, title;

@@ -96,7 +96,11 @@ Grade grade_with_gpu(const std::filesystem::path& gpu_examiner, const Exercise& 
   for (const Mark& mark : gpus_marks(request, on_gpu)) grade.marks.push_back(mark);
   if (grade.printed.empty()) grade.printed = on_gpu.printed;
   // Times that are given as numbers mean an estimate for an H100, whatever GPU the learner has.
-  if (on_gpu.results.ladder && !exercise.has_medal_times()) grade.ladder = on_gpu.results.ladder;
+  if (on_gpu.results.ladder && !exercise.has_medal_times()) {
+    Ladder measured = *on_gpu.results.ladder;  // Only the simulator has counters for the budgets.
+    if (grade.ladder) measured.missed_budgets = grade.ladder->missed_budgets;
+    grade.ladder = measured;
+  }
   add_medal(exercise, request,
             on_gpu.results.is_right_at_timed_size() || grade.results.is_right_at_timed_size(),
             grade);

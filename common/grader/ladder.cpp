@@ -38,7 +38,37 @@ std::vector<Ladder::Rung> medal_lines(const Ladder& ladder, const Exercise& exer
   return lines;
 }
 
+// What the lowest medal that has not been earned still needs. It is empty after the highest.
+std::string way_to_next_medal(const Ladder& ladder, const std::vector<Ladder::Rung>& lines) {
+  for (const Ladder::Rung& line : lines) {
+    std::string text;
+    if (line.ms < rounded(ladder, ladder.ms))
+      text = fmt::format("For {}, bring it down to {} ms.\n", line.name,
+                         exact_digits(ladder, line.ms));
+    for (const Ladder::MissedBudget& missed : ladder.missed_budgets) {
+      if (missed.medal != line.name) continue;
+      text += fmt::format("For {}, it must also meet a budget.\n  {}, missed.\n{}\n", line.name,
+                          missed.reading, wrap("  " + missed.advice, "  "));
+    }
+    if (!text.empty()) return text;
+  }
+  return "";
+}
+
 }  // namespace
+
+std::vector<Ladder::MissedBudget> missed_medal_budgets(const Exercise& exercise,
+                                                       const sim::Report& report,
+                                                       std::uint64_t outputs) {
+  std::vector<Ladder::MissedBudget> missed;
+  for (const Exercise::Medal& medal : exercise.medals) {
+    for (const Budget& budget : medal.budgets) {
+      const Budget::Reading reading = budget.read(report, outputs);
+      if (!reading.met) missed.push_back({medal.name, reading.text, budget.advice()});
+    }
+  }
+  return missed;
+}
 
 // Times that are given as numbers mean an estimate for an H100.
 bool is_for_a_medal(const Exercise& exercise, const Request& request) {
@@ -49,6 +79,7 @@ bool is_for_a_medal(const Exercise& exercise, const Request& request) {
 std::string Ladder::medal(const Exercise& exercise) const {
   std::string earned;
   for (const Rung& line : medal_lines(*this, exercise)) {
+    if (std::ranges::count(missed_budgets, line.name, &MissedBudget::medal) > 0) break;
     if (rounded(*this, ms) <= line.ms) earned = line.name;
   }
   return earned;
@@ -76,12 +107,7 @@ std::string Ladder::to_text(const Exercise& exercise,
     table.rows.push_back(
         {row.name, exact_digits(*this, row.ms), std::string(row.has_bar ? bar : 0, '#'), row.note});
   }
-  const auto next =
-      std::ranges::find_if(lines, [&](const Rung& line) { return line.ms < rounded(*this, ms); });
-  return table.to_text() + (next == lines.end()
-                                ? ""
-                                : fmt::format("For {}, bring it down to {} ms.\n", next->name,
-                                              exact_digits(*this, next->ms)));
+  return table.to_text() + way_to_next_medal(*this, lines);
 }
 
 }  // namespace course

@@ -70,8 +70,11 @@ struct EstimateResult {
   std::optional<double> ms = {};  // None if a launch could not be estimated.
   bool is_least = false;          // Whether the time is only a lower bound.
   std::optional<double> worked_ms = {};
-  std::size_t launches = 0;
-  std::string explanation = {};  // The simulator's: of the slowest launch, or why there is no time.
+  std::size_t launches = 0, own_launches = 0;  // The second leaves out those of given kernels.
+  // The simulator's: of the learner's slowest launch, or why there is no time.
+  std::string explanation = {};
+  std::string overall_advice = {};        // For a challenge's answer as a whole, if there is any.
+  std::optional<double> advised_ms = {};  // What that advice would give.
 };
 
 struct TimeResult {

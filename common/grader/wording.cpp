@@ -154,8 +154,17 @@ Mark estimate_mark(const Exercise& exercise, const EstimateResult& estimate,
                       ? "The worked answer: " + sim::about(*estimate.worked_ms) + ".\n"
                       : "The worked answer does not build for the simulator.\n";
   }
-  if (estimate.launches > 1)
-    mark.detail += fmt::format("Of its {} launches, most time goes to:\n", estimate.launches);
+  if (!estimate.overall_advice.empty()) {
+    const std::string promise =
+        estimate.advised_ms ? " That would give " + sim::about(*estimate.advised_ms) + "." : "";
+    mark.detail += wrap("Try this first. " + estimate.overall_advice + promise, "") + '\n';
+  }
+  if (estimate.launches > 1) {
+    const bool has_given = estimate.own_launches > 0 && estimate.own_launches < estimate.launches;
+    mark.detail +=
+        fmt::format("Of its {} launches, {}:\n", estimate.launches,
+                    has_given ? "this is the slowest that you wrote" : "most time goes to");
+  }
   mark.detail += estimate.explanation;
   return mark;
 }

@@ -67,3 +67,47 @@ TEST_CASE_FIXTURE(Tuner, "loads that the compiler keeps in registers do not coun
   CHECK(hand_in("register_tile", direct).status == 0);
   CHECK(cell("shared_loads_per_output") == "1");
 }
+
+TEST_CASE(
+    "a challenge's second kernel gets the first one's results, and a medal may have a budget") {
+  const TemporaryFolder own;
+  std::filesystem::create_directories(own / "10_own");
+  const auto set_medals = [&](const std::string& lines) {
+    write_file(own / "10_own/1_fast.ini",
+               "title = Fast\nproblem = transpose\nfunction = turn\nsize = 512\n" + lines);
+  };
+  write_file(own / "10_own/1_fast.cu", "");
+  write_file(own / "answer.cu", R"(
+__global__ void prepare(const int* in, int* copy, int* out, int count) {
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  if (i < count) copy[i] = in[i], out[i] = 0;
+}
+__global__ void skip_zeros(const int* copy, int* out, int rows, int cols) {
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  if (i < rows * cols && copy[i] != 0) out[i % cols * rows + i / cols] = copy[i];
+}
+void turn(const float* in, float* out, int rows, int cols) {
+  int* copy;
+  cudaMalloc(&copy, 4 * rows * cols);
+  prepare<<<(rows * cols + 255) / 256, 256>>>((const int*)in, copy, (int*)out, rows * cols);
+  skip_zeros<<<(rows * cols + 255) / 256, 256>>>(copy, (int*)out, rows, cols);
+  cudaFree(copy);
+})");
+
+  // On zeros it would move 16 bytes for each output, and meet the budget.
+  set_medals(
+      "medal = silver: 2 ms\nmedal = gold: 1 ms\nmedal_budget = bytes_per_output <= 20: "
+      "Coalesce.\n");
+  const Finished grade = run("course-exercises", {"check", "10", "fast", "--quick", "--exercises",
+                                                  own.path(), "--file", own / "answer.cu"});
+  CHECK(contains(grade.output, "is worth silver"));
+  CHECK(contains(grade.output, "For gold, it must also meet a budget."));
+  CHECK(contains(grade.output, "(budget: at most 20), missed."));
+  CHECK(contains(grade.output, "Coalesce."));
+
+  const Command list = {"list", "--exercises", own.path()};
+  set_medals("medal_budget = launches <= 1: Fuse.\n");
+  check_refusal(run("course-help", list), "this budget is for no medal");
+  set_medals("medal = gold: 1 ms\nmedal_budget = parallelism >= 9: Share.\n");
+  check_refusal(run("course-help", list), "cannot have a budget for 'parallelism'");
+}
