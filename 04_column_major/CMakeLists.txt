@@ -12,6 +12,7 @@ endif()
 
 if(COURSE_BACKEND STREQUAL "sim")
   add_dependencies(04_column_major_tests course-exec) # It builds the lessons' mistakes.
+  course_add_sources(04_column_major_tests NO_DEBUG_PTX tests/answers.cu)
 endif()
 
 # Netlib's tester is a Fortran program that calls sgemm_. This library, preloaded, answers it.

@@ -8,3 +8,7 @@ if(COURSE_TESTS)
   course_library(method_tests shared/method_tests.cpp LINK course_testing operation::convolution)
   course_cold(method_tests)
 endif()
+
+if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "sim")
+  course_add_sources(06_im2col_conv_tests NO_DEBUG_PTX tests/answers.cu)
+endif()

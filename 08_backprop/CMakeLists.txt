@@ -10,3 +10,7 @@ course_library(my_kernels NO_DEBUG_PTX mine/kernels.cpp mine/network.cu mine/tra
 if(COURSE_BACKEND STREQUAL "sim")
   course_lend(course_simulator TO 08_backprop)
 endif()
+
+if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "sim")
+  course_add_sources(08_backprop_tests NO_DEBUG_PTX tests/answers.cu)
+endif()

@@ -19,3 +19,12 @@ TEST_CASE("a medal needs the right result at the timed size") {
   check_mistake(lazy, "NO   at size cv9 ");
   CHECK_FALSE(contains(lazy.output, "\n  medal "));
 }
+
+TEST_CASE("the advice is for the learner's kernel, though the given one takes longer") {
+  if (!kSimulated) return skip("the sim build grades");
+  const Finished grade =
+      grade_edited("06_im2col_conv", "lower", "exercises/solutions/lower.cu", {});
+  CHECK(contains(grade.output, "Of its 2 launches, this is the slowest that you wrote:"));
+  CHECK(contains(grade.output, "lower<<<"));
+  CHECK_FALSE(contains(grade.output, "multiply<<<"));
+}
