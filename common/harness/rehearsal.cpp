@@ -24,6 +24,7 @@ sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shap
     sim::Recording recording(options);
     step.call(x);
     cudaGetLastError();
+    recording.finish();
     std::erase_if(recording.report.findings, [](const sim::Finding& finding) {
       return finding.fault != sim::Fault::kIllegalLaunch;
     });
@@ -35,11 +36,13 @@ sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shap
 
 sim::Report estimate_step(const Step& step, const Problem& problem, const Shape& shape,
                           const sim::Gpu& gpu) {
-  if (step.where != kGpu || step.own_timing || obstacle(problem, shape, step)) return {};
+  if (!step.uses_gpu() || step.own_timing || obstacle(problem, shape, step)) return {};
   const Progress progress("estimating " + step.name);
   try {
-    sim::Report report =
-        rehearse(step, problem, shape, {.mode = sim::Recording::kOnlyEstimate, .gpu = &gpu});
+    sim::Report report = rehearse(step, problem, shape,
+                                  {.mode = sim::Recording::kOnlyEstimate,
+                                   .gpu = &gpu,
+                                   .times_program = step.where == kGpuFromHost});
     if (!report.has_errors()) return report;
   } catch (const CudaError&) {  // This machine has no room for the arrays.
   }

@@ -11,7 +11,8 @@ namespace course {
 sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shape,
                      const sim::Recording::Options& options);
 
-// Empty for a step that is more than its kernels, or that cannot take the size.
+// The report of a step that does its own copying has an estimate of the whole program too. It is
+// empty for a step that runs on the CPU, that times itself, or that cannot take the size.
 sim::Report estimate_step(const Step& step, const Problem& problem, const Shape& shape,
                           const sim::Gpu& gpu);
 

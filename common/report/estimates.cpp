@@ -20,13 +20,13 @@ void print_estimates(const std::string& title, const Problem& problem, const Sha
   for (const auto& [step, report] : steps) {
     Table::Row row(table.header.size());
     if (const sim::LaunchCounters* launch = slowest(report)) {
-      const double ms = report.estimated_ms(),
+      const double ms = whole_ms(report),
                    rate = std::stod(sim::two_digits(problem.work(size) / ms / 1e6));
       row[1] = fmt::format("{}{} ms", launch->estimate->is_least ? ">" : "", sim::two_digits(ms));
       row[2] =
           fmt::format("{} {}", rate < 100 ? sim::two_digits(rate) : with_commas(std::llround(rate)),
                       problem.rate_unit());
-      row[3] = to_string(launch->estimate->floors.front().limiter);
+      row[3] = limiter_of(report);
       row[4] = occupancy_cell(*launch);
       for (const std::string& doubt : launch->estimate->doubts) doubts[doubt].push_back(step->name);
     }

@@ -93,11 +93,10 @@ class Run {
       steps.push_back({step, outcome.failed() || outcome.skipped
                                  ? sim::Report{}
                                  : estimate_step(*step, problem, size, gpu)});
-      const sim::LaunchCounters* launch = slowest(steps.back().report);
-      if (!launch) continue;
-      records[i].estimated_ms = sim::two_digits(steps.back().report.estimated_ms());
+      if (!slowest(steps.back().report)) continue;
+      records[i].estimated_ms = sim::two_digits(whole_ms(steps.back().report));
       records[i].estimated_for = fmt::format("{} {}", problem.name_of(size), on_gpu(gpu));
-      records[i].limiter = to_string(launch->estimate->floors.front().limiter);
+      records[i].limiter = limiter_of(steps.back().report);
     }
     const auto uses_gpu = [](const Result& result) { return result.step->uses_gpu(); };
     if (options_.brief || std::ranges::none_of(results, uses_gpu)) return;
@@ -112,6 +111,7 @@ class Run {
       }
       if (options_.profile && slowest(report))
         fmt::print("\n{}", describe_estimate(*slowest(report)));
+      if (options_.profile && report.program) fmt::print("\n{}", describe_program(report));
     }
   }
 

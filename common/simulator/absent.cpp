@@ -30,6 +30,7 @@ namespace course::sim {
 
 Recording::Recording(Options options) : options(std::move(options)) {}
 Recording::~Recording() = default;
+void Recording::finish() {}
 
 std::vector<Allocation> live_allocations() { return {}; }
 

@@ -12,9 +12,11 @@
 // these too.
 #include "common/simulator/gpus/chosen_gpu.hpp"
 #include "common/simulator/gpus/gpus.hpp"
+#include "common/simulator/gpus/rates.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"
+#include "common/simulator/report/program_text.hpp"
 #include "common/simulator/report/text.hpp"
 
 // For the grader, which builds kernels while it runs.

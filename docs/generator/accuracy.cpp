@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "common/device/check.hpp"
@@ -21,27 +22,36 @@
 namespace course::docs {
 namespace {
 
+std::string output_of_run(const Command& command) {
+  const Finished finished = capture_program(command);
+  if (finished.status != 0) throw InputError(trim(finished.output));
+  return finished.output;
+}
+
 std::string run_for_csv(Command command) {
   const TemporaryFolder folder;
   command.insert(command.end(), {"--csv", folder / "rows.csv"});
-  const Finished finished = capture_program(command);
-  if (finished.status != 0) throw InputError(trim(finished.output));
+  output_of_run(command);
   return read_file(folder / "rows.csv");
 }
 
 // The tests and the docs need the same estimates, which take minutes in all. They depend on the
 // program, on the simulator's library, and on the source that the program is given, if any.
-Table csv_of(const Command& command, const std::filesystem::path& source = {}) {
+std::string remembered(const Command& command, const std::filesystem::path& source,
+                       const std::function<std::string()>& run) {
   if constexpr (kSimulated) {
     std::set<std::filesystem::path> files = {
         command.front(), own_folder() / "../toolkit/lib64/libcourse_runtime.so"};
     if (!source.empty()) add_with_headers(source, {course_folder()}, files);
     std::string inputs;
     for (const std::filesystem::path& file : files) inputs += fingerprint(read_file(file));
-    return Table::from_csv(
-        sim::cached(join(command, " "), inputs, [&] { return run_for_csv(command); }));
+    return sim::cached(join(command, " "), inputs, run);
   }
-  return Table::from_csv(run_for_csv(command));
+  return run();
+}
+
+Table csv_of(const Command& command, const std::filesystem::path& source = {}) {
+  return Table::from_csv(remembered(command, source, [&] { return run_for_csv(command); }));
 }
 
 std::string program(const std::string& name) { return own_folder().parent_path() / "bin" / name; }
@@ -114,6 +124,24 @@ std::vector<Trial> trials_of_chapter(const std::string& chapter, const std::stri
     }
   }
   return trials;
+}
+
+std::vector<WholeProgram> whole_programs() {
+  const std::string stem = course_folder() / "docs/calibration/programs";
+  const Command command{program("course-sim"), stem + ".cu", "--gpu", "h200", "--estimate"};
+  const std::string output =
+      remembered(command, stem + ".cu", [&] { return output_of_run(command); });
+  const Table measured = Table::from_csv(read_file(stem + ".csv"));
+  std::vector<WholeProgram> programs;
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    const std::string &name = measured.cell(i, "program"), label = "program " + name + ": ";
+    const std::size_t at = output.find(label);
+    if (at == std::string::npos) throw InputError("programs.cu has changed; measure it again");
+    programs.push_back({name,
+                        {name.substr(0, name.find('_')), std::stod(measured.cell(i, "h200_ms")),
+                         std::stod(output.substr(at + label.size()))}});
+  }
+  return programs;
 }
 
 std::string plot_trials(const std::vector<Trial>& held_out, const std::vector<Trial>& steps) {

@@ -35,6 +35,13 @@ struct Calibration {
 std::vector<Trial> trials_of_chapter(const std::string& chapter,
                                      const std::string& only_table = "");
 
+// The programs of docs/calibration/programs.cu, whose CUDA events read the estimated timeline.
+struct WholeProgram {
+  std::string name;
+  Trial trial;
+};
+std::vector<WholeProgram> whole_programs();
+
 std::string plot_trials(const std::vector<Trial>& held_out, const std::vector<Trial>& steps);
 
 }  // namespace course::docs

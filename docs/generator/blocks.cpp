@@ -235,6 +235,24 @@ std::string estimates(Page& page, const Words& words) {
   return fmt::format("{}\n![Estimated against measured time]({})\n", table.to_markdown(), words[0]);
 }
 
+std::string programs(Page& /*page*/, const Words& /*words*/) {
+  Table table{{"program", "measured ms", "estimated ms", "estimate over measured"}};
+  std::vector<Trial> trials;
+  for (const auto& [name, trial] : whole_programs()) {
+    table.rows.push_back({'`' + name + '`', three_digits(trial.measured),
+                          three_digits(trial.estimated),
+                          fmt::format("{:.2f}", trial.estimated / trial.measured)});
+    trials.push_back(trial);
+  }
+  const Accuracy accuracy = accuracy_of(trials);
+  return fmt::format(
+      "Of the {} programs, {:.0f}% are within 2×, and the median error is {:.0f}%. {} of {} pairs "
+      "are in "
+      "the right order.\n\n<details><summary>Each program</summary>\n\n{}\n</details>\n",
+      trials.size(), 100 * accuracy.within_two, 100 * accuracy.median_error,
+      accuracy.pairs_in_order, accuracy.pairs, table.to_markdown());
+}
+
 std::string drawing(Page& page, const Words& words) {
   const TemporaryFolder folder;
   Words command(words.begin() + 2, words.end());

@@ -25,6 +25,7 @@ std::string report(Page& page, const Words& words);
 std::string output(Page& page, const Words& words);
 std::string excerpt(Page& page, const Words& words);
 std::string estimates(Page& page, const Words& words);
+std::string programs(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
 
 // Turns the words after `./course` into the program that the launcher would start, and runs it.

@@ -30,13 +30,14 @@ struct Directive {
 };
 
 const std::map<std::string, Directive> kDirectives = {
-    {"listing", {listing}},       {"results", {results}},
-    {"by-size", {by_size}},       {"plot", {plot}},
-    {"errors", {errors}},         {"layers", {layers}},
-    {"scatter", {scatter}},       {"ladder", {ladder}},
-    {"exercises", {exercises}},   {"output", {output, true}},
-    {"drawing", {drawing, true}}, {"estimates", {estimates, true}},
-    {"excerpt", {excerpt, true}}, {"report", {report}},
+    {"listing", {listing}},         {"results", {results}},
+    {"by-size", {by_size}},         {"plot", {plot}},
+    {"errors", {errors}},           {"layers", {layers}},
+    {"scatter", {scatter}},         {"ladder", {ladder}},
+    {"exercises", {exercises}},     {"output", {output, true}},
+    {"drawing", {drawing, true}},   {"estimates", {estimates, true}},
+    {"excerpt", {excerpt, true}},   {"report", {report}},
+    {"programs", {programs, true}},
 };
 
 std::string generate(Page& page, bool run) {

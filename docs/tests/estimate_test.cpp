@@ -67,3 +67,17 @@ TEST_CASE("launches that find data in L2 get the H100's times") {
   CHECK(error <= 0.1);
   CHECK(error < accuracy_of(warm.trials("cold_ms")).median_error);
 }
+
+TEST_CASE("whole programs get the H200's times to within a factor of two, and in the right order") {
+  if (!has_nvcc_13_0()) return;
+  std::vector<Trial> trials;
+  for (const WholeProgram& program : whole_programs()) {
+    CAPTURE(program.name);
+    CHECK(std::abs(std::log2(program.trial.estimated / program.trial.measured)) <= 1);
+    trials.push_back(program.trial);
+  }
+  const Accuracy accuracy = accuracy_of(trials);
+  CHECK(accuracy.median_error <= 0.2);
+  CHECK(accuracy.pairs >= 15);
+  CHECK(accuracy.pairs_in_order == accuracy.pairs);
+}

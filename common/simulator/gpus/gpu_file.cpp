@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "common/simulator/gpus/host_rates.hpp"
 #include "common/support/error.hpp"
 #include "common/support/text.hpp"
 
@@ -125,9 +126,18 @@ Gpu read_gpu_file(std::string_view name, std::string_view text) {
   gpu.mma_share = keys.decimal("mma_share", gpu.mma_share, 1);
   gpu.wavefronts = keys.decimal("wavefronts", gpu.wavefronts);
   gpu.request_cycles = keys.decimal("request_cycles", gpu.request_cycles);
+
+  // A file without these keys gets the bus that cards of its age have: PCIe 3, 4 or 5, with 16
+  // lanes.
+  const double usual_bus = gpu.architecture < 80 ? 12 : gpu.architecture < 90 ? 25 : 50;
+  gpu.pinned_gigabytes = keys.decimal("pinned_gigabytes", usual_bus);
+  gpu.pageable_gigabytes =
+      keys.decimal("pageable_gigabytes", std::min(gpu.pinned_gigabytes, kUsualPageableGigabytes));
+  gpu.fault_gigabytes =
+      keys.decimal("fault_gigabytes", std::min(gpu.pinned_gigabytes / 2, kUsualFaultGigabytes));
+  gpu.launch_microseconds = keys.decimal("launch_microseconds", kUsualLaunchMicroseconds);
   keys.require_all_taken();
 
-  constexpr int kArchitectures[] = {75, 80, 86, 87, 89, 90};
   if (std::ranges::count(kArchitectures, gpu.architecture) == 0) {
     throw InputError(fmt::format("{}: the simulator knows the architectures {}, and not {}", name,
                                  fmt::join(kArchitectures, ", "), gpu.architecture));

@@ -9,6 +9,9 @@
 
 namespace course::sim {
 
+// The simulator knows the code of these compute capabilities.
+inline constexpr int kArchitectures[] = {75, 80, 86, 87, 89, 90};
+
 struct Gpu {
   std::string_view name, title;  // "h100", "an H100"
   bool validated = false;        // Whether estimates have been held against such a GPU's times.
@@ -30,6 +33,11 @@ struct Gpu {
   double mma_share = 0.95;    // Of those rates, which mma can reach. Only wgmma reaches all.
   double wavefronts = 1;      // In a cycle.
   double request_cycles = 1;  // The least that a load or a store takes.
+
+  // These depend on the host and its bus too. The first three are for each second: copies of pinned
+  // and of pageable memory, and managed memory that a kernel fetches by page faults.
+  double pinned_gigabytes, pageable_gigabytes, fault_gigabytes;
+  double launch_microseconds;  // The host spends this in each launch.
 
   // What else cudaGetDeviceProperties reports.
   std::string_view product;  // "NVIDIA H100 80GB HBM3"

@@ -10,6 +10,7 @@
 #include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
+#include "common/simulator/report/program_text.hpp"
 #include "common/simulator/report/roofline.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/markup.hpp"
@@ -175,6 +176,7 @@ std::string to_page(std::string_view title, const Report& report) {
       "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n" +
       tag("title", title) + fmt::format("<style>{}</style>\n", kStyle) + tag("h1", title);
   if (report.launches.size() > 1) html += to_html(estimate_table(report.launches));
+  html += program_view(report);
 
   if (!report.launches.empty() || !report.findings.empty()) html += "<h2>Findings</h2>\n";
   if (!report.launches.empty() && report.findings.empty())

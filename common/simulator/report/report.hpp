@@ -3,6 +3,7 @@
 // What the simulator has to say about a run. Plain data, so that the `gpu` build can include it.
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "common/simulator/checks/finding.hpp"
@@ -10,6 +11,8 @@
 #include "common/simulator/report/unit_work.hpp"
 
 namespace course::sim {
+
+struct ProgramEstimate;
 
 struct Report {
   std::vector<LaunchCounters> launches;
@@ -20,6 +23,9 @@ struct Report {
   bool is_partial = false;       // Some blocks were left out, so the results mean nothing.
   UnitWork unit_work = {};
 
+  // The launches together with the copies, page faults and gaps. Recording::finish() sets it.
+  std::shared_ptr<const ProgramEstimate> program = {};
+
   bool has_errors() const;
   double estimated_ms() const;  // Of all launches.
 };
@@ -28,12 +34,14 @@ struct Report {
 Report as_written(Report report);
 
 Cost total(const Report& report, Operation operation);
+Cost total_by_tma(const Report& report);
 
-// The traffic to and from global memory, in whole sectors. Takes a launch or a report.
+// The traffic to and from global memory, in whole sectors, with TMA's. Takes a launch or a report.
 template <class Counted>
 double bytes_moved(const Counted& counted) {
   return kSectorBytes * static_cast<double>(total(counted, Operation::kGlobalLoad).transactions +
-                                            total(counted, Operation::kGlobalStore).transactions);
+                                            total(counted, Operation::kGlobalStore).transactions +
+                                            total_by_tma(counted).transactions);
 }
 
 }  // namespace course::sim

@@ -10,6 +10,7 @@
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
@@ -37,6 +38,15 @@ struct FlatCopy {
   std::size_t width, height;
   cudaMemcpyKind kind;
   Code code;
+  std::size_t slices_to_time = 1;  // A box is one call, so its first slice stands for them all.
+
+  Schedule::Copy as_scheduled(bool is_waited_for) const {
+    const std::size_t rows = height * slices_to_time;
+    return {{to.start, (rows - 1) * to.pitch + width},
+            {from.start, (rows - 1) * from.pitch + width},
+            {static_cast<double>(width), static_cast<double>(rows)},
+            is_waited_for};
+  }
 
   bool has_valid_ends() const {
     const auto fits = [&](const CopyEnd& end, cudaMemcpyKind also_on_device,
@@ -93,6 +103,8 @@ struct FlatCopy {
     Timeline& timeline = Timeline::instance();
     const bool is_staged = waits && !from.region && !to.is_on_host();
     if (is_staged) timeline.host_waits_for(timeline.next_in(stream));
+    if (Schedule* schedule = current_schedule(); schedule && slices_to_time > 0)
+      schedule->copy(call_in(stream, code), as_scheduled(waits && !is_async));
     Work work = perform();
     work.is_staged = is_staged;
     timeline.submit(stream, std::move(work));
@@ -109,6 +121,10 @@ cudaError_t fill_now(const cudaMemsetParams& fill, cudaStream_t stream, bool is_
                       "destination", code))
     return fail(cudaErrorInvalidValue);
   const CopyEnd to(fill.dst, fill.pitch);
+  if (Schedule* schedule = current_schedule()) {
+    schedule->fill(call_in(stream, code), {to.start, (fill.height - 1) * fill.pitch + width},
+                   {static_cast<double>(width), static_cast<double>(fill.height)});
+  }
   Footprint writes{Action::kWrite};
   for (std::size_t y = 0; y < fill.height; ++y) {
     std::memset(to.row(y), static_cast<int>(fill.value), width);
@@ -134,7 +150,8 @@ cudaError_t copy_box(const cudaMemcpy3DParms& copy, cudaStream_t stream, bool is
                         copy.extent.width,
                         copy.extent.height,
                         copy.kind,
-                        code};
+                        code,
+                        z == 0 ? copy.extent.depth : 0};
     if (const cudaError_t error = flat.run(stream, is_async)) return error;
   }
   return cudaSuccess;

@@ -41,6 +41,8 @@ cudaError_t fill_rows(void* pointer, std::size_t pitch, int byte, std::size_t wi
 
 cudaError_t fill_box(const cudaPitchedPtr& box, int byte, const cudaExtent& size,
                      AsyncStream stream) {
+  if (size.height == box.ysize)  // The slices join up, so they are one piece of work.
+    return fill_rows(box.ptr, box.pitch, byte, size.width, size.height * size.depth, stream);
   for (std::size_t z = 0; z < size.depth; ++z) {
     char* slice = static_cast<char*>(box.ptr) + z * box.ysize * box.pitch;
     if (const cudaError_t error =

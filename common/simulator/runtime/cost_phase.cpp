@@ -165,6 +165,13 @@ struct EstimateHistory {
   std::map<Key, int> launches_by_shape = {};
 };
 
+EstimateHistory& history_of(const Recording& recording) {
+  static auto& history = *new EstimateHistory;  // Never destroyed: static objects may launch.
+  if (history.recording != recording.number())
+    history = {recording.number(), L2Contents(*recording.options.gpu)};
+  return history;
+}
+
 // A kernel that is launched in a loop has been estimated already, so from its sixth launch on it
 // gets ever smaller samples. Their efforts add up to about that of one more sample.
 double effort_for_repeat(int earlier_launches) {
@@ -197,11 +204,12 @@ LaunchCounters run_machine_code(const Launch& launch, const Arrays& arrays,
   return replay_every_block(launch, arrays, recording.options, Stores::kKept);
 }
 
+L2Contents& l2_contents_of(const Recording& recording) { return history_of(recording).l2.value(); }
+
 EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
                                 const Recording& recording) {
   const Gpu& gpu = *recording.options.gpu;
-  static auto& history = *new EstimateHistory;  // Never destroyed: static objects may launch.
-  if (history.recording != recording.number()) history = {recording.number(), L2Contents(gpu)};
+  EstimateHistory& history = history_of(recording);
 
   const std::string shape = extent_text(launch.shape.grid) + ' ' + extent_text(launch.shape.block);
   const int earlier_launches = history.launches_by_shape[{launch.kernel, shape}]++;
@@ -216,7 +224,8 @@ EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
   SurveyedLaunch& surveyed = same->second;
   LaunchCounters& counters = surveyed.result.counters;
   if (surveyed.survey) {
-    const Traffic dram = history.l2.value().run_launch(flows_for(launch, surveyed));
+    surveyed.result.flows = flows_for(launch, surveyed);
+    const Traffic dram = history.l2.value().run_launch(surveyed.result.flows);
     if (std::exchange(surveyed.dram, dram) != dram || !counters.estimate)
       counters.estimate = estimate(gpu, counters, *surveyed.survey, dram);
   }

@@ -6,8 +6,8 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
 
@@ -15,12 +15,14 @@ static bool timed_with_events = false;
 
 bool course::sim::has_timed_with_events() { return timed_with_events; }
 
-// The sum of the estimates so far, if launches get any. Otherwise the host's time, so that an
-// interval is how long the simulation took.
-static double milliseconds_now() {
-  const Recording* recording = Recording::current();
-  if (recording && recording->options.mode == Recording::kEstimate)
-    return recording->report.estimated_ms();
+// With a schedule, this is when a GPU would get to the event. Otherwise it is the host's time, so
+// that an interval is how long the simulation took.
+static double stamp_event(cudaStream_t stream) {
+  if (Schedule* schedule = current_schedule()) {
+    const StreamCall call = call_in(stream, 0);
+    schedule->record_event(call);
+    return call.stream_ms;
+  }
   return std::chrono::duration<double, std::milli>(
              std::chrono::steady_clock::now().time_since_epoch())
       .count();
@@ -49,7 +51,7 @@ static cudaError_t check_event(cudaEvent_t event) {
 NodeWork course::sim::recording_event(cudaEvent_t event) {
   return {cudaGraphNodeTypeEventRecord, [=](cudaStream_t stream) {
             if (const cudaError_t error = check_event(event)) return error;
-            if (event->is_timed) event->time = milliseconds_now();
+            if (event->is_timed) event->time = stamp_event(stream);
             event->progress = Timeline::instance().next_in(stream);
             event->in_graph = {};
             return known_fault();

@@ -6,6 +6,7 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
 
@@ -70,6 +71,8 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
   auto made = std::make_unique<CUgraphExec_st>(*graph);
   if (made->order.size() < made->nodes.size()) return fail(cudaErrorInvalidValue);
   made->flags = flags;
+  if (Schedule* schedule = current_schedule())
+    schedule->instantiate_graph(host_caller(), made->nodes.size());
   return answer(runnable, made.release());
 }
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* runnable, cudaGraph_t graph,
@@ -97,7 +100,10 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
   const ApiLock lock;
   if (!runnable) return fail(cudaErrorInvalidValue);
   if (is_capturing(stream)) return fail(cudaErrorStreamCaptureUnsupported);
-  return enqueue(stream, host_caller(), [=](cudaStream_t own) { return runnable->run(own); });
+  return enqueue(stream, host_caller(), [=](cudaStream_t own) {
+    if (Schedule* schedule = current_schedule()) schedule->launch_graph(call_in(own, 0));
+    return runnable->run(own);
+  });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph,

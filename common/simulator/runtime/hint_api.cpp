@@ -1,11 +1,14 @@
-// Calls that change only a GPU's speed, or what a profiler shows. Here they do nothing more than
-// check what a GPU would check, and remember what the program can ask for again.
+// Calls that change only a GPU's speed, or what a profiler shows. Here they check what a GPU would
+// check, and remember what the program can ask for again. Those for managed memory change its
+// estimate.
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
 
@@ -27,26 +30,69 @@ cudaError_t check_managed(const void* pointer, std::size_t bytes) {
   return fail(cudaErrorInvalidValue);
 }
 
+cudaError_t advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
+                   Processor side) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_managed(pointer, bytes)) return error;
+  Schedule* schedule = current_schedule();
+  if (!schedule || bytes == 0) return cudaSuccess;
+  const Range range{reinterpret_cast<Address>(pointer), bytes};
+  ManagedPages& pages = schedule->pages_of(*GlobalMemory::instance().find(range.start));
+  if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly) {
+    pages.set_hint(range, ManagedPages::kReadMostly, advice == cudaMemAdviseSetReadMostly);
+  } else if (advice == cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseUnsetAccessedBy) {
+    if (side == Processor::kGpu)
+      pages.set_hint(range, ManagedPages::kMappedForGpu, advice == cudaMemAdviseSetAccessedBy);
+  } else {
+    pages.set_hint(range, ManagedPages::kPrefersHost,
+                   advice == cudaMemAdviseSetPreferredLocation && side == Processor::kHost);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t prefetch(const void* pointer, std::size_t bytes, Processor to, cudaStream_t stream) {
+  const ApiLock lock;
+  if (const cudaError_t error = check_managed(pointer, bytes)) return error;
+  const Code code = host_caller();
+  if (const cudaError_t error = check_stream(stream, code)) return error;
+  if (Schedule* schedule = current_schedule(); schedule && bytes > 0) {
+    const Range range{reinterpret_cast<Address>(pointer), bytes};
+    schedule->prefetch(call_in(stream, code), *GlobalMemory::instance().find(range.start), range,
+                       to);
+    forget_harmless_memory();
+  }
+  return cudaSuccess;
+}
+
+#if CUDART_VERSION >= 13000
+Processor processor_at(cudaMemLocation location) {
+  return location.type == cudaMemLocationTypeDevice ? Processor::kGpu : Processor::kHost;
+}
+#else
+Processor processor_at(int device) {
+  return device == cudaCpuDeviceId ? Processor::kHost : Processor::kGpu;
+}
+#endif
+
 }  // namespace
 
 #if CUDART_VERSION >= 13000
-cudaError_t cudaMemAdvise(const void* pointer, std::size_t bytes, cudaMemoryAdvise /*advice*/,
-                          cudaMemLocation /*location*/) {
-  return check_managed(pointer, bytes);
+cudaError_t cudaMemAdvise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
+                          cudaMemLocation location) {
+  return advise(pointer, bytes, advice, processor_at(location));
 }
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes,
-                                 cudaMemLocation /*location*/, unsigned /*flags*/,
-                                 cudaStream_t /*stream*/) {
-  return check_managed(pointer, bytes);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation location,
+                                 unsigned /*flags*/, cudaStream_t stream) {
+  return prefetch(pointer, bytes, processor_at(location), stream);
 }
 #else
-cudaError_t cudaMemAdvise(const void* pointer, std::size_t bytes, cudaMemoryAdvise /*advice*/,
-                          int /*device*/) {
-  return check_managed(pointer, bytes);
+cudaError_t cudaMemAdvise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
+                          int device) {
+  return advise(pointer, bytes, advice, processor_at(device));
 }
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int /*device*/,
-                                 cudaStream_t /*stream*/) {
-  return check_managed(pointer, bytes);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, int device,
+                                 cudaStream_t stream) {
+  return prefetch(pointer, bytes, processor_at(device), stream);
 }
 #endif
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* pointer, std::size_t bytes,

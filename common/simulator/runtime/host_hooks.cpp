@@ -11,6 +11,7 @@
 #include "common/simulator/runtime/announcements.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
 namespace {
@@ -48,6 +49,20 @@ Code code_of_access(const void* instruction) {
   return code;
 }
 
+// The schedule must hear of the host's first access to each managed page. So only the part of a
+// harmless range whose pages are on the host can be let through without a look.
+Range without_page_faults(const Range& harmless, const Range& access, Action action,
+                          const void* instruction) {
+  Schedule* schedule = current_schedule();
+  const Region* region = schedule ? GlobalMemory::instance().find(access.start) : nullptr;
+  if (!region || region->kind != MemoryKind::kManaged || !region->contains(access.start))
+    return harmless;
+  const Range settled =
+      schedule->host_touches(code_of_access(instruction), *region, access, action != Action::kRead);
+  const Address start = std::max(harmless.start, settled.start);
+  return {start, std::min(harmless.end(), settled.end()) - start};
+}
+
 [[gnu::noinline]] void check_suspect_access(Range access, Action action, const void* instruction) {
   HarmlessMemory& harmless = action == Action::kRead ? harmless_to_read : harmless_to_write;
   if (is_in_runtime || harmless.covers(access)) return;
@@ -56,7 +71,7 @@ Code code_of_access(const void* instruction) {
   if (!lock.owns_lock()) return;
   announce_host_access(access, action);
   if (const std::optional<Range> range = harmless_around(access, action)) {
-    harmless.add(*range);
+    harmless.add(without_page_faults(*range, access, action, instruction));
   } else {
     report_host_access(access, action, code_of_access(instruction));
   }

@@ -89,7 +89,7 @@ class Phases {
         GlobalMemory::instance().take_all_as_set();
         return run_machine_code(launch_, arrays_, recording);
       case Recording::kOnlyEstimate:
-        return estimate_launch(launch_, arrays_, recording).counters;
+        return only_estimate(recording);
       case Recording::kEstimate:
         return estimate(recording);
       case Recording::kProfile:
@@ -116,6 +116,12 @@ class Phases {
     return counters;
   }
 
+  LaunchCounters only_estimate(const Recording& recording) {
+    const LaunchCounters counters = estimate_launch(launch_, arrays_, recording).counters;
+    if (recording.report.launches.size() < recording.options.launches_to_run) run({});
+    return counters;
+  }
+
   // A launch's results are worth some work, since later ones may take their addresses from them.
   // That goes above all for a kernel that reads nothing, and so is making up the data.
   LaunchCounters estimate(Recording& recording) {
@@ -123,6 +129,7 @@ class Phases {
     constexpr int kChecksWithoutResults = 4;
     constexpr std::uint64_t kMostForChecks = 4'000'000;
     EstimatedLaunch cost = estimate_launch(launch_, arrays_, recording);
+    result_.flows = cost.flows;
     Spending& spending = spending_of(recording);
     const std::uint64_t budget =
         std::min(kMostForChecks, spending.on_checks.for_launch(*launch_.kernel));

@@ -4,6 +4,7 @@
 
 #include <driver_types.h>
 
+#include "common/simulator/estimate/l2_contents.hpp"
 #include "common/simulator/memory/arrays.hpp"
 #include "common/simulator/memory/footprint.hpp"
 #include "common/simulator/memory/launch_shape.hpp"
@@ -26,6 +27,7 @@ struct LaunchResult {
   cudaError_t error = cudaSuccess;         // If the kernel failed.
   std::vector<Footprint> footprints = {};  // Of the blocks that were checked.
   bool has_printed = false;
+  std::vector<Flow> flows = {};  // Of all blocks, if the launch has an estimate.
 };
 
 // Does all that the current Recording asks for, and adds the launch to its report.

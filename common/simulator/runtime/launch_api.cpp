@@ -14,7 +14,9 @@
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/limits.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 #include "common/support/error.hpp"
 
 using namespace course::sim;
@@ -80,6 +82,10 @@ cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
   if (result.error) {
     fail_later(result.error);
     return cudaSuccess;
+  }
+  if (Schedule* schedule = current_schedule()) {
+    schedule->launch(call_in(stream, launch.code), Recording::current()->report.launches.back(),
+                     result.flows);
   }
   Work work{"kernel `" + launch.kernel->name() + "`", launch.code, std::move(result.footprints),
             true, result.has_printed};

@@ -14,6 +14,7 @@
 #include "common/simulator/runtime/memory_pools.hpp"
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 #include "common/support/host.hpp"
 #include "common/support/text.hpp"
 
@@ -44,7 +45,14 @@ cudaError_t allocate_outside_streams(void** pointer, std::size_t bytes, MemoryKi
   const Code code = host_caller();
   if (pointer) *pointer = nullptr;
   if (const cudaError_t error = check_allocation(code)) return error;
-  return allocate_memory(pointer, bytes, kind, code);
+  if (const cudaError_t error = allocate_memory(pointer, bytes, kind, code)) return error;
+  if (Schedule* schedule = current_schedule(); schedule && bytes > 0) {
+    schedule->allocate(code, {reinterpret_cast<Address>(*pointer), bytes},
+                       kind == MemoryKind::kPinned    ? AllocatedBy::kMallocHost
+                       : kind == MemoryKind::kManaged ? AllocatedBy::kMallocManaged
+                                                      : AllocatedBy::kMalloc);
+  }
+  return cudaSuccess;
 }
 
 cudaError_t wait_and_free(void* pointer, bool as_pinned) {
@@ -53,8 +61,8 @@ cudaError_t wait_and_free(void* pointer, bool as_pinned) {
   const Code code = host_caller();
   if (!check_free(pointer, as_pinned, code)) return fail(cudaErrorInvalidValue);
   if (const cudaError_t error = check_allocation(code)) return error;
-  free_memory(reinterpret_cast<Address>(pointer), code);
   Timeline::instance().host_waits_for_all();
+  free_memory(reinterpret_cast<Address>(pointer), code);
   return wait_for_device();
 }
 
@@ -81,6 +89,7 @@ cudaError_t course::sim::allocate_memory(void** pointer, std::size_t bytes, Memo
 
 void course::sim::free_memory(Address start, Code code) {
   pinned_flags().erase(start);
+  if (Schedule* schedule = current_schedule()) schedule->free(code, start);
   if (return_to_pool(start, code)) GlobalMemory::instance().release(start, code);
   forget_harmless_memory();
 }
@@ -146,6 +155,8 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
     return fail(cudaErrorHostMemoryAlreadyRegistered);
   memory.declare({range, MemoryKind::kPinned, {}, {}, host_caller()});
   registered_memory().insert(range.start);
+  if (Schedule* schedule = current_schedule())
+    schedule->allocate(host_caller(), range, AllocatedBy::kRegister);
   pinned_flags()[range.start] = flags;
   forget_harmless_memory();
   return known_fault();
@@ -155,7 +166,9 @@ cudaError_t cudaHostUnregister(void* pointer) {
   const auto start = reinterpret_cast<Address>(pointer);
   if (!registered_memory().erase(start)) return fail(cudaErrorHostMemoryNotRegistered);
   GlobalMemory::instance().withdraw(start);
-  return cudaDeviceSynchronize();
+  const cudaError_t error = cudaDeviceSynchronize();
+  if (Schedule* schedule = current_schedule()) schedule->free(host_caller(), start);
+  return error;
 }
 
 // With unified addressing, a kernel reaches pinned memory at the host's own address.

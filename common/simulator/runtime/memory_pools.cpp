@@ -11,6 +11,7 @@
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
 
@@ -123,6 +124,8 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPo
   if (const cudaError_t error = allocate_memory(pointer, bytes, pool->kind, code)) return error;
   if (bytes > 0) pools().owners[reinterpret_cast<Address>(*pointer)] = pool;
   pool->change_use(static_cast<std::int64_t>(bytes));
+  if (Schedule* schedule = current_schedule(); schedule && bytes > 0)
+    schedule->allocate(code, {reinterpret_cast<Address>(*pointer), bytes}, AllocatedBy::kPool);
   return cudaSuccess;
 }
 

@@ -6,6 +6,7 @@
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
 
@@ -18,6 +19,13 @@ Recording::Recording(Options options) : options(std::move(options)) {
   GlobalMemory::instance().tracks_set_bytes = true;
   GlobalMemory::instance().limit_capacity(this->options.gpu->memory_bytes);
   current_ = this;
+}
+
+void Recording::finish() {
+  const ApiLock lock(std::try_to_lock);  // At the program's exit, another thread may still hold it.
+  if (!lock.owns_lock()) return;
+  if (const Schedule* schedule = current_schedule())
+    report.program = std::make_shared<ProgramEstimate>(schedule->estimate());
 }
 
 // Unlike a GPU, the device is then as good as new, so that a chapter can go on to its next step.

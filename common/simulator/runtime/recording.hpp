@@ -31,11 +31,15 @@ class Recording {
     std::uint64_t loop_limit = kDefaultLoopLimit, access_limit = UINT64_MAX;
     Mode mode = kCheck;
     const Gpu* gpu = &gpu_named();
+    bool times_program = mode == kEstimate;  // Whether copies and gaps get estimates too.
     bool counts_debug_ptx = false;  // For kProfile: also as the source asks, before any optimising.
     std::function<void(const LaunchCounters&)> after_launch = {};
     // For kSpotCheck: a limit on the instructions that are traced, for each kernel.
     std::uint64_t trace_budget = UINT64_MAX;
     Listener* listener = nullptr;
+    // For kOnlyEstimate: so many of the first launches are also run, as later ones need their
+    // results.
+    std::size_t launches_to_run = 0;
   };
 
   Recording();
@@ -43,6 +47,9 @@ class Recording {
   ~Recording();
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
+
+  // Gives the report its estimate of the whole program, if one is wanted.
+  void finish();
 
   static Recording* current() { return current_; }
   std::uint64_t number() const { return number_; }  // No two recordings have the same.

@@ -11,6 +11,7 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/recording.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
 namespace {
@@ -90,6 +91,7 @@ std::uint64_t Milestone::advance(std::size_t stream) {
 void Milestone::include(const Milestone& other) {
   counts_.resize(std::max(counts_.size(), other.counts_.size()));
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] = std::max(counts_[i], other.of(i));
+  ms = std::max(ms, other.ms);
 }
 
 Timeline& Timeline::instance() {
@@ -154,6 +156,8 @@ void Timeline::submit(cudaStream_t handle, Work work) {
 }
 
 void Timeline::host_waits_for(const Milestone& progress) {
+  if (Schedule* schedule = current_schedule())
+    schedule->host_waits_until(progress.ms, host_caller());
   host_.include(progress);
   // A staged copy has only microseconds to go, so it is taken to have arrived after any wait.
   std::erase_if(pending_, [&](const Pending& work) {
@@ -162,6 +166,8 @@ void Timeline::host_waits_for(const Milestone& progress) {
 }
 
 void Timeline::host_waits_for_all() {
+  if (Schedule* schedule = current_schedule())
+    schedule->host_waits_until(schedule->end_ms(), host_caller());
   if (pending_.empty()) return;
   for (const auto& stream : streams_) host_.include(stream->progress);
   pending_.clear();

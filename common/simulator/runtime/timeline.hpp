@@ -27,6 +27,8 @@ class Milestone {
   std::uint64_t advance(std::size_t stream);
   void include(const Milestone& other);
 
+  double ms = 0;  // All of that work has finished by this time, if the program has a Schedule.
+
  private:
   std::vector<std::uint64_t> counts_;
 };

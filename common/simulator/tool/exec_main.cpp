@@ -43,7 +43,9 @@ int execute(int argc, char** argv) {
   app.add_option("--gpu", gpu, "Build for, and simulate, this GPU: " + join(gpu_names(), ", "))
       ->type_name("NAME");
   auto* all = app.add_flag("--trace-all", traces_all, "Make every check in every block");
-  app.add_flag("--estimate", estimates, "Estimate each launch's time on the GPU")->excludes(all);
+  app.add_flag("--estimate", estimates,
+               "Estimate the time of each launch, and of the whole program")
+      ->excludes(all);
 
   // The first word that is no option of ours starts the command, which has options of its own.
   int start = 1;

@@ -83,7 +83,7 @@ bool parse(Options& options, std::span<char*> words) {
           ->excludes(untraced);
   app.add_option("--line", options.line, "Draw this line only")->needs(draw);
   app.add_flag("--estimate", options.estimate,
-               "Estimate each launch's time on a GPU, and say what holds it back")
+               "Estimate the time of each launch and of the program, and what holds them back")
       ->excludes(untraced);
   auto* gpu =
       app.add_option("--gpu", options.gpu, "Estimate for this GPU: " + join(gpu_names(), ", "))

@@ -15,6 +15,7 @@
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/page.hpp"
+#include "common/simulator/report/program_text.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/events.hpp"
@@ -70,11 +71,16 @@ void show_estimate(const LaunchCounters& launch) {
 
 void print_notes(const Report& report, bool estimates) {
   if (has_timed_with_events()) {
-    note(estimates ? "times from CUDA events are the estimates of the kernels between them."
-                   : "times from CUDA events are the simulator's, not a GPU's. Add --estimate.");
+    note(estimates
+             ? "times from CUDA events are the estimates of all that lies between them: kernels, "
+               "copies, page faults, gaps, and the loading at a kernel's first launch."
+             : "times from CUDA events are the simulator's, not a GPU's. Add --estimate.");
   }
-  if (estimates && has_read_a_clock())
-    note("times from the host's clock are the simulator's, not a GPU's.");
+  if (estimates && has_read_a_clock()) {
+    note(
+        "across CUDA's calls, the host's clock gives their estimated time alone. Any other stretch "
+        "is timed on this machine, where the simulator's checks slow it down.");
+  }
   if (report.is_partial) {
     note(
         "large launches were only sampled, so the program's results mean nothing. Nor do its own "
@@ -124,11 +130,13 @@ int summarise(const Report& report) {
                on_gpu(*Recording::current()->options.gpu),
                estimate_table(report.launches).to_text());
   }
+  if (const std::string program = describe_program(report); !program.empty())
+    fmt::print("\n{}", program);
   if (std::getenv(kProfile) && !estimates) {
     for (const LaunchCounters& launch : report.launches) fmt::print("\n{}", profile(launch));
   }
   std::fflush(stdout);
-  print_notes(report, estimates);
+  print_notes(report, is_estimating());
   if (!estimates) print_coverage(report);
   for (const Finding& finding : report.findings) fmt::print(stderr, "\n{}", describe(finding));
   // CMake runs small programs of its own that launch nothing, and reads all that they print.
@@ -154,6 +162,7 @@ int summarise(const Report& report) {
 // Registered first, so it runs last, after the program's own static objects have been destroyed.
 void finish() {
   Timeline::instance().host_exits();
+  if (Recording::current()) Recording::current()->finish();
   const int status = report_errors([] { return summarise(the_report()); });
   std::fflush(nullptr);
   // Otherwise the program's own status stands.

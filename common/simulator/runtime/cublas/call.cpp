@@ -11,6 +11,7 @@
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
 namespace {
@@ -43,6 +44,8 @@ class BlasRun {
     }
     reads_.tidy();
     writes_.tidy();
+    if (Schedule* schedule = current_schedule())
+      schedule->leave_out("cuBLAS's calls have no estimate");
     Timeline::instance().submit(stream, {call_.name, call_.code, {reads_, writes_}, true});
     return is_for_host ? cudaStreamSynchronize(stream) : cudaSuccess;
   }

@@ -1,0 +1,16 @@
+#pragma once
+
+// This connects the runtime's calls with the schedule, which estimates the whole program's time.
+
+#include <driver_types.h>
+
+#include "common/simulator/estimate/schedule.hpp"
+
+namespace course::sim {
+
+// It is null unless the current Recording times the whole program.
+Schedule* current_schedule();
+
+StreamCall call_in(cudaStream_t stream, Code code);
+
+}  // namespace course::sim
