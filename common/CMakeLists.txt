@@ -47,6 +47,7 @@ target_link_libraries(course_runner PRIVATE CLI11::CLI11)
 course_cold(course_device course_files course_project course_harness course_results course_runner
             BUT harness/accuracy.cpp harness/random.cpp)
 
+add_subdirectory(calibrate)
 add_subdirectory(grader) # First, because the examiner lends each operation to exercises' kinds.
 file(GLOB operations CONFIGURE_DEPENDS operations/*)
 foreach(operation IN LISTS operations)
