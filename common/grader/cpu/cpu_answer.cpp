@@ -24,10 +24,16 @@ Compiler cpu_compiler(CpuBuild how) {
   return [how](const fs::path& source, const fs::path& library) {
     constexpr std::array kFlags = {COURSE_FAST_CPU_FLAGS, COURSE_SANITIZED_CPU_FLAGS,
                                    COURSE_COUNTED_CPU_FLAGS};
-    Command command = split(kFlags.at(static_cast<std::size_t>(how)), ' ');
+    constexpr std::array kPreludes = {COURSE_FAST_PRELUDE, COURSE_SANITIZED_PRELUDE,
+                                      COURSE_COUNTED_PRELUDE};
+    const auto build = static_cast<std::size_t>(how);
+    Command command = split(kFlags.at(build), ' ');
     command.insert(command.begin(), COURSE_CXX);
-    command.insert(command.end(), {"-include", course_folder() / "common/grader/cpu/prelude.hpp",
-                                   "-iquote", source.parent_path() / "beside"});
+    // The compiler takes the precompiled prelude from the first folder. If it cannot use that one,
+    // it goes on searching, and finds the prelude's text in the course's folder.
+    command.insert(command.end(),
+                   {"-iquote", kPreludes.at(build), "-include", "common/grader/cpu/prelude.hpp",
+                    "-iquote", source.parent_path() / "beside"});
     for (const fs::path& folder : include_folders()) command.push_back("-I" + folder.string());
     command.insert(command.end(), {"-c", "-x", "c++", source, "-o", library.string() + ".o", "-MD",
                                    "-MF", library.string() + ".d"});

@@ -64,6 +64,20 @@ std::string compile_again(const DeviceCode& code, int architecture) {
   });
 }
 
+// nvdisasm has used the debugging information to name each instruction's line. It also prints that
+// information byte by byte, which is a third of a listing, and which nothing here reads.
+std::string without_debug_sections(std::string_view listing) {
+  constexpr std::string_view kSection = "\t.section\t";
+  std::string kept;
+  while (!listing.empty()) {
+    const std::string_view section = listing.substr(0, listing.find(kSection, 1));
+    const std::string_view name = section.substr(std::min(kSection.size(), section.size()));
+    if (!name.starts_with(".debug_") && !name.starts_with(".nv_debug_")) kept += section;
+    listing.remove_prefix(section.size());
+  }
+  return kept;
+}
+
 std::string disassemble(const DeviceCode& code) {
   // These ask for each instruction's lines of source and of PTX, and for its encoding.
   const Command flags = {"-gi", "-gp", "-hex", "--no-dataflow"};
@@ -76,7 +90,7 @@ std::string disassemble(const DeviceCode& code) {
     Command command = {find_nvdisasm(), folder / "kernels.cubin"};
     command.insert(command.end(), flags.begin(), flags.end());
     const Finished finished = capture_program(command);
-    if (finished.status == 0) return finished.output;
+    if (finished.status == 0) return without_debug_sections(finished.output);
     throw InputError(fmt::format("nvdisasm cannot read the machine code of {}: {}",
                                  name_of_file(code), split(finished.output, '\n').front()));
   }));
