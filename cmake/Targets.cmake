@@ -110,6 +110,9 @@ function(course_program name)
   course_cold(${name})
 endfunction()
 
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt" COURSE_QUICK_TESTS REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt")
+
 # course_tests(name [LINK libraries...] [RUNS programs...])
 # One doctest program from tests/*.cpp and tests/*_test.cu. To CTest, each *_test file is a test.
 function(course_tests name)
@@ -129,6 +132,9 @@ function(course_tests name)
     string(REGEX REPLACE "_test\\..*" "" topic "${file}")
     add_test(NAME ${name}/${topic} COMMAND ${name}_tests "--source-file=*/${file}")
     set_tests_properties(${name}/${topic} PROPERTIES SKIP_RETURN_CODE 77)
+    if("${name}/${topic}" IN_LIST COURSE_QUICK_TESTS)
+      set_tests_properties(${name}/${topic} PROPERTIES LABELS quick)
+    endif()
   endforeach()
 endfunction()
 

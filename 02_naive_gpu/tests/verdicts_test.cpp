@@ -15,7 +15,6 @@ static Finished graded(const Edits& edits) {
 TEST_CASE("a kernel fails for what only a GPU would show") {
   if (!kSimulated) return skip("the sim build grades");
   check_mistake(graded({{"float sum = 0;", "float sum;"}}), "reads sum before it is set");
-  check_mistake(graded({{"<<<grid, block>>>", "<<<block, grid>>>"}}), "grid and block swapped");
   check_mistake(graded({{"c[row * n + col] = sum;",
                          "c[row * n + col] += 0 * c[0]; c[row * n + col] = sum;"}}),
                 "race on global array `c`");

@@ -58,6 +58,16 @@ TEST_CASE("the budgets tell the steps apart, and take any honest alternative") {
   CHECK(grade("padded", "6_padded.cu", {{"kTile = 32", "kTile = 64"}}).status == 0);
 }
 
+TEST_CASE("a cell of the tile that was never set may be read, if its value is not used") {
+  if (!kSimulated) return skip("the sim build grades");
+  const Finished read_first =
+      grade("padded", "6_padded.cu",
+            {{"    if (left + y < cols && top + x < rows)",
+              "const float value = tile[x][y]; if (left + y < cols && top + x < rows)"},
+             {"= tile[x][y];\n", "= value;\n"}});
+  CHECK_MESSAGE(read_first.status == 0, read_first.output);
+}
+
 TEST_CASE("no value can serve as a marker") {
   if (!kSimulated) return skip("the sim build grades");
   // At the first size that fails, only one element is 0, and that proves no cause.

@@ -18,7 +18,7 @@ set_source_files_properties(gpus/gpus.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAK
 
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
 if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds them.
-  set(programs features scheduling patterns groups_and_graphs runtime_calls)
+  set(programs features language scheduling patterns groups_and_graphs runtime_calls)
   if(TARGET CUDA::cublas)
     list(APPEND programs blas_calls)
   endif()
@@ -86,6 +86,9 @@ simulator_part(hooks HOT runtime/*hooks.cpp)
 simulator_part(runtime COLD runtime/*.cpp)
 target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUDE_DIR}")
 
+# These two see every character of a program's PTX and of its debugging information.
+course_cold(BUT ptx/scanner.cpp ptx/terms.cpp)
+
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
 
@@ -120,4 +123,10 @@ target_include_directories(course-exec PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(course-sim course_runtime)
 add_dependencies(course-exec course_runtime course-nvcc)
 
+if(COURSE_TESTS)
+  add_subdirectory(tests)
+endif()
 course_tests(simulator LINK course_toolchain course_cuda RUNS course-sim course-exec)
+if(COURSE_TESTS) # The tests of the estimate and its advice launch these kernels.
+  course_add_sources(simulator_tests tests/estimated_kernels.cu)
+endif()

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 
@@ -151,4 +153,16 @@ TEST_CASE("the documented docker build has all that the Dockerfile copies") {
     ++copies;
   }
   CHECK(copies > 0);
+}
+
+TEST_CASE("each of the quick tests exists") {
+  const std::map<std::string, fs::path> folders = {{"grader", "common/grader"},
+                                                   {"simulator", "common/simulator"}};
+  for (const std::string& line : split(trim(read_file(in_source("cmake/quick_tests.txt"))), '\n')) {
+    if (line.starts_with('#')) continue;
+    const std::string group = split(line, '/').front(), topic = split(line, '/').back();
+    const fs::path folder = folders.contains(group) ? folders.at(group) : fs::path(group);
+    const std::string stem = in_source(folder) / "tests" / topic;
+    CHECK_MESSAGE((fs::exists(stem + "_test.cpp") || fs::exists(stem + "_test.cu")), line);
+  }
 }

@@ -1,4 +1,5 @@
 #include "common/simulator/runtime/recording.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 #include "common/simulator/tool/session.hpp"
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
@@ -27,24 +28,21 @@ std::vector<std::string> marked_lines(const std::filesystem::path& file, const s
 void check_planted(const std::string& file, const std::vector<Planted>& bugs,
                    sim::Recording::Mode mode = sim::Recording::kCheck) {
   const std::filesystem::path source = testing::in_source("common/simulator/tests") / file;
-  const TemporaryFolder folder;
-  const Finished compiler = testing::run(
-      "../toolkit/bin/nvcc", {"-std=c++20", source, "-o", folder / "planted", "-lcublas"});
-  REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
+  const std::string planted = testing::prebuilt(file);
   setenv(sim::session::kLoopLimit, "200000", 1);
   setenv(sim::session::kMode, std::to_string(mode).c_str(), 1);
   setenv(sim::session::kGpu, "h100", 1);
   setenv(sim::session::kSource, file.c_str(), 1);
   for (const Planted& bug : bugs) {
     INFO(bug.name);
-    const Finished broken = capture_program({folder / "planted", bug.name});
+    const Finished broken = capture_program({planted, bug.name});
     CHECK(broken.status == (bug.finding.starts_with("warning: ") ? 0 : 1));
     CHECK(contains(broken.output, bug.finding));
     for (const std::string& place : marked_lines(source, bug.name))
       CHECK(contains(broken.output, place));
     CHECK_MESSAGE(broken.output.find("Hint:") == broken.output.rfind("Hint:"), broken.output);
 
-    const Finished fixed = capture_program({folder / "planted", bug.name, "fixed"});
+    const Finished fixed = capture_program({planted, bug.name, "fixed"});
     CHECK(fixed.status == 0);
     CHECK(contains(fixed.output, "no findings"));
   }
@@ -206,8 +204,7 @@ TEST_CASE("bugs in launches that are too large to be checked whole") {
 }
 
 TEST_CASE("kernels that diverge, call and wait for one another are right, and get no finding") {
-  const Finished finished =
-      testing::run("course-sim", {testing::in_source("common/simulator/tests/scheduling.cu")});
+  const Finished finished = testing::run_prebuilt("scheduling.cu");
   CHECK(contains(finished.output, "0 failures"));
   CHECK(contains(finished.output, "no findings"));
   CHECK(finished.status == 0);

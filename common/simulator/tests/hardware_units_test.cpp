@@ -1,6 +1,6 @@
 // Mistakes with tensor cores and with textures are found at their lines.
 
-#include "common/testing/testing.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 
 using namespace course;
 using namespace course::testing;
@@ -14,14 +14,9 @@ struct UnitMistake {
 };
 
 void check_unit_mistakes(const std::string& file, const std::vector<UnitMistake>& mistakes) {
-  const TemporaryFolder folder;
-  const Finished compiler =
-      run("../toolkit/bin/nvcc",
-          {"-std=c++20", in_source("common/simulator/tests") / file, "-o", folder / "mistakes"});
-  REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
   for (const UnitMistake& mistake : mistakes) {
     INFO(mistake.name);
-    const Finished finished = capture_program({folder / "mistakes", mistake.name});
+    const Finished finished = capture_program({prebuilt(file), mistake.name});
     CHECK(finished.status == mistake.status);
     for (const std::string& phrase : mistake.phrases) CHECK(contains(finished.output, phrase));
   }

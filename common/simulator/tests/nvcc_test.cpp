@@ -1,5 +1,6 @@
 // What the simulator's nvcc says about a file, and what it puts into the object file.
 
+#include "common/simulator/compiler/lean_headers.hpp"
 #include "common/simulator/compiler/machine_code.hpp"
 #include "common/simulator/compiler/object_file.hpp"
 #include "common/simulator/compiler/private_names.hpp"
@@ -111,6 +112,33 @@ static struct Start { Start() { hidden<<<1, 1>>>(nullptr); } } start;)");
   CHECK(own.ptx.back().where.file == (folder / "a.cu").string());
   CHECK(own.sass->front().where.file == (folder / "a.cu").string());
   CHECK(other.sass->front().where.file == (folder / "a.cu").string());
+}
+
+TEST_CASE("headers are left out only if the text shows no need of them") {
+  const TemporaryFolder folder;
+  const auto lean_options = [&](const std::string& header) {
+    write_file(folder / "mine.hpp", header);
+    write_file(folder / "a.cu", "#include \"mine.hpp\"\n");
+    return sim::with_lean_headers(folder / "a.cu", {"--extended-lambda", "-O3"});
+  };
+  CHECK(lean_options("[[nodiscard]] __device__ int f();") ==
+        Command{"-O3", "-D_GLIBCXX_BITS_SPECFUN_H"});
+  CHECK_FALSE(lean_options("using namespace\n std;").has_value());
+  CHECK_FALSE(lean_options("auto f = [=] __device__ () {};").has_value());
+}
+
+TEST_CASE("a program that does need those headers gets them, and nvcc's verdict") {
+  const Finished hidden = run_text(R"(#define ON_DEVICE __device__
+template <class F> __global__ void call(F f) { f(); }
+int main() {
+  call<<<1, 1>>>([] ON_DEVICE () { printf("called\n"); });
+  cudaDeviceSynchronize();
+  return std::min(4, int(std::beta(1, 0.2) + 0.5));
+})");
+  CHECK(hidden.status == 4);
+  CHECK(contains(hidden.output, "called"));
+  CHECK(contains(run_text("using namespace std;\nint beta;\nint main() { return beta; }").output,
+                 "\"beta\" is ambiguous"));
 }
 
 TEST_CASE("the toolkit's headers and the simulator's are not the user's") {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/testing/testing.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 
 using namespace course;
 using namespace course::testing;
@@ -17,18 +17,20 @@ Finished run_source(const std::string& source, Command arguments = {}, const Com
   return capture_program(arguments);
 }
 
-// BLOCK reads one element too far.
+// BLOCK reads one element too far. The blocks count themselves in a variable that no argument
+// points to.
 const std::string kLarge = R"(#include <cstdio>
 #include <vector>
-__device__ unsigned blocks;
+__device__ unsigned& blocks() { static unsigned count; return count; }
 __global__ void smooth(const int* in, int* out, int n) {
   __shared__ int row[256];
   const int i = blockIdx.x * 256 + threadIdx.x;
   row[threadIdx.x] = in[blockIdx.x == BLOCK ? n : i];
   __syncthreads();
   out[i] += row[255 - threadIdx.x];
-  if (threadIdx.x == 0) atomicAdd(&blocks, 1);
+  if (threadIdx.x == 0) atomicAdd(&blocks(), 1);
 }
+__global__ void read_count(int* out) { *out = blocks(); }
 int main() {
   const int n = 1 << 22;
   std::vector<int> host(n);
@@ -39,28 +41,49 @@ int main() {
   for (int round = 0; round < 3; ++round) smooth<<<n / 256, 256>>>(in, out, n);
   cudaMemcpy(host.data(), out, 4 * n, cudaMemcpyDefault);
   for (int i = 0; i < n; ++i) wrong += host[i] != 3 * (i ^ 255);
-  cudaMemcpyFromSymbol(&host[0], blocks, 4);
+  read_count<<<1, 1>>>(out);
+  cudaMemcpy(&host[0], out, 4, cudaMemcpyDefault);
   printf("%d wrong in %d blocks\n", wrong, host[0]);
 })";
 
 }  // namespace
 
 TEST_CASE("groups, graphs, pools and cuBLAS give what they should") {
-  const std::filesystem::path here = in_source("common/simulator/tests");
-  const Finished groups = run("course-sim", {here / "groups_and_graphs.cu"});
+  const Finished groups = run_prebuilt("groups_and_graphs.cu");
   CHECK(groups.output.starts_with("0 failures"));
   CHECK(contains(groups.output, "no findings"));
-  const Finished blas = run("course-sim", {here / "blas_calls.cu"});
+  const Finished blas = run_prebuilt("blas_calls.cu");
   CHECK(blas.status == 0);
   CHECK(contains(blas.output, "\n0 failures"));
   CHECK(contains(blas.output, "cuBLAS is computed on the CPU"));
+}
+
+TEST_CASE("the less common parts of the language work") {
+  const Finished finished = run_prebuilt("language.cu");
+  CHECK(finished.output.starts_with("0 failures"));
+  CHECK(contains(finished.output, "no findings"));
+}
+
+TEST_CASE("a failed assertion gives the GPU's error, and what was printed survives a crash") {
+  const Finished finished = run_source(R"(#include <cassert>
+#include <cstdio>
+__global__ void k(int n) { assert(threadIdx.x < n); }
+int main(int argc, char**) {
+  k << < 1, 32 >> > (30);
+  printf("it returned %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
+  printf("%s is no text\n", (const char*)(long)argc);
+})");
+  CHECK(finished.status == 1);
+  CHECK(contains(finished.output, "it returned cudaErrorAssert"));
+  CHECK(contains(finished.output, "the host crashed"));
+  CHECK(contains(finished.output, "brought.cu:7"));
 }
 
 TEST_CASE("a large program is right, in 4 GB of addresses, and says what was traced") {
   const Finished large = run_source(kLarge, {"-D", "BLOCK=~0U"}, {"prlimit", "--as=4000000000"});
   CHECK(large.status == 0);
   CHECK(contains(large.output, "0 wrong in 49152 blocks"));
-  CHECK(contains(large.output, "of 49,152 blocks"));
+  CHECK(contains(large.output, "of 49,153 blocks"));
   CHECK(contains(large.output, "--trace-all"));
 }
 

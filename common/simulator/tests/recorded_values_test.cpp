@@ -3,18 +3,20 @@
 
 #include <sstream>
 
-#include "common/testing/testing.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 
 using namespace course;
 using namespace course::testing;
 
 namespace {
 
-// Returns what the program and the simulator printed. With --trace-all, a false alarm fails too.
+const std::string kTraceAll = std::to_string(sim::Recording::kCheck);
+
+// Returns what the program and the simulator printed. With kTraceAll, a false alarm fails too.
 std::string check_against_record(const std::string& program, std::size_t least_cases,
-                                 const std::string& tracing = "--no-trace") {
+                                 const std::string& mode = sim::session::kBoundsOnly) {
   const std::filesystem::path folder = in_source("common/simulator/tests");
-  const Finished finished = run("course-sim", {tracing, folder / (program + ".cu")});
+  const Finished finished = run_prebuilt(program + ".cu", mode);
   REQUIRE_MESSAGE(finished.status == 0, finished.output);
   const std::string printed = "\n" + finished.output;
 
@@ -35,7 +37,7 @@ TEST_CASE("mma, wmma and ldmatrix have a GPU's layouts and arithmetic") {
 }
 
 TEST_CASE("wgmma has a GPU's arithmetic, and reads what its descriptors name") {
-  check_against_record("wgmma_values", 60, "--trace-all");
+  check_against_record("wgmma_values", 60, kTraceAll);
 }
 
 TEST_CASE("tensor maps are accepted and refused as by NVIDIA's driver") {
@@ -45,11 +47,11 @@ TEST_CASE("tensor maps are accepted and refused as by NVIDIA's driver") {
 }
 
 TEST_CASE("tensor copies move the bytes that a GPU moves") {
-  check_against_record("tensor_copy_values", 200, "--trace-all");
+  check_against_record("tensor_copy_values", 200, kTraceAll);
 }
 
 TEST_CASE("bulk copies, mbarriers and clusters give what a GPU gave") {
-  check_against_record("hopper_values", 70, "--trace-all");
+  check_against_record("hopper_values", 70, kTraceAll);
 }
 
 TEST_CASE("textures are addressed and filtered as on a GPU") {

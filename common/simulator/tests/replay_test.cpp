@@ -1,9 +1,7 @@
 // The replay only has to give counters. But if it gives the right results too, it has understood
 // each instruction that the counters depend on.
 
-#include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/tool/session.hpp"
-#include "common/testing/testing.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 
 using namespace course;
 using namespace course::sim;
@@ -11,16 +9,11 @@ using namespace course::testing;
 
 namespace {
 
-// A test program, compiled once for one kind of GPU.
+// A test program, as it was compiled for one kind of GPU.
 class Program {
  public:
   Program(const std::string& source, const std::string& gpu)
-      : gpu_(std::string(session::kGpu) + '=' + gpu) {
-    const Finished built = run(
-        "course-exec", {"--gpu", gpu, "nvcc", "-std=c++20",
-                        in_source("common/simulator/tests/" + source), "-o", folder_ / "program"});
-    REQUIRE_MESSAGE(built.status == 0, built.output);
-  }
+      : path_(prebuilt(source, gpu)), gpu_(std::string(session::kGpu) + '=' + gpu) {}
 
   std::string output_from_ptx() const { return output(session::kBoundsOnly); }
 
@@ -34,13 +27,12 @@ class Program {
   std::string output(const std::string& mode) const {
     const Finished finished =
         capture_program({"env", gpu_, std::string(session::kMode) + '=' + mode,
-                         std::string(session::kProfile) + "=1", folder_ / "program"});
+                         std::string(session::kProfile) + "=1", path_});
     CHECK_MESSAGE(finished.status == 0, finished.output);
     return finished.output;
   }
 
-  TemporaryFolder folder_;
-  std::string gpu_;
+  std::string path_, gpu_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The CUDA runtime's calls, as programs meet them.
 
-#include "common/testing/testing.hpp"
+#include "common/simulator/tests/prebuilt.hpp"
 
 using namespace course;
 using namespace course::testing;
@@ -17,7 +17,7 @@ Finished run_host_program(const std::string& source, Command options = {}) {
 }  // namespace
 
 TEST_CASE("properties, occupancy, launches, copies, graphs and host threads behave as on a GPU") {
-  const Finished calls = run("course-sim", {in_source("common/simulator/tests/runtime_calls.cu")});
+  const Finished calls = run_prebuilt("runtime_calls.cu");
   CHECK(calls.status == 0);
   CHECK(contains(calls.output, "sm_90, 132 SMs\n0 failures"));
   CHECK(contains(calls.output, "no findings"));
