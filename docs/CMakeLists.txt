@@ -8,6 +8,7 @@ course_library(docs_generator ${sources} LINK course_results course_grader)
 course_cold(docs_generator)
 course_program(course-docs generator/main.cpp LINK docs_generator)
 add_test(NAME docs/up_to_date COMMAND course-docs --check WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+set_tests_properties(docs/up_to_date PROPERTIES LABELS quick)
 
 course_tests(docs LINK docs_generator RUNS course-exercises course-examiner ${chapters})
 if(TARGET course-sim)
