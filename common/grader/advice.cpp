@@ -123,7 +123,7 @@ std::optional<OverallAdvice> advise_overall(const sim::Report& report, const Pro
     const std::optional<OverallAdvice> advice = needless_arithmetic(report, problem.work(size));
     if (advice && is_narrow == has_tensor_cores) return advice;
   }
-  return trips_between_launches(report, static_cast<double>(arrays.bytes()));
+  return trips_between_launches(report, arrays.bytes());
 }
 
 // An answer may change no line that runs, but only a tile's size or a launch. Then the starter's

@@ -293,7 +293,8 @@ Mark medal_mark(const Exercise& exercise, const Request& request,
   if (!ladder) return {Topic::kMedal, Mark::kAdvice, "none, since it has no time"};
   std::string verdict = medal.empty() ? "none yet" : medal;
   if (const std::string earned = ladder->medal(exercise); request.quick && !earned.empty())
-    verdict = fmt::format("none with --quick, but its time is worth {}", earned);
+    verdict = fmt::format("none with --quick, but {} is worth {}",
+                          ladder->missed_budgets.empty() ? "its time" : "it", earned);
   if (!is_for_a_medal(exercise, request))
     verdict = request.size.empty() ? "none with --gpu" : "none with --size";
   return {Topic::kMedal, Mark::kAdvice,
