@@ -28,4 +28,10 @@ Cost total(const Report& report, Operation operation) {
   return sum;
 }
 
+Cost total_by_tma(const Report& report) {
+  Cost sum;
+  for (const LaunchCounters& launch : report.launches) sum += total_by_tma(launch);
+  return sum;
+}
+
 }  // namespace course::sim
