@@ -185,7 +185,9 @@ std::optional<Remedy> keep_pages_on_gpu(const ProgramEstimate& program) {
 std::optional<Remedy> prefetch_pages(const ProgramEstimate& program) {
   const auto faults_of = [&](Activity side) {
     return sum_if(program, [=](const Charge& charge) {
-      return charge.activity == side && !is_small(charge);
+      // A prefetch is slow to start, so it does not pay for a few pages.
+      return charge.activity == side &&
+             charge.busy_ms > 2 * kPrefetchCallMs * static_cast<double>(charge.calls);
     });
   };
   const ChargeSum in = faults_of(Activity::kKernelFaults), out = faults_of(Activity::kHostFaults);
@@ -339,8 +341,9 @@ void add_advice(ProgramEstimate& program) {
   constexpr double kLeastMs = 0.2;
   if (working_ms < kLeastMs && working_ms < 0.5 * program.ms) {
     program.burden = Burden::kSetUp;
-    program.reason = fmt::format("allocating and loading take {:.0f}% of so short a program",
-                                 100 * (1 - working_ms / program.ms));
+    program.reason =
+        fmt::format("allocating, loading and the first use of memory take {:.0f}% of the time",
+                    100 * (1 - working_ms / program.ms));
   }
 
   constexpr double kLeastGain = 0.2;

@@ -191,6 +191,7 @@ void looks() {
 }
 
 void faults() {
+  touch<<<1, 32>>>(on_gpu(1), 1);  // Otherwise the prefetch could hide behind the loading.
   char* x = managed(4 * kMega);
   if (is_fixed) prefetch(x, 4 * kMega);
   touch<<<1, 32>>>(x, 4 * kMega);  // faults:
