@@ -21,7 +21,7 @@ if(COURSE_BACKEND STREQUAL "gpu")
 endif()
 
 course_folder(course_files files LINK course_support ZLIB::ZLIB)
-course_folder(course_pictures files/picture LINK course_support PNG::PNG ZLIB::ZLIB)
+course_folder(course_pictures files/picture LINK course_support PNG::PNG JPEG::JPEG GIF::GIF ZLIB::ZLIB)
 target_include_directories(course_pictures SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 set_source_files_properties(files/picture/stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -47,6 +47,7 @@ target_link_libraries(course_runner PRIVATE CLI11::CLI11)
 course_cold(course_device course_files course_project course_harness course_results course_runner
             BUT harness/accuracy.cpp harness/random.cpp)
 
+add_subdirectory(calibrate)
 add_subdirectory(grader) # First, because the examiner lends each operation to exercises' kinds.
 file(GLOB operations CONFIGURE_DEPENDS operations/*)
 foreach(operation IN LISTS operations)

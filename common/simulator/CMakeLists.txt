@@ -33,7 +33,7 @@ set_source_files_properties(report/playback_view.cpp PROPERTIES INCLUDE_DIRECTOR
 
 # These also run on a GPU, which shows that what they expect of the simulator is true of hardware.
 if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course sim builds them.
-  set(programs features scheduling patterns groups_and_graphs runtime_calls)
+  set(programs features language scheduling patterns groups_and_graphs runtime_calls)
   if(TARGET CUDA::cublas)
     list(APPEND programs blas_calls)
   endif()
@@ -81,8 +81,10 @@ endfunction()
 
 # The simulator's nvcc compiles every .cu file of the build, so it needs little else.
 simulator_part(listings COLD compiler/annotate.cpp compiler/listing*.cpp compiler/machine_code.cpp)
+simulator_part(building COLD compiler/lean_headers.cpp compiler/object_file.cpp tool/building.cpp
+                             tool/nvcc_arguments.cpp tool/obstacles.cpp)
+target_link_libraries(course_sim_building PUBLIC course_lexer)
 simulator_part(compiler COLD compiler/*.cpp)
-simulator_part(building COLD tool/building.cpp tool/nvcc_arguments.cpp tool/obstacles.cpp)
 course_program(course-nvcc tool/nvcc_main.cpp LINK course_sim_building course_sim_compiler course_reports -pthread)
 target_include_directories(course-nvcc PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(course-nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${COURSE_TOOLKIT}/bin")
@@ -99,6 +101,9 @@ simulator_part(inspect COLD inspect/*.cpp runtime/inspect_phase.cpp)
 simulator_part(hooks HOT runtime/*hooks.cpp)
 simulator_part(runtime COLD runtime/*.cpp)
 target_include_directories(course_sim_runtime SYSTEM PRIVATE "${COURSE_DW_INCLUDE_DIR}")
+
+# These two see every character of a program's PTX and of its debugging information.
+course_cold(BUT ptx/scanner.cpp ptx/terms.cpp)
 
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
@@ -135,4 +140,10 @@ target_include_directories(course-exec PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(course-sim course_runtime)
 add_dependencies(course-exec course_runtime course-nvcc)
 
+if(COURSE_TESTS)
+  add_subdirectory(tests)
+endif()
 course_tests(simulator LINK course_toolchain course_cuda RUNS course-sim course-exec)
+if(COURSE_TESTS) # The tests of the estimate and its advice launch these kernels.
+  course_add_sources(simulator_tests tests/estimated_kernels.cu)
+endif()

@@ -161,7 +161,7 @@ std::string by_size(Page& /*page*/, const Words& words) {
 
 std::string plot(Page& page, const Words& words) {
   page.figures[page.path.parent_path() / words.at(0)] =
-      course::plot(published(words.at(1), words.at(2)));
+      course::plot(published(words.at(1), words.at(2)), page.plot_layout);
   return fmt::format("![The rate of each step of {}, {}]({})\n", words[1], words[2], words[0]);
 }
 
@@ -174,7 +174,7 @@ std::string ladder(Page& page, const Words& words) {
     if (record.step != record.baseline) record.step = parts[0].substr(0, 2) + " " + record.step;
     rungs.push_back(record);
   }
-  page.figures[page.path.parent_path() / words.at(0)] = course::plot(rungs);
+  page.figures[page.path.parent_path() / words.at(0)] = course::plot(rungs, page.plot_layout);
   return fmt::format("![The rate of steps from several chapters]({})\n", words[0]);
 }
 
@@ -266,6 +266,24 @@ std::string estimates(Page& page, const Words& words) {
   add("BF16 steps of chapter 04, H100", trials_of_chapter("04_column_major", "bf16"));
   page.figures[page.path.parent_path() / words.at(0)] = plot_trials(held_out, steps);
   return fmt::format("{}\n![Estimated against measured time]({})\n", table.to_markdown(), words[0]);
+}
+
+std::string programs(Page& /*page*/, const Words& /*words*/) {
+  Table table{{"program", "measured ms", "estimated ms", "estimate over measured"}};
+  std::vector<Trial> trials;
+  for (const auto& [name, trial] : whole_programs()) {
+    table.rows.push_back({'`' + name + '`', three_digits(trial.measured),
+                          three_digits(trial.estimated),
+                          fmt::format("{:.2f}", trial.estimated / trial.measured)});
+    trials.push_back(trial);
+  }
+  const Accuracy accuracy = accuracy_of(trials);
+  return fmt::format(
+      "Of the {} programs, {:.0f}% are within 2×, and the median error is {:.0f}%. {} of {} pairs "
+      "are in "
+      "the right order.\n\n<details><summary>Each program</summary>\n\n{}\n</details>\n",
+      trials.size(), 100 * accuracy.within_two, 100 * accuracy.median_error,
+      accuracy.pairs_in_order, accuracy.pairs, table.to_markdown());
 }
 
 std::string drawing(Page& page, const Words& words) {

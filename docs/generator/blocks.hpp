@@ -26,6 +26,7 @@ std::string playback(Page& page, const Words& words);
 std::string output(Page& page, const Words& words);
 std::string excerpt(Page& page, const Words& words);
 std::string estimates(Page& page, const Words& words);
+std::string programs(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
 
 // The words of a `playback` directive: FILE.html COMMAND... [--line FILE TEXT] [--banks].

@@ -11,6 +11,7 @@
 #include "common/simulator/report/drawing.hpp"
 #include "common/simulator/report/estimate_text.hpp"
 #include "common/simulator/report/playback_view.hpp"
+#include "common/simulator/report/program_text.hpp"
 #include "common/simulator/report/roofline.hpp"
 #include "common/simulator/report/text.hpp"
 #include "common/support/markup.hpp"
@@ -176,6 +177,7 @@ std::string to_page(std::string_view title, const Report& report) {
       "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n" +
       tag("title", title) + fmt::format("<style>{}</style>\n", kStyle) + tag("h1", title);
   if (report.launches.size() > 1) html += to_html(estimate_table(report.launches));
+  html += program_view(report);
 
   // A bug matters more than an estimate, so its playback comes first.
   const bool opens_with_playback = has_playback_of_finding(report);

@@ -13,6 +13,8 @@
 
 namespace course::sim {
 
+struct ProgramEstimate;
+
 struct Report {
   std::vector<LaunchCounters> launches;
   std::vector<Finding> findings;
@@ -24,6 +26,9 @@ struct Report {
   std::vector<Shown> shown = {};
   std::vector<std::shared_ptr<const Playback>> playbacks = {};
 
+  // The launches together with the copies, page faults and gaps. Recording::finish() sets it.
+  std::shared_ptr<const ProgramEstimate> program = {};
+
   bool has_errors() const;
   double estimated_ms() const;  // Of all launches.
 };
@@ -32,12 +37,14 @@ struct Report {
 Report as_written(Report report);
 
 Cost total(const Report& report, Operation operation);
+Cost total_by_tma(const Report& report);
 
-// The traffic to and from global memory, in whole sectors. Takes a launch or a report.
+// The traffic to and from global memory, in whole sectors, with TMA's. Takes a launch or a report.
 template <class Counted>
 double bytes_moved(const Counted& counted) {
   return kSectorBytes * static_cast<double>(total(counted, Operation::kGlobalLoad).transactions +
-                                            total(counted, Operation::kGlobalStore).transactions);
+                                            total(counted, Operation::kGlobalStore).transactions +
+                                            total_by_tma(counted).transactions);
 }
 
 }  // namespace course::sim

@@ -5,6 +5,7 @@
 #include <driver_types.h>
 
 #include "common/simulator/checks/unfinished_kernel.hpp"
+#include "common/simulator/estimate/l2_contents.hpp"
 #include "common/simulator/memory/arrays.hpp"
 #include "common/simulator/memory/footprint.hpp"
 #include "common/simulator/memory/launch_shape.hpp"
@@ -28,8 +29,9 @@ struct LaunchResult {
   cudaError_t error = cudaSuccess;         // If the kernel failed.
   std::vector<Footprint> footprints = {};  // Of the blocks that were checked.
   bool has_printed = false;
-  bool signals_host =
-      false;  // It has volatile or relaxed loads or stores in memory that the host can use.
+  std::vector<Flow> flows = {};  // Of all blocks, if the launch has an estimate.
+  // Whether it has volatile or relaxed loads or stores in memory that the host can use.
+  bool signals_host = false;
   DependentsStart dependents_start = {};
 };
 

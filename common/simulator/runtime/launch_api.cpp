@@ -16,7 +16,9 @@
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/limits.hpp"
+#include "common/simulator/runtime/recording.hpp"
 #include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/timing.hpp"
 #include "common/support/error.hpp"
 
 using namespace course::sim;
@@ -84,6 +86,10 @@ cudaError_t launch_now(Launch launch, cudaStream_t stream) {
   if (result.error) {
     fail_later(result.error);
     return cudaSuccess;
+  }
+  if (Schedule* schedule = current_schedule()) {
+    schedule->launch(call_in(stream, launch.code), Recording::current()->report.launches.back(),
+                     result.flows);
   }
   Work work{"kernel `" + launch.kernel->name() + "`", launch.code, result.footprints, true,
             result.has_printed};
