@@ -14,7 +14,8 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
   constexpr double kStart = 1000, kTileLatency = 2200;
   constexpr double kNarrowLoad = 0.146;              // For each value of A.
   constexpr std::array kStore = {0.022, 0.27, 0.8};  // For each entry, and each kind of Stores.
-  constexpr double kTakeEntry = 0.13, kJoin = 6100, kJoinBytesPerCycle = 8000;
+  constexpr double kMemoryLatency = 500, kTakeLatency = 500;
+  constexpr double kTakeEntry = 0.1, kJoin = 6100, kJoinBytesPerCycle = 8000;
   constexpr double kJoinScatter = 0.02;  // For each entry, unless the stores are wide.
   constexpr double kPacking = 6460, kPackedBytesPerCycle = 1750, kTrafficBytesPerCycle = 210;
 
@@ -25,8 +26,10 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
 
   // The busiest multiprocessor's panels and tiles.
   const double panels = 1.0 * schedule.waves() * schedule.panels + schedule.streamed_panels();
-  const double panel =
-      tile.panel_cycles + (access.wide_loads ? 0 : kNarrowLoad * tile.rows * tile.depth());
+  // The narrowest tiles do not prefetch A, and so wait for DRAM if no other tile has read it.
+  const bool waits_for_memory = access.is_matrix && plan.across == 1 && tile.cols == 32;
+  const double panel = tile.panel_cycles + (waits_for_memory ? kMemoryLatency : 0) +
+                       (access.wide_loads ? 0 : kNarrowLoad * tile.rows * tile.depth());
   const double store = kStore.at(static_cast<int>(plan.splits > 1 ? Stores::kWide : access.stores));
   double total =
       kStart + panels * resident * panel +
@@ -34,9 +37,10 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
 
   const double bytes_of_tile = 1.0 * sizeof(float) * (rows + cols) * schedule.panels * tile.depth();
   total += bytes_of_tile * schedule.tiles() / processors / kTrafficBytesPerCycle;
-  if (schedule.streams())
-    total +=
-        kTakeEntry * tile.rows * tile.cols * ceil_div(schedule.panels, schedule.streamed_panels());
+  if (schedule.streams()) {
+    const int pieces_of_tile = ceil_div(schedule.panels, schedule.streamed_panels());
+    total += pieces_of_tile * (kTakeLatency + kTakeEntry * tile.rows * tile.cols);
+  }
   if (plan.splits > 1) {
     total += kJoin + schedule.sums_bytes() / kJoinBytesPerCycle;
     if (access.stores != Stores::kWide) total += kJoinScatter * plan.m * plan.n * plan.products;

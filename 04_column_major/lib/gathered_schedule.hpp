@@ -42,6 +42,7 @@ enum class Stores {
 struct Access {
   bool wide_loads;  // Whether a lane can load several neighbours of A at once.
   Stores stores;
+  bool is_matrix = false;  // Or else A is the patches of a convolution, which overlap.
 };
 
 // The schedule that should be fastest on the current device. plan.cycles says how fast.

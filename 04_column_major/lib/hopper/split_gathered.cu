@@ -53,11 +53,12 @@ SplitGathered::SplitGathered(const GemmCall& call, const GpuTuning& tuning) : ca
   if (!suits()) return;
   const auto products = static_cast<int>(call.products());
   const Stores along_rows = (call.ldc | call.n) % 4 == 0 ? Stores::kWide : Stores::kScattered;
-  schedule_ = make_schedule({call.m, call.n, call.k, products},
-                            {has_wide_rows(a_of(call)), along_rows}, call.math, tuning);
-  const Schedule other =
-      make_schedule({call.n, call.m, call.k, products},
-                    {has_wide_rows(b_of(call)), Stores::kTransposed}, call.math, tuning);
+  schedule_ =
+      make_schedule({call.m, call.n, call.k, products},
+                    {has_wide_rows(a_of(call)), along_rows, /*is_matrix=*/true}, call.math, tuning);
+  const Schedule other = make_schedule(
+      {call.n, call.m, call.k, products},
+      {has_wide_rows(b_of(call)), Stores::kTransposed, /*is_matrix=*/true}, call.math, tuning);
   transposed_ = other.plan.cycles < schedule_.plan.cycles;
   if (transposed_) schedule_ = other;
 }
