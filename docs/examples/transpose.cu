@@ -1,4 +1,4 @@
-// The worked example of docs/estimate.md: a transpose whose tile has no padding.
+// The worked example of docs/estimate_model.md: a transpose whose tile has no padding.
 
 __global__ void transpose(const float* in, float* out, int n) {
   __shared__ float tile[32][32];

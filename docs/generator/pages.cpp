@@ -1,3 +1,5 @@
+// This file lists the project's pages, and reads the directives in them.
+
 #include "docs/generator/pages.hpp"
 
 #include <iomanip>
@@ -24,7 +26,7 @@ std::set<fs::path> course_files() {
 std::set<fs::path> all_pages() {
   std::set<fs::path> pages = course_files();
   std::erase_if(pages, [](const fs::path& page) { return page.extension() != ".md"; });
-  pages.insert({"README.md", "CHANGELOG.md"});
+  pages.insert({"README.md", "CHANGELOG.md", "CONTRIBUTING.md"});
   return pages;
 }
 

@@ -1,4 +1,4 @@
-// Feeds one parser from libFuzzer. docs/architecture.md says how to run it.
+// Feeds one parser from libFuzzer. CONTRIBUTING.md says how to run it.
 
 #include <algorithm>
 #include <cstdint>
