@@ -1,4 +1,5 @@
-// Step 5 with BLAS's options. Transposes cost nothing, because packing reads with any strides.
+// This is step 5 with BLAS's options. Transposes cost nothing, because packing reads with any
+// strides.
 
 #include "course/cpu_gemm.hpp"
 
@@ -21,15 +22,15 @@ namespace {
 
 using Index = std::int64_t;
 
-constexpr int kTallestBlock = 2400;
+constexpr int kTallestBlock = 2400;  // At most this many rows of A are packed at once.
 constexpr int kCacheLine = 64, kFloatsPerLine = kCacheLine / sizeof(float);
-// In multiply-adds: too little to wake a thread for, and too little for threads to wait on each
-// other.
+// These count multiply-adds. Less work than kWorkPerThread does not repay waking a thread. A
+// product under kSmallProduct is too small for threads to wait for each other in it.
 constexpr double kWorkPerThread = 1 << 19, kSmallProduct = 1 << 25;
 
 constexpr Index pieces(Index total, Index size) { return (total + size - 1) / size; }
 
-// The size of each of `count` nearly equal pieces, in whole steps.
+// Returns the size of each of `count` nearly equal pieces, rounded up to a multiple of `step`.
 int piece_size(int total, Index count, int step) {
   return static_cast<int>(pieces(pieces(total, count), step)) * step;
 }
@@ -37,10 +38,10 @@ int piece_size(int total, Index count, int step) {
 struct Plan {
   const MicroKernel& kernel;
   int threads = 1;
-  bool thread_per_product = false;  // Many products are shared out whole; few are each split up.
-  int height = 0, depth = 0, width = 0;  // Of the blocks.
-  int band = 0;                          // Rows of a block that a thread takes at once.
-  Index blocks = 0;                      // Of B, side by side.
+  bool thread_per_product = false;       // If so, each thread takes whole products of the batch.
+  int height = 0, depth = 0, width = 0;  // A block of A is height×depth, and one of B depth×width.
+  int band = 0;                          // A thread takes this many rows of a block at once.
+  Index blocks = 0;                      // B has this many blocks side by side.
 
   // A product's part of the workspace has a cache line for each block, and then packed A and B.
   std::size_t counter_floats() const { return blocks * kFloatsPerLine; }
@@ -74,8 +75,8 @@ Plan make_plan(const GemmCall& call, const CpuTuning& tuning) {
 
   plan.height = piece_size(call.m, pieces(call.m, kTallestBlock), kernel.rows);
   plan.depth = piece_size(call.k, pieces(call.k, kernel.block_depth), 1);
-  // A few threads start on each block of B. More would pack it more often, and with fewer the
-  // blocks would be narrow, and A would pass through the caches more often.
+  // About four threads start on each block of B. More threads would pack the block more often.
+  // Fewer would make the blocks narrow, and A would pass through the caches more often.
   constexpr int kThreadsOnBlock = 4;
   const Index blocks =
       std::max(pieces(call.n, kernel.block_width),
@@ -103,15 +104,16 @@ Matrices matrices_of(const GemmCall& call, Index product) {
           call.c + offset(call, product, &Batch::stride_c)};
 }
 
-// The first row that no thread has taken yet, for one block of B. It has a cache line to itself.
+// For one block of B, this is the first row that no thread has taken yet. It fills a cache line.
 struct alignas(kCacheLine) NextRow {
   std::atomic<int> row;
 };
 
-// One product on `threads` threads. `space` has a block of B for each of them.
+// Computes one product on `threads` threads. `space` has a block of B for each thread.
 //
-// Cores differ in speed, if only because other programs run too. So nothing is shared out
-// beforehand: a thread takes bands of rows from its own block of B, and then helps with the others.
+// Cores differ in speed, if only because other programs run too. So the work is not divided
+// beforehand. A thread takes bands of rows from its own block of B, and then helps with the other
+// blocks.
 void multiply(const GemmCall& call, const Plan& plan, const Matrices& matrices, int threads,
               float* space) {
   const MicroKernel& kernel = plan.kernel;

@@ -1,5 +1,5 @@
-// One template, compiled for each instruction set. The program chooses as it starts, so that one
-// executable runs anywhere and still uses the widest registers that there are.
+// One template is compiled for each instruction set. The program chooses among them when it starts,
+// so one executable runs on any processor, and still uses its widest registers.
 
 #include "01_cpu_gemm/lib/micro_kernel.hpp"
 
@@ -8,7 +8,8 @@
 namespace course {
 namespace {
 
-// SIMD registers: + and * work on all the floats in one at once. g++ and clang++ both know these.
+// These are SIMD registers, in which + and * work on all the floats at once. Both g++ and clang++
+// know them.
 using Floats4 = float __attribute__((vector_size(16)));
 using Floats8 = float __attribute__((vector_size(32)));
 using Floats16 = float __attribute__((vector_size(64)));
@@ -20,7 +21,7 @@ template <class Register, int kRows>
                                             float beta, float* tile, std::int64_t row_length) {
   constexpr int kLanes = sizeof(Register) / sizeof(float);
   Register sums[kRows][2] = {};
-  for (int row = 0; row < kRows; ++row) {  // Have C on its way while we multiply.
+  for (int row = 0; row < kRows; ++row) {  // C then arrives while we multiply.
     __builtin_prefetch(tile + row * row_length);
     __builtin_prefetch(tile + row * row_length + 2 * kLanes - 1);
   }
@@ -50,7 +51,7 @@ template <class Register, int kRows>
   }
 }
 
-// With 16 registers: 12 for the tile, 2 for B, and 2 for A.
+// This fits in 16 registers: 12 for the tile, 2 for B, and 2 for A.
 void multiply_portable(int depth, const float* a, const float* b, float alpha, float beta,
                        float* tile, std::int64_t row_length) {
   multiply<Floats4, 6>(depth, a, b, alpha, beta, tile, row_length);
@@ -75,6 +76,7 @@ void multiply_portable(int depth, const float* a, const float* b, float alpha, f
 
 const std::vector<MicroKernel>& micro_kernels() {
   static const std::vector<MicroKernel> kernels = [] {
+    // The numbers are a MicroKernel's rows, cols, block_depth and block_width.
     std::vector<MicroKernel> found;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))

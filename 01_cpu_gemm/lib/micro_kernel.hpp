@@ -1,6 +1,7 @@
 #pragma once
 
-// The innermost piece of a fast CPU GEMM: a small tile of C that stays in registers.
+// A *micro-kernel* is the innermost loop of a fast CPU GEMM. It computes a small tile of C that
+// stays in registers.
 
 #include <cstdint>
 #include <string_view>
@@ -10,7 +11,7 @@ namespace course {
 
 struct MicroKernel {
   std::string_view name;
-  int rows, cols;   // Of its tile of C.
+  int rows, cols;   // The tile of C has this size.
   int block_depth;  // A panel of A this deep stays in the L1 cache,
   int block_width;  // and a block of B this deep and this wide in the L2.
 
@@ -20,7 +21,7 @@ struct MicroKernel {
                    float* tile, std::int64_t row_length);
 };
 
-// Those that this processor can run, the best first.
+// Returns the micro-kernels that this processor can run, with the best first.
 const std::vector<MicroKernel>& micro_kernels();
 
 }  // namespace course

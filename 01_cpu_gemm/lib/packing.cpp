@@ -41,7 +41,7 @@ int pack_if_width_is_one_of(MatrixView block, int depth, int width, int panel_wi
 void multiply_edge(const MicroKernel& kernel, const float* a_panel, const float* b_panel, int rows,
                    int cols, int depth, float alpha, float beta, float* c,
                    std::int64_t row_length) {
-  std::array<float, 512> spare;  // More than the largest tile.
+  std::array<float, 512> spare;  // This is larger than any tile.
   kernel.multiply(depth, a_panel, b_panel, alpha, 0, spare.data(), kernel.cols);
   for (int row = 0; row < rows; ++row) {
     for (int col = 0; col < cols; ++col) {
@@ -54,6 +54,7 @@ void multiply_edge(const MicroKernel& kernel, const float* a_panel, const float*
 }  // namespace
 
 void pack(MatrixView block, int depth, int width, int panel_width, float* packed) {
+  // The widths are the sides of the micro-kernels' tiles.
   const int done =
       pack_if_width_is_one_of<6, 8, 12, 16, 32>(block, depth, width, panel_width, packed);
   packed += done * depth;

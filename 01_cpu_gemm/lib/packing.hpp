@@ -9,7 +9,7 @@
 
 namespace course {
 
-// A matrix with any strides. Swapping the two transposes it for free.
+// This is a matrix with any strides. Swapping the two strides transposes it for free.
 struct MatrixView {
   const float* data;
   std::int64_t row_stride, col_stride;
@@ -22,11 +22,12 @@ struct MatrixView {
 
 constexpr int round_up(int value, int step) { return (value + step - 1) / step * step; }
 
-// Cuts a depth×width block into panels of `panel_width` columns, and stores one panel after
-// another, each row by row. The last is filled up with zeros. For A, pass the transpose.
+// Cuts a depth×width block into *panels*, which are strips of `panel_width` columns. Stores one
+// panel after another, each row by row, and fills up the last with zeros. For A, pass the
+// transpose.
 void pack(MatrixView block, int depth, int width, int panel_width, float* packed);
 
-// C = alpha · A · B + beta · C, for a rows×cols block of C, from packed blocks of A and B.
+// Computes C = alpha · A · B + beta · C for a rows×cols block of C, from packed blocks of A and B.
 void multiply_packed(const MicroKernel& kernel, const float* packed_a, const float* packed_b,
                      int rows, int cols, int depth, float alpha, float beta, float* c,
                      std::int64_t row_length);

@@ -1,13 +1,13 @@
 #pragma once
 
-// The checks of arguments, which the libraries of later chapters make too.
+// This header checks a GEMM's arguments. The libraries of later chapters use it too.
 
 #include <course/gemm_options.hpp>
 
 namespace course {
 
-// A GEMM's arguments, checked and brought into one form: row-major, with every leading dimension
-// set.
+// A GemmCall has arguments that are checked and in one form: row-major, with every leading
+// dimension set.
 struct GemmCall : GemmOptions {
   const float* a = nullptr;
   const float* b = nullptr;
@@ -25,6 +25,7 @@ GemmCall prepare(const GemmOptions& options, const float* a, const float* b, flo
 void require_aligned(const char* name, const void* pointer, std::size_t bytes = sizeof(float));
 void require_workspace(const Workspace& workspace, std::size_t needed);
 
-int micro_kernel_count();  // How many values CpuTuning::micro_kernel can take on this processor.
+// Returns how many values CpuTuning::micro_kernel can take on this processor.
+int micro_kernel_count();
 
 }  // namespace course

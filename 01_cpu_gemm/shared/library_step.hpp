@@ -5,7 +5,7 @@
 
 #include "common/harness/step.hpp"
 
-// This chapter's lib/ as a step of a table, on one core or on all.
+// Returns this chapter's library as a step of a table, on one core or on all.
 inline course::Step cpu_library_step(const std::string& name, course::Where where,
                                      course::Role role, const std::string& idea) {
   using namespace course;

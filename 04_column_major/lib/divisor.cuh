@@ -4,8 +4,9 @@
 
 namespace course {
 
-// Division takes some twenty instructions. By a number that is known beforehand, it can be a
-// multiplication and a shift (Granlund and Montgomery, 1994). For numbers below 2^31.
+// An integer division takes some twenty instructions. If the host knows the divisor beforehand, a
+// multiplication and a shift can replace it (Granlund and Montgomery, 1994). The number that is
+// divided must be below 2^31.
 class Divisor {
  public:
   explicit Divisor(unsigned divisor) : divisor_(divisor) {

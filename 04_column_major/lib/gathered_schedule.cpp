@@ -8,14 +8,24 @@ namespace {
 
 using gemm::ceil_div;
 
-// In clock cycles, roughly. The constants here and in kTileShapes are fitted to an H200's times for
-// some 170 products and convolutions, with every tile and schedule. Only the ranking matters.
+// Estimates a schedule's time in clock cycles. The constants here and in kTileShapes are fitted to
+// an H200's times for some 170 products and convolutions, each with every tile and schedule. The
+// estimate only has to put the schedules in the right order. A constant is in cycles, unless its
+// name says otherwise.
 double gathering_cycles(const Schedule& schedule, const Access& access, int processors) {
+  // The kernel pays kStart once, and a block pays kTileLatency at the end of each piece.
   constexpr double kStart = 1000, kTileLatency = 2200;
-  constexpr double kNarrowLoad = 0.146;              // For each value of A.
-  constexpr std::array kStore = {0.022, 0.27, 0.8};  // For each entry, and each kind of Stores.
+  // Each value of A costs this much more if it has to be loaded alone.
+  constexpr double kNarrowLoad = 0.146;
+  // Storing one entry of C costs this much, for each kind of Stores in turn.
+  constexpr std::array kStore = {0.022, 0.27, 0.8};
+  // Under stream-K, taking one sum from another worker costs kTakeEntry. If K is split, the kernel
+  // that adds the slices takes kJoin to start, and then reads them at kJoinBytesPerCycle.
   constexpr double kTakeEntry = 0.13, kJoin = 6100, kJoinBytesPerCycle = 8000;
-  constexpr double kJoinScatter = 0.02;  // For each entry, unless the stores are wide.
+  // That kernel pays this for each entry of C, unless the stores are wide.
+  constexpr double kJoinScatter = 0.02;
+  // FP16's first pass takes kPacking to start, and then writes at kPackedBytesPerCycle. A
+  // multiprocessor fetches the panels of A and B at kTrafficBytesPerCycle.
   constexpr double kPacking = 6460, kPackedBytesPerCycle = 1750, kTrafficBytesPerCycle = 210;
 
   const gemm::Plan& plan = schedule.plan;
@@ -23,7 +33,7 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
   const int resident = ceil_div(schedule.workers, processors);
   const int rows = std::min(tile.rows, plan.m), cols = std::min(tile.cols, plan.n);
 
-  // The busiest multiprocessor's panels and tiles.
+  // The kernel lasts as long as the busiest multiprocessor needs for its panels and its stores.
   const double panels = 1.0 * schedule.waves() * schedule.panels + schedule.streamed_panels();
   const double panel =
       tile.panel_cycles + (access.wide_loads ? 0 : kNarrowLoad * tile.rows * tile.depth());
@@ -45,13 +55,15 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
   return total;
 }
 
-// One panel more leaves room to align the first.
+// Returns the workspace for B in FP16. One extra panel leaves room to align the first.
 std::size_t packed_bytes(const Sizes& sizes, const TileShape& tile) {
   if (!tile.in_fp16) return 0;
   const std::size_t tiles = std::size_t{1} * sizes.products * ceil_div(sizes.n, tile.cols);
   return (tiles * ceil_div(sizes.k, tile.depth()) + 1) * packed_panel_bytes(tile.cols);
 }
 
+// Only Math::kSplit may use the tiles in FP16. A forced tile counts among those for Math::kSplit,
+// and among the five tiles in TF32 otherwise.
 bool is_candidate(int index, Math math, const GpuTuning& tuning) {
   constexpr int kInTf32 = 5, kInFp16 = kTileShapes.size() - kInTf32;
   if (tuning.tile < 0) return index < kInTf32 || math == Math::kSplit;
@@ -66,7 +78,8 @@ Schedule make_schedule(const Sizes& sizes, const Access& access, Math math,
   const bool is_dictated = tuning.tile >= 0 || tuning.splits > 0 || tuning.stream_k;
   BestSchedule fastest(is_dictated ? SIZE_MAX : tuning.most_workspace_bytes);
   for (int index = 0; index < std::ssize(kTileShapes); ++index) {
-    // One slice of K promises that no workspace is needed, unless a tile in FP16 is asked for.
+    // A caller that asks for one slice of K expects to need no workspace. A tile in FP16 always
+    // needs one, so such a caller gets it only by naming it.
     const TileShape& tile = kTileShapes[index];
     if (!is_candidate(index, math, tuning) ||
         (tile.in_fp16 && tuning.splits == 1 && tuning.tile < 0))
@@ -75,7 +88,7 @@ Schedule make_schedule(const Sizes& sizes, const Access& access, Math math,
       it.packed_bytes = packed_bytes(sizes, tile);
       fastest.consider(it, gathering_cycles(it, access, processors));
     };
-    constexpr int kTilesOfBand = 8;
+    constexpr int kTilesOfBand = 8;  // tile_order.cuh explains bands.
     const Tiling tiling{.index = index,
                         .rows = tile.rows,
                         .cols = tile.cols,
@@ -93,8 +106,8 @@ Schedule make_schedule(const Sizes& sizes, const Access& access, Math math,
 
 std::optional<Schedule> if_faster(const Sizes& sizes, const Access& access, const gemm::Plan& rival,
                                   Math math, const GpuTuning& tuning) {
-  // The patch of a 3×3 filter on a colour picture. Down to here, FP32's bound on the error of a sum
-  // is still half as large again as the error of one split product.
+  // A 3×3 filter on a colour picture gives sums of 27 terms. Even for so short a sum, FP32's bound
+  // on the error is 1.5 times the error of one split product.
   constexpr int kShortestK = 27;
   if (!gemm::may_take_wgmma(math, rival, tuning, kShortestK) || !can_schedule(sizes)) return {};
   const Schedule schedule = make_schedule(sizes, access, math, tuning);

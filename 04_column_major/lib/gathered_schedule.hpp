@@ -1,6 +1,7 @@
 #pragma once
 
-// The tiles of hopper/gathering_loop.cuh, and the choice of a schedule for it.
+// This file lists the tiles of hopper/gathering_loop.cuh, and chooses a tile and a schedule for a
+// product. schedule.hpp defines panel, worker and share.
 
 #include <array>
 
@@ -9,46 +10,50 @@
 namespace course::hopper {
 
 struct TileShape {
-  int rows, cols;
-  double panel_cycles;   // What one panel takes, roughly.
-  bool in_fp16 = false;  // Or else in TF32.
-  int resident = 1;      // Blocks that share a multiprocessor.
+  int rows, cols;        // One block computes this much of C.
+  double panel_cycles;   // One panel takes about this many clock cycles. The figure is fitted.
+  bool in_fp16 = false;  // If this is false, the tile works in TF32.
+  int resident = 1;      // This many blocks run on a multiprocessor at once.
 
-  constexpr int depth() const { return in_fp16 ? 64 : 32; }  // Of a panel, along K.
+  constexpr int depth() const { return in_fp16 ? 64 : 32; }  // A panel goes this far along K.
 };
 
-// A narrow tile has little for the tensor cores to do, and its warps mostly wait for one
-// instruction after another. So it is taller, and has more warps.
+// A narrow tile gives the tensor cores little to do, and its warps mostly wait for one instruction
+// after another. So it is taller, and has more warps to hide that wait. The tile of 64×64 is for
+// batches of many small products. The tiles in TF32 must come first.
 inline constexpr std::array<TileShape, 7> kTileShapes = {{
     {.rows = 128, .cols = 128, .panel_cycles = 2320},
     {.rows = 192, .cols = 64, .panel_cycles = 1770},
     {.rows = 256, .cols = 32, .panel_cycles = 1740},
     {.rows = 192, .cols = 32, .panel_cycles = 1260},
-    {.rows = 64, .cols = 64, .panel_cycles = 780, .resident = 2},  // For many small products.
+    {.rows = 64, .cols = 64, .panel_cycles = 780, .resident = 2},
     {.rows = 128, .cols = 128, .panel_cycles = 2680, .in_fp16 = true},
     {.rows = 192, .cols = 64, .panel_cycles = 2600, .in_fp16 = true},
 }};
 
-// The room for one panel of a tile in packed_b.cuh: two floats for each value, and two headers.
+// Returns the room for one panel in packed_b.cuh. That is two slots, each with 4 bytes for each of
+// 64 × cols values, and 128 bytes for its scale.
 constexpr std::size_t packed_panel_bytes(int cols) { return 2 * (sizeof(float) * 64 * cols + 128); }
 
 enum class Stores {
   kWide,        // A lane stores four neighbours at once.
-  kTransposed,  // It stores single entries, beside those of the lanes above and below it.
-  kScattered,   // It stores single entries, four apart from any other lane's.
+  kTransposed,  // A lane stores single entries, beside those of the neighbouring rows.
+  kScattered,   // A lane stores single entries, four apart from any other lane's.
 };
 
-// How the operands and the result lie in memory, as far as that changes the time.
+// This says how A and the result lie in memory, as far as that changes the time.
 struct Access {
-  bool wide_loads;  // Whether a lane can load several neighbours of A at once.
+  bool wide_loads;  // It is true if a lane can load several neighbours of A at once.
   Stores stores;
 };
 
-// The schedule that should be fastest on the current device. plan.cycles says how fast.
+// Returns the schedule that should be fastest on the current device. Its plan.cycles is the
+// estimate.
 Schedule make_schedule(const Sizes& sizes, const Access& access, Math math,
                        const GpuTuning& tuning);
 
-// The same, if the call may take wgmma, and that should beat the main loop's plan for it.
+// Returns the same, but only if the call may use wgmma, and the schedule should beat `rival`, which
+// is the main loop's plan.
 std::optional<Schedule> if_faster(const Sizes& sizes, const Access& access, const gemm::Plan& rival,
                                   Math math, const GpuTuning& tuning);
 

@@ -1,4 +1,5 @@
-// Turns BLAS's options into the operands and the epilogue of the main loop.
+// This file has sgemm. It chooses a kernel for a call, and turns BLAS's options into that kernel's
+// operands and epilogue. docs/libraries.md has a map of the kernels.
 
 #include <algorithm>
 #include <cmath>
@@ -30,7 +31,8 @@ void with_operand(const Matrices<const float>& matrices, int lines, bool are_row
   are_rows ? use(LinesAreRows<>{matrices, lines}) : use(LinesAreColumns(matrices, lines));
 }
 
-// The operand with more lines is the matrix, and the other's lines are the vectors.
+// Describes a call for thin.cuh. The operand with more lines (rows of A, or columns of B) is the
+// matrix, and the lines of the other operand are the vectors.
 ThinProduct as_thin(const GemmCall& call) {
   const auto stepped = [&](auto* data, std::int64_t ld, auto stride, bool lines_are_rows) {
     return StridedLines<std::remove_pointer_t<decltype(data)>>{
@@ -49,7 +51,8 @@ ThinProduct as_thin(const GemmCall& call) {
           call.beta};
 }
 
-// The way that a call takes: its plan for the main loop, unless one of Hopper's should be faster.
+// Dispatch chooses the way that a call takes. That is the main loop's plan, unless one of the ways
+// in hopper/splits.hpp should be faster.
 struct Dispatch {
   Dispatch(const GemmCall& call, const GpuTuning& tuning)
       : plan(make_plan(call.m, call.n, call.reads_inputs() ? call.k : 1, call.products(), tuning,
@@ -97,7 +100,7 @@ std::size_t sgemm_workspace_bytes(const GemmOptions& options, const GpuTuning& t
 
 void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
            Workspace workspace, cudaStream_t stream, const GpuTuning& tuning) {
-  const GemmCall call = prepare(options, a, b, c);  // From here on, all is row-major.
+  const GemmCall call = prepare(options, a, b, c);  // From here on, all matrices are row-major.
   if (!call.has_output()) return;
   const Dispatch chosen(call, tuning);
   require_workspace(workspace, chosen.bytes);

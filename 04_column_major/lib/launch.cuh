@@ -1,6 +1,7 @@
 #pragma once
 
-// Carries out a plan: the main loop and then, if K was split, the sum of the slices.
+// This file carries out a plan. It launches the main loop and then, if K was split, the *join*,
+// which adds up the slices.
 
 #include "04_column_major/lib/main_loop.cuh"
 #include "04_column_major/lib/split_loop.cuh"
@@ -14,8 +15,8 @@ __global__ void __launch_bounds__(kJoinThreads)
   add_slices(plan, partial, epilogue);
 }
 
-// `workspace` has plan.workspace_bytes(). Kernels are slow to compile, so those on tensor cores
-// exist only for a caller that says that its plan may use them.
+// `workspace` must have plan.workspace_bytes(). Kernels are slow to compile, so the kernels on
+// tensor cores are compiled only for a caller that sets kTensorCores.
 template <bool kTensorCores = false, class A, class B, class Epilogue>
 void launch(const Plan& plan, const A& a, const B& b, const Epilogue& epilogue, void* workspace,
             cudaStream_t stream) {

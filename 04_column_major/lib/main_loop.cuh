@@ -1,8 +1,10 @@
 #pragma once
 
-// The main loop behind sgemm and the convolutions of later chapters.
+// This is the main loop behind sgemm and the convolutions of later chapters.
 //
-// It is chapter 03's last step with two blanks left in it. shared/main_loop.cuh describes them.
+// It is chapter 03's last step with two blanks left in it: where the operands come from, and what
+// becomes of the sums. shared/main_loop.cuh describes both. A *line* is a row of A, or a column of
+// B.
 
 #include <cuda_pipeline.h>
 
@@ -11,7 +13,8 @@
 
 namespace course::gemm {
 
-// With this padding, a warp that stores 8 of K for each of 4 lines touches every bank once.
+// Each row has 4 floats of padding. A warp that stores 8 values of each of 4 lines then touches
+// every bank once.
 template <int kLines>
 using SharedTile = float[kDepth][kLines + 4];
 
@@ -27,7 +30,8 @@ __device__ __forceinline__ void copy_or_zero(float* to, const float* from, bool 
   }
 }
 
-// A thread's values from one row of a shared tile: groups of four, kApart floats apart.
+// Loads a thread's values from one row of a shared tile, in groups of four that are kApart floats
+// apart.
 template <int kApart, int kCount>
 __device__ __forceinline__ void fetch(float (&values)[kCount], const float* first) {
 #pragma unroll
@@ -36,27 +40,30 @@ __device__ __forceinline__ void fetch(float (&values)[kCount], const float* firs
   }
 }
 
-// One block's share of a plan.
+// This is what a plan gives to one block: one slice of K, for one tile of one product.
 template <class Tile>
 struct Share {
   __device__ explicit Share(const Plan& plan) {
     const unsigned tiles = plan.down * plan.across, tile = blockIdx.x % tiles;
     split = blockIdx.x / tiles % plan.splits;
     product = blockIdx.x / tiles / plan.splits;
-    // Tiles are numbered down bands of C, so that blocks which run together share A and B in L2.
+    // Tiles are numbered down bands of 2048 rows. Blocks that run together then find each other's A
+    // and B in the L2.
     constexpr unsigned kBand = 2048 / Tile::kRows;
     const unsigned band = tile / plan.across / kBand * kBand, in_band = tile - band * plan.across;
     const unsigned height = min(kBand, plan.down - band);
     top = (band + in_band % height) * Tile::kRows;
     left = in_band / height * Tile::kCols;
 
-    // The tile that K does not fill comes first, so that the loop needs no guards.
+    // If the slice is not a multiple of kDepth, the incomplete round comes first, filled up with
+    // `zeros`. The other rounds then need no guards.
     depth = min(plan.slice, plan.k - split * plan.slice);
     zeros = kDepth - 1 - (depth - 1) % kDepth;
     first_k = split * plan.slice - zeros;
   }
 
-  // Hands on four sums, from (y, x) of the tile.
+  // Stores four sums, from (y, x) of the tile on: through the epilogue, or into the workspace if K
+  // is split.
   template <class Epilogue>
   __device__ void deliver(const Plan& plan, const Epilogue& epilogue, const PartialSums& partial,
                           int y, int x, const float* sums) const {
@@ -95,7 +102,7 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
   b_loader.load(b_tiles[0], share.zeros);
   __pipeline_commit();
   __pipeline_wait_prior(0);
-  __syncthreads();  // Everyone's first copies have arrived.
+  __syncthreads();  // Every thread's first copies have arrived.
 
   // Registers are double-buffered too: the values for i + 1 arrive while those for i are used.
   __align__(16) float a_values[2][Tile::kThreadRows], b_values[2][Tile::kThreadCols];
@@ -124,8 +131,9 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
       }
       fetch<16>(a_values[(i + 1) % 2], &a_tiles[buffer][(i + 1) % kDepth][y]);
       fetch<32>(b_values[(i + 1) % 2], &b_tiles[buffer][(i + 1) % kDepth][x]);
-      // Along one row and back along the next: each product then shares a factor with the one
-      // before, which the hardware keeps at hand instead of reading the register again.
+      // We go along one row of sums, and back along the next. Each product then has a factor in
+      // common with the one before. The hardware keeps that factor, and need not read its register
+      // again.
 #pragma unroll
       for (int r = 0; r < Tile::kThreadRows; ++r) {
 #pragma unroll

@@ -1,6 +1,7 @@
 #pragma once
 
-// The main loop's blanks, filled in for matrices that lie in memory.
+// This file has the main loop's operands and epilogues for plain matrices. shared/main_loop.cuh
+// describes what each must offer.
 
 #include <cstdint>
 
@@ -9,8 +10,9 @@
 
 namespace course::gemm {
 
-// An operand whose lines are its stored rows. A copy cannot transpose, so it goes float by float.
-// The rows may lie anywhere: `Rows` only needs a member row(product, index).
+// This operand's lines are its stored rows, so the shared tile is its transpose. An asynchronous
+// copy cannot transpose, and so each copy moves one float. The rows may lie anywhere: `Rows` needs
+// only a member row(product, index).
 template <class Rows = Matrices<const float>>
 struct LinesAreRows {
   static constexpr int kHeadStart = 0;
@@ -48,7 +50,7 @@ struct LinesAreRows {
   };
 };
 
-// An operand whose lines are its stored columns. If it is aligned, it goes 16 bytes at a time.
+// This operand's lines are its stored columns. If it is aligned, each copy moves 16 bytes.
 struct LinesAreColumns {
   LinesAreColumns(const Matrices<const float>& matrices, int lines)
       : matrices(matrices),
@@ -104,7 +106,7 @@ __device__ __forceinline__ void store_four(float* first, const float (&values)[4
   }
 }
 
-// An epilogue that adds a bias to each column, if there is one, and stores rows without gaps.
+// This epilogue adds a bias to each column, if there is one, and stores rows without gaps.
 struct PlusBias {
   PlusBias(float* c, int cols, const float* bias)
       : c(c), cols(cols), bias(bias), wide(Matrices<float>{c, cols}.rows_are_aligned()) {}
@@ -124,7 +126,7 @@ struct PlusBias {
   }
 };
 
-// BLAS's epilogue: C = alpha · sums + beta · C.
+// This is BLAS's epilogue: C = alpha · sums + beta · C.
 struct Scaled {
   Scaled(const Matrices<float>& c, int cols, float alpha, float beta)
       : c(c), cols(cols), alpha(alpha), beta(beta), wide(c.rows_are_aligned() && cols % 4 == 0) {}

@@ -1,4 +1,5 @@
-// bf16_gemm and u8_gemm: checks the options, packs what must be packed, and chooses a kernel.
+// This file has bf16_gemm and u8_gemm. It checks the options, copies any operand that the kernel
+// cannot read where it lies, and chooses a kernel.
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +14,8 @@ namespace {
 
 using namespace narrow;
 
-constexpr std::int64_t kMostInOneLaunch = 65535;  // Products. A grid has no more rows.
+// Each product of a batch takes one row of a grid, and CUDA allows no more rows than this.
+constexpr std::int64_t kMostInOneLaunch = 65535;
 
 hopper::Sizes sizes_of(const GemmCall& call) {
   return {call.m, call.n, call.k, static_cast<int>(std::min(call.products(), kMostInOneLaunch))};
@@ -32,7 +34,7 @@ template <class T>
 struct Room {
   explicit Room(const GemmCall& call)
       : for_schedule(suits_hopper(call) ? most_schedule_bytes(sizes_of(call), sizeof(T)) : 0) {
-    constexpr std::int64_t kEnough = 64 << 20;
+    constexpr std::int64_t kEnough = 64 << 20;  // A batch's first pass gets about this many bytes.
     const std::int64_t line = gemm::ceil_div(call.k, Operand<T>::kInChunk) * sizeof(uint4);
     const std::int64_t one = (std::int64_t{call.m} + call.n) * (line + sizeof(unsigned));
     for_first_pass = one * std::clamp<std::int64_t>(kEnough / one, 1, call.products());
@@ -48,7 +50,7 @@ std::size_t workspace_bytes(const GemmCall& call) {
   return call.has_output() ? Room<T>(call).bytes() : 0;
 }
 
-// Which kernel a call takes, and which operands must be copied for it.
+// A Route says which kernel a call takes, and which operands must be copied for it.
 struct Route {
   template <class T>
   Route(const GemmCall& call, const Operand<T>& a, const Operand<T>& b, const GpuTuning& tuning)
@@ -115,8 +117,8 @@ void launch(Products<Epilogue> p, const Route& route, void* schedule_space, uint
   launch_without_wgmma(p, route.instruction == TensorCores::kMma, stream);
 }
 
-// The products of the batch from (inner, outer) on. They are either a run of one inner batch, or
-// several whole ones, so that the same two strides describe them.
+// This handles some products of the batch, from (inner, outer) on. They are either a part of one
+// inner batch, or several whole ones, so the same two strides describe them.
 template <class Epilogue>
 Products<Epilogue> part_of(Products<Epilogue> all, int inner, int outer, int inners, int outers) {
   const auto move = [&](auto& matrices) {
@@ -136,7 +138,7 @@ void multiply(const GemmOptions& options, const void* a, const void* b, typename
               Epilogue epilogue, Workspace workspace, cudaStream_t stream,
               const GpuTuning& tuning) {
   using T = typename Epilogue::In;
-  const GemmCall call = prepare(options);  // From here on, all is row-major.
+  const GemmCall call = prepare(options);  // From here on, all matrices are row-major.
   if (!call.has_output()) return;
   if (call.reads_inputs()) {
     require_aligned("a", a, sizeof(T));
@@ -209,7 +211,8 @@ void u8_gemm(const GemmOptions& options, const Quantization& quantization, const
   if (q.c_shift < 0 || q.c_shift > 32) throw BadArgument("c_shift", "must be from 0 to 32");
   if (options.order == Order::kColumnMajor) std::swap(q.a_offset, q.b_offset);
 
-  // A shift by 32 costs nothing, and most scales can be doubled until theirs is one.
+  // A shift by 32 costs nothing, since it only takes the upper register of a pair. So we double the
+  // factor and lengthen the shift until it is 32, as long as the factor stays within an int.
   constexpr int kRoomToDouble = 1 << 30;
   while (q.c_shift < 32 && -kRoomToDouble < q.c_mult && q.c_mult < kRoomToDouble) {
     q.c_mult *= 2;

@@ -9,29 +9,38 @@ namespace {
 using gemm::ceil_div;
 using hopper::Schedule;
 
-constexpr int kFewestPanelsToCut = 8;
+constexpr int kFewestPanelsToCut = 8;  // A tile with fewer panels always stays whole.
 
-// The functions below give clock cycles, roughly. Their constants are fitted to an H200's times for
-// some three hundred products, with every tile and schedule. Only the ranking matters.
+// The functions named ..._cycles estimate times in clock cycles. Their constants are fitted to an
+// H200's times for some three hundred products, each with every tile and schedule. The estimates
+// only have to put the schedules in the right order. A constant is in cycles, unless its comment
+// says otherwise.
 
-// The rows of a stage that TMA fills.
+// Returns how many lines (rows of A, and columns of B) TMA fetches for one panel.
 int fetched_lines(const Schedule& schedule, const TileShape& tile) {
   return std::min(tile.rows, schedule.plan.m) + std::min(tile.cols, schedule.plan.n);
 }
 
-// The entries of a tile that are stored.
+// Returns how many of a tile's entries are stored.
 double stored_entries(const Schedule& schedule, const TileShape& tile) {
   return std::min(tile.rows, ceil_div(schedule.plan.m, 16) * 16) *
          std::min(tile.cols, schedule.plan.n);
 }
 
-// The busiest multiprocessor's panels and tiles, and the traffic of them all.
+// Adds the busiest multiprocessor's panels and stores to the time for the traffic from the L2.
 double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, bool sums_lines,
                         int processors) {
-  constexpr double kEntriesPerCycle = 32;             // That the tensor cores take through a panel.
-  constexpr double kFetchLine = 1.7, kSumLine = 1.9;  // For each line of a panel.
+  // In one cycle, the tensor cores finish a panel for this many entries of C.
+  constexpr double kEntriesPerCycle = 32;
+  // It costs this much to fetch one line of a panel, and to add up its bytes.
+  constexpr double kFetchLine = 1.7, kSumLine = 1.9;
+  // No panel takes less than kShortestPanel, or kSlowedBySums times that if its lines are added up.
+  // Each piece ends with a wait of kTileLatency.
   constexpr double kShortestPanel = 120, kSlowedBySums = 2.4, kTileLatency = 1100;
+  // It costs this much to store one entry of C, and to rescale it to a byte.
   constexpr double kStoreEntry = 0.068, kRescaleEntry = 0.019;
+  // Each fetched line costs kTraffic, and kMissedTraffic more if the L2 is unlikely to have it. A
+  // launch with clusters costs kCluster more.
   constexpr double kTraffic = 0.33, kMissedTraffic = 0.73, kCluster = 1400;
 
   const TileShape& tile = kTileShapes.at(schedule.tiling.index);
@@ -56,8 +65,10 @@ double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, b
   return own + traffic + (tile.cluster > 1 ? kCluster : 0);
 }
 
-// Bringing the pieces of cut tiles together.
+// Estimates the time to add up the pieces of tiles that are cut.
 double joining_cycles(const Schedule& schedule) {
+  // Stream-K's fixup costs kFixup, and kTakeEntry for each sum that a worker takes from another. If
+  // K is split, the second kernel takes kJoin to start, and then reads at kJoinBytesPerCycle.
   constexpr double kFixup = 2100, kTakeEntry = 0.26, kJoin = 1900, kJoinBytesPerCycle = 770;
   if (schedule.plan.splits > 1) return kJoin + schedule.workspace_bytes() / kJoinBytesPerCycle;
   if (!schedule.streams()) return 0;
@@ -68,11 +79,12 @@ double joining_cycles(const Schedule& schedule) {
 }
 
 double summing_pass_cycles(const hopper::Sizes& sizes) {
+  // The first pass that adds up the lines takes kLaunches to start, and then reads at this rate.
   constexpr double kLaunches = 11000, kBytesPerCycle = 1300;
   return kLaunches + (1.0 * sizes.m + sizes.n) * sizes.k * sizes.products / kBytesPerCycle;
 }
 
-// Whether a tile is worth an estimate.
+// Returns whether a tile is worth an estimate. A tile that would be half empty is not.
 bool is_candidate(const TileShape& tile, const hopper::Sizes& sizes, int processors) {
   if (tile.rows * tile.cluster > 64 && tile.rows * tile.cluster >= 2.0 * sizes.m) return false;
   if (tile.cols > 64 && tile.cols >= 2.0 * sizes.n) return false;
@@ -81,7 +93,8 @@ bool is_candidate(const TileShape& tile, const hopper::Sizes& sizes, int process
   return tile.resident < 3 || tiles > 2 * processors;
 }
 
-// Calls `consider` with the ways to cut these tiles that might repay it.
+// Calls `consider` with each way of cutting these tiles that might be faster than whole tiles:
+// stream-K on all the workers, stream-K with 2 to 4 workers for each tile, and split K.
 template <class Consider>
 void for_each_cut(const hopper::Sizes& sizes, const Schedule& whole, Consider consider) {
   const int tiles = whole.tiles(), workers = whole.tiling.workers;
@@ -102,7 +115,7 @@ std::size_t most_schedule_bytes(const hopper::Sizes& sizes, int in_bytes) {
   // Each multiprocessor leaves the sums of the largest tile at most, and no tile has more pieces
   // than panels.
   constexpr int kRows = kTileShapes[0].rows, kCols = kTileShapes[0].cols;
-  constexpr std::size_t kForFlags = 1024;
+  constexpr std::size_t kForFlags = 1024;  // These bytes cover a block's flags, and the alignment.
   const std::int64_t most_pieces =
       std::int64_t{panels} * ceil_div(sizes.m, kRows) * ceil_div(sizes.n, kCols) * sizes.products;
   return std::min<std::int64_t>(most_pieces,
@@ -133,7 +146,7 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
     if (tuning.tile >= 0 ? tuning.tile % std::ssize(kTileShapes) != index
                          : !is_candidate(tile, sizes, processors))
       continue;
-    constexpr int kRowsOfBand = 2048;
+    constexpr int kRowsOfBand = 2048;  // tile_order.cuh explains bands.
     const hopper::Tiling tiling{.index = index,
                                 .rows = tile.rows * tile.cluster,
                                 .cols = tile.cols,

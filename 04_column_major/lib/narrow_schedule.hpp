@@ -1,6 +1,7 @@
 #pragma once
 
-// The tiles of hopper/narrow.cu, and the choice of a tile and a schedule for a product.
+// This file lists the tiles of hopper/narrow.cu, and chooses a tile and a schedule for a product.
+// schedule.hpp defines panel, worker and share.
 
 #include <array>
 
@@ -8,18 +9,19 @@
 
 namespace course::narrow {
 
-inline constexpr int kPanelBytes = 128;  // Of each line, along K.
+inline constexpr int kPanelBytes = 128;  // A panel has this much of each row of A and column of B.
 
 struct TileShape {
-  int rows, cols;  // A warp group has 64 rows, and all the columns.
-  int stages;
-  int boxes;         // Of each warp, in which entries wait for TMA to store them.
-  int resident = 1;  // Blocks that share a multiprocessor.
-  int cluster = 1;   // Blocks, one above the other.
+  int rows, cols;    // A block computes this much of C. Each warpgroup has 64 of the rows.
+  int stages;        // The ring in shared memory holds this many panels.
+  int boxes;         // Each warp has this many buffers, in which entries of C wait for TMA.
+  int resident = 1;  // This many blocks run on a multiprocessor at once.
+  int cluster = 1;   // A worker has this many blocks, one above the other.
 };
 
-// Large tiles reuse more, and small ones make more blocks. Those with a side of 192 fill the
-// multiprocessors where powers of two would leave a quarter idle.
+// Large tiles reuse each value more often, and small tiles make more blocks. Tiles with a side of
+// 192 fill the multiprocessors where powers of two would leave a quarter idle. The last tile is for
+// batches of many tiny products.
 inline constexpr std::array<TileShape, 10> kTileShapes = {{
     {.rows = 128, .cols = 256, .stages = 4, .boxes = 2, .cluster = 2},
     {.rows = 128, .cols = 256, .stages = 4, .boxes = 2},
@@ -30,24 +32,24 @@ inline constexpr std::array<TileShape, 10> kTileShapes = {{
     {.rows = 64, .cols = 192, .stages = 6, .boxes = 3},
     {.rows = 64, .cols = 128, .stages = 4, .boxes = 2, .resident = 2},
     {.rows = 64, .cols = 64, .stages = 6, .boxes = 1, .resident = 2},
-    {.rows = 64, .cols = 64, .stages = 4, .boxes = 1, .resident = 3},  // For many tiny products.
+    {.rows = 64, .cols = 64, .stages = 4, .boxes = 1, .resident = 3},
 }};
 
 struct HopperPlan {
   hopper::Schedule schedule;
-  bool sums_lines = false;  // Whether the kernel adds up the lines of bytes, with no first pass.
+  bool sums_lines = false;  // If so, the kernel adds up the lines of bytes, with no first pass.
 };
 
-// What a plan depends on, besides the sizes.
+// A plan depends on these, besides the sizes.
 struct OperandFormat {
-  int in_bytes;    // Of an element of A or B.
-  bool is_packed;  // Whether a first pass copies an operand anyway.
+  int in_bytes;    // An element of A or B has this many bytes.
+  bool is_packed;  // It is true if a first pass copies an operand anyway.
 };
 
-// The most that a plan's schedule may ask for.
+// Returns the most workspace that a plan's schedule may need.
 std::size_t most_schedule_bytes(const hopper::Sizes& sizes, int in_bytes);
 
-// The plan that should be fastest on the current device.
+// Returns the plan that should be fastest on the current device.
 HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& format,
                            const GpuTuning& tuning);
 

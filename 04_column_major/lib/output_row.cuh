@@ -1,7 +1,7 @@
 #pragma once
 
-// One row of a result, as the gathering loop stores it. An epilogue works out once where the row
-// lies, and all of a lane's sums for that row then go there.
+// An OutputRow tells the gathering loop how to store one row of its result. The epilogue works out
+// the row's address once, and the lane then stores all its sums for that row.
 
 #include <cstdint>
 
@@ -10,9 +10,9 @@ namespace course::gemm {
 // An entry becomes alpha · sum + beta · entry + bias.
 struct OutputRow {
   float* first;
-  std::int64_t apart = 1;       // From one column to the next.
-  bool wide = true;             // Whether the row is made of whole, aligned float4s.
-  const float* bias = nullptr;  // For each column.
+  std::int64_t apart = 1;       // The columns are this many floats apart.
+  bool wide = true;             // It is true if the row is made of whole, aligned float4s.
+  const float* bias = nullptr;  // If it is not null, it has a value for each column.
   float alpha = 1, beta = 0;
 
   // The sums are for four columns from `left` on, for four from left + 16 on, and so on.

@@ -18,24 +18,28 @@ int resident(Math math) {
   return math == Math::kFp32 ? Tile::kResident : Tile::kSplitResident;
 }
 
-// A plan's time in clock cycles, roughly. The constants are fitted to an H100's times for some
-// forty shapes, with every tile and many splits. Only the ranking matters.
+// Estimates a plan's time in clock cycles. The constants are fitted to an H100's times for some
+// forty shapes, each with every tile and many splits. The estimate only has to put the plans in the
+// right order.
 template <class Tile>
 double cycles(const Plan& plan, int processors) {
-  constexpr std::array kShareOfPeak = {0.875, 0.847, 0.872, 0.754, 0.72, 0.544};  // For each tile.
-  constexpr double kLanes = 128;       // Multiply-adds that a multiprocessor does in a cycle.
+  // The loop of each of the Tiles reaches this fraction of the peak rate.
+  constexpr std::array kShareOfPeak = {0.875, 0.847, 0.872, 0.754, 0.72, 0.544};
+  constexpr double kLanes = 128;       // A multiprocessor does this many multiply-adds in a cycle.
   constexpr double kEndsInDepth = 30;  // A block's start and end cost as much as this much K.
-  constexpr double kIdleWarps = 2;     // Each round of blocks wastes the time of this many.
+  constexpr double kIdleWarps = 2;     // Each round of blocks wastes the time of this many warps.
+  // The kernel that adds the slices takes kJoinCycles to start. Each multiprocessor then reads
+  // partial sums at kJoinBytesPerCycle.
   constexpr double kJoinCycles = 2500, kJoinBytesPerCycle = 13;
 
-  // Tensor cores speed up the loop, but they lengthen a block's start and end.
+  // Tensor cores make the loop kSplitGain times as fast, but they lengthen a block's start and end.
   constexpr double kSplitGain = 1.15, kSplitEndsInDepth = 50;
 
   const bool split = plan.math == Math::kSplitTf32;
   const double depth =
       split ? plan.slice / kSplitGain + kSplitEndsInDepth : plan.slice + kEndsInDepth;
   const double block = Tile::kRows * Tile::kCols * depth / kLanes / kShareOfPeak.at(plan.tile);
-  const int blocks = ceil_div(plan.blocks(), processors);  // On the busiest multiprocessor.
+  const int blocks = ceil_div(plan.blocks(), processors);  // The busiest multiprocessor runs these.
   const double idle =
       ceil_div(blocks, resident<Tile>(plan.math)) * kIdleWarps * 32 / Tile::kThreads;
   const double join =
@@ -43,11 +47,11 @@ double cycles(const Plan& plan, int processors) {
   return (blocks + idle) * block + (plan.splits > 1 ? join : 0);
 }
 
-// A product this small spends most of its time being launched. Tensor cores could not win back the
-// time that the host would take to weigh them, so Math::kSplit stays in FP32 without doing so.
+// A very small product spends most of its time being launched. Tensor cores could not even win back
+// the time that the host would need to plan for them. So Math::kSplit stays in FP32 there.
 bool is_too_small(Math math, int m, int n, double depth, const GpuTuning& tuning) {
-  constexpr double kFewest = 1 << 26;
-  constexpr int kSmallestTile = 32;  // A narrower C takes as long as one of this side.
+  constexpr double kFewest = 1 << 26;  // These multiply-adds are a product of about 400 cubed.
+  constexpr int kSmallestTile = 32;    // A narrower C takes as long as one of this side.
   const double multiply_adds = depth * std::max(m, kSmallestTile) * std::max(n, kSmallestTile);
   return math == Math::kSplit && multiply_adds < kFewest && tuning.tile < 0 && !tuning.wgmma;
 }
@@ -69,7 +73,7 @@ bool may_take_wgmma(Math math, const Plan& rival, const GpuTuning& tuning, int s
 
 std::size_t Plan::workspace_bytes() const {
   if (splits == 1) return 0;
-  // Rows are rounded up to whole float4s, and one more leaves room to align the first.
+  // Each row is rounded up to whole float4s. One extra float4 leaves room to align the first.
   return (std::size_t{1} * splits * products * m * ceil_div(n, 4) + 1) * sizeof(float4);
 }
 
@@ -118,7 +122,7 @@ Plan make_plan(int m, int n, int k, std::int64_t products, const GpuTuning& tuni
       };
       if (tuning.splits > 0) return consider(tuning.splits);
       for (const int splits : {1, 2, 3}) consider(splits);
-      // The other splits worth trying just fill each multiprocessor with 1, 2 ... blocks.
+      // The only other splits worth trying give each multiprocessor exactly 1, 2 ... blocks.
       for (int blocks = 1; blocks <= 2 * resident<Tile>(math); ++blocks) {
         const int splits = static_cast<int>(blocks * processors / tiles);
         if (splits > 3) consider(splits);

@@ -17,8 +17,8 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-// C += A·B, by all 32 lanes together. The inputs' last 13 bits are ignored, and the sum is rounded
-// towards zero. It needs compute capability 8.0.
+// All 32 lanes together compute C += A·B. The inputs' last 13 bits are ignored, and the sum is
+// rounded towards zero. The instruction needs compute capability 8.0.
 __device__ __forceinline__ void mma([[maybe_unused]] float (&c)[4],
                                     [[maybe_unused]] const float (&a)[4],
                                     [[maybe_unused]] const float (&b)[2]) {
@@ -33,8 +33,8 @@ __device__ __forceinline__ void mma([[maybe_unused]] float (&c)[4],
 #endif
 }
 
-// The same for narrower numbers. A register then holds 2 BF16 or 4 bytes, neighbours along K, so
-// the fragments are 16 or 32 deep. Read each [.][t] above as such a group.
+// These are the same for narrower numbers. A register then holds 2 BF16 or 4 bytes, which are
+// neighbours along K, so the fragments are 16 or 32 deep. Read each [.][t] above as such a group.
 __device__ __forceinline__ void mma_bf16([[maybe_unused]] float (&c)[4],
                                          [[maybe_unused]] const unsigned (&a)[4],
                                          [[maybe_unused]] unsigned b0,
@@ -72,7 +72,8 @@ __device__ __forceinline__ void ldmatrix(unsigned (&words)[4], const uint4& row)
                : "memory");
 }
 
-// The same, but each of the four is transposed: a lane gets two neighbours from column g.
+// This is ldmatrix with each of the four matrices transposed: a lane gets two neighbours from
+// column g.
 __device__ __forceinline__ void ldmatrix_trans(unsigned (&words)[4], const uint4& row) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
@@ -80,7 +81,7 @@ __device__ __forceinline__ void ldmatrix_trans(unsigned (&words)[4], const uint4
                : "memory");
 }
 
-// __pipeline_memcpy_async, or zeros if there is nothing to copy, with no branch between the two.
+// Starts an asynchronous copy, or stores zeros if there is nothing to copy. It needs no branch.
 template <class T>
 __device__ __forceinline__ void copy_or_zero(T& shared, const T* global, bool exists) {
 #if __CUDA_ARCH__ >= 800

@@ -1,6 +1,7 @@
 #pragma once
 
-// When K is split, the slices' sums wait in the workspace, and a second kernel adds them up.
+// When K is split into slices (see plan.hpp), each slice leaves its sums in the workspace. A second
+// kernel, the *join*, adds them up.
 
 #include <cstdint>
 #include <type_traits>
@@ -12,7 +13,7 @@ namespace course::gemm {
 template <class Sum>
 using Four = std::conditional_t<std::is_integral_v<Sum>, uint4, float4>;
 
-// [split][product][row][four columns]
+// The slices' sums lie in the order [slice][product][row][four columns].
 template <class Sum>
 struct Slices {
   Four<Sum>* data;
@@ -28,6 +29,8 @@ using PartialSums = Slices<float>;
 
 inline constexpr int kJoinThreads = 256;
 
+// Each column of a block's threads adds up four entries of C. The more slices there are, the more
+// rows of threads work on those four.
 struct JoinGrid {
   explicit JoinGrid(const Plan& plan) {
     const int rows = plan.splits <= 8 ? 1 : plan.splits <= 32 ? 4 : plan.splits <= 128 ? 16 : 32;
@@ -40,9 +43,9 @@ struct JoinGrid {
   dim3 threads;
 };
 
-// Atomics would add the slices in whatever order they finish, and so round differently each time.
-// Here the order is fixed: each row of the block takes every blockDim.y-th, and row 0 adds the
-// rows.
+// Atomics would add the slices in whatever order they finish, and so would round differently each
+// time. Here the order is fixed. Row y of the block adds slices y, y + blockDim.y and so on, and
+// row 0 then adds up the rows.
 template <class Sum, class Epilogue>
 __device__ __forceinline__ void add_slices(const Plan& plan, const Slices<Sum>& partial,
                                            const Epilogue& epilogue) {

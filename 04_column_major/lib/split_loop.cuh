@@ -1,10 +1,11 @@
 #pragma once
 
-// The main loop on tensor cores, for Math::kSplitTf32: step 8, with main_loop.cuh's two blanks.
+// This is the main loop on tensor cores, for Math::kSplitTf32. It has step 8's arithmetic, and the
+// same operands and epilogues as main_loop.cuh.
 //
-// A product does not care which line of A a row of a fragment is, nor in which order K is summed.
-// So a lane fetches four neighbouring lines as one float4, and deals them out to several fragments.
-// It ends up with 4 neighbouring rows by 8 neighbouring columns of each 32×32 square of C.
+// Any line of A may be any row of a fragment, and K may be summed in any order. So a lane fetches
+// four neighbouring lines as one float4, and gives the four values to different fragments. The lane
+// ends with 4 neighbouring rows by 8 neighbouring columns of each 32×32 square of C.
 
 #include "04_column_major/lib/main_loop.cuh"
 #include "04_column_major/lib/ptx.cuh"
@@ -12,8 +13,8 @@
 
 namespace course::gemm {
 
-// Four lines at a lane's four places along K. These are 2t and 2t + 1 of each eight, and not t and
-// t + 4, so that the lanes which load together use different banks.
+// Loads four lines at a lane's four indices along K. Of each eight, lane t takes 2t and 2t + 1, and
+// not t and t + 4, so that the lanes which load together use different banks.
 template <int kLines>
 __device__ __forceinline__ void fetch_square(float (&values)[4][4], const SharedTile<kLines>& tile,
                                              int line) {
@@ -22,7 +23,7 @@ __device__ __forceinline__ void fetch_square(float (&values)[4][4], const Shared
     fetch<0>(values[i], &tile[i / 2 * 8 + threadIdx.x % 4 * 2 + i % 2][line]);
 }
 
-// One fragment of C over the depth of a tile, which is two fragments of A and of B.
+// Adds one round of the loop to a fragment of C. A round has two fragments of A, and two of B.
 __device__ __forceinline__ void three_products(float (&c)[4], const SplitFragment<4> (&a)[2],
                                                const SplitFragment<2> (&b)[2]) {
 #pragma unroll

@@ -1,16 +1,18 @@
 #pragma once
 
-// For a product with at most eight rows, or eight columns: a matrix times a few vectors.
+// This kernel is for a *thin* product, which has at most eight rows or eight columns. That is a
+// matrix times a few vectors.
 //
-// Each entry of the matrix is used only those few times, so the time is that of reading it. A tile
-// would be mostly empty, and shared memory would save nothing. Instead the matrix streams straight
-// into registers, with many loads in flight, while the vectors come from the cache.
+// Each entry of the matrix is used only once for each vector, so reading the matrix takes all the
+// time. A tile would be mostly empty, and shared memory would save nothing. Instead, the matrix
+// goes straight into registers, with many loads in flight, while the vectors come from the cache.
 
 #include "04_column_major/lib/matrices.cuh"
 
 namespace course::gemm {
 
-// Entry i along K of line j is at j * line_step + i * k_step. One of the two steps is 1.
+// A *line* is a row of A, or a column of B. Entry i of line j is at j · line_step + i · k_step. One
+// of the two steps is 1.
 template <class Float>
 struct StridedLines {
   Matrices<Float> matrices;
@@ -26,9 +28,10 @@ struct ThinProduct {
 
   StridedLines<const float> matrix, vectors;
   StridedLines<float> c;  // Its lines are the matrix's, and its k_step is from vector to vector.
+  // The matrix has `lines` lines, and there are `count` vectors.
   int lines, count, k;
   float alpha, beta;
-  int across = 1;  // Neighbouring threads that have different lines. The others share out K.
+  int across = 1;  // This many neighbouring threads have different lines. The others divide K.
 };
 
 // A thread has four lines. If they are columns, it takes one entry of each in a single load.
@@ -49,7 +52,8 @@ __global__ void __launch_bounds__(ThinProduct::kMostThreads, 2) multiply_thin(co
 #pragma unroll
   for (int v = 0; v < kVectors; ++v) vectors[v] = p.vectors.at(blockIdx.y, min(v, p.count - 1), y);
 
-  // Takes so many of this thread's places along K. All the loads start before any is waited for.
+  // Multiplies the thread's next kPlaces indices along K. All the loads start before the thread
+  // waits for any of them.
   float sums[kVectors][4] = {};
   const int matrix_step = kLinesAreColumns ? down * static_cast<int>(p.matrix.k_step) : down,
             vector_step = down * static_cast<int>(p.vectors.k_step);
@@ -83,7 +87,7 @@ __global__ void __launch_bounds__(ThinProduct::kMostThreads, 2) multiply_thin(co
 #pragma unroll
     for (const float*& vector : vectors) vector += kPlaces * vector_step;
   };
-  constexpr int kInFlight = kVectors <= 4 ? 8 : 4;
+  constexpr int kInFlight = kVectors <= 4 ? 8 : 4;  // More vectors leave fewer registers for loads.
   int places = (p.k - y + down - 1) / down;
 #pragma unroll 1
   for (; places >= kInFlight; places -= kInFlight) take.template operator()<kInFlight>();
@@ -115,14 +119,15 @@ __global__ void __launch_bounds__(ThinProduct::kMostThreads, 2) multiply_thin(co
   }
 }
 
-// Launches it, unless the shape or the alignment is better left to tiles.
+// Launches the kernel and returns true, unless tiles suit the shape or the alignment better.
 inline bool try_thin(ThinProduct p, std::int64_t products, cudaStream_t stream) {
   const bool columns = p.matrix.k_step != 1;
   if (p.count > ThinProduct::kMostVectors || products > 65535 || p.k < 32) return false;
-  if (std::max(p.matrix.k_step, p.vectors.k_step) > 1 << 18) return false;  // Its steps are ints.
+  if (std::max(p.matrix.k_step, p.vectors.k_step) > 1 << 18) return false;  // Offsets are ints.
   if (columns && (!p.matrix.matrices.rows_are_aligned() || p.lines % 4 != 0)) return false;
 
-  // Wide blocks read long pieces of rows. But there must be a block for most multiprocessors.
+  // A wider block reads more of each stored row at once. But we make blocks narrower until at least
+  // three quarters of the multiprocessors have one.
   const int processors = device_attribute(cudaDevAttrMultiProcessorCount);
   const auto blocks = [&] { return (p.lines - 1) / (4 * p.across) + 1; };
   if (columns) {
@@ -130,7 +135,8 @@ inline bool try_thin(ThinProduct p, std::int64_t products, cudaStream_t stream) 
   }
   if (p.k > 1024 && 2 * blocks() * products < processors) return false;  // Tiles can split K.
 
-  // With many sums to a thread, adding up the threads is a large part of the work.
+  // When a thread has many sums, adding up the threads' results is much of the work, so we use
+  // fewer threads.
   const int most_threads = ThinProduct::kMostThreads / (!columns && p.count > 4 ? 2 : 1);
   int threads = 32;
   while (threads < most_threads && threads / p.across * 8 < p.k) threads *= 2;

@@ -4,8 +4,9 @@
 
 namespace course {
 
-// Numbers the tiles of C down bands of `band` tiles. Blocks that run together then cover a square
-// patch, and so share more of A and B in the L2 than a long row of tiles would.
+// TileOrder numbers the tiles of C. It cuts C into *bands* that are `band` tiles high, and goes
+// through each band column by column. Blocks that run together then cover a nearly square part of
+// C. They find more of each other's A and B in the L2 than they would in one long row of tiles.
 class TileOrder {
  public:
   struct Place {

@@ -1,9 +1,10 @@
 #pragma once
 
-// The split on Hopper, as later chapters may use it: make_schedule(), and then launch().
+// Later chapters include this header for the gathering loop, which is the split on Hopper. They
+// call make_schedule(), and then launch().
 //
-// lib/hopper/operands.cuh describes its operands. Its epilogues are the main loop's, with one more
-// member, which says where a whole row of the result goes:
+// lib/hopper/operands.cuh describes the loop's operands. Its epilogues are those of main_loop.cuh,
+// with one more member, which says where a whole row of the result goes:
 //
 //   gemm::OutputRow row(int product, int row) const
 

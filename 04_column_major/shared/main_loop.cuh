@@ -1,19 +1,20 @@
 #pragma once
 
-// The main loop behind sgemm, as later chapters may use it: make_plan(), and then launch().
+// Later chapters include this header for the main loop behind sgemm. They call make_plan(), and
+// then launch().
 //
-// It is chapter 03's last step with two blanks left in it: where the operands come from, and what
-// becomes of the sums.
+// The loop is chapter 03's last step with two blanks left in it. An *operand* says where A or B
+// comes from, and an *epilogue* says what becomes of the sums.
 //
-// An operand is seen as lines along K: A's rows, or B's columns. Its type has a member template
-// Loader<kLines, kThreads>, of which every thread of a block makes one:
+// An operand is a set of *lines* along K: A's rows, or B's columns. Its type has a member template
+// Loader<kLines, kThreads>, and every thread of a block makes one Loader:
 //
 //   Loader(operand, product, first_line, first_k)
-//   void load(SharedTile<kLines>& tile, int zeros)   starts copying the next kDepth of K, but for
-//                                                    the first `zeros`, which it clears instead
+//   void load(SharedTile<kLines>& tile, int zeros)
 //
-// Its constant kHeadStart says how many rounds of products to put between its copies and B's.
-// Lines beyond the operand's edge may hold anything, since their sums are never stored.
+// load() starts to copy the next kDepth entries of each line, but stores 0 for the first `zeros` of
+// them. Lines beyond the operand's edge may hold anything, since their sums are never stored. A's
+// constant kHeadStart says how many indices along K the loop multiplies between A's copies and B's.
 //
 // An epilogue takes four neighbours in a row of C, of which at least the first exists:
 //

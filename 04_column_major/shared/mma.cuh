@@ -1,5 +1,5 @@
 #pragma once
 
-// mma, ldmatrix and asynchronous copies, as later chapters may use them.
+// Later chapters include this header for mma, ldmatrix and asynchronous copies.
 
 #include "04_column_major/lib/ptx.cuh"

@@ -1,4 +1,4 @@
-// Step 2 for any element, on all cores.
+// This is step 2 for elements of any size, on all cores.
 
 #include <algorithm>
 #include <cstring>
@@ -10,12 +10,12 @@ namespace {
 
 using Index = std::int64_t;
 
-constexpr Index kBlock = 64;
-constexpr std::size_t kBytesWorthThreads = 1 << 18;
+constexpr Index kBlock = 64;                         // A block has 64×64 elements.
+constexpr std::size_t kBytesWorthThreads = 1 << 18;  // Less than this stays on one thread.
 
-// Going through a buffer, as the GPU's tile does, lets both matrices be walked along their rows.
-// Walking down one directly fails when its row length is a power of two, because all the lines of
-// a column then compete for a few places in the cache.
+// Like the GPU's tile, a buffer lets us walk both matrices along their rows. Walking down a column
+// is very slow when the row length is a power of two, because all of the column's cache lines then
+// compete for a few places in the cache.
 template <int kBytes>
 void transpose_block(const std::byte* in, std::byte* out, Index rows, Index cols, Index height,
                      Index width) {

@@ -1,19 +1,23 @@
 #pragma once
 
-// For matrices with a few columns or a few rows, such as a picture's pixels and its planes.
+// These kernels are for a matrix with a few columns or a few rows. An example is a picture, stored
+// either as RGB pixels or as three planes. So we call each index of the long side a *pixel*, and
+// each index of the short side a *plane*.
 //
-// A square tile would be mostly empty. Here a block takes a stretch of the long side, with all of
-// the short one. That is one run of memory as pixels, and a run in each plane.
+// A square tile would be mostly empty. Instead, a block takes a *stretch* of the pixels, with all
+// their planes. A *run* is bytes that lie side by side in memory. A stretch is one run when it is
+// stored as pixels, and one run in each plane otherwise.
 
 #include "05_transpose/lib/words.cuh"
 
 namespace course::transposing {
 
+// A block has 256 threads, and moves up to 16 KB. The short side is never longer than kMostPlanes.
 constexpr int kNarrowThreads = 256, kNarrowBytes = 16384, kMostPlanes = 128;
 
 struct Stretches {
   Stretches(int planes, int pixels, int element_bytes) : planes(planes), pixels(pixels) {
-    const int grain = planes <= 32 ? 32 : 4;  // Whole sectors if there is room, else whole words.
+    const int grain = planes <= 32 ? 32 : 4;  // We keep sectors whole if we can, and else words.
     length = kNarrowBytes / element_bytes / planes / grain * grain;
     count = (pixels - 1) / length + 1;
   }
@@ -25,11 +29,9 @@ struct Stretches {
   __device__ int my_length() const { return min(length, pixels - first()); }
 
   int planes, pixels;
-  int length, count;  // Of the stretches of one matrix.
-  int lanes = planes <= 4    ? 256
-              : planes <= 8  ? 128
-              : planes <= 16 ? 32
-                             : 16;  // That share a plane.
+  int length, count;  // A stretch has `length` pixels, and a matrix has `count` stretches.
+  // This many threads work on one plane together.
+  int lanes = planes <= 4 ? 256 : planes <= 8 ? 128 : planes <= 16 ? 32 : 16;
   unsigned per_plane = reciprocal(planes);
 };
 

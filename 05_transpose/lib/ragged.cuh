@@ -1,10 +1,12 @@
 #pragma once
 
-// For matrices of any element, whose rows may start anywhere, if neither side is short.
+// This kernel is for *ragged* rows, which may start at any byte. It takes elements of any size, if
+// neither side of the matrix is short.
 //
-// Small accesses are slow, and so is writing part of a sector. So global memory sees only whole
-// words, and each output row's piece is moved back to the start of a sector. The block loads a few
-// more rows to have those elements, and one more tile at the bottom takes what is left over.
+// Small accesses are slow, and so is writing part of a sector. So the kernel loads and stores only
+// whole words of 4 bytes. It also moves the tile's part of each output row back, to the start of a
+// sector. The block loads a few rows above its tile to have those elements, and one more tile at
+// the bottom takes what is left over.
 
 #include "05_transpose/lib/tile.cuh"
 #include "05_transpose/lib/words.cuh"
@@ -14,11 +16,11 @@ namespace course::transposing {
 template <class E>
 struct RaggedTile {
   static constexpr int kThreads = 256, kPart = sizeof(typename E::Part);
-  // So much of each row is loaded. The first word may start up to 3 bytes before the tile.
+  // The block loads this much of each row. The first word may start up to 3 bytes before the tile.
   static constexpr int kRowBytes = E::kBytes < 4 ? 128 : 256;
   static constexpr int kWidth = (kRowBytes - 4 + kPart) / E::kBytes;
   static constexpr int kHeight = E::kBytes == 1 ? 256 : E::kBytes < 4 ? 128 : 64;
-  // The rows above the tile that a sector of the output can reach back to.
+  // A sector of the output can reach back to this many rows above the tile.
   static constexpr int kAbove = (32 - kPart + E::kBytes - 1) / E::kBytes;
 };
 

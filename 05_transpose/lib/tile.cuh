@@ -4,14 +4,15 @@
 
 namespace course::transposing {
 
-// The tile that a block moves. Offsets count elements, in 64 bits.
+// This is the tile that a block moves. `in` and `out` are its offsets, in elements.
 struct Tile {
   std::size_t in, out;
-  int height, width;  // Of the input, from the tile's corner to the edge. They may exceed the tile.
+  // These reach from the tile's corner to the input's edge, and so may exceed the tile.
+  int height, width;
 };
 
 // Tiles are numbered down the input, which is along the output's rows. Blocks that run together
-// then fill whole rows of the output, and memory likes that better than reading whole rows.
+// then write whole rows of the output, which is faster than reading whole rows of the input.
 template <int kHeight, int kWidth = kHeight>
 __device__ Tile tile_of_block(int rows, int cols, unsigned extra_rows = 0) {
   const unsigned down = (rows + extra_rows - 1) / kHeight + 1, across = (cols - 1) / kWidth + 1;

@@ -1,4 +1,4 @@
-// Chooses the fastest kernel that the element, the shape and the pointers allow.
+// This file chooses the fastest kernel that the element, the shape and the pointers allow.
 
 #include <algorithm>
 #include <climits>
@@ -15,7 +15,7 @@ namespace {
 
 using namespace transposing;
 
-// The widest integer, up to a word, that divides an element of this size.
+// This is the widest integer, up to 4 bytes, whose size divides an element's.
 template <int kBytes>
 using WidestPart =
     std::conditional_t<kBytes % 2 != 0, Byte,
@@ -35,8 +35,9 @@ struct Job : TransposeOptions {
     return element_bytes == 4 && starts_at_multiple_of(16) && (rows | cols) % 4 == 0 &&
            std::min(rows, cols) >= 32;
   }
-  // Short runs are slower to write than to read, so there may be more rows than columns. Elements
-  // that straddle words take more arithmetic, which a tile does better.
+  // These two choose the kernels of narrow.cuh. A tile would write short rows for an input with few
+  // rows, and short rows are slower to write than to read. So "few rows" has the higher limit. It
+  // is lower for elements that straddle words: they take more arithmetic, which a tile does better.
   bool has_few_cols() const { return cols < rows && (cols <= 20 || cols * element_bytes <= 32); }
   bool has_few_rows() const { return rows <= (8 % element_bytes == 0 ? kMostPlanes : 48); }
 

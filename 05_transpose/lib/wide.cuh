@@ -1,11 +1,13 @@
 #pragma once
 
-// Step 9, for 4-byte elements when every row of both matrices starts at a multiple of 16 bytes.
+// This is step 9. It is for 4-byte elements, when every row of both matrices starts at a multiple
+// of 16 bytes.
 
 #include "05_transpose/lib/tile.cuh"
 
 namespace course::transposing {
 
+// A block moves a tile of 64×64, and each thread a square of 4×4.
 constexpr int kWideSide = 64, kWideSquares = kWideSide / 4;
 
 static __global__ void __launch_bounds__(kWideSquares* kWideSquares)
@@ -26,7 +28,7 @@ static __global__ void __launch_bounds__(kWideSquares* kWideSquares)
     turned[4 * x + 2][column] = make_float4(square[0].z, square[1].z, square[2].z, square[3].z);
     turned[4 * x + 3][column] = make_float4(square[0].w, square[1].w, square[2].w, square[3].w);
   }
-  __syncthreads();
+  __syncthreads();  // Below, each thread reads values that other threads stored.
 
 #pragma unroll
   for (int pass = 0; pass < kWideSide; pass += kWideSquares) {

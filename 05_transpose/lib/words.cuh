@@ -1,6 +1,7 @@
 #pragma once
 
-// Moving aligned words of global memory, whichever elements their bytes belong to.
+// These functions move aligned *words*, of 4 bytes, whichever elements the bytes belong to. A *run*
+// is bytes that lie side by side in global memory.
 
 #include <cuda_pipeline.h>
 
@@ -28,7 +29,7 @@ __device__ __forceinline__ int past_multiple_of(const Byte* address) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % kBytes);
 }
 
-// All of the input. Only its first and last words can reach outside it.
+// This is the whole input. Only its first and last words can reach outside it.
 struct Input {
   const Byte *begin, *end;
 
@@ -58,7 +59,7 @@ struct Input {
   }
 };
 
-// How many of first, first + step ... lie below `end`.
+// Returns how many of first, first + step ... lie below `end`.
 __device__ __forceinline__ int steps_below(int end, int first, int step) {
   return (end - first + step - 1) / step;
 }
@@ -66,7 +67,7 @@ __device__ __forceinline__ int steps_below(int end, int first, int step) {
 __device__ __forceinline__ void wait_for_fetches() {
   __pipeline_commit();
   __pipeline_wait_prior(0);
-  __syncthreads();
+  __syncthreads();  // Every thread's words have arrived.
 }
 
 // `lanes` threads store bytes `first` to `last` of a run, as words that start at a sector.

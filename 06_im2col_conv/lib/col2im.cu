@@ -1,8 +1,9 @@
-// The input gradient through the lowered matrix: for the shapes that suit neither flipping.cu nor
-// few_channels.cu, such as ten channels, or a large stride.
+// This file finds the input's gradient through the lowered matrix. It is for the shapes that suit
+// neither flipping.cu nor few_channels.cu, such as ten channels, or a large stride.
 //
-// With the output as a matrix Y of patches by filters, the lowered input as L and the filters as F,
-// the forward pass is Y = L·Fᵀ. So dL = dY·F, a GEMM that is as wide as all the taps.
+// Let Y be the output, with a row for each patch and a column for each filter. Let L be the lowered
+// input, and F the filters. The forward pass is then Y = L·Fᵀ. So L's gradient is dL = dY·F, which
+// is a GEMM with a column for each tap.
 
 #include "06_im2col_conv/lib/passes.hpp"
 #include "common/device/check.hpp"
@@ -20,7 +21,7 @@ __global__ void col2im(const float* lowered, float* in_gradient, ConvShape z, in
   const int n = index / in.outer, c = index / in.channel % z.c;
   const int y = index / in.row % z.h + z.pad_h, x = index / in.col % z.w + z.pad_w;
 
-  // The patches that cover (y, x). A dilated one may have a gap there.
+  // These bound the patches that cover (y, x). A dilated patch may have a gap there.
   const int top = y < z.span_h() ? 0 : (y - z.span_h()) / z.stride_h + 1;
   const int left = x < z.span_w() ? 0 : (x - z.span_w()) / z.stride_w + 1;
   const int bottom = min(p - 1, y / z.stride_h), right = min(q - 1, x / z.stride_w);

@@ -1,4 +1,4 @@
-// Checks a call's arguments, and chooses its way.
+// This file checks the arguments of a call on the GPU, and chooses its method.
 
 #include <course/transpose.hpp>
 

@@ -1,6 +1,6 @@
-// im2col in pieces that stay in the cache. The work is dealt out to a fixed number of lanes, each
-// with its own part of the workspace, so that the result does not depend on how many threads run
-// them.
+// This is im2col in *pieces* of a few hundred patches, which stay in the cache. The pieces are
+// divided among a fixed number of *lanes*. Here a lane is a list of pieces with its own part of the
+// workspace, and any thread may run it. So the result does not depend on the number of threads.
 
 #include <algorithm>
 #include <course/cpu_gemm.hpp>
@@ -15,14 +15,15 @@ namespace {
 using namespace conv;
 using Index = std::int64_t;
 
+// At most 32 threads can work at once, and a piece has at most 384 patches.
 constexpr int kMostLanes = 32, kMostPatches = 384;
 constexpr CpuTuning kOneThread = {.threads = 1};
 
-// Some neighbouring patches of one picture.
+// A piece is some neighbouring patches of one picture.
 struct Piece {
   int picture, first, count;
   float* lowered;
-  float* own_gradient;  // The lane's running sum, for the filters' gradient.
+  float* own_gradient;  // The lane adds up the filters' gradient here.
   Workspace for_gemm;
 };
 
@@ -31,7 +32,8 @@ ConvShape valid(const ConvShape& z) {
   return z;
 }
 
-// Of `count` taps along one axis, the first that is inside the input, and the first past it.
+// Of `count` taps along one axis, returns the first that is inside the input, and the first past
+// it.
 std::pair<int, int> taps_inside(int start, int count, int dilation, int side) {
   const auto before = [&](int edge) {
     const int distance = std::max(0, edge - start);
@@ -65,7 +67,7 @@ class Pass {
     return static_cast<float*>(workspace.data) + lane * lane_floats();
   }
 
-  // Where a piece starts in the output, or in its gradient.
+  // Returns where a piece starts in the output, or in the output's gradient.
   Index in_output(const Piece& piece) const {
     return Index{piece.picture} * plane_ * z_.k + Index{piece.first} * (nchw_ ? 1 : z_.k);
   }
@@ -150,6 +152,8 @@ class Pass {
   const ConvPass pass_;
   const bool nchw_;
   const Strides in_, filter_;
+  // A picture has plane_ patches, in pieces_ pieces of piece_. A lane takes together_ pieces in a
+  // row.
   const int plane_, piece_, pieces_, together_, lanes_;
   const std::size_t gemm_bytes_;
 };

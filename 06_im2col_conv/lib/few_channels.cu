@@ -1,9 +1,10 @@
-// The input gradient straight from its formula: for at most four channels, such as a picture's.
+// This file finds the input's gradient straight from its formula. It is for at most four channels,
+// such as a picture's.
 //
-// As a GEMM it would have a column for each channel, and a tile's other columns would be empty.
-// Here the lanes share out the sum instead. A team of them takes a strip of pixels, and each lane
-// some of the filters. A strip's pixels lie a stride apart. So they all meet the same taps, and
-// each weight that a lane loads serves them all.
+// A GEMM would have one column for each channel, and the other columns of its tiles would be empty.
+// Here the lanes divide the sum instead. A *team* of 8 lanes takes a *strip* of 8 pixels, and each
+// lane takes some of the filters. A strip's pixels lie one stride apart. So they all meet the same
+// taps, and each weight that a lane loads serves them all.
 
 #include <array>
 #include <course/transpose.hpp>
@@ -16,7 +17,7 @@
 namespace course::conv {
 namespace {
 
-constexpr int kStrip = 8;  // Its pixels, and its team's lanes.
+constexpr int kStrip = 8;  // A strip has this many pixels, and a team this many lanes.
 constexpr int kTeams = 16, kThreads = kStrip * kTeams;
 
 struct Strips {
@@ -25,7 +26,7 @@ struct Strips {
   ConvShape z;
   int p, q;
   Strides in, filter;
-  int across;  // So many strips, end to end, span a row.
+  int across;  // This many strips, end to end, span a row.
 };
 
 __device__ __forceinline__ float dot_plus(float a, float b, float sum) { return fmaf(a, b, sum); }
@@ -48,7 +49,8 @@ __device__ __forceinline__ void add_up_team(float (&sums)[kStrip][kChannels]) {
   if constexpr (kHalf > 1) add_up_team<kHalf / 2>(sums);
 }
 
-// `out_gradient` is patches by filters, and `weights` taps by filters. A Piece has 1 or 4 filters.
+// `out_gradient` has a row for each patch, and `weights` a row for each tap. Both have a column for
+// each filter. A Piece is what one load brings: 1 or 4 columns.
 template <int kChannels, class Piece>
 __global__ void __launch_bounds__(kThreads, 4)
     sum_strips(const Piece* out_gradient, const Piece* weights, float* in_gradient,
@@ -64,8 +66,8 @@ __global__ void __launch_bounds__(kThreads, 4)
   for (int p = min((y + z.pad_h) / z.stride_h, strips.p - 1); p >= 0; --p) {
     const int r = y + z.pad_h - p * z.stride_h;
     if (r >= z.r) break;
-    const unsigned patches = (n * strips.p + p) * strips.q;  // Before this row of them.
-    int q = (x + z.pad_w) / z.stride_w;                      // Of the strip's first pixel.
+    const unsigned patches = (n * strips.p + p) * strips.q;  // Earlier rows have this many.
+    int q = (x + z.pad_w) / z.stride_w;                      // This is the first pixel's patch.
     for (int s = (x + z.pad_w) % z.stride_w; s < z.s; s += z.stride_w, --q) {
       const unsigned tap = r * strips.filter.row + s * strips.filter.col;
       for (unsigned k = threadIdx.x; k < pieces; k += kStrip) {

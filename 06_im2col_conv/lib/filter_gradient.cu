@@ -1,5 +1,6 @@
-// The filters' gradient, dF = dYᵀ·L: an implicit GEMM whose K runs over the patches. Its result is
-// small and its K is long, so K is nearly always split.
+// The filters' gradient is dF = dYᵀ·L, where dY is the output's gradient and L is the lowered
+// input. That is an implicit GEMM whose K runs over the patches. Its result is small and its K is
+// long, so K is nearly always split.
 
 #include "06_im2col_conv/lib/hopper/hopper.hpp"
 #include "06_im2col_conv/lib/passes.hpp"

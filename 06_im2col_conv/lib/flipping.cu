@@ -1,11 +1,13 @@
-// The input gradient with no lowered matrix: for inputs with enough channels to fill a tile's
-// width.
+// This file finds the input's gradient with no lowered matrix. It is for inputs with enough
+// channels to fill a tile's width.
 //
-// An input pixel meets each tap in one patch, and the later the tap, the earlier the patch. So its
-// gradient is a convolution of dY with the filters flipped, and with C and K changing places.
+// An input pixel meets each tap in one patch, and the later the tap, the earlier the patch. So the
+// pixel's gradient is a convolution of dY, the output's gradient, with the filters flipped, and
+// with C and K exchanged.
 //
 // With a stride of 2, the even rows of the input meet only every other row of taps, and the odd
-// rows the rest. Each such *phase* is a smaller convolution, which writes every other pixel.
+// rows meet the rest. Each such set of pixels is a *phase*. A phase is a smaller convolution, which
+// writes every other pixel.
 
 #include <algorithm>
 #include <numeric>
@@ -17,7 +19,7 @@
 namespace course::conv {
 namespace {
 
-// Down the picture, or across it. Phase i has the taps i, i + period, and so on.
+// An Axis goes down the picture, or across it. Phase i has the taps i, i + period, and so on.
 struct Axis {
   Axis(int pixels, int taps, int stride, int pad, int dilation)
       : pixels(pixels),
@@ -43,7 +45,8 @@ struct Axis {
   }
   int dilation_of_phases() const { return dilation / (stride / period); }
   int last_tap(int phase) const { return phase + (taps_of(phase) - 1) * period; }
-  int pad_of(int phase) const {  // How far before dY's start the first pixel meets the last tap.
+  // Returns how far before dY's start the phase's first pixel meets its last tap.
+  int pad_of(int phase) const {
     return (last_tap(phase) * dilation - pad - first_pixel(phase)) / stride;
   }
 
@@ -63,6 +66,7 @@ struct Axes {
   Axis down, across;
 };
 
+// A block of flip() has 32×8 threads, and moves a square of 32×32.
 constexpr int kSide = 32, kRowsAtOnce = 8;
 
 // A block transposes a square of filters by channels, for one tap.
@@ -96,7 +100,7 @@ __global__ void flip(const float* filters, float* flipped, Axes axes, Layout lay
 
 struct Phase {
   ForwardPass pass;
-  int first_flipped, first_out;  // In floats.
+  int first_flipped, first_out;  // These offsets count floats.
   FlippedView view;
 };
 
@@ -151,8 +155,9 @@ void launch_flip(const ConvOptions& options, const float* filters, float* flippe
 
 }  // namespace
 
-// Each phase is a launch. And where the output is much smaller than the input, as under a large
-// filter without padding, most of the products would be with zeros.
+// Each phase takes a launch, so there may be at most four. The input may also be at most twice as
+// large as the area that the patches step over. Otherwise, as under a large filter without padding,
+// most of the products would be with zeros.
 bool suits_flipping(const ConvOptions& options) {
   const ConvShape& z = options.shape;
   const Axes axes(z);

@@ -1,5 +1,5 @@
-// Convolution as an implicit GEMM. The layout decides which way round the product is taken, so that
-// neighbours in a row of the product are neighbours in the output.
+// This file runs a convolution as an implicit GEMM. The layout decides which way round the product
+// is taken, so that neighbours in a row of the product are neighbours in the output.
 
 #include "06_im2col_conv/lib/forward_pass.cuh"
 #include "06_im2col_conv/lib/hopper/hopper.hpp"

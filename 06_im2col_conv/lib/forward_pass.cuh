@@ -1,7 +1,7 @@
 #pragma once
 
-// A pass's two ends: its input as an operand, and epilogues that add the bias and store its
-// output.
+// This file has both ends of a forward pass: its input as an operand, and the epilogues that add
+// the bias and store its output.
 
 #include "06_im2col_conv/lib/passes.hpp"
 #include "06_im2col_conv/lib/patches.cuh"
@@ -24,7 +24,8 @@ struct Output {
   Divisor by_p, by_q;
 };
 
-// For a product of patches by filters. In NHWC, its four sums are neighbours.
+// This epilogue has a row for each patch, and a column for each filter. In NHWC, its four sums are
+// neighbours.
 struct IntoPixels : Output {
   IntoPixels(const ForwardPass& pass, float* out, const float* bias)
       : Output(pass, out, bias),
@@ -53,7 +54,8 @@ struct IntoPixels : Output {
   bool wide;
 };
 
-// For a product of filters by patches. In NCHW, its row is one channel of every picture.
+// This epilogue has a row for each filter, and a column for each patch. In NCHW, a row is one
+// channel of every picture.
 struct IntoPlanes : Output {
   IntoPlanes(const ForwardPass& pass, float* out, const float* bias)
       : Output(pass, out, bias),

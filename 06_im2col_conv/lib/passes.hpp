@@ -1,6 +1,6 @@
 #pragma once
 
-// What the library's files share.
+// The library's files use these declarations to call one another.
 
 #include <course/convolution.hpp>
 #include <functional>
@@ -11,9 +11,9 @@
 
 namespace course::conv {
 
-// The forward pass, in the more general form that the input gradient needs. It has any number of
-// patches from the top left on, so the padding may differ at the two ends, or be negative. And the
-// pixels of its output may lie apart.
+// This is the forward pass, in the more general form that the input's gradient needs. It has any
+// number of patches, from the top left on. So the padding may differ at the two ends, or be
+// negative. The pixels of its output may also lie apart.
 struct ForwardPass {
   explicit ForwardPass(const ConvOptions& options);
   ForwardPass(const ConvOptions& options, int p, int q, const Strides& out);
@@ -26,18 +26,18 @@ struct ForwardPass {
   ConvOptions options;
   int p, q;
   Strides out;
-  gemm::Plan plan;                           // For the main loop,
+  gemm::Plan plan;                           // The main loop runs this plan,
   std::optional<hopper::Schedule> schedule;  // unless Hopper's gathering loop should be faster.
 };
 
-// Finds a pass's filters within others that have not been flipped.
+// A FlippedView finds a pass's flipped filters inside the original ones, with no copy.
 struct FlippedView {
-  int first;          // The pass's first tap, which is the last of those that it has.
-  Strides backwards;  // With filters and channels changing places, and negative steps for the taps.
+  int first;  // This is the offset of the pass's first tap, which is the last in the original.
+  Strides backwards;  // These exchange filters and channels, and step backwards through the taps.
 };
 
-// A gradient, planned for one set of options. `other` is the filters for the input's gradient, and
-// the input for the filters'.
+// This is a gradient, planned for one set of options. For the input's gradient, `other` is the
+// filters. For the filters' gradient, it is the input.
 struct PlannedGradient {
   std::size_t workspace_bytes;
   std::function<void(const float* out_gradient, const float* other, float* gradient, float* space,
@@ -45,30 +45,31 @@ struct PlannedGradient {
       launch;
 };
 
-// Whether a lane can load four channels of a pixel at once.
+// Returns whether a lane can load four channels of a pixel at once.
 inline bool has_channels_in_fours(const ConvOptions& options) {
   return options.layout == Layout::kNhwc && options.shape.c % 4 == 0;
 }
 
-// Whether the input as it lies is its own lowered matrix, so that each pass is a plain GEMM.
+// Returns whether the input is already its own lowered matrix, so that each pass is a plain GEMM.
 inline bool is_pointwise(const ConvOptions& options) {
   const ConvShape& z = options.shape;
   return options.layout == Layout::kNhwc && z.r * z.s == 1 && z.stride_h == 1 && z.stride_w == 1 &&
          z.pad_h == 0 && z.pad_w == 0;
 }
 
-// Both gradients may want dY as a matrix of patches by filters. In NCHW it has to be transposed
-// into one, at the start of the workspace.
+// Both gradients may need dY, the output's gradient, with a row for each patch and a column for
+// each filter. In NCHW, dY has to be transposed into that form, at the start of the workspace.
 struct GradientMatrix {
   const ConvOptions& options;
 
-  std::size_t floats() const;  // Of the workspace.
+  std::size_t floats() const;  // It takes this much of the workspace.
   const float* from(const float* out_gradient, float* space, cudaStream_t stream) const;
 };
 
 inline std::size_t in_fours(std::size_t floats) { return (floats + 3) / 4 * 4; }
 
-// The three ways to the input gradient. Each has a file of its own. A plan refers to its options.
+// There are three ways to the input's gradient, in few_channels.cu, flipping.cu and col2im.cu. A
+// plan keeps a reference to its options, which must outlive it.
 bool suits_strips(const ConvShape& z);
 PlannedGradient by_strips(const ConvOptions& options);
 
@@ -79,7 +80,7 @@ PlannedGradient by_col2im(const ConvOptions& options);
 
 PlannedGradient plan_filter_gradient(const ConvOptions& options);
 
-// The checks that every call starts with.
+// Every call starts with these checks.
 struct Named {
   const char* name;
   const float* tensor;

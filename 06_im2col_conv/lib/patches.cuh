@@ -1,8 +1,8 @@
 #pragma once
 
-// The lowered matrix as an operand of chapter 04's main loop, without ever being stored.
+// Patches makes the lowered matrix an operand of chapter 04's loops, without ever storing it.
 //
-// Its entry for one patch and one tap is the input at the patch's corner plus the tap's offset. So
+// The entry for one patch and one tap is the input at the patch's corner plus the tap's offset. So
 // each of the two indices is turned into a Position by itself, and an entry costs only an addition.
 
 #include <cstdint>
@@ -14,8 +14,9 @@ namespace course::conv {
 
 using course::Divisor;
 
-// A place in the input. In the padding the numbers wrap around, so that one comparison finds both
-// sides of it.
+// A Position is a place in the input: an offset in floats, a row and a column. The numbers are
+// unsigned, so a negative row or column wraps round to a huge one. One comparison then finds the
+// padding on both sides.
 struct __align__(16) Position {
   unsigned offset, y, x;
 };
@@ -26,7 +27,7 @@ __device__ __forceinline__ Position from_lane(const Position& position, int lane
   return {take(position.offset), kWhole ? take(position.y) : 0, kWhole ? take(position.x) : 0};
 }
 
-// The top left corner of each patch, in the order n, p, q.
+// Corners gives the top left corner of each patch, in the order n, p, q.
 struct Corners {
   Corners(const ConvShape& z, Layout layout) : Corners(z, layout, z.p(), z.q()) {}
   Corners(const ConvShape& z, Layout layout, int p, int q)
@@ -47,7 +48,7 @@ struct Corners {
   Divisor by_p, by_q;
 };
 
-// The way from a corner to each tap, in the order in which a filter stores them.
+// Taps gives the step from a corner to each tap, in the order in which a filter stores the taps.
 struct Taps {
   Taps(const ConvShape& z, Layout layout)
       : in(layout, z.c, z.h, z.w),
@@ -60,7 +61,7 @@ struct Taps {
 
   __device__ Position operator()(unsigned index) const {
     const unsigned last = by_c.divmod(index), s = by_s.divmod(index), r = by_r.divmod(index);
-    const unsigned c = index + last;  // It comes first or last, and the other is 0.
+    const unsigned c = index + last;  // The layout makes one of these two terms 0.
     const unsigned y = r * dilation_h, x = s * dilation_w;
     return {c * in.channel + y * in.row + x * in.col, y, x};
   }
@@ -70,7 +71,7 @@ struct Taps {
   Divisor by_c, by_r, by_s;
 };
 
-// Either of the two can be the lines, and the other then runs along K.
+// Either Corners or Taps can be the operand's lines. The other then runs along K.
 template <class Lines, class AlongK>
 struct Patches {
   Patches(const ConvShape& z, Layout layout, const float* in)
@@ -84,12 +85,12 @@ struct Patches {
   __device__ const float* entry(const Position& line, const Position& step) const {
     return in + (line.offset + step.offset);
   }
-  // Only is_inside() needs the `whole` of it.
+  // Returns another lane's step. Only is_inside() needs the `whole` of it, with y and x.
   static __device__ Position of_lane(const Position& step, int lane, bool whole) {
     return whole ? from_lane<true>(step, lane) : from_lane<false>(step, lane);
   }
 
-  static constexpr int kHeadStart = 2;  // So that the products hide some of its arithmetic.
+  static constexpr int kHeadStart = 2;  // The products then hide some of the Loader's arithmetic.
   const float* in;
   unsigned h, w;
   bool padded;
@@ -113,7 +114,8 @@ struct Patches {
     }
 
    private:
-    // They are kept in shared memory, because the main loop has no registers to spare.
+    // The lines' positions are kept in shared memory, because the main loop has no registers to
+    // spare.
     static __device__ Position* positions() {
       __shared__ Position of_lines[kLines];
       return of_lines;

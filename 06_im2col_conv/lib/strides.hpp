@@ -4,7 +4,8 @@
 
 namespace course::conv {
 
-// How far apart neighbours are in a tensor of pictures or of filters, along each index.
+// Strides says how many floats apart neighbours are in a tensor, along each index. `outer` leads to
+// the next picture, or to the next filter.
 struct Strides {
   COURSE_ANYWHERE Strides(Layout layout, int c, int h, int w)
       : outer(c * h * w),

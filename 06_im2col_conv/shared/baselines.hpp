@@ -1,6 +1,6 @@
 #pragma once
 
-// The NHWC steps that chapter 07 measures itself against.
+// Chapter 07 measures itself against these NHWC steps.
 
 #include "common/harness/step.hpp"
 

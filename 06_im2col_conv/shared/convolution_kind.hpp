@@ -5,7 +5,8 @@
 
 namespace course {
 
-// An exercise that convolves, with and without a bias, and is given so much workspace.
+// Returns a kind of exercise that convolves, with and without a bias. `workspace` gives the size of
+// its workspace.
 inline Kind convolution_kind(Layout layout, Convolution::WorkspaceBytes* workspace) {
   const auto plain = std::make_shared<Convolution>(layout);
   return {.signature = COURSE_SIGNATURE(Convolution::bind, course::ConvShape z, const float* in,

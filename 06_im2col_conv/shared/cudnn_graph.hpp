@@ -1,6 +1,7 @@
 #pragma once
 
-// cuDNN's graph interface, which its manual calls the backend API. Link with cudnn_convolution.
+// This header wraps cuDNN's graph interface, which its manual calls the backend API. Link with
+// cudnn_convolution.
 
 #include <cudnn.h>
 
@@ -70,12 +71,13 @@ class Described {
   Descriptor descriptor;
 };
 
-// One way of running a graph.
+// A Proposal is one way of running a graph.
 struct Proposal {
   Described engine, plan;
 };
 
-// What cuDNN's heuristics propose for a graph, but for the plans that it then refuses.
+// Returns the plans that cuDNN's heuristics propose for a graph, except those that cuDNN then
+// refuses.
 std::vector<Proposal> proposals_for(const Described& graph,
                                     bool (*is_wanted)(const Described& engine));
 

@@ -8,16 +8,17 @@
 
 namespace course {
 
-// Where an entry of a lowered matrix comes from. Beyond the picture's edge is the padding.
+// An Origin says where an entry of a lowered matrix comes from. Beyond the picture's edge is the
+// padding.
 struct Origin {
   int n, y, x, c;
 
   bool is_in_picture(const ConvShape& z) const { return y >= 0 && y < z.h && x >= 0 && x < z.w; }
 };
 
-// A convolution in NHWC that must leave its lowered matrix in the workspace. A Lowering gives that
-// matrix's bytes(z), and for each index its origin, its name, and whether it is_used. If it gives a
-// row_length(z) too, a wrong one is shown in rows.
+// This is for a convolution in NHWC that must leave its lowered matrix in the workspace. A Lowering
+// gives that matrix's bytes(z). For each index, it also gives the origin, the name, and whether the
+// entry is_used. If it has a row_length(z) too, a wrong matrix is shown in rows.
 template <class Lowering>
 class ThroughLowering final : public Convolution {
  public:

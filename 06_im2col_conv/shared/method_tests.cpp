@@ -28,7 +28,7 @@ void for_each_method(const Methods& methods, const std::function<void(const Step
   CHECK(count >= 4);
 }
 
-// The numbers in `"key": [...]`, or none for null.
+// Returns the numbers in `"key": [...]`, or none for null.
 template <class T>
 std::vector<T> json_list(const std::string& object, const std::string& key) {
   const std::size_t at = object.find('"' + key + "\": [");
@@ -140,7 +140,7 @@ void check_own_tensors(const std::string& chapter) {
   CHECK(read_npy(folder / "y.npy").shape == std::vector<std::int64_t>{1, 1, 3, 2});
   CHECK(read_npy(folder / "y.npy").values == std::vector<float>{16, 15, 15, 14, 12, 14});
 
-  // Taps of 100, 10 and 1, two apart, on the digits 1 to 6.
+  // The taps are 100, 10 and 1. They lie two apart, on the digits 1 to 6.
   write_npy(folder / "x.npy", {1, 1, 1, 6}, std::vector<float>{1, 2, 3, 4, 5, 6});
   write_npy(folder / "row.npy", {1, 1, 1, 3}, std::vector<float>{100, 10, 1});
   REQUIRE(

@@ -4,7 +4,7 @@
 
 namespace course {
 
-// MEC's lowered[n][q][row][s][c], where `row` counts the padding.
+// This describes MEC's lowered[n][q][row][s][c], where `row` counts the padding too.
 struct Strips {
   struct Entry {
     int n, q, row, s, c;

@@ -1,7 +1,8 @@
 #pragma once
 
-// Hopper's PTX for moving data: mbarriers, TMA, and clusters of blocks. The names follow the PTX
-// manual and CUTLASS, so that you can search for them there. The manual calls a block a *CTA*.
+// This file wraps Hopper's PTX for moving data: mbarriers, TMA, and clusters of blocks. The names
+// follow the PTX manual and CUTLASS, so that you can search for them there. The manual calls a
+// block a *CTA*.
 
 #include <cuda.h>
 
@@ -22,7 +23,7 @@ __device__ __forceinline__ void fence_proxy_async() {
 // said to expect. The bytes that are still missing are its *transaction count*, or tx-count.
 class Mbarrier {
  public:
-  // After this come fence_proxy_async() and __syncthreads().
+  // The caller must follow this with fence_proxy_async() and __syncthreads().
   __device__ void init(int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals));
   }
@@ -61,8 +62,8 @@ class Mbarrier {
 // A *multicast* reads once, and delivers to the same place and barrier in both blocks of a cluster.
 inline constexpr std::uint16_t kMulticastMask = 0b11;
 
-// A *bulk copy*: the Tensor Memory Accelerator, TMA, copies a whole object, and takes its bytes off
-// the mbarrier's transaction count.
+// In a *bulk copy*, the Tensor Memory Accelerator (TMA) copies a whole object, and subtracts its
+// bytes from the mbarrier's transaction count.
 template <class T>
 __device__ __forceinline__ void bulk_copy(T& shared, const T& global, Mbarrier& barrier) {
   asm volatile(
@@ -81,10 +82,10 @@ __device__ __forceinline__ void bulk_copy_multicast(T& shared, const T& global, 
       : "memory");
 }
 
-// Where a box starts, in the matrices that a tensor map describes. See tensor_map.hpp.
+// These say where a *box*, which is a rectangle of a matrix, starts. See tensor_map.hpp.
 struct TensorCoords {
   int row, byte;
-  int inner = 0, outer = 0;  // Which matrix of a batch.
+  int inner = 0, outer = 0;  // These choose the matrix of a batch.
 };
 
 // A *tensor copy* does the same for a box of a matrix.
@@ -133,12 +134,12 @@ __device__ __forceinline__ void prefetch_to_l2(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
-// For a number on which a warp's lanes agree. After a shuffle the compiler knows that they do, and
-// keeps one copy of whatever follows from it.
+// Returns a number that is the same in all of a warp's lanes. After the shuffle, the compiler knows
+// that it is, and keeps only one copy of whatever follows from it.
 __device__ __forceinline__ int uniform(int number) { return __shfl_sync(~0U, number, 0); }
 
-// True in one lane of the warp. Unlike a test of threadIdx, it tells the compiler that there is
-// just one, and TMA's instructions then need no loop over the lanes.
+// Returns true in one lane of the warp. Unlike a test of threadIdx, this tells the compiler that
+// there is just one such lane, so TMA's instructions need no loop over the lanes.
 __device__ __forceinline__ bool elect_one() {
   unsigned elected = 0;
   asm volatile("{ .reg .pred one; elect.sync _|one, 0xFFFFFFFF; selp.b32 %0, 1, 0, one; }"
@@ -151,19 +152,19 @@ __device__ __forceinline__ int cluster_id() { return __clusterIdx().x; }
 __device__ __forceinline__ unsigned cluster_size() { return __clusterSizeInBlocks(); }
 __device__ __forceinline__ unsigned cluster_rank() { return __clusterRelativeBlockRank(); }
 
-// __syncthreads(), for every thread of the cluster.
+// This is __syncthreads() for every thread of the cluster.
 __device__ __forceinline__ void cluster_sync() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// __syncthreads(), for only so many threads of the block, in whole warps: a *named barrier*.
+// A *named barrier* is __syncthreads() for only kThreads of the block, in whole warps.
 template <int kThreads>
 __device__ __forceinline__ void named_barrier_sync() {
   asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
 }
 
-// For programmatic dependent launch, which launch.cuh explains. Once the earlier kernels have
-// ended, launch_dependents lets the next kernel start in its turn.
+// Waits until the earlier kernels of the stream have ended (see launch.cuh). Then launch_dependents
+// lets the next kernel start early in its turn.
 __device__ __forceinline__ void griddepcontrol_wait() {
   asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 }

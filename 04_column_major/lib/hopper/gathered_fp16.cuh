@@ -1,7 +1,14 @@
 #pragma once
 
-// The gathering loop's arithmetic in FP16. It is step 10's, but only B has a first pass. A is
-// scaled and split as it arrives, with new scales for every panel.
+// This is the gathering loop's arithmetic in FP16. As in step 10, each float is scaled and split
+// into two *halves*, which are FP16 numbers: a high part and a low part. But here only B has a
+// first pass. A is scaled and split as it arrives, with new scales for every panel of 64.
+//
+// FP16 has a small range, so a value can reach the sums in three ways:
+//
+//   in FP16, in add_halves()   nearly all values
+//   in TF32, by mma            a rare value of A that is out of range (outliers.cuh)
+//   in TF32, by wgmma          a whole panel, if the first pass has chosen that (packed_b.cuh)
 
 #include "04_column_major/lib/hopper/outliers.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
@@ -13,6 +20,7 @@ namespace course::hopper {
 template <int kCols>
 struct GatheredFp16 {
   static constexpr int kValues = kHalfValues;
+  // One thread fills the ring's 4 stages by TMA, so the producer keeps as few registers as it may.
   static constexpr int kFillingWarps = 1, kProducerRegisters = 24;
   using Ring = Pipeline<Slot<kCols>, 4>;
 
@@ -49,7 +57,9 @@ struct GatheredFp16 {
                                                    Ring& ring, unsigned& turn) {
     const Slot<kCols>& b = ring.consumer_wait(turn);
     const float unscale = b.unscale;
-    if (__any_sync(~0U, unscale == 0)) {  // The vote tells the compiler that the lanes agree.
+    // A panel in TF32 takes two stages, each 32 deep. All the lanes read the same `unscale`, but
+    // only the vote tells the compiler so.
+    if (__any_sync(~0U, unscale == 0)) {
       const auto half = [&](int first) {
         return FragmentsOfA([&](int row, int quad) { return a.values[row][first + quad]; });
       };
@@ -63,8 +73,9 @@ struct GatheredFp16 {
   }
 
  private:
-  static constexpr int kSteps = kValues / 4;
-  // A narrow tile has more warps, with too few registers to load A while the tensor cores work.
+  static constexpr int kSteps = kValues / 4;  // One wgmma goes 16 along K.
+  // A narrow tile has more warps, and so fewer registers for each. They are too few to hold the
+  // next panel of A while the tensor cores still read this one.
   static constexpr bool kLoadsEarly = kCols > 64;
 
   template <class Rows>
@@ -74,7 +85,9 @@ struct GatheredFp16 {
     const LineScales scales(values);
     const std::uint64_t outliers = leave_out_outliers(values, scales);
 
-    // `lowered` is the high part again, scaled down as much as B's low part is scaled up.
+    // The three products are low · b_high, lowered · b_low and high · b_high. The first pass has
+    // multiplied B's low parts by kLowScale. To cancel that, `lowered` is A's high part divided by
+    // kLowScale.
     unsigned high[kSteps][4], low[kSteps][4], lowered[kSteps][4];
     const auto bits = [](__half2 two) { return reinterpret_cast<const unsigned&>(two); };
 #pragma unroll
@@ -97,7 +110,8 @@ struct GatheredFp16 {
     const auto b_low = [&](int step) { return b_high(step).after(sizeof(b.fp16.high)); };
     ptx::wgmma_fence();
 #pragma unroll
-    for (int step = 0; step < kSteps; ++step) {  // The small terms go first.
+    // The small terms go first, while `part` is still small enough to keep their bits.
+    for (int step = 0; step < kSteps; ++step) {
       ptx::wgmma_fp16(part, low[step], b_high(step), step > 0);
       ptx::wgmma_fp16(part, lowered[step], b_low(step), true);
     }

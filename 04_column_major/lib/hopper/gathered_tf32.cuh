@@ -1,7 +1,7 @@
 #pragma once
 
-// The gathering loop's arithmetic in TF32. It is step 9's, with no first pass at all: the producer
-// gathers B, splits it, and stores it as wgmma reads it.
+// This is the gathering loop's arithmetic in TF32. It takes step 9's three products, but it needs
+// no first pass: the producer gathers B, splits it, and stores it in the order that wgmma reads.
 
 #include "04_column_major/lib/hopper/gather.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
@@ -12,8 +12,10 @@ namespace course::hopper {
 
 template <int kCols>
 struct GatheredTf32 {
-  static constexpr int kValues = kQuads;
+  static constexpr int kValues = kQuads;  // A lane has 8 of a line's 32 values.
+  // One warp fills each slab of a stage. The producer needs registers for 32 values of B.
   static constexpr int kFillingWarps = kCols / kSlab, kProducerRegisters = 64;
+  // The ring has 4 stages. Only wgmma reads them, so one lane can release a stage for its warp.
   using Ring = Pipeline<SplitPanel<kCols>, 4, false, /*kLanesRead=*/false>;
 
   template <class A, class B>
@@ -30,8 +32,9 @@ struct GatheredTf32 {
                : produce<kRows>(ring, scheduler, a, b.second, warp);
   }
 
-  // Each warp takes one slab. Where a tile has fewer than four, the warps take turns with the
-  // panels, and each stage of the ring is always filled by the same ones.
+  // Each warp gathers one slab. A *team* is the warps that fill one stage together. If a tile has
+  // fewer than four slabs, there are several teams, and they take the panels in turn. The number of
+  // teams divides the number of stages, so a stage is always filled by the same team.
   template <int kRows, class A, class B>
   static __device__ __forceinline__ void produce(Ring& ring, const TileScheduler& scheduler,
                                                  const A& a, const B& b, int warp) {

@@ -1,16 +1,26 @@
 #pragma once
 
-// The split with no first pass over A: for convolutions, for batches, and for products that are too
-// small or too thin to repay the packing of steps 9 and 10.
+// The gathering loop is the split (split.cuh) with no first pass over A. It serves convolutions,
+// batches, and products that are too small or too thin to repay the packing of steps 9 and 10.
+// tensor_cores/shapes.md is its lesson. Read the files in this order:
 //
-// A block has a producer warpgroup, which brings B into shared memory, and a consumer warpgroup for
-// each 64 rows of its tile. The consumers gather A into their registers, split it, and multiply.
+//   operands.cuh, gather.cuh   how a lane finds and loads its entries; line, run and panel
+//   this file                  the kernel, from multiply_gathered() upwards
+//   gathered_tf32.cuh          the simpler arithmetic
+//   gathered_fp16.cuh          the faster one, with line_scales.cuh, packed_b.cuh and outliers.cuh
 //
-// The arithmetic is a tile's `Split`, from gathered_tf32.cuh or gathered_fp16.cuh. Each has:
+// The first warpgroup of a block is the *producer*. It brings panels of B into a ring of *stages*,
+// which are buffers in shared memory. Each further warpgroup is a *consumer* with 64 rows of the
+// tile. It gathers A into its registers, splits it, and multiplies it by the stage.
 //
-//   prepare()      On the host: launches any first pass, and returns B as the kernel takes it.
-//   produce()      The producer's whole life.
-//   add_panel()    A consumer's work on one panel: sums += A·B. The tensor cores work in `part`.
+// The block works through one *piece* after another. A piece is the panels of one tile that the
+// schedule gives to this block (tile_scheduler.cuh).
+//
+// A tile's `Split` is its arithmetic, and has three functions:
+//
+//   prepare()     runs on the host; launches any first pass, and returns B as the kernel takes it
+//   produce()     does all of the producer's work
+//   add_panel()   does a consumer's work on one panel: sums += A·B
 
 #include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/gathered_fp16.cuh"
@@ -28,14 +38,17 @@ struct GatheredTile {
   static constexpr int kConsumerWarps = kRows / 16, kThreads = 32 * (4 + kConsumerWarps);
   using Split = std::conditional_t<kShape.in_fp16, GatheredFp16<kCols>, GatheredTf32<kCols>>;
 
-  // A thread's registers. The producer leaves most of its own to the consumers.
+  // These count the registers of one thread. A multiprocessor has 65,536, and a thread gets a
+  // multiple of 8. All threads start with kAtLaunch. The producer's 128 threads then keep only
+  // kForProducer, and the consumers divide the rest.
   static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8;
   static constexpr int kForProducer = Split::kProducerRegisters;
   static constexpr int kForConsumer =
       (kAtLaunch * kThreads - kForProducer * 128) / (32 * kConsumerWarps) / 8 * 8;
 };
 
-// A consumer lane's two rows of A, and their values in one panel.
+// RowsOfA holds a consumer lane's two rows of A, one panel at a time. It starts to load the next
+// panel as soon as this one has been split, so the loads overlap with the arithmetic.
 template <class Tile, class A>
 class RowsOfA {
   using Gatherer = hopper::Gatherer<A, Role::kA, Tile::Split::kValues>;
@@ -48,10 +61,11 @@ class RowsOfA {
     gatherer_.load(a, values, now.first_k);
   }
 
-  // Which row of the product is the lane's row 0 or 1.
+  // Returns which row of the product is the lane's row 0 or 1.
   __device__ int row(int i) const { return top_of(now_) + Gatherer::line(i); }
 
-  // Starts loading the panel after this one, which may be the first of the next piece.
+  // Starts to load the next panel into `values`. That panel may be the first of the next piece.
+  // After the last piece it lies beyond the end of K, so the loads bring zeros.
   __device__ __forceinline__ void load_next() {
     int next_k = first_k() + kDepth;
     if (panel + 1 == now_.panels) {
@@ -62,7 +76,8 @@ class RowsOfA {
     gatherer_.load(a_, values, next_k);
   }
 
-  // Loads one value of this panel again.
+  // Loads one value of the current panel again, for outliers.cuh. `place` is its index in the
+  // panel.
   __device__ __forceinline__ float reload(int i, int place) const {
     const auto line = a_.place_of_line(now_.product, row(i));
     const auto step = a_.along_k(first_k() + place);
@@ -70,10 +85,10 @@ class RowsOfA {
   }
 
   typename Gatherer::Values values;
-  int panel = 0;  // Of the piece.
+  int panel = 0;  // This counts from the start of the piece.
 
  private:
-  // The warp's first row.
+  // Returns the warp's first row. Each warp has 16 rows, and the producer's 4 warps come first.
   static __device__ int top_of(const Piece& piece) {
     return piece.down * Tile::kRows + (threadIdx.x / 32 - 4) * 16;
   }
@@ -85,6 +100,7 @@ class RowsOfA {
   Gatherer gatherer_;
 };
 
+// Stores a lane's finished sums: through the epilogue, or into the workspace if K is split.
 template <int kCols, class Rows, class Epilogue>
 __device__ __forceinline__ void deliver(const float (&sums)[kCols / 2], const Rows& rows,
                                         const Piece& piece, const gemm::Plan& plan,
@@ -104,6 +120,8 @@ __device__ __forceinline__ void deliver(const float (&sums)[kCols / 2], const Ro
   }
 }
 
+// Does all of a consumer's work. The tensor cores round towards zero, so they add up only one
+// panel, in `part`. Ordinary instructions add the panels, in `sums`. `turn` counts the stages.
 template <class Tile, class A, class Epilogue>
 __device__ __forceinline__ void consume(typename Tile::Split::Ring& ring,
                                         const TileScheduler& scheduler, const A& a,
@@ -139,7 +157,7 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
   }
 }
 
-// `workspace` has schedule.workspace_bytes().
+// Launches the kernel for the schedule's tile. `workspace` must have schedule.workspace_bytes().
 template <int kIndex = 0, class A, class B, class Epilogue>
 void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& epilogue,
             void* workspace, cudaStream_t stream) {
@@ -159,9 +177,9 @@ void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& ep
   join_if_split(schedule.plan, partial, epilogue, stream);
 }
 
-// BLAS's epilogue, for a product that may have been taken the other way round: Cᵀ = Bᵀ·Aᵀ.
+// This is BLAS's epilogue for a product that may have been turned round, as Cᵀ = Bᵀ·Aᵀ.
 struct MaybeTransposed {
-  gemm::Scaled scaled;  // Its `cols` are the product's.
+  gemm::Scaled scaled;  // Its `cols` counts the columns that the kernel computes.
   bool transposed;
 
   __device__ gemm::OutputRow row(int product, int row) const {

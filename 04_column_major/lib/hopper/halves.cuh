@@ -1,7 +1,8 @@
 #pragma once
 
-// The pass before the FP16 split. FP16 spans only 2^-24 to 2^16, so each line (a row of A, or a
-// column of B) is first scaled by the power of two that puts its largest value just above 2^14.
+// This is the first pass of step 10. It splits each float into two *halves*, which are FP16
+// numbers. FP16 spans only 2^-24 to 2^16. So each *line* (a row of A, or a column of B) is first
+// scaled by the power of two that puts its largest value between 2^14 and 2^15.
 
 #include <cuda_fp16.h>
 
@@ -10,17 +11,18 @@
 
 namespace course::hopper {
 
-// 128 lines, 64 deep, in chunks of 8 neighbours along K.
+// A panel has 128 lines, and goes 64 along K. A *chunk* is 8 neighbours along K, or 16 bytes.
 struct HalfPanel {
   static constexpr int kLines = 128, kDepth = 64, kChunks = kDepth / 8;
   uint4 high[kChunks][kLines], low[kChunks][kLines];
 };
 
-// An operand in the workspace, with zeros beyond its edges.
+// Halves is an operand in the workspace, with zeros beyond its edges. It has `tiles` sets of 128
+// lines, and each set has `deep` panels.
 struct Halves {
   int tiles, deep;
-  HalfPanel* panels = nullptr;  // [tile][along K]
-  float* unscale = nullptr;     // For each line, the factor that undoes its scaling.
+  HalfPanel* panels = nullptr;  // The indices are [tile][along K].
+  float* unscale = nullptr;     // Each line has a factor that undoes its scaling.
 
   __device__ HalfPanel& at(int tile, int panel) const { return panels[tile * deep + panel]; }
 };
@@ -39,8 +41,9 @@ __device__ __forceinline__ void load_chunk(float (&values)[8], const Operand& x,
   for (int i = 0; i < 8; ++i) values[i] = i < count ? first[kRows ? i : i * x.ld] : 0;
 }
 
-// A block takes kLines whole lines, and reads them twice: for their largest values, and to split
-// them. The second time it goes backwards, and so starts with what is still in the cache.
+// A block takes kLines whole lines, and reads them twice: first to find their largest values, and
+// then to split them. The second time it goes backwards, and so starts with what is still in the
+// cache.
 template <bool kRows, int kLines, int kThreads>
 __global__ void __launch_bounds__(kThreads)
     split_lines(const Operand x, const Halves out, Losses* losses) {
@@ -65,9 +68,10 @@ __global__ void __launch_bounds__(kThreads)
   }
   if (kLines < 32) most = __reduce_max_sync(same_line, most);
   if (is_leader) atomicMax(&largest[mine], most);
-  __syncthreads();  // Everyone's values are in.
+  __syncthreads();  // Every thread has contributed to `largest`.
 
-  // Within this, the product of two lines' factors is an ordinary float. Zeros need no scaling.
+  // Between 2^-48 and 2^48, the product of two lines' factors is a normal float. A line of zeros
+  // needs no scaling.
   constexpr int kMostExponent = 48;
   const bool is_zero = largest[mine] == 0;
   const int exponent = is_zero ? 0 : static_cast<int>(largest[mine] >> 23) - 127;
@@ -84,6 +88,8 @@ __global__ void __launch_bounds__(kThreads)
       high[i] = __float22half2_rn(scaled);
       const float2 rest = {scaled.x - __low2float(high[i]), scaled.y - __high2float(high[i])};
       low[i] = __float22half2_rn(rest);
+      // losses.hpp defines small and lossy values. 2^7 is 2^-8 of the largest possible scaled
+      // value.
       const auto count = [&](float value, float size, float miss) {
         large_count += fabsf(size) >= 0x1p7F;
         lossy_count += value != 0 && fabsf(miss) >= 0x1p-22F * fabsf(size);
@@ -99,7 +105,7 @@ __global__ void __launch_bounds__(kThreads)
   if (kLines < 32) large_count = __reduce_add_sync(same_line, large_count);
   if (is_leader) atomicAdd(&large[mine], large_count);
   if (lossy_count > 0) atomicAdd(&lossy[mine], lossy_count);
-  __syncthreads();  // Everyone's counts are in.
+  __syncthreads();  // Every thread has added its counts.
 
   if (first > 0) return;
   out.unscale[line] = ldexpf(1, exponent - 14);

@@ -1,11 +1,11 @@
 #pragma once
 
-// How the persistent kernels are launched.
+// This file launches the persistent kernels.
 //
 // Between two kernels of a stream, the GPU is idle for a few microseconds, which is as long as a
 // small product takes. With *programmatic dependent launch*, a kernel may start while the one
-// before it still runs. It must then call ptx::griddepcontrol_wait() before it touches global
-// memory.
+// before it still runs. The later kernel must then call ptx::griddepcontrol_wait() before it
+// touches global memory.
 
 #include "04_column_major/lib/hopper/copies.cuh"
 #include "04_column_major/lib/slices.cuh"
@@ -26,7 +26,8 @@ std::size_t reserve_shared(Kernel* kernel, std::size_t bytes) {
   return bytes;
 }
 
-// That memory. TMA's swizzle repeats every 1024 bytes.
+// Returns the block's dynamic shared memory. It starts at a multiple of 1024 bytes, because TMA's
+// swizzle repeats at that distance.
 template <class Shared>
 __device__ __forceinline__ Shared& dynamic_shared() {
   extern __shared__ __align__(1024) std::byte memory[];
@@ -55,7 +56,7 @@ __global__ void __launch_bounds__(gemm::kJoinThreads)
   gemm::add_slices(plan, partial, epilogue);
 }
 
-// What follows the launch of a persistent kernel.
+// If K was split, this launches the kernel that adds up the slices.
 template <class Sum, class Epilogue>
 void join_if_split(const gemm::Plan& plan, const gemm::Slices<Sum>& partial,
                    const Epilogue& epilogue, cudaStream_t stream) {

@@ -1,24 +1,27 @@
 #pragma once
 
-// A product of bytes needs the sum of each line of A and of B, for the offsets. Where the product
-// only waits for memory, a first pass for those sums would double its time. The consumers then add
-// up the lines of each stage instead, while the tensor cores multiply them.
+// For its offsets, a product of bytes needs the sum of each *line*: each row of A, and each column
+// of B. Usually a first pass finds those sums. But if the product only waits for memory, that pass
+// would double its time. The consumers then add up the lines of each stage instead, while the
+// tensor cores multiply them.
 //
 // Either way, the offsets' terms are added to a piece's sums before anything else is done with
-// them. They are sums along K like the products, so each piece of a tile can add its own part.
+// them. Like the products, the terms are sums along K, so each piece of a tile can add its own
+// part.
 
 #include "04_column_major/lib/hopper/narrow_loads.cuh"
 
 namespace course::narrow {
 
-// For one piece of a tile. A stage's rows are kRows lines of A, and then kCols lines of B.
+// LineSums serves one piece of a tile. A stage's rows are kRows lines of A, and then kCols lines of
+// B.
 template <int kRows, int kCols>
 class LineSums {
  public:
   using Terms = unsigned[kRows + kCols];
 
-  // What a first pass has found goes to the tile's first piece. The loads have the whole main loop
-  // in which to arrive.
+  // The sums from a first pass go to the tile's first piece. We load them here, so that they arrive
+  // during the main loop.
   __device__ __forceinline__ LineSums(const Requantized& x, const hopper::Piece& piece, int top,
                                       int left)
       : x_(x), top_(top), left_(left), is_first_(piece.first_k == 0) {
@@ -53,7 +56,7 @@ class LineSums {
   // `sums` are a warp's fragments, whose first row is the tile's row `top`.
   __device__ __forceinline__ void add_terms(unsigned (&sums)[kCols / 2], int top,
                                             Terms& terms) const {
-    ptx::named_barrier_sync<kThreads>();  // Everyone has read the last piece's terms.
+    ptx::named_barrier_sync<kThreads>();  // Every thread has read the last piece's terms.
 #pragma unroll
     for (int i = 0; i < kEach; ++i) {
       const int line = own_line(i);
@@ -75,6 +78,7 @@ class LineSums {
   }
 
  private:
+  // The consumers have 128 threads for every 64 rows, and each thread adds up kEach lines.
   static constexpr int kThreads = 2 * kRows, kEach = (kRows + kCols - 1) / kThreads + 1;
   static __device__ int own_line(int i) { return i * kThreads + threadIdx.x % kThreads; }
 

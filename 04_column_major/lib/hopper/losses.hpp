@@ -1,24 +1,28 @@
 #pragma once
 
-// Whether two FP16 halves were enough for these matrices. The host never learns it: both ways are
-// launched, and the kernels of one return at once.
+// The device decides here whether two FP16 halves were enough for these matrices. The host never
+// learns the answer. It launches both step 10 and step 9, and the kernels of one return at once.
 //
-// Take a line's largest value as 1. A value is *lossy* if its halves miss it by 2^-22 of itself,
-// which takes one below 2^-17; they never miss by more than 2^-39. It is *small* if below 2^-8.
+// Take a line's largest value as 1. A value is *lossy* if its halves miss it by 2^-22 of itself or
+// more. Only a value below 2^-17 can be lossy, and the halves never miss by more than 2^-39. A
+// value is *small* if it is below 2^-8.
+//
 // In any entry of C, at least k − small_a − small_b terms have no small factor, and each of those
-// is at least 2^-16. Two of them, times FP32's own 2^-24, outweigh what one lossy value lost.
+// terms is at least 2^-16. FP32 itself may be wrong by 2^-24 of each term. So the error that is
+// allowed for two such terms covers what one lossy value has lost.
 
 #include <cuda_runtime.h>
 
 namespace course::hopper {
 
-// The most that any one line of an operand has.
+// These are the most small values, and the most lossy values, in any one line of an operand.
 struct Losses {
   unsigned small, lossy;
 };
 
 struct IfLossy {
-  const Losses* of = nullptr;  // A's and B's, in device memory. Without them, it always holds.
+  // This points to A's and B's losses, in device memory. If it is null, holds() is always true.
+  const Losses* of = nullptr;
   int k = 0;
 
   __device__ bool holds() const {

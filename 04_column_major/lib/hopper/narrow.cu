@@ -1,8 +1,11 @@
 // Step 6: the library's kernel for BF16 and for bytes, at any shape and in any batch.
 //
-// It is step 5, with a choice of tiles, and a Schedule in place of its loop over them. For the
-// largest products, two blocks form a cluster and take tiles one above the other. Each fetches half
-// of B's tile, and TMA delivers it to both. That takes a third off the traffic from the L2.
+// It is step 5, with a choice of tiles, and with a Schedule in place of the loop over them.
+// schedule.hpp defines panel and worker, tile_scheduler.cuh piece, and pipeline.cuh stage.
+//
+// For the largest products, two blocks form a cluster and take tiles one above the other. Each
+// block fetches half of B's panel, and TMA delivers that half to both. This saves a third of the
+// traffic from the L2.
 
 #include <type_traits>
 
@@ -25,16 +28,19 @@ struct Tile {
   static constexpr int kRows = kShape.rows, kCols = kShape.cols;
   static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
   static constexpr bool kPaired = kShape.cluster == 2;
-  static constexpr int kWarps = kRows / 16;  // Of the consumers. The producer's four come first.
+  // These are the consumers. Four producer warps come first.
+  static constexpr int kWarps = kRows / 16;
   static constexpr int kThreads = 32 * (4 + kWarps);
 
-  // A thread's registers. Where they are scarce, the producer leaves most of its own to the others.
+  // These count the registers of one thread. A multiprocessor has 65,536, and a thread gets a
+  // multiple of 8. If they are scarce, the producer's 128 threads keep only kForProducer, and the
+  // consumers divide the rest.
   static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8, kForProducer = 40;
   static constexpr int kForConsumer =
       std::min(232, (kAtLaunch * kThreads - kForProducer * 128) / (32 * kWarps) / 8 * 8);
   static constexpr bool kMovesRegisters = kAtLaunch < 256;
 
-  using Stage = StageRow[kRows + kCols];  // A's rows, and then B's.
+  using Stage = StageRow[kRows + kCols];  // A stage has A's lines, and then B's.
   using Ring = hopper::Pipeline<Stage, kShape.stages, kPaired, /*kLanesRead=*/false>;
   using State = typename Ring::State;
   struct Shared {
@@ -44,7 +50,7 @@ struct Tile {
   };
 };
 
-// What is left of an epilogue when LineSums has dealt with the offsets.
+// LastStep is what remains of an epilogue after LineSums has dealt with the offsets.
 template <class Epilogue>
 using LastStep = std::conditional_t<std::is_same_v<Epilogue, Requantized>, Rescaled, Epilogue>;
 
@@ -57,7 +63,7 @@ struct Arguments {
   hopper::Fixup fixup;
 };
 
-// The first row of this block's tile. The second block of a cluster lies below the first.
+// Returns the first row of this block's tile. The second block of a cluster lies below the first.
 template <class Tile>
 __device__ int top_of(const Piece& piece) {
   return (Tile::kPaired ? 2 * piece.down + ptx::cluster_rank() : piece.down) * Tile::kRows;
@@ -80,8 +86,8 @@ __device__ __forceinline__ void produce(typename Tile::Ring& ring, const Argumen
   }
 }
 
-// Sets `sums` to the product of the next so many panels, for the warpgroup whose rows start at the
-// tile's row `top`. The warps work on `meanwhile(stage)` while the tensor cores read that stage.
+// Sets `sums` to the product of the next `panels` panels, for the warpgroup whose rows start at the
+// tile's row `top`. The warps run `meanwhile(stage)` while the tensor cores read that stage.
 template <class Tile, Major kOfA, Major kOfB, class Sum, class Meanwhile>
 __device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
                                                 typename Tile::Ring& ring,

@@ -1,18 +1,19 @@
 #pragma once
 
-// BF16 and bytes with Hopper's wgmma and TMA. This folder is compiled for sm_90a alone.
+// These functions multiply BF16 and bytes with Hopper's wgmma and TMA. This folder is compiled for
+// sm_90a alone.
 
 #include "04_column_major/lib/narrow/product.cuh"
 #include "04_column_major/lib/narrow_schedule.hpp"
 
 namespace course::narrow {
 
-// Whether the kernel can read this operand where it lies.
+// Returns whether the kernel can read this operand where it lies.
 template <class T>
 bool hopper_can_read(const Operand<T>& operand);
 
-// `workspace` has schedule.workspace_bytes(). If an epilogue for bytes has no sums of lines, the
-// kernel adds them up itself.
+// `workspace` must have schedule.workspace_bytes(). If an epilogue for bytes has no sums of A's
+// rows and B's columns, the kernel adds them up itself.
 template <class Epilogue>
 void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& products,
                       void* workspace, cudaStream_t stream);

@@ -1,11 +1,12 @@
 #pragma once
 
-// How the producer of narrow.cu has TMA fetch a panel of one operand.
+// With this file, the producer of narrow.cu makes TMA fetch one operand's panels.
 //
-// A stage has a row of 128 bytes for each line of the tile. If the operand's lines are its stored
-// rows, it is *K-major*, and the panel is one box. Otherwise it is *MN-major*: a box is then 64
-// stored rows by 64 lines, and wgmma reads it transposed. So no operand of BF16 needs a copy to
-// turn it round.
+// A *line* is a row of A, or a column of B, and a stage has 128 bytes for each line of the tile.
+// One copy by TMA brings a *box*, which is a rectangle of the stored matrix. If the operand's lines
+// are its stored rows, it is *K-major*, and a panel is one box. Otherwise it is *MN-major*: a box
+// is then 64 stored rows by 64 lines, and wgmma reads it transposed. So an operand in BF16 never
+// has to be transposed by a first pass.
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ namespace course::narrow {
 
 using StageRow = uint4[kPanelBytes / 16];
 
-// The matrices of a batch, as TMA knows them.
+// This describes the matrices of a batch to TMA.
 struct TmaMatrices {
   TmaMatrices() = default;
   template <class Element>
@@ -41,8 +42,7 @@ struct TmaMatrices {
   bool has_inner = false, has_outer = false;
 };
 
-// Where a block of a cluster shares an operand's panels with the other, each fetches half of every
-// box for both.
+// If both blocks of a cluster use the same panels, each fetches half of every box for both.
 enum class Sharing { kNone, kWithCluster };
 
 // TMA fills in zeros beyond an operand's last line, but it does so slowly. They are not needed,
@@ -102,7 +102,7 @@ class PanelLoader {
 
  private:
   int lines_;
-  CUtensorMap edge_ = {};  // For the last of several tiles, if it is not whole.
+  CUtensorMap edge_ = {};  // This map is for the last of several tiles, if that is not whole.
 };
 
 }  // namespace course::narrow

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the consumers of narrow.cu do with a tile's sums.
+// With this file, the consumers of narrow.cu store a tile's sums.
 
 #include "04_column_major/lib/hopper/narrow_loads.cuh"
 #include "04_column_major/lib/hopper/tile_scheduler.cuh"
@@ -27,8 +27,9 @@ struct Destination {
   bool by_tma;
 };
 
-// A warp's lanes would have to wait while their stores drain, and the tensor cores with them. So
-// the warp only fills boxes. TMA stores those, while the warp goes on to the next tile.
+// If the lanes stored to global memory, they would have to wait, and the tensor cores would wait
+// with them. So the warp only fills boxes in shared memory (see narrow/store.cuh). TMA stores
+// those, while the warp goes on to the next tile.
 template <int kBoxes>
 class Storer {
  public:
@@ -39,7 +40,7 @@ class Storer {
   __device__ __forceinline__ void store(const typename Epilogue::Sum (&sums)[kCount], int product,
                                         int top, int left, const Destination<Epilogue>& to) {
     using Out = typename Epilogue::Out;
-    if constexpr (kBoxCols<Out, 2 * kCount> * sizeof(Out) == 128) {  // The tensor map's width.
+    if constexpr (kBoxCols<Out, 2 * kCount> * sizeof(Out) == 128) {  // A tensor map is this wide.
       if (to.by_tma && to.epilogue.is_plain()) return store_by_tma(sums, product, top, left, to);
     }
     store_rows(sums, top, left, to.epilogue.of_product(product), boxes_[0]);
@@ -98,7 +99,7 @@ __device__ __forceinline__ void store_slice(const Sum (&sums)[kCount], const hop
   }
 }
 
-// An epilogue, in the form that the join of the slices takes.
+// ByFours gives an epilogue the form that add_slices() calls.
 template <class Epilogue>
 struct ByFours {
   Epilogue all;

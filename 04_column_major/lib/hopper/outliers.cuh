@@ -1,15 +1,15 @@
 #pragma once
 
-// The terms for which A's values are beyond the range of its halves. A warp leaves them out of the
-// FP16 product, and multiplies them by itself with step 8's three mma in TF32. So no value is too
-// small for the FP16 split: it only takes longer.
+// An *outlier* is a value of A that two halves cannot hold to 22 bits (see line_scales.cuh). The
+// warp leaves it out of the FP16 product. Afterwards, the warp adds the missing terms with step 8's
+// three mma in TF32. So an outlier costs time, but no accuracy.
 
 #include "04_column_major/lib/hopper/packed_b.cuh"
 
 namespace course::hopper {
 
-// Sets the warp's values to 0 at each place in the panel where any of its rows has an outlier.
-// Returns a bit for each such place.
+// Finds each index in the panel at which any of the warp's 16 rows has an outlier, and sets all 16
+// values there to 0. Returns a mask with a bit for each such index.
 __device__ __forceinline__ std::uint64_t leave_out_outliers(TwoRows& a, const LineScales& scales) {
   if (!__any_sync(~0U, scales.has_outliers())) return 0;
   const std::uint64_t mine = scales.outliers(a);
@@ -23,14 +23,16 @@ __device__ __forceinline__ std::uint64_t leave_out_outliers(TwoRows& a, const Li
   return places;
 }
 
-// Adds the terms at those places, eight places at a time. `value_of_a(row, place)` loads one of the
-// lane's two rows again.
+// Adds the terms that leave_out_outliers() left out. One mma is 8 deep, so each round takes 8 bits
+// of the mask. `value_of_a(row, place)` loads a value of the lane's row 0 or 1 again.
 template <int kCols, class ValueOfA>
 __device__ __forceinline__ void add_outliers(float* sums, std::uint64_t places, ValueOfA value_of_a,
                                              const Slot<kCols>& b) {
   const int member = threadIdx.x % 4, group = threadIdx.x % 32 / 4;
   while (places != 0) {
-    int mine[2] = {-1, -1};  // Member t has places t and t + 4 of the eight, if there are so many.
+    // As in any fragment, member t has numbers t and t + 4 of the eight. −1 means that there is
+    // none.
+    int mine[2] = {-1, -1};
 #pragma unroll 1
     for (int i = 0; i < 8 && places != 0; ++i, places &= places - 1) {
       if (i == member) mine[0] = __ffsll(places) - 1;
@@ -42,9 +44,10 @@ __device__ __forceinline__ void add_outliers(float* sums, std::uint64_t places, 
 
 #pragma unroll
     for (int row = 0; row < kCols; row += 8) {
-      SplitFragment<2> of_b;  // Each of B's halves is a TF32 number as it is.
+      SplitFragment<2> of_b;  // TF32 has as many bits as FP16, so B's halves fit exactly.
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
+        // This undoes place_along_k(), to find where pack_b() has stored the value.
         const unsigned place = max(mine[i], 0), chunk = place / 16 * 2 + place / 2 % 2;
         const auto half = [&](const auto& part) {
           return __half2float((&part[chunk][row + group][place / 4 % 4].x)[place % 2]);

@@ -1,8 +1,10 @@
 #pragma once
 
-// The pass before the gathering loop in FP16. It splits B, which is the smaller operand, and
-// decides for each of B's panels whether FP16 has the range for it. If not, that panel is stored in
-// TF32.
+// This is the first pass for gathered_fp16.cuh. It splits B, and stores each panel in the workspace
+// in the order that wgmma reads. B is usually the smaller operand, so the pass is short.
+//
+// The pass also decides for each panel whether FP16 has enough range. If not, it stores that panel
+// in TF32.
 
 #include <cuda_fp16.h>
 
@@ -12,11 +14,14 @@
 
 namespace course::hopper {
 
-// B's low parts are scaled up by this, which keeps them clear of FP16's smallest numbers. So one
-// scale serves a whole panel, and keeps 22 bits of every value down to 2^-29 of the largest.
+// A low part is about 2^11 times smaller than its high part, so it would be the first to fall out
+// of FP16's range. We multiply B's low parts by this to prevent that. Two halves then keep 22 bits
+// of every value down to 2^-29 of the largest. That range is wide enough for one scale to serve all
+// the lines of a panel.
 inline constexpr float kLowScale = 0x1p11F;
 
-// Two neighbours along K, as halves.
+// This splits two neighbours along K into halves. One register holds both high parts, and another
+// both low parts.
 struct SplitNeighbours {
   __device__ __forceinline__ SplitNeighbours(float2 scaled, float low_scale)
       : high(__float22half2_rn(scaled)),
@@ -26,25 +31,28 @@ struct SplitNeighbours {
   __half2 high, low;
 };
 
-// What one bulk copy brings. A panel of 64 takes one slot in FP16, and two in TF32.
+// A *slot* is what one bulk copy brings into one stage. A panel, 64 deep, takes one slot in FP16,
+// and two slots in TF32.
 template <int kCols>
 struct alignas(128) Slot {
   struct Halves {
-    __half2 high[8][kCols][4], low[8][kCols][4];  // [chunk][row][member]
+    // The indices are [chunk][row][member]. A *chunk* is 16 bytes of one line: two halves from each
+    // member. The row is the line's stored_row().
+    __half2 high[8][kCols][4], low[8][kCols][4];
   };
   union {
     Halves fp16;
     SplitPanel<kCols> tf32;
   };
-  float unscale;  // Undoes the scaling of the halves. It is 0 for TF32.
+  float unscale;  // This factor undoes the scaling. The value 0 marks a panel in TF32.
 };
 
 template <int kCols>
 struct PackedB {
   static_assert(2 * sizeof(Slot<kCols>) == packed_panel_bytes(kCols));
 
-  // Each panel has room for two slots. The last slice of a split K may have panels beyond its end,
-  // where A has zeros. Those repeat the last panel.
+  // Returns a panel's first slot. Every panel has room for two. If K is split, the last slice may
+  // ask for panels beyond the end of K. A has zeros there, so we can return the last panel again.
   __device__ Slot<kCols>* at(int product, int tile, int panel) const {
     return slots + 2 * ((std::int64_t{product} * tiles + tile) * panels + min(panel, panels - 1));
   }
@@ -53,13 +61,15 @@ struct PackedB {
   int tiles, panels;
 };
 
-inline constexpr int kSamplingWarps = 4;
+inline constexpr int kSamplingWarps = 4;  // Each of these warps looks at 16 rows of A.
 
-// Whether one of 16 rows of A, from somewhere among all of them, has an outlier in this panel.
+// Returns whether this lane finds an outlier in a sample of 16 neighbouring rows of A, in the panel
+// that starts at `first_k`. The number `sample` chooses the rows.
 template <class A>
 __device__ __forceinline__ bool sample_has_outliers(const A& a, int product, int first_k,
                                                     int sample) {
-  constexpr unsigned kGoldenRatio = 0x9E37'79B9;  // Its multiples spread out evenly.
+  // This is 2^32 divided by the golden ratio. Its multiples spread evenly over all 32-bit numbers.
+  constexpr unsigned kGoldenRatio = 0x9E37'79B9;
   Gatherer<A, Role::kA, kHalfValues> gatherer;
   gatherer.aim_at(a, product, __umulhi(sample * kGoldenRatio, a.lines.count) / 16 * 16);
   TwoRows values;
@@ -67,8 +77,9 @@ __device__ __forceinline__ bool sample_has_outliers(const A& a, int product, int
   return LineScales(values).has_outliers();
 }
 
-// A block takes one panel of one tile. It has a warp for each slab, and some more that look at A.
-// Outliers in A slow the FP16 product down, so a panel in which they are common also goes to TF32.
+// A block packs one panel of one tile. It has a warp for each slab of B, and kSamplingWarps more
+// that look at A. Each outlier in A slows the FP16 product down. If so small a sample has one, they
+// are probably common, and so that panel is stored in TF32 too.
 template <int kCols, class A, class B>
 __global__ void __launch_bounds__(kCols + 32 * kSamplingWarps)
     pack_b(const __grid_constant__ A a, const __grid_constant__ B b, const PackedB<kCols> out) {
@@ -81,7 +92,8 @@ __global__ void __launch_bounds__(kCols + 32 * kSamplingWarps)
   ptx::griddepcontrol_wait();
 
   typename Gatherer::Values values;
-  unsigned largest = 0, smallest = ~0U;  // Sizes, as bits. The smallest is less 1, which skips 0.
+  // These are the bits of absolute values. We subtract 1 for the smallest, so that 0 wraps round.
+  unsigned largest = 0, smallest = ~0U;
   bool needs_tf32 = false;
   if (warp < kSlabs) {
     Gatherer gatherer;
@@ -98,10 +110,12 @@ __global__ void __launch_bounds__(kCols + 32 * kSamplingWarps)
   } else {
     needs_tf32 = sample_has_outliers(a, product, first_k, blockIdx.x * kSamplingWarps + warp);
   }
-  __syncthreads();  // Every slab's largest is in.
+  __syncthreads();  // Every warp has stored the largest value of its slab.
 
   for (const unsigned of_slab : largest_of_slab) largest = max(largest, of_slab);
-  // Adding to the bits rounds a value up where its high part would otherwise be infinite.
+  // A value just under a power of two would be scaled to almost 2^16, and round to infinity in
+  // FP16. Adding kRoundUp to its bits carries it into the next exponent. kBias is the bias of a
+  // float's exponent, and kLowScale explains kKeptBelowTop.
   constexpr unsigned kRoundUp = 0x8000, kBias = 127, kKeptBelowTop = 29;
   const int exponent = max(static_cast<int>(((largest + kRoundUp) >> 23) - kBias), -kMostExponent);
   needs_tf32 |= exponent > kMostExponent || smallest < (exponent + kBias - kKeptBelowTop) << 23;
@@ -131,7 +145,7 @@ __global__ void __launch_bounds__(kCols + 32 * kSamplingWarps)
   }
 }
 
-// `space` has schedule.packed_bytes().
+// Launches the first pass. `space` must have schedule.packed_bytes.
 template <int kCols, class A, class B>
 PackedB<kCols> pack(const A& a, const B& b, const gemm::Plan& plan, void* space,
                     cudaStream_t stream) {

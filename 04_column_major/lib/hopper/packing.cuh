@@ -1,7 +1,10 @@
 #pragma once
 
-// As in chapter 01, the operands are first packed into the order in which they will be read. Every
-// shape, transpose and alignment is dealt with here, once, and the main loop copies whole panels.
+// As in chapter 01, step 9 first packs the operands into the order in which it will read them. This
+// pass deals with every shape, transpose and alignment, so the kernel only copies whole panels.
+//
+// A *line* is a row of A, or a column of B. A *panel* has kDepth values of each line of a tile. A
+// *quad* is four values of one line, which are stored together as one float4.
 
 #include <algorithm>
 #include <cstdint>
@@ -11,16 +14,18 @@
 
 namespace course::hopper {
 
-inline constexpr int kDepth = 32;          // Of a panel in TF32, along K.
-inline constexpr int kQuads = kDepth / 4;  // Of a panel, for each line.
+inline constexpr int kDepth = 32;          // A panel in TF32 goes this far along K.
+inline constexpr int kQuads = kDepth / 4;  // Each line of a panel has this many quads.
 
-// Of each quad, lane t of a fragment takes member t. K may be summed in any order, and in this one
-// a lane loads four neighbours at once, and the four lanes that share a line two whole sectors.
+// Returns which index along K is value t of this quad. Four lanes of a fragment have the same line,
+// and lane t of them takes value t of each quad. K may be summed in any order. In this order, a
+// lane's values from four quads are neighbours in memory, so the lane can load them at once. The
+// four lanes together then load two whole sectors.
 __device__ __forceinline__ int place_along_k(int quad, int t) {
   return quad / 4 * 16 + 4 * t + quad % 4;
 }
 
-// For A, which passes through registers and is split there.
+// A's panels hold whole floats, because A passes through registers and is split there.
 template <int kLines_>
 struct WholePanel {
   static constexpr int kLines = kLines_;
@@ -31,7 +36,7 @@ struct WholePanel {
   }
 };
 
-// For B, which wgmma reads where it lies.
+// B's panels hold high and low parts, because wgmma reads B straight from shared memory.
 template <int kLines_>
 struct SplitPanel {
   static constexpr int kLines = kLines_;
@@ -59,9 +64,11 @@ struct Operand {
   bool lines_are_rows;
 };
 
+// A block packs one panel of 32 lines at a time, with a thread for each quad.
 constexpr int kPackLines = 32, kPackThreads = kPackLines * kQuads;
 
-// Neighbouring threads, and neighbouring pieces of work, go along the operand's stored rows.
+// Packs one panel of one group of kPackLines lines. Neighbouring threads, and neighbouring blocks,
+// go along the operand's stored rows.
 template <class Panel>
 __device__ __forceinline__ void fill_piece(const Operand& x, Panel* panels, int deep, int groups,
                                            int piece) {
@@ -90,7 +97,7 @@ __global__ void __launch_bounds__(kPackThreads)
     fill_piece(x, panels, deep, groups, piece);
 }
 
-// An operand in the workspace, as panels[tile][along K], with zeros beyond its edges.
+// Packed is an operand in the workspace, as panels[tile][along K], with zeros beyond its edges.
 template <class Panel>
 struct Packed {
   static constexpr std::size_t kAlignment = 128;
@@ -103,7 +110,9 @@ struct Packed {
   void* pack(const Operand& x, void* workspace, cudaStream_t stream, IfLossy only_if = {}) {
     const auto start = reinterpret_cast<std::uintptr_t>(workspace);
     panels = reinterpret_cast<Panel*>((start / kAlignment + 1) * kAlignment);
-    constexpr int kIdleBlocks = 2048;  // Starting more would take long, if they have nothing to do.
+    // As step 10's fallback, this kernel usually has nothing to do. More blocks would only take
+    // longer to start.
+    constexpr int kIdleBlocks = 2048;
     const int groups = tiles * (Panel::kLines / kPackLines);
     const int blocks = only_if.of ? std::min(groups * deep, kIdleBlocks) : groups * deep;
     fill_panels<<<blocks, kPackThreads, 0, stream>>>(x, panels, deep, groups, only_if);

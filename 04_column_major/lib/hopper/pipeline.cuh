@@ -1,11 +1,16 @@
 #pragma once
 
-// A ring of stages in shared memory. TMA fills them, at the word of one thread, while the warps
-// use those that are full. Or other warps fill them. With kPaired, the two blocks of a cluster fill
-// each other's stages, so a stage is free only when both have released it.
+// A *stage* is a buffer in shared memory, and a Pipeline is a ring of stages. A *producer* fills
+// the stages in turn, by TMA or with its own stores. Meanwhile the *consumers* use those that are
+// full.
 //
-// Each stage has two mbarriers. Consumers wait at `full`, and producers at `empty`. The members are
-// named after those of CUTLASS's pipelines.
+// Each stage has two mbarriers. Consumers wait at `full`, and producers wait at `empty`. The
+// members are named after those of CUTLASS's pipelines.
+//
+//   kPaired      The two blocks of a cluster fill each other's stages. A stage is then free only
+//                when both blocks have released it.
+//   kLanesRead   Every lane of a consumer releases a stage for itself. Without this, one lane does
+//                so for its warp.
 
 #include "04_column_major/lib/hopper/launch.cuh"
 
@@ -14,11 +19,12 @@ namespace course::hopper {
 template <class Stage, int kStages, bool kPaired = false, bool kLanesRead = true>
 class Pipeline {
  public:
-  // Counts the stages that have been filled so far, and runs on from one tile to the next.
+  // A State is a position in the ring. It is made from the number of stages that came before, and
+  // that count runs on from one tile to the next.
   struct State {
     __device__ State(unsigned count = 0) : stage(count % kStages), phase(count / kStages % 2) {}
 
-    // For a short loop, in which those divisions would take too long.
+    // This steps on without a division, which would take too long in a short loop.
     __device__ State next() const {
       State state;
       state.stage = stage == kStages - 1 ? 0 : stage + 1;
@@ -46,8 +52,8 @@ class Pipeline {
     if (kPaired) ptx::cluster_sync();
   }
 
-  // For one thread of each filling warp. `copy(stage, barrier)` starts its bulk copies, which bring
-  // so many bytes.
+  // One thread of each filling warp calls this. `copy(stage, barrier)` must start bulk copies that
+  // bring `bytes` in all.
   template <class Copy>
   __device__ __forceinline__ void fill(State state, Copy copy, unsigned bytes = sizeof(Stage)) {
     producer_acquire(state);
@@ -55,13 +61,14 @@ class Pipeline {
     copy(stages_[state.stage], full_[state.stage]);
   }
 
-  // `store(stage)` stores this lane's share of a stage, for wgmma to read.
+  // Every lane of each filling warp calls this. `store(stage)` must store the lane's part of the
+  // stage, which wgmma will read.
   template <class Store>
   __device__ __forceinline__ void fill_by_lanes(State state, Store store) {
     producer_acquire(state);
     store(stages_[state.stage]);
     ptx::fence_proxy_async();
-    __syncwarp();  // One lane is_leader for all.
+    __syncwarp();  // Every lane has stored its part, so one lane can arrive for all.
     if (threadIdx.x % 32 == 0) full_[state.stage].arrive();
   }
 
@@ -79,7 +86,7 @@ class Pipeline {
     } else if constexpr (kLanesRead) {
       empty.arrive();
     } else {
-      __syncwarp();  // The whole warp has finished with the stage, so one lane can speak for all.
+      __syncwarp();  // Every lane has finished with the stage, so one lane can arrive for all.
       if (kPaired && threadIdx.x % 32 < 2) empty.arrive_remote(threadIdx.x % 32);
       if (!kPaired && threadIdx.x % 32 == 0) empty.arrive();
     }

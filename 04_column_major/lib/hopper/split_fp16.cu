@@ -16,7 +16,9 @@
 namespace course::hopper {
 namespace {
 
-// A block's tile is one panel of A by two of B. The two blocks of a cluster share those of B.
+// A block's tile has the lines of one panel of A and of two panels of B. A cluster is a pair of
+// blocks, which use the same panels of B. A block has one producer and two consumers, each of 128
+// threads. A stage holds one panel, and seven stages fill the shared memory.
 constexpr int kLines = HalfPanel::kLines, kSteps = HalfPanel::kDepth / 16;
 constexpr int kThreads = 3 * 128, kStages = 7, kPair = 2;
 using Ring = Pipeline<HalfPanel, kStages, true>;
@@ -42,7 +44,7 @@ __device__ __forceinline__ void produce(Ring& ring, const Halves& a, const Halve
   }
 }
 
-// A group's 64 rows of one panel of A. They stay in registers for both panels of B.
+// This holds a warpgroup's 64 rows of one panel of A. They stay in registers for both panels of B.
 struct FragmentsOfHalves {
   __device__ __forceinline__ FragmentsOfHalves(const HalfPanel& panel, int top) {
     const int lane = threadIdx.x % 32, line = top + threadIdx.x / 32 % 4 * 16 + lane % 16;
@@ -147,13 +149,18 @@ Halves split(const Operand& x, std::byte* space, Losses* losses, cudaStream_t st
   return out;
 }
 
-constexpr std::size_t kHead = 128;  // For the losses. As much again is for aligning.
+// The losses take this much at the start of the workspace. As much again is needed to align them.
+constexpr std::size_t kHead = 128;
 
 }  // namespace
 
 double SplitFp16::cycles() const {
+  // These cycles are for one round of the loop, for a tile's start and end, and for the launches.
+  // The first pass writes the workspace at kBytesPerCycle.
   constexpr double kPanel = 4200, kEnds = 15000, kLaunches = 35000, kBytesPerCycle = 550;
-  constexpr double kSplitPanel = 500;  // What a block of the first pass takes, if it is alone.
+  // With few lines, the first pass cannot fill the GPU. Its blocks then take this long for each
+  // panel.
+  constexpr double kSplitPanel = 500;
   const GemmCall& call = tf32.call;
   const Halves a = halves_of(call.m, call.k), b = halves_of(call.n, call.k);
   const double processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);

@@ -1,4 +1,4 @@
-// gathering_loop.cuh, on plain matrices and batches of them.
+// This file runs the gathering loop on plain matrices, and on batches of them.
 
 #include <climits>
 
@@ -24,7 +24,8 @@ StoredOperand b_of(const GemmCall& call) {
           call.op_b == Op::kTranspose};
 }
 
-// The loop finds an entry by adding up places of 32 bits, none of which may be negative.
+// The loop finds an entry by adding places of 32 bits. Returns whether all of them fit, and none is
+// negative.
 bool has_short_places(const StoredOperand& x, const GemmCall& call) {
   const auto& [data, ld, batch, stride, outer_stride] = x.matrices;
   const double span = 1.0 * ld * (x.lines_are_rows ? x.lines : x.k) + 1.0 * stride * (batch - 1) +
@@ -32,7 +33,8 @@ bool has_short_places(const StoredOperand& x, const GemmCall& call) {
   return stride >= 0 && outer_stride >= 0 && span < INT_MAX;
 }
 
-// The plan must not depend on the pointers, since the workspace is sized without them.
+// Returns whether a lane can probably load four neighbours at once. The pointer's alignment is left
+// out, because the plan must be the same as when the workspace was sized without pointers.
 bool has_wide_rows(const StoredOperand& x) {
   return (x.matrices.ld | (x.lines_are_rows ? x.k : x.lines)) % 4 == 0;
 }
@@ -48,7 +50,8 @@ EitherMatrix as_operand(const StoredOperand& x) {
 
 }  // namespace
 
-// Only B can be narrow. So a product with few rows is taken the other way round.
+// A tile may have few columns, but never fewer than 64 rows. Also, only B is packed for FP16. So we
+// plan both C = A·B and Cᵀ = Bᵀ·Aᵀ, and take the faster.
 SplitGathered::SplitGathered(const GemmCall& call, const GpuTuning& tuning) : call_(call) {
   if (!suits()) return;
   const auto products = static_cast<int>(call.products());

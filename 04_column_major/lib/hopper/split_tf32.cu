@@ -13,6 +13,7 @@
 namespace course::hopper {
 namespace {
 
+// A block computes a tile of 256×128 with two warpgroups. Three stages fill its shared memory.
 constexpr int kRows = 256, kCols = 128, kThreads = 256, kStages = 3;
 
 using PackedA = Packed<WholePanel<kRows>>;
@@ -73,6 +74,8 @@ __global__ void __launch_bounds__(kThreads, 1)
 }  // namespace
 
 double SplitTf32::cycles() const {
+  // These cycles are for one panel, for a block's start and end, and for the launches. The first
+  // pass writes the workspace at kBytesPerCycle.
   constexpr double kPanel = 3400, kEnds = 12000, kLaunches = 8000, kBytesPerCycle = 900;
   const PackedA a(call.m, call.k);
   const PackedB b(call.n, call.k);
@@ -93,6 +96,7 @@ void SplitTf32::launch(void* workspace, cudaStream_t stream, IfLossy only_if) co
   b.pack({call.b, call.ldb, call.n, call.k, call.op_b == Op::kTranspose}, workspace, stream,
          only_if);
 
+  // A band (see tile_order.cuh) is 12 tiles high.
   const TileOrder tiles(a.tiles, b.tiles, 12);
   multiply_panels<<<tiles.count(), kThreads, reserve_shared(multiply_panels, sizeof(Ring)),
                     stream>>>(a, b, tiles, call.m, call.n,

@@ -1,6 +1,8 @@
 #pragma once
 
-// FP32 accuracy with Hopper's wgmma and TMA. This folder is compiled for sm_90a alone.
+// These are the three ways to FP32's accuracy with Hopper's wgmma and TMA. gemm.cu asks each way
+// whether it suits() a call, how many cycles() it would take, and how many bytes() of workspace it
+// needs. This folder is compiled for sm_90a alone.
 
 #include "01_cpu_gemm/shared/gemm_call.hpp"
 #include "04_column_major/lib/gathered_schedule.hpp"
@@ -8,17 +10,18 @@
 
 namespace course::hopper {
 
-// Three TF32 products, of operands that are packed first.
+// Step 9 packs both operands, and then takes three TF32 products.
 struct SplitTf32 {
   const GemmCall& call;
 
   bool suits() const { return call.reads_inputs() && call.products() == 1; }
-  double cycles() const;  // Of an H100, roughly.
+  double cycles() const;  // This is a rough estimate for an H100.
   std::size_t bytes() const;
   void launch(void* workspace, cudaStream_t stream, IfLossy only_if = {}) const;
 };
 
-// Three FP16 products, or the way above if the device finds that the values need its range.
+// Step 10 takes three FP16 products. It falls back on step 9 if the device finds that the values
+// need TF32's range.
 struct SplitFp16 {
   SplitTf32 tf32;
 
@@ -28,7 +31,8 @@ struct SplitFp16 {
   void launch(void* workspace, cudaStream_t stream) const;
 };
 
-// Three TF32 products, with no pass before them.
+// The gathering loop reads A where it lies. It takes three products in TF32, or in FP16 after a
+// first pass over B.
 class SplitGathered {
  public:
   SplitGathered(const GemmCall& call, const GpuTuning& tuning);

@@ -1,6 +1,7 @@
 #pragma once
 
-// How the pieces of a tile that stream-K has cut come together.
+// Stream-K (schedule.hpp) may cut a tile into pieces, which different workers multiply. The *fixup*
+// adds up the sums of those pieces.
 
 #include <cuda/atomic>
 
@@ -9,9 +10,10 @@
 
 namespace course::hopper {
 
-// A share that starts within a tile does that piece first, and leaves its sums in the workspace.
-// The share that has the tile's start comes to it last, and adds the others' sums in a fixed order.
-// Each warp deals only with the warp that has the same rows in the other worker.
+// A worker whose share starts inside a tile does that piece first, and *gives* its sums to the
+// workspace. The worker that has the tile's start does its piece last. It then *takes* the others'
+// sums, in a fixed order. Each warp deals only with the warp that has the same rows in the other
+// worker.
 class Fixup {
  public:
   Fixup(void* workspace, const Schedule& schedule)
@@ -19,8 +21,8 @@ class Fixup {
         sums_(gemm::aligned<std::byte, kFixupAlignment>(flags_ +
                                                         schedule.blocks() * kMostConsumerWarps)) {}
 
-  // Returns whether `sums` now has the whole tile's, which the caller must then store. The block
-  // has kWarps that hold sums, one after another.
+  // Returns whether `sums` now holds the whole tile's sums, which the caller must then store. The
+  // block has kWarps warps that hold sums, with consecutive numbers.
   template <int kWarps, class Sum, int kCount>
   __device__ __forceinline__ bool completes(Sum (&sums)[kCount], const Piece& piece,
                                             const TileScheduler& scheduler) const {
@@ -35,9 +37,10 @@ class Fixup {
   }
 
  private:
-  // Clearing the flags beforehand would take one more launch. Instead, whoever takes a flag clears
-  // it, and its value is one that a workspace does not otherwise hold: two NaN that no sum of
-  // floats gives, and that integers match only by a chance of one in 2^64.
+  // A flag says that a warp has given its sums. Clearing the flags beforehand would take one more
+  // launch. Instead, the warp that takes the sums clears the flag, and kReady is a value that a
+  // workspace does not otherwise hold. As floats, it is two NaN that no sum gives. Other data
+  // matches it only by a chance of one in 2^64.
   using Flag = std::uint64_t;
   static constexpr Flag kReady = 0x7FA5'C3E1'FF9D'B247;
 
@@ -60,7 +63,7 @@ class Fixup {
 #pragma unroll
     for (int i = 0; i < kCount; i += 4)
       __stcg(to + i / 4 * 32, gemm::Four<Sum>{sums[i], sums[i + 1], sums[i + 2], sums[i + 3]});
-    __syncwarp();  // One lane vouches for the stores of all.
+    __syncwarp();  // Every lane has stored its sums, so one lane can set the flag.
     if (threadIdx.x % 32 == 0) flag(slot).store(kReady, cuda::memory_order_release);
   }
 

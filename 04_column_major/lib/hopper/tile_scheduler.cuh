@@ -1,7 +1,7 @@
 #pragma once
 
-// A worker's way through a Schedule. Its producer and its consumers each walk it by themselves, and
-// so agree on the order without a word between them.
+// TileScheduler takes a worker through a Schedule (see schedule.hpp). The producer and the
+// consumers each ask it for the same pieces, so they agree on the order without any communication.
 
 #include "04_column_major/lib/hopper/copies.cuh"
 #include "04_column_major/lib/schedule.hpp"
@@ -9,10 +9,13 @@
 
 namespace course::hopper {
 
-// The panels of one tile that one worker multiplies. After the worker's last piece, there are none.
+// A *piece* is the panels of one tile that one worker multiplies. After the worker's last piece
+// comes one with no panels.
 struct Piece {
-  int start, panels;  // In the row of all the tiles' panels.
-  int skipped;        // The tile's panels that earlier shares have.
+  int start, panels;  // `start` counts along the row of all the tiles' panels.
+  int skipped;        // Earlier shares have this many of the tile's panels.
+  // These give the slice of K, the product of the batch, the tile's row and column among the tiles
+  // of C, and the piece's first index along K.
   int split, product, down, across, first_k;
 
   __device__ bool exists() const { return panels > 0; }
@@ -44,11 +47,11 @@ class TileScheduler {
                                                         : start_of(own_share()));
   }
 
-  // Shares are numbered against the workers. A worker then waits only for some that started before
-  // it.
+  // Worker 0 has the last share, worker 1 the share before it, and so on. A worker then waits only
+  // for workers that started before it.
   __device__ int own_share() const { return workers_ - 1 - ptx::cluster_id(); }
 
-  // Whether this later share has panels of the tile that `piece` starts.
+  // Returns whether this later share has panels of the tile that `piece` starts.
   __device__ bool continues(const Piece& piece, int share) const {
     return piece.panels < panels_ && start_of(share) < piece.start + panels_;
   }
@@ -75,8 +78,8 @@ class TileScheduler {
   }
 
   int panels_, depth_, workers_;
-  int end_of_whole_, wave_;  // In panels: all the whole tiles, and one for each worker.
-  int each_, longer_;        // A share has so many panels, and so many shares have one more.
+  int end_of_whole_, wave_;  // These count the panels of all whole tiles, and of one wave.
+  int each_, longer_;        // A share has each_ panels. The first longer_ have one more.
   TileOrder order_;
   Divisor by_panels_, by_tiles_, by_products_;
 };

@@ -1,22 +1,22 @@
 #pragma once
 
-// What a group of four warps does together: it multiplies 64 rows of A by a panel of B.
+// A *warpgroup* is four warps. Together they multiply 64 rows of A by a panel of B.
 
 #include "04_column_major/lib/hopper/packing.cuh"
 #include "04_column_major/lib/hopper/wgmma.cuh"
 
 namespace course::hopper {
 
-// A lane has this row of its group's 64, and the one 8 below.
+// A lane has this row of its warpgroup's 64, and also the row 8 below.
 __device__ __forceinline__ int row_of_lane() {
   return threadIdx.x / 32 % 4 * 16 + threadIdx.x % 32 / 4;
 }
 
-// A lane's share of those rows, one panel deep.
+// This holds a lane's values of those two rows in one panel, split into high and low parts.
 struct FragmentsOfA {
-  static constexpr int kSteps = kDepth / 8;
+  static constexpr int kSteps = kDepth / 8;  // One wgmma goes 8 along K.
 
-  // `value(row, quad)` takes a row of 0 or 1.
+  // `value(row, quad)` must return the lane's value in that quad (packing.cuh) of its row 0 or 1.
   template <class Value>
   __device__ __forceinline__ explicit FragmentsOfA(Value value) {
 #pragma unroll
@@ -31,7 +31,8 @@ struct FragmentsOfA {
   SplitFragment<4> steps[kSteps];
 };
 
-// sums += A·B. The tensor cores work in `part`, and the warp on `meanwhile()`.
+// Adds A·B to `sums`. The tensor cores add up the panel in `part`, while the warp runs
+// `meanwhile()`.
 template <int kCols, class Meanwhile>
 __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2],
                                             const FragmentsOfA& a, const SplitPanel<kCols>& b,
@@ -56,8 +57,8 @@ __device__ __forceinline__ void add_product(float* sums, float (&part)[kCols / 2
   for (int i = 0; i < kCols / 2; ++i) sums[i] += part[i];  // Here, sums are rounded to nearest.
 }
 
-// Calls `take(row, col, four)` for neighbours in a row. A lane has two columns in each of two rows,
-// so it first trades with the lane beside it.
+// Calls `take(row, col, four)` with four neighbours in a row of C. A lane has two columns in each
+// of two rows, so it first exchanges two sums with the lane beside it.
 template <int kCount, class Take>
 __device__ __forceinline__ void for_each_four(const float (&sums)[kCount], Take take) {
   const bool odd = threadIdx.x % 2;

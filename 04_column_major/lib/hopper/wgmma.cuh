@@ -1,9 +1,9 @@
 #pragma once
 
-// Hopper's PTX for multiplying. wgmma starts C = A·B, or C += A·B, by a *warpgroup* of four warps.
-// A has 64 rows, 16 for each warp, and both A and B are 32 bytes deep. C is the *accumulator*. A
-// lane holds its fragments side by side: entries 4j to 4j + 3 of `c` are fragment j. If `scale_d`
-// is false, the old C is dropped.
+// This file wraps Hopper's PTX for multiplying. With wgmma, a *warpgroup* of four warps starts C =
+// A·B, or C += A·B. A has 64 rows, 16 for each warp, and both A and B are 32 bytes deep. C is the
+// *accumulator*. A lane holds its fragments side by side: entries 4j to 4j + 3 of `c` are fragment
+// j. If `scale_d` is false, the old C is dropped.
 
 #include <cstdint>
 
@@ -30,22 +30,22 @@ __device__ __forceinline__ unsigned start_address(const void* pointer) {
   return shared_address(pointer) % (1 << 18) / 16;
 }
 
-// For chunks[i][line], which has bytes 16i to 16i + 15 of that line.
+// Describes an array in which chunks[i][line] has bytes 16i to 16i + 15 of that line.
 template <class Chunk, int kLines>
 __device__ __forceinline__ MatrixDescriptor descriptor_no_swizzle(const Chunk (*chunks)[kLines]) {
   // The leading offset leads to the next chunk, and the stride offset to the next 8 lines.
   return {start_address(chunks) | kLines << 16, 8};
 }
 
-// For rows with TMA's *128-byte swizzle*, from this chunk of the first row on. The stride offset
-// leads to the next 8 rows. Only an MN-major operand uses the leading offset, which leads to its
-// next 64 lines, a whole box further.
+// Describes rows with TMA's *128-byte swizzle*, from this chunk of the first row on. The stride
+// offset leads to the next 8 rows. Only an MN-major operand uses the leading offset, which leads to
+// its next 64 lines, a whole box further.
 __device__ __forceinline__ MatrixDescriptor descriptor_128b(const uint4& first, int box_rows = 64) {
   return {start_address(&first) | box_rows * 128 / 16 << 16, 1024 / 16 | 1 << 30};
 }
 
-// Which way an operand's rows run in shared memory: along K, or along M or N. Only numbers of 16
-// bits can be MN-major.
+// This says which way an operand's rows run in shared memory: along K, or along M or N. Only
+// numbers of 16 bits can be MN-major.
 enum class Major { kK, kMn };
 
 // An instruction has to name each of its registers.
@@ -72,7 +72,7 @@ enum class Major { kK, kMn };
   "{ .reg .pred add; setp.ne.b32 add, " add ", 0; wgmma.mma_async.sync.aligned." form operands "; }"
 // clang-format on
 
-// TF32, with 32, 64 or 128 columns, and A in registers as for mma.
+// Multiplies TF32, with 32, 64 or 128 columns. A is in registers, as for mma.
 template <int kCount>
 __device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[4],
                                            MatrixDescriptor b, bool scale_d) {
@@ -97,7 +97,7 @@ __device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[
   }
 }
 
-// FP16, with 64 or 128 columns, and A in registers.
+// Multiplies FP16, with 64 or 128 columns. A is in registers.
 template <int kCount>
 __device__ __forceinline__ void wgmma_fp16(float (&c)[kCount], const unsigned (&a)[4],
                                            MatrixDescriptor b, bool scale_d) {
@@ -115,8 +115,8 @@ __device__ __forceinline__ void wgmma_fp16(float (&c)[kCount], const unsigned (&
   }
 }
 
-// BF16 and bytes, with 64, 128, 192 or 256 columns, and both operands in shared memory. The strings
-// name the operands that follow the sums.
+// These multiply BF16 and bytes, with 64, 128, 192 or 256 columns. Both operands are in shared
+// memory. The strings name the instruction's operands that follow the sums.
 template <Major kOfA = Major::kK, Major kOfB = Major::kK, int kCount>
 __device__ __forceinline__ void wgmma_bf16(float (&c)[kCount], MatrixDescriptor a,
                                            MatrixDescriptor b, bool scale_d) {
@@ -135,7 +135,7 @@ __device__ __forceinline__ void wgmma_bf16(float (&c)[kCount], MatrixDescriptor 
 #undef COURSE_BF16
 }
 
-// BF16, with 64 or 128 columns, and A in registers.
+// Multiplies BF16, with 64 or 128 columns. A is in registers.
 template <Major kOfB, int kCount>
 __device__ __forceinline__ void wgmma_bf16(float (&c)[kCount], const unsigned (&a)[4],
                                            MatrixDescriptor b, bool scale_d) {

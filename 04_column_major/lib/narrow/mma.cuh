@@ -1,7 +1,7 @@
 #pragma once
 
-// Step 3 of the tensor-core lesson, for BF16 or bytes, and any epilogue. It is for GPUs without
-// wgmma. A row of the grid takes one product of a batch.
+// This is step 3 of the tensor-core lesson, for BF16 or bytes, and with any epilogue. It serves
+// GPUs without wgmma. Each row of the grid takes one product of a batch.
 
 #include <type_traits>
 
@@ -11,8 +11,10 @@
 
 namespace course::narrow {
 
+// Four warps compute a tile of 128×128. The ring in shared memory has three stages.
 constexpr int kTile = 128, kThreads = 128, kStages = 3;
 
+// A stage has 8 chunks of 16 bytes from each row of A and each column of B.
 struct Stage {
   uint4 a[kTile][8], b[kTile][8];
 };

@@ -1,13 +1,13 @@
 #pragma once
 
-// Brings an operand into lines along K that start on 16 bytes and end in zeros. For bytes, the same
-// pass adds up each line.
+// This first pass copies an operand so that each line runs along K, starts at a multiple of 16
+// bytes, and ends in zeros. For bytes, the same pass adds up each line.
 
 #include "04_column_major/lib/narrow/product.cuh"
 
 namespace course::narrow {
 
-// 16 bytes of a stored row of one of the operand's matrices, with zeros beyond its edges.
+// Loads 16 bytes of a stored row of one of the operand's matrices, with zeros beyond its edges.
 template <class T>
 __device__ uint4 load_chunk(const Operand<T>& x, const T* matrix, int row, int col) {
   constexpr int kCount = Operand<T>::kInChunk;
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(kPackThreads)
 #pragma unroll
     for (int pass = 0; pass < kSide / kAtOnce; ++pass) {
       const int y = pass * kAtOnce + threadIdx.x / 8;
-      tile[y][chunk ^ y / kCount] = loaded[pass];  // Swizzled for the reading below.
+      tile[y][chunk ^ y / kCount] = loaded[pass];  // The swizzle helps the reading below.
     }
     __syncthreads();  // Each thread reads values that others stored.
   }
@@ -75,14 +75,14 @@ __global__ void __launch_bounds__(kPackThreads)
   }
 }
 
-// Of one product's copy.
+// Returns the size of one product's copy, in chunks.
 template <class T>
 std::size_t packed_chunks(const Operand<T>& x) {
   return std::size_t{1} * x.lines * x.chunks();
 }
 
-// Copies `count` products' operand to `space`, and adds its lines to `sums`, unless these are null.
-// Returns the operand to multiply: the copy, if there is one.
+// Copies the operand of `count` products to `space`, unless that is null. Adds each line's sum to
+// `sums`, unless that is null. Returns the operand to multiply: the copy, if there is one.
 template <class T>
 Operand<T> first_pass(const Operand<T>& x, int count, uint4* space, unsigned* sums,
                       cudaStream_t stream) {

@@ -1,13 +1,14 @@
 #pragma once
 
-// For compute capability 7.5, which lacks the mma for BF16 and bytes: a thread for each output.
+// Compute capability 7.5 lacks our mma for BF16 and bytes. This kernel uses a thread for each
+// output instead.
 
 #include "04_column_major/lib/narrow/product.cuh"
 #include "04_column_major/lib/tile_order.cuh"
 
 namespace course::narrow {
 
-inline constexpr int kPlainTile = 16;
+inline constexpr int kPlainTile = 16;  // A block has 16×16 threads.
 
 __device__ inline float dot(unsigned x, unsigned y, float sum) {  // A BF16 is a float's top half.
   sum += __uint_as_float(x << 16) * __uint_as_float(y << 16);

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the kernels for BF16 and for bytes share. To both, an operand is rows of 16-byte chunks, so
-// they differ in one instruction and in what becomes of a sum.
+// The kernels for BF16 and for bytes have these types in common. Both kernels read an operand in
+// *chunks* of 16 bytes, so they differ only in one instruction, and in what becomes of a sum.
 
 #include <course/narrow_gemm.hpp>
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace course::narrow {
 
-// A's rows, or B's columns, for each product of a batch. T has the bits of an element.
+// An operand is a set of *lines*, which are A's rows or B's columns, for each product of a batch. T
+// is an integer of the same size as an element.
 template <class T>
 struct Operand {
   static constexpr int kInChunk = 16 / sizeof(T);
@@ -23,7 +24,7 @@ struct Operand {
   __host__ __device__ int cols() const { return lines_are_rows ? k : lines; }
   __host__ __device__ int chunks() const { return k == 0 ? 0 : (k - 1) / kInChunk + 1; }
 
-  // Whether each line is a run of whole chunks, as the kernels without TMA need.
+  // Returns whether each line is made of whole, aligned chunks, as the kernels without TMA need.
   bool is_in_chunks() const {
     return lines_are_rows && matrices.rows_are_aligned() && k % kInChunk == 0;
   }
@@ -42,9 +43,15 @@ struct Target {
   __device__ Out& at(int row, int col) const { return c.data[row * c.ld + col]; }
 };
 
-// An *epilogue* is a Target that turns a sum into an entry. A kernel first takes of_product(), for
-// one product of the batch. What the entries of a row or of a column share, it looks up once. Rows
-// and columns beyond C's edge are asked for too. Where is_plain(), it takes a shorter way.
+// An *epilogue* is a Target that turns a sum into an entry of C. A kernel calls its members in this
+// order:
+//
+//   of_product()         returns the epilogue for one product of the batch
+//   of_row(), of_col()   look up what all the entries of a row or a column need; they must accept
+//                        rows and columns beyond C's edge
+//   entry<kPlain>()      returns the entry; kPlain is a shorter way, for when is_plain() is true
+//
+// Rounded is the epilogue for BF16.
 template <class Out>
 struct Rounded : Target<Out> {
   using In = std::uint16_t;
@@ -67,12 +74,12 @@ struct Rounded : Target<Out> {
   __device__ bool is_plain() const { return beta == 0; }
 };
 
-// What the two epilogues for bytes share.
+// The two epilogues for bytes have this in common.
 struct Rescaling : Target<std::uint8_t> {
   using In = std::uint8_t;
   using Sum = unsigned;
   int mult, shift;
-  std::int64_t addend;  // c_offset · c_mult + half of 2^c_shift
+  std::int64_t addend;  // This is c_offset · c_mult + half of 2^c_shift.
 
   __device__ Rescaling moved_to(int product) const {
     Rescaling one = *this;
@@ -89,7 +96,7 @@ struct Rescaling : Target<std::uint8_t> {
   __device__ bool is_plain() const { return shift == 32; }
 };
 
-// For sums that have the offsets' terms in them already.
+// This epilogue is for sums that already include the offsets' terms.
 struct Rescaled : Rescaling {
   __device__ Rescaled of_product(int product) const { return {moved_to(product)}; }
   __device__ unsigned of_row(int /*row*/) const { return 0; }
@@ -99,7 +106,7 @@ struct Rescaled : Rescaling {
 // As in steps/6_dp4a.cu, the offsets come in through the sums of A's rows and of B's columns.
 struct Requantized : Rescaling {
   unsigned a_offset, b_offset, k;
-  const unsigned *a_sums = nullptr, *b_sums = nullptr;  // From a first pass, for each product.
+  const unsigned *a_sums = nullptr, *b_sums = nullptr;  // A first pass finds these.
 
   __device__ Requantized of_product(int product) const {
     return {moved_to(product),
@@ -123,7 +130,7 @@ __device__ void store_entry(const Epilogue& epilogue, int row, int col,
                                               : epilogue.template entry<false>(of_row, of_col, sum);
 }
 
-// As many products as one launch takes.
+// These are the products that one launch takes.
 template <class Epilogue>
 struct Products {
   Operand<typename Epilogue::In> a, b;

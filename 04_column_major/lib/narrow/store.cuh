@@ -1,14 +1,15 @@
 #pragma once
 
-// A fragment gives a lane two neighbours in a row of C, so storing it as it is would fill half a
-// sector at best. Here a warp first gathers a *box* in shared memory: up to 128 bytes of each of
+// A fragment gives a lane only two neighbours in a row of C, so storing it directly would fill half
+// a sector at best. Here a warp first collects a *box* in shared memory: up to 128 bytes of each of
 // its 16 rows.
 
 #include "04_column_major/lib/narrow/product.cuh"
 
 namespace course::narrow {
 
-// One box. Its swizzle is step 2's, which spreads the rows over the banks, and is also TMA's.
+// This holds one box. It has step 2's swizzle, which spreads the rows over the banks, and which TMA
+// uses too.
 struct Staging {
   uint4 chunks[16][8];
 
@@ -19,7 +20,7 @@ struct Staging {
   }
 };
 
-// The columns of a box, for a warp that has kCols.
+// A box has this many columns, for a warp that has kCols in all.
 template <class Out, int kCols>
 inline constexpr int kBoxCols = kCols * sizeof(Out) % 128 == 0 ? 128 / sizeof(Out) : 64;
 

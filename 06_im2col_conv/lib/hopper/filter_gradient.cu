@@ -1,4 +1,6 @@
-// The filters' gradient, as a product of taps by filters. It is stored the other way round.
+// The gathering loop computes the filters' gradient as a product with a row for each tap and a
+// column for each filter. K runs over the patches. The gradient is stored filter by filter, so the
+// epilogue transposes the product.
 
 #include "06_im2col_conv/lib/hopper/patches.cuh"
 

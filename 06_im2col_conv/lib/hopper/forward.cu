@@ -1,4 +1,5 @@
-// The forward pass and the input's gradient, as products of patches by filters.
+// The gathering loop computes the forward pass and the input's gradient as products with a row for
+// each patch and a column for each filter. K runs over the taps.
 
 #include "06_im2col_conv/lib/forward_pass.cuh"
 #include "06_im2col_conv/lib/hopper/patches.cuh"
@@ -6,7 +7,9 @@
 namespace course::hopper {
 namespace {
 
-// An operand B whose lines are the filters of a FlippedView.
+// The input's gradient needs the filters flipped (see flipping.cu). This operand B reads them
+// backwards where they lie, so that no flipped copy is needed. Its lines are a FlippedView's
+// filters.
 struct FlippedFilters {
   __device__ bool is_inside(unsigned /*line*/, const conv::Position& /*step*/) const {
     return true;
@@ -49,6 +52,7 @@ void forward_flipped(const conv::ForwardPass& pass, const float* in, const float
                      const conv::FlippedView& view, float* out, void* workspace,
                      cudaStream_t stream) {
   const ConvShape& z = pass.options.shape;
+  // These taps step through the filters, and not through a picture, so they have no dilation.
   conv::Taps taps(z, pass.options.layout);
   taps.in = view.backwards;
   taps.dilation_h = taps.dilation_w = 1;

@@ -1,10 +1,10 @@
 #pragma once
 
-// The implicit GEMMs on Hopper's tensor cores are chapter 04's gathering loop, with Patches as its
-// A.
+// On Hopper's tensor cores, an implicit GEMM is chapter 04's gathering loop with Patches as its A.
+// Chapter 04's lib/hopper/operands.cuh explains what the loop needs from an operand.
 //
-// So the patches never enter shared memory. Each lane gathers its own fragments from the input,
-// several channels to a load where the layout allows it.
+// The patches never enter shared memory. Each lane gathers its own fragments from the input, and
+// loads several channels at once where the layout allows it.
 
 #include <numeric>
 
@@ -14,7 +14,9 @@
 
 namespace course::hopper {
 
-// In NHWC, the channels of a pixel are neighbours, and so are those of a filter's tap.
+// Returns the length of the tensor's *runs*, which are entries that lie side by side in memory. In
+// NHWC, the channels of a pixel do so, and so do those of a filter at one row and column. For
+// example, 96 channels give runs of 32.
 inline int run_of_channels(Layout layout, const float* tensor, int channels) {
   const bool aligned = gemm::Matrices<const float>{tensor, channels}.rows_are_aligned();
   return layout == Layout::kNhwc && aligned ? std::gcd(channels, kLongestRun) : 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the calls of all the libraries share.
+// The calls of all the libraries use these types.
 
 #include <cstddef>
 #include <stdexcept>
@@ -8,7 +8,7 @@
 
 namespace course {
 
-// Scratch memory that the caller owns, so that a call never has to allocate.
+// A workspace is scratch memory that the caller owns, so that a call never has to allocate.
 struct Workspace {
   void* data = nullptr;
   std::size_t bytes = 0;

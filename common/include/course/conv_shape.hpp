@@ -1,6 +1,6 @@
 #pragma once
 
-// The sizes of a convolution, and the check that they make sense.
+// This header adds a check to the sizes in conv_sizes.hpp.
 
 #include <climits>
 #include <course/arguments.hpp>
@@ -40,7 +40,7 @@ inline void require_valid(const ConvShape& z) {
   at_least("dilation_w", z.dilation_w, 1);
   axis("r", (z.r - 1LL) * z.dilation_h + 1, z.h, z.pad_h, "taller");
   axis("s", (z.s - 1LL) * z.dilation_w + 1, z.w, z.pad_w, "wider");
-  constexpr double kMost = INT_MAX - 65536;
+  constexpr double kMost = INT_MAX - 65536;  // The margin lets an index run a little past the end.
   if (1.0 * z.n * z.c * z.h * z.w > kMost || 1.0 * z.n * z.k * z.p() * z.q() > kMost ||
       1.0 * z.k * z.c * z.r * z.s > kMost) {
     throw BadArgument("shape", "makes a tensor of 2^31 values or more");

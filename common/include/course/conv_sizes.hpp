@@ -1,7 +1,7 @@
 #pragma once
 
-// The sizes of a convolution. This header includes no other, so a kernel that needs only the sizes
-// compiles in half the time that it would take with conv_shape.hpp.
+// This header has the sizes of a convolution. It includes no other header, so a kernel that needs
+// only the sizes compiles in half the time that it would take with conv_shape.hpp.
 
 #ifdef __CUDACC__
 #define COURSE_ANYWHERE __host__ __device__
@@ -11,13 +11,14 @@
 
 namespace course {
 
-// The order of the indices in memory. Filters follow the pictures: KCRS with NCHW, KRSC with NHWC.
+// A layout is the order of the indices in memory. Filters are KCRS with NCHW, and KRSC with NHWC.
 enum class Layout { kNchw, kNhwc };
 
 enum class ConvPass { kForward, kInputGradient, kFilterGradient };
 
-// n pictures of c channels and h×w pixels, under k filters of r×s, give k channels of p×q. The
-// letters are those of cuDNN's manual.
+// The input is n pictures, each with c channels of h×w pixels. There are k filters of r×s, and the
+// output has k channels of p×q. The letters are those of cuDNN's manual. A *patch* is the part of
+// the input under one position of a filter, and a *tap* is one weight of a filter.
 struct ConvShape {
   int n = 1;                       // The pictures of the batch.
   int c = 1;                       // The channels of the input.
@@ -26,7 +27,7 @@ struct ConvShape {
   int r = 1, s = 1;                // The height and the width of a filter.
   int stride_h = 1, stride_w = 1;  // How far apart the patches lie.
   int pad_h = 0, pad_w = 0;        // The zeros on each side of the input.
-  // How far apart a filter's taps lie on the input. Always 1 for the worked steps and exercises.
+  // A filter's taps lie this far apart on the input. The steps and exercises always use 1.
   int dilation_h = 1, dilation_w = 1;
 
   bool is_dilated() const { return dilation_h != 1 || dilation_w != 1; }

@@ -1,13 +1,13 @@
 #pragma once
 
-// SGEMM on the CPU. gemm_options.hpp has the meaning of the options.
+// cpu_sgemm multiplies matrices of floats on the CPU. gemm_options.hpp explains the options.
 
 #include "course/gemm_options.hpp"
 
 namespace course {
 
 struct CpuTuning {
-  int threads = 0;       // At most. 0 means as many as OpenMP offers.
+  int threads = 0;       // This is a limit. 0 means as many as OpenMP offers.
   int micro_kernel = 0;  // 0 is the best for this processor; higher ones use narrower registers.
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What to multiply, for the CPU's GEMM and the GPU's alike:
+// These options say what to multiply, for the CPU's GEMM and the GPU's alike:
 //
 //   C = alpha · op(A) · op(B) + beta · C,   where op(A) is m×k, op(B) is k×n and C is m×n.
 //
@@ -17,10 +17,10 @@ enum class Op { kNone, kTranspose };
 
 enum class Math {
   kFp32,
-  // Three TF32 products on tensor cores, as accurate as kFp32 for finite inputs. Where there are
-  // none, it means kFp32. docs/libraries.md has its limits.
+  // This takes three TF32 products on tensor cores, and is as accurate as kFp32 for finite inputs.
+  // Without tensor cores, it means kFp32. docs/libraries.md has its limits.
   kSplitTf32,
-  // The fastest way that this GPU has to that accuracy: kFp32, kSplitTf32, or three FP16 products.
+  // This takes the GPU's fastest way to that accuracy: kFp32, kSplitTf32, or three FP16 products.
   kSplit,
 };
 
@@ -36,10 +36,10 @@ struct GemmOptions {
   Op op_a = Op::kNone, op_b = Op::kNone;
   int m = 0, n = 0, k = 0;
   float alpha = 1, beta = 0;
-  // From one stored row to the next (or column, in column-major order). 0 means no gaps.
+  // Stored rows (columns, in column-major order) start this far apart. 0 means no gaps.
   std::int64_t lda = 0, ldb = 0, ldc = 0;
   Batch batch = {};
-  Batch outer_batch = {};  // Repeats the whole of `batch`.
+  Batch outer_batch = {};  // This repeats the whole of `batch`.
   Math math = Math::kFp32;
 };
 

@@ -1,11 +1,13 @@
 #pragma once
 
-// Products of narrow numbers on the GPU's tensor cores. gemm_options.hpp has the meaning of the
-// options, whose `math` is not used here. As sgemm does, these only launch, and they throw alike.
+// These functions multiply *narrow* numbers, which are BF16 or bytes, on the GPU's tensor cores.
+// gemm_options.hpp explains the options; `math` is not used here. Like sgemm, the functions only
+// launch kernels, and they throw the same exceptions.
 //
-// They are fastest when each stored row starts on 16 bytes, and K is the stored direction of both
-// operands, as with row-major order and op_b = kTranspose. BF16 on Hopper needs only the first. Any
-// other operand is first copied into that form, and the workspace has room for that.
+// They are fastest when each stored row starts at a multiple of 16 bytes, and K runs along the
+// stored rows of both operands. Row-major order with op_b = kTranspose is an example. BF16 on
+// Hopper needs only the first condition. Any other operand is first copied into that form, in the
+// workspace.
 
 #include <cuda_bf16.h>
 
@@ -29,7 +31,7 @@ struct Quantization {
   int c_offset = 0, c_mult = 1, c_shift = 0;  // The shift is from 0 to 32.
 };
 
-// Exact. The options' alpha must be 1, and their beta 0.
+// The result is exact. The options' alpha must be 1, and their beta 0.
 std::size_t u8_gemm_workspace_bytes(const GemmOptions& options);
 void u8_gemm(const GemmOptions& options, const Quantization& quantization, const std::uint8_t* a,
              const std::uint8_t* b, std::uint8_t* c, Workspace workspace,
