@@ -51,7 +51,7 @@ class Choice {
     function = *static_cast<Function**>(plugin_->entry(exercise_.parts.front()));
   } catch (const BuildError& error) {
     throw InputError(
-        fmt::format("{} no longer builds; check it again:\n{}", shown(file), error.what()));
+        fmt::format("{} no longer builds; check it again:\n{}", display_path(file), error.what()));
   }
 
   std::string job, advice;
@@ -96,7 +96,7 @@ Kernels build_kernels(const std::filesystem::path& my) {
   for (const Choice* choice : {&product, &delta, &unpool, &col2im, &softmax}) {
     table.rows.push_back(
         {choice->job, choice->is_mine ? paint("yours", Colour::kGreen) : "ours",
-         choice->is_mine ? shown(choice->file) : "the worked answer; " + choice->advice});
+         choice->is_mine ? display_path(choice->file) : "the worked answer; " + choice->advice});
     mine += choice->is_mine;
   }
   print_heading("Your kernels", fmt::format("{} of {}", mine, table.rows.size()));

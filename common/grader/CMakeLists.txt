@@ -1,4 +1,8 @@
-# A CPU answer may use all that this processor has. A variable that it does not set is absurd.
+# This file builds the grader's programs: course-help, course-exercises, course-mark and the two
+# examiners. grade.hpp explains how they work together.
+#
+# A CPU answer may use every instruction that this processor has. The compiler fills each unset
+# variable with a pattern, so that an answer which reads such a variable gives a wrong result.
 include(CheckCXXCompilerFlag)
 set(cpu_flags -std=c++20 -fPIC -fvisibility=hidden -fno-strict-aliasing -Wno-unknown-pragmas -Wuninitialized)
 foreach(flag -march=native -ftrivial-auto-var-init=pattern)
@@ -32,18 +36,20 @@ course_library(course_commands help.cpp options.cpp LINK course_catalogue CLI11:
 course_program(course-help help_main.cpp LINK course_commands)
 
 course_library(course_grading blame.cpp confinement.cpp encoding.cpp examine.cpp excerpt_text.cpp grade.cpp
-               grade_text.cpp handover.cpp ladder.cpp results.cpp same_as.cpp sheet.cpp wording.cpp
+               grade_text.cpp scratch_paths.cpp ladder.cpp results.cpp same_as.cpp examiner_state.cpp wording.cpp
                LINK course_catalogue course_lexer nlohmann_json::nlohmann_json)
-set_source_files_properties(encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # So it builds beside the rest.
+# The slow file encoding.cpp is compiled by itself, in parallel with the other files.
+set_source_files_properties(encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
 course_program(course-exercises main.cpp check.cpp rerun.cpp tries.cpp waiting.cpp LINK course_commands course_grading)
 
-# The examiner loads a learner's code, and lends it the simulator. Whatever that code does, it does
-# to this process, and not to the one that gives the grade. Chapters add their kinds to it.
+# The examiner loads a learner's code as a shared library, and exports the simulator's functions to
+# it. If that code crashes, only the examiner ends, and the grader can still give a grade. The
+# chapters add their kinds to the examiner.
 course_glob(rules rules/*.cpp)
 course_library(course_examination cases.cpp cpu/answer_lines.cpp cpu/cache_model.cpp cpu/store_watcher.cpp
                efficiency.cpp examination.cpp examiner_process.cpp limits.cpp own_work.cpp placement.cpp plugin.cpp
-               signature.cpp sizes.cpp timing.cpp trials.cpp writers.cpp ${rules}
+               signature.cpp sizes.cpp timing.cpp case_list.cpp writers.cpp ${rules}
                LINK course_grading course_harness ${CMAKE_DL_LIBS})
 target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
 course_library(course_grader advice.cpp kernel_compiler.cpp LINK course_examination)
@@ -91,12 +97,13 @@ foreach(build FAST SANITIZED COUNTED)
   endif()
 endforeach()
 
-# A chapter without kernels adds its kinds to this one too.
+# A chapter without kernels adds its kinds to this smaller examiner too.
 course_program(course-cpu-examiner cpu/main.cpp LINK course_examination)
 set_target_properties(course-cpu-examiner PROPERTIES COURSE_NO_KERNELS ON ENABLE_EXPORTS ON)
 
 course_tests(grader LINK course_marking
              RUNS course-exercises course-examiner course-cpu-examiner course-help course-mark course-sim 03_tiled_shared)
-if(COURSE_TESTS) # Like an answer's, its host code calls the simulator's hooks at each access.
+# The host code of doublers.cu calls the simulator at each access, as an answer's does.
+if(COURSE_TESTS)
   course_compile_for_simulator(grader_tests tests/doublers.cu -Xcompiler=-fsanitize=thread)
 endif()

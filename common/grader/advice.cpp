@@ -1,3 +1,6 @@
+// This file compares an answer's arithmetic and memory traffic with what its problem needs. It also
+// works out which kernels the learner wrote, so that only those get advice.
+
 #include "common/grader/advice.hpp"
 
 #include <fmt/format.h>
@@ -15,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An answer is said to do too much only if it does so many times what the problem needs.
-constexpr double kFarMore = 1.6;
+// An answer gets advice only if it does at least this many times the work that is needed.
+constexpr double kExcessFactor = 1.6;
 
 bool uses_tensor_cores(const sim::LaunchCounters& launch) {
   const std::vector<sim::Floor>& floors = launch.estimate.value().floors;
@@ -29,11 +32,11 @@ double sum_over_launches(const sim::Report& report, double sim::Estimate::*amoun
   return sum;
 }
 
-std::optional<OverallAdvice> needless_arithmetic(const sim::Report& report, double needed) {
+std::optional<OverallAdvice> excess_arithmetic(const sim::Report& report, double needed) {
   // Good kernels also do a little more than is needed, at the edges of their tiles.
   constexpr double kUnavoidable = 1.2;
   const double times = sum_over_launches(report, &sim::Estimate::flops) / needed;
-  if (times < kFarMore) return std::nullopt;
+  if (times < kExcessFactor) return std::nullopt;
   return OverallAdvice{
       fmt::format("It does {} times the arithmetic that the problem needs. Leave out work whose "
                   "result is thrown away, such as tiles that a mask hides. If all lanes of a warp "
@@ -42,22 +45,24 @@ std::optional<OverallAdvice> needless_arithmetic(const sim::Report& report, doub
       report.estimated_ms() * kUnavoidable / times};
 }
 
-std::optional<OverallAdvice> trips_between_launches(const sim::Report& report, double needed) {
+std::optional<OverallAdvice> traffic_between_launches(const sim::Report& report, double needed) {
   const double moved = sum_over_launches(report, &sim::Estimate::dram_bytes);
-  double handed_on = 0;  // Each such byte is stored by one launch, and loaded by another.
+  // These bytes are stored by one launch, and are assumed to be loaded by the next.
+  double handed_on = 0;
   for (std::size_t i = 0; i + 1 < report.launches.size(); ++i)
     handed_on +=
         static_cast<double>(total(report.launches[i], sim::Operation::kGlobalStore).needed);
   const double left = std::max(needed, moved - 2 * handed_on);
-  if (moved < kFarMore * left || handed_on == 0) return std::nullopt;
+  if (moved < kExcessFactor * left || handed_on == 0) return std::nullopt;
 
-  // Only the launches that DRAM holds back would gain.
+  // Only a launch that is limited by DRAM would become faster.
   double ms = 0;
   for (const sim::LaunchCounters& launch : report.launches) {
     const sim::Estimate& estimate = launch.estimate.value();
     ms += estimate.ms * (estimate.floors.front().limiter == sim::Limiter::kDram ? left / moved : 1);
   }
-  constexpr double kLeastGain = 1.2;  // Otherwise one of the launches has more to gain.
+  // Below this speed-up, tuning a single launch is likely to gain more.
+  constexpr double kLeastGain = 1.2;
   if (kLeastGain * ms > report.estimated_ms()) return std::nullopt;
   return OverallAdvice{
       fmt::format("Its {} launches move {} times the bytes of the input and the output, since each "
@@ -66,10 +71,11 @@ std::optional<OverallAdvice> trips_between_launches(const sim::Report& report, d
       ms};
 }
 
-// Who has written a kernel, by the lines that it runs. A later value has the better claim to
-// advice.
+// A kernel's author is judged by the source lines that the kernel runs. If the lines have several
+// authors, the later value in this list wins.
 enum class Author { kCourse, kStarter, kLearner };
 
+// This class finds the author of each launch, by comparing the launch's lines with the starter.
 class Authorship {
  public:
   Authorship(const Exercise& exercise, const fs::path& answer)
@@ -87,7 +93,7 @@ class Authorship {
     const auto [file, is_new] = lines_.try_emplace(where.file);
     if (is_new && is_learners_file(where.file)) file->second = split(read_file(where.file), '\n');
     if (where.line < 1 || where.line > std::ssize(file->second)) return Author::kCourse;
-    // The starter's lines are known again, even if they have been laid out anew.
+    // Spacing and comments are ignored, so a starter's line is recognised after reformatting.
     const std::string code = without_layout(file->second[where.line - 1]);
     return starter_.find(code) == std::string::npos ? Author::kLearner : Author::kStarter;
   }
@@ -103,7 +109,8 @@ class Authorship {
 
   std::string starter_;
   fs::path answer_;
-  std::map<std::string, std::vector<std::string>> lines_;  // The course's files have none here.
+  // This maps a file's name to its lines. The entry is empty for a file of the course.
+  std::map<std::string, std::vector<std::string>> lines_;
 };
 
 }  // namespace
@@ -119,15 +126,17 @@ std::optional<OverallAdvice> advise_overall(const sim::Report& report, const Pro
           "It leaves the tensor cores idle, though they multiply such narrow numbers many times as "
           "fast as the other units do. Let them do the multiplying, through wmma or mma."};
     }
-    // Tensor cores reach the accuracy of floats only by making each product several times.
-    const std::optional<OverallAdvice> advice = needless_arithmetic(report, problem.work(size));
+    // An answer that uses tensor cores on floats needs each product several times, to reach a
+    // float's accuracy. That extra arithmetic gets no advice.
+    const std::optional<OverallAdvice> advice = excess_arithmetic(report, problem.work(size));
     if (advice && is_narrow == has_tensor_cores) return advice;
   }
-  return trips_between_launches(report, arrays.bytes());
+  return traffic_between_launches(report, arrays.bytes());
 }
 
-// An answer may change no line that runs, but only a tile's size or a launch. Then the starter's
-// kernels are the learner's to tune, unless the exercise says to keep them as they are.
+// The launches that keep their advice are normally the learner's. But an answer may change only a
+// tile's size or a launch's shape, and no line of a kernel. Then the starter's kernels keep their
+// advice, unless the exercise says that they must stay unchanged.
 sim::Report keep_advice_for_learner(sim::Report& report, const Exercise& exercise,
                                     const fs::path& answer) {
   Authorship authorship(exercise, answer);

@@ -1,3 +1,5 @@
+// This file separates a learner's mistakes from faults of the machine, by control runs.
+
 #include "common/grader/blame.hpp"
 
 #include <fmt/format.h>
@@ -10,35 +12,41 @@
 namespace course {
 namespace {
 
-// Other files, examined as the answer was.
-class Controls {
+// A control run examines a file that is known to be good, in the way that the answer was examined.
+// If the control fails too, the learner is not at fault.
+class ControlRuns {
  public:
-  Controls(const std::filesystem::path& examiner, const Exercise& exercise, const Request& request)
+  ControlRuns(const std::filesystem::path& examiner, const Exercise& exercise,
+              const Request& request)
       : examiner_(examiner), exercise_(exercise), request_(request) {}
 
-  void require_fair_end(const Examined& answer) const {
-    const SuddenEnd& end = *answer.sudden_end;
+  void require_answer_caused_exit(const ExaminerOutput& answer) const {
+    const EarlyExit& end = *answer.early_exit;
     if (end.during == Activity::kPreparing)
       refuse(fmt::format("the grader ended before it ran the answer ({})", end.cause));
     if (end.during == Activity::kInspecting) return;
     if (end.during == Activity::kEstimating) {
-      // A challenge's large sizes come after its estimate, so they have not been checked.
+      // An ordinary exercise is graded without its estimate. But a challenge's large sizes come
+      // after the estimate, so they have not been checked.
       if (!exercise_.is_challenge()) return;
       refuse(fmt::format("the simulator did not finish its estimate ({})", end.cause));
     }
-    if (!exercise_.has_solution()) return;  // The starter is no test, since it may crash by design.
-    const Examined worked = examined(exercise_.solution, answer.results.has_begun_large_sizes);
-    if (worked.has_ended_badly()) {
+    // The starter cannot be the control, because some starters crash on purpose.
+    if (!exercise_.has_solution()) return;
+    const ExaminerOutput worked =
+        run_control(exercise_.solution, answer.results.has_begun_large_sizes);
+    if (worked.has_fatal_exit()) {
       refuse(
-          fmt::format("even the worked answer cannot be run here ({})", worked.sudden_end->cause));
+          fmt::format("even the worked answer cannot be run here ({})", worked.early_exit->cause));
     }
   }
 
-  // An instructor may keep the solution back, or give an empty starter. One of them will do.
+  // The compiler works if it builds the worked answer or the starter. Both are tried, because an
+  // instructor may keep the worked answer back, or give an empty starter.
   void require_working_compiler() const {
     const bool has_worked = exercise_.has_solution();
     const auto failure = failure_to_build(has_worked ? exercise_.solution : exercise_.starter);
-    // An empty starter is not meant to build, so it shows nothing.
+    // An empty starter is not meant to build, so its failure proves nothing.
     if (failure && (has_worked ? failure_to_build(exercise_.starter).has_value()
                                : read_file(exercise_.starter).find('{') != std::string::npos)) {
       refuse(fmt::format("even the {} does not build ({})",
@@ -47,7 +55,7 @@ class Controls {
   }
 
  private:
-  Examined examined(const std::filesystem::path& file, bool at_large_sizes) const {
+  ExaminerOutput run_control(const std::filesystem::path& file, bool at_large_sizes) const {
     Request request = request_;
     request.source = file;
     request.picture_out = request.report = "";
@@ -57,7 +65,7 @@ class Controls {
   }
 
   std::optional<BuildResult> failure_to_build(const std::filesystem::path& file) const {
-    const std::optional<BuildResult> build = examined(file, false).results.build;
+    const std::optional<BuildResult> build = run_control(file, false).results.build;
     return build && !build->succeeded ? build : std::nullopt;
   }
 
@@ -73,12 +81,12 @@ class Controls {
 
 }  // namespace
 
-void require_fair_failure(const std::filesystem::path& examiner, const Exercise& exercise,
-                          const Request& request, const Examined& answer) {
-  const Controls controls(examiner, exercise, request);
+void require_learner_at_fault(const std::filesystem::path& examiner, const Exercise& exercise,
+                              const Request& request, const ExaminerOutput& answer) {
+  const ControlRuns controls(examiner, exercise, request);
   const std::optional<BuildResult>& build = answer.results.build;
-  if (answer.sudden_end) {
-    controls.require_fair_end(answer);
+  if (answer.early_exit) {
+    controls.require_answer_caused_exit(answer);
   } else if (build && !build->succeeded && !build->is_answers_fault) {
     controls.require_working_compiler();
   }

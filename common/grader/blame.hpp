@@ -1,15 +1,17 @@
 #pragma once
 
-// Whose fault it is when an answer does not build, or the examiner ends early.
+// This file decides whether the learner is at fault when an answer does not build, or when the
+// examiner exits early. The cause may also be a broken compiler or a lack of memory.
 
 #include "common/grader/examine.hpp"
 #include "common/grader/exercise.hpp"
 
 namespace course {
 
-// Where the failure points at no line of the answer, puts the worked one to the same test. If the
-// fault is not the learner's, there is no grade: this throws InputError, with the cause.
-void require_fair_failure(const std::filesystem::path& examiner, const Exercise& exercise,
-                          const Request& request, const Examined& answer);
+// If the failure points at no line of the answer, this function examines the worked answer in the
+// same way. If the fault is not the learner's, the function throws InputError with the cause, and
+// the answer gets no grade.
+void require_learner_at_fault(const std::filesystem::path& examiner, const Exercise& exercise,
+                              const Request& request, const ExaminerOutput& answer);
 
 }  // namespace course

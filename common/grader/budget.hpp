@@ -1,5 +1,7 @@
 #pragma once
 
+// This file defines the budgets, which decide whether an answer is efficient.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,20 +11,24 @@
 
 namespace course {
 
-// A limit on one of the simulator's counters. It judges what a kernel does, not how it is written,
-// so every honest way of meeting it passes.
+// A budget is a limit on one of the simulator's counters, such as the bytes moved per output. It
+// judges what a kernel does, and not how the kernel is written. So any method that meets the limit
+// passes.
 class Budget {
  public:
-  // From "bytes_per_output <= 11: advice for when it is missed". Throws InputError.
+  // The constructor parses text such as "bytes_per_output <= 11: advice for when it is missed". It
+  // throws InputError.
   explicit Budget(std::string_view text);
 
+  // A reading is the value of the counter in one run, compared with the limit.
   struct Reading {
     bool met;
-    std::string text;  // "bytes moved per output: 36.0 (budget: at most 11)"
+    std::string text;  // An example is "bytes moved per output: 36.0 (budget: at most 11)".
     double value = 0;
   };
-  // It is met if the compiled code meets it, or the debug PTX, whose accesses are those of the
-  // source.
+  // read() reads the counter from a run whose output has `outputs` entries. The budget is met if
+  // either the optimised code or the debug PTX meets it. The debug PTX makes the accesses that the
+  // source shows.
   Reading read(const sim::Report& report, std::uint64_t outputs) const;
 
   bool asks_for_parallelism() const;
@@ -34,6 +40,7 @@ class Budget {
  private:
   Reading read_one(const sim::Report& report, std::uint64_t outputs) const;
 
+  // This is an index into kCounters, in budget.cpp.
   std::size_t counter_ = 0;
   bool at_most_ = true;
   double limit_ = 0;

@@ -1,3 +1,5 @@
+// This file reads and writes the names that --case takes, and runs the case that a name chooses.
+
 #include "common/grader/cases.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +14,8 @@
 namespace course {
 namespace {
 
-// A kind need not be able to parse the names of its own sizes.
+// shape_named() returns the shape that has this name. The kind's own sizes are searched first,
+// because a kind may be unable to parse the names that it prints.
 Shape shape_named(const Kind& kind, const Problem& problem, const std::string& name) {
   std::vector<Shape> known = kind.problems.front()->ragged_shapes();
   for (const Shape& shape : kind.problems.front()->large_ragged_shapes()) known.push_back(shape);
@@ -24,7 +27,7 @@ Shape shape_named(const Kind& kind, const Problem& problem, const std::string& n
   return problem.parse_size(name);
 }
 
-// The user counts from 1, and the result from 0.
+// one_of() converts the user's number, which counts from 1, into an index, which counts from 0.
 std::size_t one_of(std::size_t count, const std::string& key, const std::string& text) {
   std::size_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -42,53 +45,58 @@ const Step& step_named(const std::vector<Step>& steps, const std::string& name) 
   throw InputError(fmt::format("--case has function={}; choose from {}", name, join(names, ", ")));
 }
 
-bool is_small(const Task& task, const Trial& trial) {
-  const auto work_at = [&](const Shape& shape) { return trial.problem.work(shape); };
+// A case is small if its work is no more than that of the largest small case or of the budget's
+// size.
+bool is_small(const Task& task, const TestCase& test_case) {
+  const auto work_at = [&](const Shape& shape) { return test_case.problem.work(shape); };
   const std::string& own_size = task.exercise.budget_size;
   double most = work_at(own_size.empty() ? task.kind.sizes.budget
                                          : task.kind.problems.front()->parse_size(own_size));
-  for (const Trial& each : ragged_trials(task.exercise, task.kind, {trial.step}))
+  for (const TestCase& each : small_cases(task.exercise, task.kind, {test_case.step}))
     most = std::max(most, work_at(each.shape));
-  return work_at(trial.shape) <= most;
+  return work_at(test_case.shape) <= most;
 }
 
-// A comma would end the size, so a size whose name has one goes by its numbers.
-std::string name_of_case(const Place& place, const std::vector<Step>& steps, const Trial& trial) {
+// name_of_case() returns the name that --case takes. A comma ends the size in that name. So if the
+// size's own name has a comma, the size is written as plain numbers.
+std::string name_of_case(const CaseId& case_id, const std::vector<Step>& steps,
+                         const TestCase& test_case) {
   std::string name =
-      place.size.find(',') == std::string::npos ? place.size : to_string(place.shape);
-  if (place.form > 0) name += fmt::format(",form={}", place.form + 1);
-  if (trial.step.name != steps.front().name) name += ",function=" + trial.step.name;
-  if (trial.shifted_operand) name += fmt::format(",shifted={}", *trial.shifted_operand + 1);
+      case_id.size.find(',') == std::string::npos ? case_id.size : to_string(case_id.shape);
+  if (case_id.form > 0) name += fmt::format(",form={}", case_id.form + 1);
+  if (test_case.step.name != steps.front().name) name += ",function=" + test_case.step.name;
+  if (test_case.shifted_operand) name += fmt::format(",shifted={}", *test_case.shifted_operand + 1);
   return name;
 }
 
 }  // namespace
 
-Place place_of(const Kind& kind, const std::vector<Step>& steps, const Trial& trial) {
-  const Problem& problem = trial.problem;
-  Place where{problem.name_of(trial.shape), problem.variant(),
-              steps.size() > 1 ? trial.step.name : "", problem.name_arguments(trial.shape)};
-  where.is_output_shifted = trial.shifted_operand == problem.extents(trial.shape).inputs.size();
-  if (trial.shifted_operand && !where.is_output_shifted)
-    where.shifted_input = static_cast<int>(*trial.shifted_operand);
-  where.shape = trial.shape;
+CaseId id_of_case(const Kind& kind, const std::vector<Step>& steps, const TestCase& test_case) {
+  const Problem& problem = test_case.problem;
+  CaseId id{problem.name_of(test_case.shape), problem.variant(),
+            steps.size() > 1 ? test_case.step.name : "", problem.name_arguments(test_case.shape)};
+  id.is_output_shifted =
+      test_case.shifted_operand == problem.extents(test_case.shape).inputs.size();
+  if (test_case.shifted_operand && !id.is_output_shifted)
+    id.shifted_input = static_cast<int>(*test_case.shifted_operand);
+  id.shape = test_case.shape;
   for (std::size_t form = 0; form < kind.problems.size(); ++form) {
-    if (kind.problems[form].get() == &problem) where.form = form;
+    if (kind.problems[form].get() == &problem) id.form = form;
   }
-  where.case_name = name_of_case(where, steps, trial);
-  return where;
+  id.case_name = name_of_case(id, steps, test_case);
+  return id;
 }
 
-Trial case_at(const Kind& kind, const std::vector<Step>& steps, const Place& place) {
-  Trial trial{*kind.problems.at(place.form), place.shape,
-              place.function.empty() ? steps.front() : step_named(steps, place.function),
-              place.shifted_input};
-  if (place.is_output_shifted)
-    trial.shifted_operand = trial.problem.extents(trial.shape).inputs.size();
-  return trial;
+TestCase case_at(const Kind& kind, const std::vector<Step>& steps, const CaseId& case_id) {
+  TestCase test_case{*kind.problems.at(case_id.form), case_id.shape,
+                     case_id.function.empty() ? steps.front() : step_named(steps, case_id.function),
+                     case_id.shifted_input};
+  if (case_id.is_output_shifted)
+    test_case.shifted_operand = test_case.problem.extents(test_case.shape).inputs.size();
+  return test_case;
 }
 
-Trial case_named(const Kind& kind, const std::vector<Step>& steps, const std::string& name) {
+TestCase case_named(const Kind& kind, const std::vector<Step>& steps, const std::string& name) {
   const std::vector<std::string> parts = split(name, ',');
   std::size_t form = 0;
   const Step* step = &steps.front();
@@ -109,12 +117,12 @@ Trial case_named(const Kind& kind, const std::vector<Step>& steps, const std::st
     }
   }
   const Problem& problem = *kind.problems[form];
-  Trial trial{problem, shape_named(kind, problem, trim(parts.front())), *step};
+  TestCase test_case{problem, shape_named(kind, problem, trim(parts.front())), *step};
   if (shifted) {
-    const std::size_t operands = problem.extents(trial.shape).inputs.size() + 1;
-    trial.shifted_operand = one_of(operands, "shifted", *shifted);
+    const std::size_t operands = problem.extents(test_case.shape).inputs.size() + 1;
+    test_case.shifted_operand = one_of(operands, "shifted", *shifted);
   }
-  return trial;
+  return test_case;
 }
 
 void require_case(const Exercise& exercise, const Kind& kind, const std::string& name) {
@@ -125,41 +133,47 @@ void require_case(const Exercise& exercise, const Kind& kind, const std::string&
                      .where = exercise.where,
                      .limits = {.any_element = kind.moves_pixels}});
   }
-  const Trial trial = case_named(kind, steps, name);
-  if (trial.shifted_operand && (!exercise.starts_anywhere || exercise.where != kGpu))
+  const TestCase test_case = case_named(kind, steps, name);
+  if (test_case.shifted_operand && (!exercise.starts_anywhere || exercise.where != kGpu))
     throw InputError("this exercise's arrays are never shifted; leave shifted= out of --case");
-  if (const std::optional<std::string> cause = obstacle(trial.problem, trial.shape, trial.step))
+  if (const std::optional<std::string> cause =
+          obstacle(test_case.problem, test_case.shape, test_case.step))
     throw InputError(fmt::format("case {} cannot be run: {}; choose another size", name, *cause));
-  require_memory(trial.problem, trial.shape, exercise.where != kCpu);
+  require_memory(test_case.problem, test_case.shape, exercise.where != kCpu);
 }
 
-RunPlan plan_for_case(const Task& task, const Trial& trial) {
-  constexpr std::uint64_t kTrips = 10'000'000'000, kTraced = 10'000'000;
+RunPlan plan_for_case(const Task& task, const TestCase& test_case) {
+  // A large case counts as stuck after kLoopLimit loop iterations, or after kSeconds. The simulator
+  // traces a sample of its blocks, and kTraceBudget limits the size of that sample.
+  constexpr std::uint64_t kLoopLimit = 10'000'000'000, kTraceBudget = 10'000'000;
   constexpr int kSeconds = 600;
-  if (is_small(task, trial)) return Examination::plan_for_small_size(trial.shape);
-  return {.options = {.simulation = {.loop_limit = kTrips,
+  if (is_small(task, test_case)) return Examination::plan_for_small_size(test_case.shape);
+  return {.options = {.simulation = {.loop_limit = kLoopLimit,
                                      .mode = sim::Recording::kSpotCheck,
-                                     .trace_budget = kTraced},
+                                     .trace_budget = kTraceBudget},
                       .coverage = Coverage::kEveryEntry},
           .seconds = kSeconds};
 }
 
-Outcome look_again(const Task& task, const Trial& trial, const RunPlan& plan) {
-  constexpr int kSlowdown = 4;  // The launches run up to twice more, and are traced.
-  task.sheet.begin(Activity::kInspecting);
-  const RunLimits limits(kSlowdown * plan.seconds, trial.problem.extents(trial.shape).bytes());
-  const Step step =
-      trial.shifted_operand ? with_operand_shifted(trial.step, *trial.shifted_operand) : trial.step;
-  return Workbench(trial.problem, trial.shape, task.request.seed).run(step, plan.options);
+Outcome rerun_for_inspection(const Task& task, const TestCase& test_case, const RunPlan& plan) {
+  // The time limit is this many times longer, because each launch is traced and may run twice more.
+  constexpr int kSlowdown = 4;
+  task.state.begin(Activity::kInspecting);
+  const RunLimits limits(kSlowdown * plan.seconds,
+                         test_case.problem.extents(test_case.shape).bytes());
+  const Step step = test_case.shifted_operand
+                        ? with_operand_shifted(test_case.step, *test_case.shifted_operand)
+                        : test_case.step;
+  return Workbench(test_case.problem, test_case.shape, task.request.seed).run(step, plan.options);
 }
 
 void check_only_case(const Task& task, Examination& examination, bool judges_result) {
-  const Trial trial = case_named(task.kind, examination.steps(), task.request.only_case);
-  RunPlan plan = plan_for_case(task, trial);
+  const TestCase test_case = case_named(task.kind, examination.steps(), task.request.only_case);
+  RunPlan plan = plan_for_case(task, test_case);
   plan.options.check = judges_result;
-  examination.check(trial, plan);
-  task.sheet.results.small_sizes = 1;
-  task.sheet.results.only_case = examination.place(trial);
+  examination.check(test_case, plan);
+  task.state.results.small_sizes = 1;
+  task.state.results.only_case = examination.id_of(test_case);
 }
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file searches the course's folder, and an instructor's folder, for chapters and exercises.
+
 #include "common/grader/catalogue.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// "05" of "05_transpose". Empty if the name does not start with a number of up to three digits.
+// number_of() returns "05" for "05_transpose". The result is empty unless the name starts with one
+// to three digits.
 std::string number_of(const std::string& name) {
   const std::string digits = name.substr(0, name.find_first_not_of("0123456789"));
   return digits.size() <= 3 ? digits : "";
@@ -35,21 +38,22 @@ bool has_descriptions(const fs::path& folder) {
   });
 }
 
-// A folder of the instructor's that has exercises, and a number of its own, is a new chapter.
+// add_own_chapters() adds the instructor's new chapters to `names`. A new chapter is a folder that
+// has exercises, and whose name starts with a number that no other chapter has.
 void add_own_chapters(const fs::path& own, std::vector<std::string>& names) {
   std::error_code no_folder;
   for (const fs::path& folder : std::set<fs::path>(fs::directory_iterator(own, no_folder), {})) {
     const std::string name = folder.filename();
     if (contains(names, name) || is_hidden(folder) || !has_descriptions(folder)) continue;
-    const auto twin = std::ranges::find_if(
+    const auto same_number = std::ranges::find_if(
         names, [&](const std::string& other) { return have_one_number(name, other); });
     if (number_of(name).empty()) {
       print_warning(
           fmt::format("'{}' is passed over; start a chapter's name with a number, as in 09_{}",
                       folder.string(), name));
-    } else if (twin != names.end()) {
+    } else if (same_number != names.end()) {
       print_warning(fmt::format("'{}' is passed over; name it {}, or give it a number of its own",
-                                folder.string(), *twin));
+                                folder.string(), *same_number));
     } else {
       names.push_back(name);
     }
@@ -134,7 +138,7 @@ std::vector<ChapterExercises> find_chapters(const ExerciseOptions& options) {
   return chapters;
 }
 
-std::string shown(const fs::path& path) {
+std::string display_path(const fs::path& path) {
   const std::string relative =
       fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
   return relative.empty() || relative.starts_with("..") ? path.string() : relative;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the chapters and exercises that a command is about. Throws InputError for unknown names.
+// This file finds the chapters and exercises that a command names. Its functions throw InputError
+// for an unknown name.
 
 #include <filesystem>
 #include <string>
@@ -12,21 +13,23 @@
 namespace course {
 
 struct ChapterExercises {
-  std::string name;  // "05_transpose"
+  std::string name;  // An example is "05_transpose".
   std::filesystem::path my_folder;
   std::vector<Exercise> exercises;
 
-  std::string number() const;  // "05"
+  std::string number() const;  // An example is "05".
   MyWork work_on(const Exercise& exercise) const { return {my_folder, exercise}; }
 
   const Exercise& named(const std::string& exercise) const;
-  const Exercise* next_unsolved() const;  // Null if there is none.
+  // next_unsolved() returns null if every exercise is solved.
+  const Exercise* next_unsolved() const;
 };
 
-// The chapter of the options, or all of them if it names none.
+// find_chapters() returns the chapter that the options name, or all chapters if they name none.
 std::vector<ChapterExercises> find_chapters(const ExerciseOptions& options);
 
-// A path as short as it can be from where the user is.
-std::string shown(const std::filesystem::path& path);
+// display_path() returns the path as a message shows it: relative to the current folder, if the
+// file is inside that folder.
+std::string display_path(const std::filesystem::path& path);
 
 }  // namespace course

@@ -1,4 +1,5 @@
-// ./course check
+// This file is the command `./course check`. The command chooses the files to grade, grades each,
+// records the learner's progress, and prints the grade with what to do next.
 
 #include <fmt/format.h>
 
@@ -29,25 +30,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A file to grade. Only the learner's own counts towards their progress.
-struct Submission {
+// This is one file to grade. `is_mine` is true for the learner's own file in my/. Only such a file
+// counts towards the learner's progress.
+struct FileToGrade {
   const Exercise& exercise;
   fs::path file;
   bool is_mine;
 };
 
-std::vector<Submission> choose(const ChapterExercises& chapter, const ExerciseOptions& options) {
-  std::vector<Submission> submissions;
+std::vector<FileToGrade> choose(const ChapterExercises& chapter, const ExerciseOptions& options) {
+  std::vector<FileToGrade> answers;
   for (const fs::path file : options.files) {
     const std::string name = options.exercise.empty() ? file.stem().string() : options.exercise;
-    submissions.push_back({chapter.named(name), file, false});
+    answers.push_back({chapter.named(name), file, false});
   }
-  if (!submissions.empty()) return submissions;
+  if (!answers.empty()) return answers;
 
   if (options.all) {
     for (const Exercise& exercise : chapter.exercises)
-      submissions.push_back({exercise, chapter.work_on(exercise).file(), true});
-    return submissions;
+      answers.push_back({exercise, chapter.work_on(exercise).file(), true});
+    return answers;
   }
   const Exercise* exercise =
       options.exercise.empty() ? chapter.next_unsolved() : &chapter.named(options.exercise);
@@ -55,13 +57,13 @@ std::vector<Submission> choose(const ChapterExercises& chapter, const ExerciseOp
   MyWork work = chapter.work_on(*exercise);
   if (work.start()) {
     fmt::print("Your copy of the starter is {}. Its first lines say what to do.\n\n",
-               paint(shown(work.file()), Colour::kBold));
+               paint(display_path(work.file()), Colour::kBold));
   }
   return {{*exercise, work.file(), true}};
 }
 
-Request request_for(const Submission& submission, const ExerciseOptions& options) {
-  Request request{submission.exercise.description, submission.file, options.seed, options.picture,
+Request request_for(const FileToGrade& answer, const ExerciseOptions& options) {
+  Request request{answer.exercise.description, answer.file, options.seed, options.picture,
                   options.out};
   request.size = options.size;
   request.gpu = options.gpu;
@@ -71,18 +73,20 @@ Request request_for(const Submission& submission, const ExerciseOptions& options
   request.only_case = options.only_case;
   request.inspection = options.inspection;
   if (request.picture_out.empty() && options.only_case.empty() &&
-      (!options.picture.empty() || (submission.is_mine && !options.all))) {
+      (!options.picture.empty() || (answer.is_mine && !options.all))) {
     request.picture_stem =
         options.picture.empty() ? "test_card" : fs::path(options.picture).stem().string();
     request.picture_out =
-        shown(submission.file.parent_path() / (request.picture_stem + "_output.png"));
+        display_path(answer.file.parent_path() / (request.picture_stem + "_output.png"));
   }
   return request;
 }
 
-void advise(const ChapterExercises& chapter, const Submission& submission, const Grade& grade,
+// advise() prints the last lines of a grade: whether the answer passed, and what the learner can do
+// next.
+void advise(const ChapterExercises& chapter, const FileToGrade& answer, const Grade& grade,
             const ExerciseOptions& options) {
-  const Exercise& exercise = submission.exercise;
+  const Exercise& exercise = answer.exercise;
   const bool passed = grade.passed();
   if (grade.is_of_one_case && grade.has_no_fault())
     return fmt::print("No fault in this case. For a pass, check it without --case.\n");
@@ -90,8 +94,8 @@ void advise(const ChapterExercises& chapter, const Submission& submission, const
     return fmt::print("No fault so far. For a pass, check it without --quick.\n");
   if (!grade.is_of_one_case) {
     const std::string check = fmt::format("./course check {} {}", chapter.number(), exercise.name);
-    fmt::print("{}", how_to_rerun(grade, check, submission.is_mine ? "" : shown(submission.file),
-                                  options));
+    fmt::print(
+        "{}", how_to_rerun(grade, check, answer.is_mine ? "" : display_path(answer.file), options));
   }
   fmt::print("{}", passed ? paint("Passed.", Colour::kGreen) : paint("Not yet.", Colour::kRed));
   if (!passed) {
@@ -99,7 +103,7 @@ void advise(const ChapterExercises& chapter, const Submission& submission, const
       fmt::print(" See \"{}\" in {}.", exercise.lesson, page_of(chapter.name, exercise).string());
     if (!exercise.hints.empty())
       fmt::print(" For a hint: ./course hint {} {}", chapter.number(), exercise.name);
-  } else if (submission.is_mine) {
+  } else if (answer.is_mine) {
     const Exercise* next = chapter.next_unsolved();
     fmt::print(" {}", next ? fmt::format("Next: ./course check {} {}", chapter.number(), next->name)
                            : "That was this chapter's last unsolved exercise.");
@@ -107,6 +111,8 @@ void advise(const ChapterExercises& chapter, const Submission& submission, const
   fmt::print("\n");
 }
 
+// compare_with_last_try() records the answer's estimated time, and adds to the grade how it
+// compares with the previous try.
 void compare_with_last_try(const MyWork& work, const std::string& text, Grade& grade) {
   const std::optional<double> ms = grade.results.estimated_ms();
   if (!ms) return;
@@ -114,6 +120,7 @@ void compare_with_last_try(const MyWork& work, const std::string& text, Grade& g
   const std::vector<Try> earlier = record_try(work.tries_file(), latest);
   if (earlier.empty()) return;
   const Try& last = earlier.back();
+  // The estimate cannot tell two times apart unless they differ by at least this factor.
   constexpr double kClearDifference = 1.2;
   const double gain = last.ms / latest.ms;
   const std::string verdict =
@@ -121,15 +128,16 @@ void compare_with_last_try(const MyWork& work, const std::string& text, Grade& g
           ? "too close for an estimate to tell"
           : fmt::format("this one is about {} times as {}",
                         sim::two_digits(std::max(gain, 1 / gain)), gain > 1 ? "fast" : "slow");
-  const auto is_estimate = [](const Mark& mark) { return mark.topic == Topic::kEstimate; };
-  const bool has_parts = std::ranges::count_if(grade.marks, is_estimate) > 1;
-  std::string& detail = std::ranges::find_if(grade.marks, is_estimate)->detail;
+  const auto is_estimate = [](const GradeLine& line) { return line.topic == Topic::kEstimate; };
+  const bool has_parts = std::ranges::count_if(grade.lines, is_estimate) > 1;
+  std::string& detail = std::ranges::find_if(grade.lines, is_estimate)->detail;
   detail.insert(detail.find('\n') + 1,
                 fmt::format("Your last try{}: {}; {}.\n", has_parts ? ", all parts together" : "",
                             sim::about(last.ms), verdict));
 }
 
-// The best of them, and the latest few.
+// add_tries_to_ladder() records this try at a challenge. It adds the learner's fastest try and
+// latest tries to the ladder.
 void add_tries_to_ladder(const Exercise& exercise, MyWork work, const std::string& text,
                          Grade& grade) {
   constexpr std::size_t kLatestShown = 8;
@@ -145,10 +153,11 @@ void add_tries_to_ladder(const Exercise& exercise, MyWork work, const std::strin
       rungs.push_back({"your try", each->ms,
                        copies[each->answer].lexically_relative(work.file().parent_path())});
   }
-  grade.marks.back().detail = ladder->to_text(exercise, rungs);
+  grade.lines.back().detail = ladder->to_text(exercise, rungs);
 }
 
-// The grade is worth showing even if it cannot be kept.
+// record() saves the learner's progress. A failure is only a warning, because the grade is still
+// worth showing.
 void record(const Exercise& exercise, MyWork work, const std::string& text, bool is_quick,
             Grade& grade) {
   try {
@@ -160,13 +169,15 @@ void record(const Exercise& exercise, MyWork work, const std::string& text, bool
   }
 }
 
+// page_of() returns the web page of --report, with the grade at its top.
 std::string page_of(const Request& request, Grade grade) {
-  if (!fs::exists(request.report)) {  // The examiner writes none for code that did not run.
+  if (!fs::exists(request.report)) {  // The examiner writes no page for code that did not run.
     return sim::with_preface(sim::to_page(request.source.filename().string(), {}),
                              grade.to_text(false));
   }
-  for (Mark& mark : grade.marks) {  // The page has the rest.
-    if (mark.topic == Topic::kEstimate) mark.detail = split(mark.detail, '\n').front();
+  // The page shows the estimate in full, so its first line is enough here.
+  for (GradeLine& line : grade.lines) {
+    if (line.topic == Topic::kEstimate) line.detail = split(line.detail, '\n').front();
   }
   std::string preface = grade.to_text(false);
   if (grade.results.played_back)
@@ -175,7 +186,9 @@ std::string page_of(const Request& request, Grade grade) {
   return sim::with_preface(read_file(request.report), preface);
 }
 
-// The grade stands, but the command has not done all that it was asked to. Returns whether so.
+// report_unshown_variables() prints an error for each variable that --show could not show, and
+// returns whether there was any. Such an error changes the command's exit status, but not the
+// grade.
 bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options) {
   const bool has_built = grade.results.build && grade.results.build->succeeded;
   if (options.inspection.shows.empty() || !has_built) return false;
@@ -185,55 +198,55 @@ bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options
     return true;
   }
   for (const std::string& error : variables->text.errors)
-    print_error(fmt::format("{}: {}", to_string(variables->place), error));
+    print_error(fmt::format("{}: {}", to_string(variables->case_id), error));
   return !variables->text.errors.empty();
 }
 
-void require_inspectable(const std::vector<Submission>& submissions,
-                         const ExerciseOptions& options) {
+void require_inspectable(const std::vector<FileToGrade>& answers, const ExerciseOptions& options) {
   const sim::InspectionOptions& inspection = options.inspection;
   const bool chooses_block = !inspection.block.empty() || !inspection.launch.empty();
   if (chooses_block && inspection.shows.empty() && options.report.empty())
     throw InputError("--block and --launch choose what --show or --report shows; add one of those");
-  for (const Submission& submission : submissions) {
-    if (submission.exercise.where == kCpu && (chooses_block || !inspection.shows.empty()))
+  for (const FileToGrade& answer : answers) {
+    if (answer.exercise.where == kCpu && (chooses_block || !inspection.shows.empty()))
       throw InputError("--show and --block are for kernels; in CPU code, use printf and --case");
   }
 }
 
-Grade check_one(const ChapterExercises& chapter, const Submission& submission,
+Grade check_one(const ChapterExercises& chapter, const FileToGrade& answer,
                 const ExerciseOptions& options) {
-  const Exercise& exercise = submission.exercise;
+  const Exercise& exercise = answer.exercise;
   fmt::print("{}: {}\n", paint(chapter.name + "/" + exercise.name, Colour::kBold), exercise.title);
   Grade result;
   // In a batch, a missing file is one failed grade, and no reason to stop grading the rest.
-  if ((options.all || options.files.size() > 1) && !fs::is_regular_file(submission.file)) {
-    result = Grade::of_missing(shown(submission.file));
+  if ((options.all || options.files.size() > 1) && !fs::is_regular_file(answer.file)) {
+    result = Grade::of_missing(display_path(answer.file));
   } else {
-    const std::string text = read_file(submission.file);
-    fmt::print("Grading {}\n", shown(submission.file));
+    const std::string text = read_file(answer.file);
+    fmt::print("Grading {}\n", display_path(answer.file));
     const TemporaryFolder folder;
-    Request request = request_for(submission, options);
+    Request request = request_for(answer, options);
     if (!options.report.empty()) request.report = folder / "report.html";
     {
       WaitingDisplay display;
-      result = grade(exercise, request, [&](const Sheet& sheet) { display.show(sheet); });
+      result = grade(exercise, request, [&](const ExaminerState& state) { display.show(state); });
     }
-    if (submission.is_mine && !result.is_of_one_case)
+    if (answer.is_mine && !result.is_of_one_case)
       record(exercise, chapter.work_on(exercise), text, options.quick, result);
     if (!options.report.empty()) write_file(options.report, page_of(request, result));
   }
   fmt::print("{}", result.to_text());
-  advise(chapter, submission, result, options);
+  advise(chapter, answer, result, options);
   return result;
 }
 
-std::vector<std::string> twins_of(const std::vector<Submission>& submissions) {
-  std::vector<Authored> answers;
-  answers.reserve(submissions.size());
-  for (const Submission& each : submissions)
-    answers.push_back({each.is_mine ? "" : shown(each.file), &each.exercise, each.file});
-  return same_as(answers);
+// duplicates_of() returns, for each file, the name of other code that is the same. See same_as.hpp.
+std::vector<std::string> duplicates_of(const std::vector<FileToGrade>& answers) {
+  std::vector<AuthoredAnswer> authored;
+  authored.reserve(answers.size());
+  for (const FileToGrade& each : answers)
+    authored.push_back({each.is_mine ? "" : display_path(each.file), &each.exercise, each.file});
+  return same_as(authored);
 }
 
 // Editors save by replacing the file, so it may be missing for a moment.
@@ -245,17 +258,18 @@ std::optional<std::string> content_of(const fs::path& file) {
   }
 }
 
-[[noreturn]] void watch(const ChapterExercises& chapter, const Submission& submission,
+// watch() grades the file, and grades it again whenever it is saved. This is --watch.
+[[noreturn]] void watch(const ChapterExercises& chapter, const FileToGrade& answer,
                         const ExerciseOptions& options) {
-  std::optional<std::string> graded = read_file(submission.file);
+  std::optional<std::string> graded = read_file(answer.file);
   while (true) {
-    report_unshown_variables(check_one(chapter, submission, options), options);
-    fmt::print("\nWaiting for you to save {}. Ctrl-C stops.\n\n", shown(submission.file));
+    report_unshown_variables(check_one(chapter, answer, options), options);
+    fmt::print("\nWaiting for you to save {}. Ctrl-C stops.\n\n", display_path(answer.file));
     std::fflush(stdout);
     std::optional<std::string> now;
     do {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
-      now = content_of(submission.file);
+      now = content_of(answer.file);
     } while (!now || now->empty() || now == graded);
     graded = now;
   }
@@ -273,42 +287,44 @@ int check_exercises(const ExerciseOptions& options) {
     throw InputError("--report is for one file; give --file only one");
   sim::gpu_named(options.gpu);
   sim::require_valid(options.inspection);
-  if (options.files.size() == 1) read_file(options.files[0]);  // So that a typo is refused at once.
+  // A mistyped path is refused at once.
+  if (options.files.size() == 1) read_file(options.files[0]);
   if (options.watch && options.files.size() > 1)
     throw InputError("--watch follows one file; give --file only one");
-  const std::vector<Submission> submissions = choose(chapter, options);
-  require_inspectable(submissions, options);
-  if (submissions.empty() && !options.picture.empty()) {
+  const std::vector<FileToGrade> answers = choose(chapter, options);
+  require_inspectable(answers, options);
+  if (answers.empty() && !options.picture.empty()) {
     throw InputError(
         fmt::format("every exercise is solved; name one, as in ./course check {} {} --picture ...",
                     chapter.number(), chapter.exercises.back().name));
   }
-  if (submissions.empty())
+  if (answers.empty())
     fmt::print("You have solved every exercise of {}. Name one to grade it again.\n", chapter.name);
-  if (!submissions.empty()) warn_unless_confined(options.unconfined);
-  if (options.watch && !submissions.empty()) watch(chapter, submissions.front(), options);
+  if (!answers.empty()) warn_unless_confined(options.unconfined);
+  if (options.watch && !answers.empty()) watch(chapter, answers.front(), options);
 
-  const std::vector<std::string> twins = twins_of(submissions);
+  const std::vector<std::string> duplicates = duplicates_of(answers);
   Table marks{mark_columns()};
   ExitStatus status = kSuccess;
-  for (const Submission& submission : submissions) {
+  for (const FileToGrade& answer : answers) {
     if (!marks.rows.empty()) fmt::print("\n");
     Grade grade;
     try {
-      grade = check_one(chapter, submission, options);
+      grade = check_one(chapter, answer, options);
     } catch (const InputError& error) {
-      if (submissions.size() == 1) throw;
-      print_error(grade.trouble = error.what());
+      if (answers.size() == 1) throw;
+      print_error(grade.grading_error = error.what());
     }
-    const std::string& twin = twins.at(marks.rows.size());
-    if (!twin.empty() && !submission.is_mine)
-      fmt::print("Apart from comments, spacing and names, it is the same as {}.\n", twin);
+    const std::string& duplicate = duplicates.at(marks.rows.size());
+    if (!duplicate.empty() && !answer.is_mine)
+      fmt::print("Apart from comments, spacing and names, it is the same as {}.\n", duplicate);
     status = std::max(status, grade.status());
     if (report_unshown_variables(grade, options)) status = kBadInput;
-    marks.rows.push_back(mark_row(chapter.name, submission.exercise, shown(submission.file),
-                                  options.seed, grade, twin));
+    marks.rows.push_back(mark_row(chapter.name, answer.exercise, display_path(answer.file),
+                                  options.seed, grade, duplicate));
+    // The marks so far are saved, in case the user stops the command.
     if (fs::is_regular_file(options.csv) || (!options.csv.empty() && !fs::exists(options.csv)))
-      write_file(options.csv, marks.to_csv());  // In case it is stopped.
+      write_file(options.csv, marks.to_csv());
   }
   if (!options.csv.empty()) write_file(options.csv, marks.to_csv());
   return status;

@@ -1,6 +1,7 @@
 #pragma once
 
-// ./course check, mark, list, hint, solution and reset. Each returns the exit status.
+// This file declares the commands check, mark, list, hint, solution and reset of `./course`, and
+// their options. Each command's function returns the exit status.
 
 #include <cstdint>
 #include <string>
@@ -12,15 +13,15 @@ namespace course {
 
 struct ExerciseOptions {
   std::string chapter, exercise;
-  std::string my;             // The learner's folder.
-  std::string own_exercises;  // An instructor's folder.
+  std::string my;             // This is the learner's folder.
+  std::string own_exercises;  // This is a folder of an instructor's own exercises.
 
-  // For mark.
+  // These options are for `mark`.
   std::string hand_ins, totals, gradescope;
   std::vector<std::string> points;  // Each is EXERCISE=POINTS.
   std::size_t jobs = 0;
 
-  // For check, and mark takes the CSV, the seed and `unconfined`.
+  // These options are for `check`. The command `mark` also takes `csv`, `seed` and `unconfined`.
   std::vector<std::string> files;
   std::string csv, picture, out, size, report, only_case;
   sim::InspectionOptions inspection;

@@ -1,3 +1,5 @@
+// This file makes the Landlock and seccomp system calls that restrict an examiner.
+
 #include "common/grader/confinement.hpp"
 
 #include <fcntl.h>
@@ -20,18 +22,21 @@
 namespace course {
 namespace {
 
-// Landlock's interface, from landlock(7). It is spelt out here, because a system's headers are
-// often older than its kernel.
+// These definitions are Landlock's interface, from the manual page landlock(7). They are repeated
+// here because a system's headers are often older than its Linux kernel.
 namespace landlock {
 
-constexpr long kCreateRuleset = 444, kAddRule = 445, kRestrictSelf = 446;  // System calls.
+// These are the numbers of Landlock's three system calls.
+constexpr long kCreateRuleset = 444, kAddRule = 445, kRestrictSelf = 446;
+// These are LANDLOCK_CREATE_RULESET_VERSION and LANDLOCK_RULE_PATH_BENEATH.
 constexpr int kAskVersion = 1, kRulePathBeneath = 1;
 
+// Each right is one bit. Bits 4 to 12 are the rights to remove and to create each type of file.
 constexpr std::uint64_t kWriteFile = 1 << 1;
 constexpr std::uint64_t kRemoveOrMakeAnything = 0x1FF << 4;
-constexpr std::uint64_t kMoveBetweenFolders = 1 << 13;  // Since version 2.
-constexpr std::uint64_t kTruncate = 1 << 14;            // Since version 3.
-constexpr std::uint64_t kScopeSignals = 1 << 1;         // Since version 6.
+constexpr std::uint64_t kMoveBetweenFolders = 1 << 13;  // Landlock has this since version 2.
+constexpr std::uint64_t kTruncate = 1 << 14;            // Landlock has this since version 3.
+constexpr std::uint64_t kScopeSignals = 1 << 1;         // Landlock has this since version 6.
 
 struct Ruleset {
   std::uint64_t file_rights, network_rights, scopes;
@@ -41,7 +46,8 @@ struct [[gnu::packed]] PathBeneath {
   std::int32_t descriptor;
 };
 
-long version() { return syscall(kCreateRuleset, nullptr, 0, kAskVersion); }  // -1 if it is absent.
+// version() returns Landlock's version, or -1 if Linux has no Landlock here.
+long version() { return syscall(kCreateRuleset, nullptr, 0, kAskVersion); }
 
 }  // namespace landlock
 
@@ -88,7 +94,8 @@ void pin_process_group() {
   }};
   const sock_fprog program{filter.size(), filter.data()};
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  // On some kernels, a filter would also switch on a defence that slows the answer's timed run.
+  // On some versions of Linux, a filter also switches on a defence against speculative execution.
+  // That defence would slow the answer's timed run, so SPEC_ALLOW keeps it off.
   syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
 }
 

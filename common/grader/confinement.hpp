@@ -1,25 +1,28 @@
 #pragma once
 
-// Keeps a careless answer from doing harm, with two features of Linux that need no root. Both last
-// for the rest of the process's life, and pass to the threads and programs that it starts later.
+// This file keeps a careless answer from harming the user's files or leaving processes behind. It
+// uses Landlock and seccomp, two features of Linux that need no root. Each restriction lasts until
+// the process ends. Threads and programs that the process starts later inherit the restriction.
 
 #include <filesystem>
 #include <vector>
 
 namespace course {
 
-// Whether the kernel has Landlock, with which a process can give up its rights to files.
+// can_confine() returns whether Linux has Landlock here. With Landlock, a process can give up its
+// rights to files.
 bool can_confine();
 
-// From now on, files can be written, made or removed only under these paths. Those that do not
-// exist are passed over. Throws InputError.
+// After this call, the process can write, create or remove files only under these paths. A path
+// that does not exist is skipped. This function throws InputError.
 void confine_writes_to(const std::vector<std::filesystem::path>& paths);
 
-// From now on, no process can leave its process group, as a daemon would. The grader ends the
-// group.
+// After this call, neither the process nor its children can leave the process group, as a daemon
+// would. So the grader can end them all by ending the group.
 void pin_process_group();
 
-// Warns if answers will run unconfined, whether by the user's choice or for want of Landlock.
+// warn_unless_confined() prints a warning if answers will run unconfined, because of --unconfined
+// or because Landlock is missing.
 void warn_unless_confined(bool asked_not_to);
 
 }  // namespace course

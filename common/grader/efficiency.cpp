@@ -1,3 +1,5 @@
+// This file runs an answer with the simulator's counters on, and records how it meets its budgets.
+
 #include "common/grader/efficiency.hpp"
 
 #include <algorithm>
@@ -6,8 +8,11 @@
 namespace course {
 namespace {
 
-// Whether all kernels, or any that writes much, still have only one block at the timed size.
-bool keeps_to_one_block(const sim::Report& counted, const sim::Report& rehearsed) {
+// uses_only_one_block() returns whether the answer fails to spread its work over blocks at the
+// timed size. That is so if every kernel has one block, or if a kernel that writes many outputs has
+// one block.
+bool uses_only_one_block(const sim::Report& counted, const sim::Report& rehearsed) {
+  // One block is fine for a kernel with fewer outputs, such as the last stage of a sum.
   constexpr std::uint64_t kManyOutputs = 2000;
   std::set<std::string> launched, with_several;
   for (const sim::LaunchCounters& launch : rehearsed.launches) {
@@ -46,39 +51,39 @@ std::vector<sim::Report> check_budgets(const Task& task, Examination& examinatio
   for (std::size_t part = 0; part < counted.size(); ++part) {
     const std::vector<Budget>& budgets = task.exercise.parts[part].budgets;
     if (budgets.empty() && !wants_profile) continue;
-    const Trial trial{problem, shape, counted[part]};
-    const Outcome outcome = examination.check(trial, plan);
+    const TestCase test_case{problem, shape, counted[part]};
+    const Outcome outcome = examination.check(test_case, plan);
     if (outcome.failed()) break;
 
     const sim::Report& report = reports[part] = outcome.report;
-    BudgetResult result{part, examination.place(trial)};
-    bool has_missed_in_a_line = false;
+    BudgetResult result{part, examination.id_of(test_case)};
+    bool has_missed_per_line_budget = false;
     for (const Budget& budget : budgets) {
       result.readings.push_back(budget.read(report, problem.extents(shape).output.count));
       if (!budget.asks_for_parallelism() && !result.readings.back().met)
-        has_missed_in_a_line = true;
+        has_missed_per_line_budget = true;
     }
     if (wants_profile) {
       result.profile = profile_of_each_kernel(report);
-    } else if (has_missed_in_a_line && !report.launches.empty()) {
+    } else if (has_missed_per_line_budget && !report.launches.empty()) {
       result.profile = profile(report.launches.front());
     }
-    task.sheet.results.budgets.push_back(result);
+    task.state.results.budgets.push_back(result);
   }
   return reports;
 }
 
 void check_launches_at_timed_size(const Task& task, Examination& examination,
                                   const std::vector<sim::Report>& counted) {
-  Results& results = task.sheet.results;
+  Results& results = task.state.results;
   for (std::size_t part = 0; part < counted.size() && results.is_right_and_safe(); ++part) {
-    const Trial trial{*task.kind.problems.front(), task.kind.sizes.timed_on_gpu,
-                      examination.steps()[part]};
-    const sim::Report rehearsed = examination.rehearse_launches(trial);
+    const TestCase test_case{*task.kind.problems.front(), task.kind.sizes.timed_on_gpu,
+                             examination.steps()[part]};
+    const sim::Report rehearsed = examination.rehearse_launches(test_case);
     const auto result = std::ranges::find(results.budgets, part, &BudgetResult::part);
-    if (result != results.budgets.end() && keeps_to_one_block(counted[part], rehearsed) &&
+    if (result != results.budgets.end() && uses_only_one_block(counted[part], rehearsed) &&
         std::ranges::any_of(task.exercise.parts[part].budgets, &Budget::asks_for_parallelism))
-      result->with_one_block = examination.place(trial);
+      result->with_one_block = examination.id_of(test_case);
   }
 }
 

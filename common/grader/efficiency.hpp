@@ -1,16 +1,21 @@
 #pragma once
 
+// This file checks whether an answer is efficient, which means that it meets its budgets.
+
 #include "common/grader/examination.hpp"
 
 namespace course {
 
-// Reads the counters of each function, and holds them to its budgets. `counted` are the functions
-// as they are built for that. Returns a report for each, which is empty if it was not counted.
+// check_budgets() runs each function, and compares its counters with its budgets. `counted` holds
+// the functions in the build that has counters. It returns a report for each function. The report
+// is empty if the function was not counted.
 std::vector<sim::Report> check_budgets(const Task& task, Examination& examination,
                                        const std::vector<Step>& counted);
 
-// Kernels must be launched legally at the timed size too, and with more than one block if a budget
-// asks for parallelism. It is only a rehearsal, so no run of these functions may follow it.
+// check_launches_at_timed_size() checks that the launches at the timed size are within the GPU's
+// limits. If a budget asks for parallelism, the launches must also have more than one block. This
+// check is a rehearsal: the host code runs, but the kernels do not. That can spoil the answer's
+// static variables, so these functions must not be run afterwards.
 void check_launches_at_timed_size(const Task& task, Examination& examination,
                                   const std::vector<sim::Report>& counted);
 

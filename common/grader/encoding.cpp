@@ -1,12 +1,16 @@
-// The format is CBOR, which is JSON in binary. Unlike JSON's text, it can hold a file name that is
-// not UTF-8, and an error that is NaN. Only this file includes the library, which is slow to build.
+// This file lists the fields of each message between the grader and the examiner. A new field must
+// be added to its list below, or it will not reach the other process.
+//
+// The format is CBOR, a binary form of JSON. Unlike JSON's text, CBOR can hold a file name that is
+// not UTF-8, and a number that is NaN. The JSON library is slow to compile, so the headers do not
+// include it.
 
 #include "common/grader/encoding.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "common/grader/examiner_state.hpp"
 #include "common/grader/request.hpp"
-#include "common/grader/sheet.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -52,26 +56,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder::Rung, name, ms, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder::MissedBudget, medal, reading, advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, condition, is_measured, ms, rungs, missed_budgets)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, size, variant, function, arguments, shifted_input,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseId, size, variant, function, arguments, shifted_input,
                                    is_output_shifted, case_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildResult, succeeded, messages, is_answers_fault, is_forbidden)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryWrites, count, latest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongResult, place, verdict, writes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownVariables, place, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingsAt, place, findings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongResult, case_id, verdict, writes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownVariables, case_id, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingsAt, case_id, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LargeSizes, largest, timed, long_sides, timed_cost)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetResult, part, place, readings, with_one_block, profile)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetResult, part, case_id, readings, with_one_block, profile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EstimateResult, function, ms, is_least, worked_ms, launches,
                                    own_launches, explanation, overall_advice, advised_ms)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeResult, place, device, ms, worked_ms)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeResult, case_id, device, ms, worked_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, build, unmet_need, device, small_sizes,
                                    has_begun_large_sizes, large_sizes, wrong, findings, budgets,
                                    estimated_for, estimates, times, ladder, is_picture_right,
                                    picture_suffix, only_case, variables, played_back)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintedRange, latest_run, end_of_failed_run, first_advice)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sheet, results, activity, place, percent_done, medal_at_stake,
-                                   refusal, printed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExaminerState, results, activity, case_id, percent_done,
+                                   pending_medal, refusal, printed)
 
 template <class Message>
 std::string encode(const Message& message) {
@@ -86,10 +90,10 @@ Message decode(const std::string& bytes) {
 }
 
 template std::string encode(const Request&);
-template std::string encode(const Sheet&);
+template std::string encode(const ExaminerState&);
 template std::string encode(const LargeSizes&);
 template Request decode(const std::string&);
-template Sheet decode(const std::string&);
+template ExaminerState decode(const std::string&);
 template LargeSizes decode(const std::string&);
 
 }  // namespace course

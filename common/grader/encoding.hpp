@@ -1,6 +1,7 @@
 #pragma once
 
-// A Request, a Sheet or LargeSizes as bytes, for another process.
+// This file converts a Request, an ExaminerState or LargeSizes to bytes and back. The grader and
+// the examiner are separate processes, and they pass these bytes in files.
 
 #include <string>
 

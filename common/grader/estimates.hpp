@@ -1,12 +1,14 @@
 #pragma once
 
-// How fast an answer would run, beside the worked ones.
+// This file estimates how long an answer would take on a GPU, and does the same for the worked
+// answers.
 
 #include "common/grader/examiner_process.hpp"
 
 namespace course {
 
-// Adds an estimate for each of the steps and, for a challenge, its ladder. Returns their launches.
+// add_estimates() adds to the results an estimate for each of the answer's functions. For a
+// challenge, it also adds the ladder. It returns the launches that were estimated.
 sim::Report add_estimates(const Task& task, const std::vector<Step>& steps);
 
 }  // namespace course

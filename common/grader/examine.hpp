@@ -1,46 +1,50 @@
 #pragma once
 
-// Starts one examiner on one answer, and collects what it leaves behind.
+// This file starts an examiner on one answer, and collects its output. An examiner is the child
+// process that builds and runs the learner's code, so that a crash there cannot end the grader.
 
 #include <filesystem>
 #include <functional>
 #include <optional>
 
+#include "common/grader/examiner_state.hpp"
 #include "common/grader/request.hpp"
-#include "common/grader/sheet.hpp"
 
 namespace course {
 
-// How an examiner ended, if that was before it had finished.
-struct SuddenEnd {
+// This describes an examiner that ended before it had finished, for example by a crash.
+struct EarlyExit {
   Activity during;
-  Place place;
+  CaseId case_id;
   int status, signal;
-  std::string cause;  // In the system's words.
+  std::string cause;  // An example is "Segmentation fault".
 
   bool was_at_a_limit() const;
 };
 
-struct Examined {
+struct ExaminerOutput {
   Results results;
-  std::optional<SuddenEnd> sudden_end = {};
-  std::string printed = {};  // By the learner's code.
+  std::optional<EarlyExit> early_exit = {};
+  std::string printed = {};  // This is what the learner's code printed.
 
-  bool has_ended_during(Activity activity) const {
-    return sudden_end && sudden_end->during == activity;
+  bool has_exited_during(Activity activity) const {
+    return early_exit && early_exit->during == activity;
   }
-  // An estimate and an inspection are only advice, so an end during one is no fault.
-  bool has_ended_badly() const {
-    return sudden_end && !has_ended_during(Activity::kEstimating) &&
-           !has_ended_during(Activity::kInspecting);
+  // has_fatal_exit() returns whether an early exit fails the answer. An exit during an estimate or
+  // an inspection does not, because those only give advice.
+  bool has_fatal_exit() const {
+    return early_exit && !has_exited_during(Activity::kEstimating) &&
+           !has_exited_during(Activity::kInspecting);
   }
 };
 
-// It is shown the examiner's sheet several times a second.
-using SheetWatcher = std::function<void(const Sheet&)>;
+// The grader calls this function several times a second with the examiner's state, to show
+// progress.
+using StateWatcher = std::function<void(const ExaminerState&)>;
 
-// Throws InputError.
-Examined examine(const std::filesystem::path& examiner, const Request& request,
-                 const SheetWatcher& watch = {});
+// examine() runs the program `examiner`, and waits for it. It throws InputError if the examiner
+// refuses the request, or is killed from outside.
+ExaminerOutput examine(const std::filesystem::path& examiner, const Request& request,
+                       const StateWatcher& watch = {});
 
 }  // namespace course

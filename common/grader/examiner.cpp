@@ -1,6 +1,6 @@
-// course-examiner FOLDER, as the grader starts it.
-//
-// It builds the file that the folder's request names, runs it, and leaves a sheet of results.
+// This file is the program course-examiner, which the grader starts as `course-examiner FOLDER`.
+// The program builds the answer that the request in FOLDER names, runs it, and saves the results in
+// FOLDER.
 
 #include "common/device/check.hpp"
 #include "common/grader/cpu/cpu_answer.hpp"

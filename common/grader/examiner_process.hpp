@@ -1,43 +1,51 @@
 #pragma once
 
-// What course-examiner and course-cpu-examiner have in common. The grader starts one with the name
-// of a scratch folder, which holds a request. It leaves a sheet of results there.
+// This file has the code that course-examiner and course-cpu-examiner share. The grader starts an
+// examiner with the name of a scratch folder, which holds a Request. The examiner saves its results
+// in that folder, as an ExaminerState.
 
+#include "common/grader/examiner_state.hpp"
 #include "common/grader/exercise.hpp"
 #include "common/grader/kind.hpp"
 #include "common/grader/plugin.hpp"
 #include "common/grader/request.hpp"
-#include "common/grader/sheet.hpp"
 
 namespace course {
 
+// A task holds all that an examiner needs to examine one answer.
 struct Task {
   const Request& request;
   const Exercise& exercise;
   const Kind& kind;
-  SheetWriter& sheet;
-  sim::Report& shown;  // The run for a web page: the first that had findings, or was wrong.
+  StateWriter& state;
+  // The web page of --report shows this run. It is the first run that had findings or was wrong.
+  sim::Report& page_report;
 
   bool wants_picture() const {
     return !request.picture_out.empty() && (!request.picture_in.empty() || kind.moves_pixels);
   }
 };
 
-// The whole of main(). It confines the process, checks the request, and has `examine` fill in the
-// sheet. `examine` may throw BuildError, which fails the answer, or InputError, which does not.
+// This is the body of an examiner's main(). It confines the process, checks the request, and calls
+// `examine` to fill in the results. If `examine` throws BuildError, the answer fails. If it throws
+// InputError, the answer gets no grade.
 int run_examiner(int argc, char** argv, void (*examine)(const Task&));
 
-// Notes that the answer has been built. Throws BuildError if it includes what it may not.
+// accept_build() records that the answer has been built. It throws BuildError if the answer
+// includes a forbidden file.
 void accept_build(const Task& task, const Plugin& answer, const std::string& warnings);
 
-// Loads an answer that has been built. From here on the learner's code runs, under the limits.
-std::vector<Step> load_answer(const Plugin& answer, SheetWriter& sheet);
+// load_answer() loads an answer that has been built. Loading runs the answer's static constructors,
+// so the limits apply from here on.
+std::vector<Step> load_answer(const Plugin& answer, StateWriter& state);
 
-// Loads another copy of it. Rehearsals and estimates skip kernels, so they may have left the first
-// copy's static variables out of step with its arrays.
-std::vector<Step> load_afresh(const Plugin& answer, SheetWriter& sheet);
+// load_fresh_copy() loads another copy of the answer, with new static variables. Rehearsals and
+// estimates skip kernels, so they may have left the first copy's static variables inconsistent with
+// its arrays.
+std::vector<Step> load_fresh_copy(const Plugin& answer, StateWriter& state);
 
-// This does the same once the grade is settled.
-std::vector<Step> load_to_inspect(const Plugin& answer, SheetWriter& sheet);
+// load_to_inspect() loads another copy after the grade is decided. A crash from here on does not
+// fail the answer.
+std::vector<Step> load_to_inspect(const Plugin& answer, StateWriter& state);
 
 }  // namespace course

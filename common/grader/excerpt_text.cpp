@@ -1,3 +1,5 @@
+// This file formats the numbers of each excerpt, and lays out the matrices to fit the terminal.
+
 #include "common/grader/excerpt_text.hpp"
 
 #include <fmt/format.h>
@@ -12,12 +14,13 @@ namespace {
 
 using TextBlock = std::vector<std::string>;
 
-// This is how the numbers of one matrix are written, so that their points line up.
+// This struct formats all numbers of one matrix alike, so that their decimal points line up.
 struct NumberFormat {
   int decimals;
-  int more_digits;  // Than usual, for numbers that are written with an exponent.
+  int more_digits;  // A number that is written with an exponent gets this many decimals.
 
   std::string operator()(const Excerpt::Cell& cell) const {
+    // A number of this size or more is written with an exponent.
     constexpr double kLargestPlain = 1e10;
     if (cell.is_unwritten) return ".";
     if (!cell.hex.empty()) return cell.hex;
@@ -29,7 +32,8 @@ struct NumberFormat {
   }
 };
 
-// Whole numbers need no decimals, and small ones need more than the usual three.
+// format_for() chooses the decimals. Whole numbers need none, and small numbers need more than the
+// usual three.
 NumberFormat format_for(const std::vector<const Excerpt*>& excerpts, int more_digits = 0) {
   constexpr int kUsualDecimals = 3, kMostDecimals = 6;
   double largest = 0;
@@ -48,7 +52,8 @@ NumberFormat format_for(const std::vector<const Excerpt*>& excerpts, int more_di
   return {std::min(kUsualDecimals + leading_zeros, kMostDecimals) + more_digits, more_digits};
 }
 
-// There are enough digits that the first wrong entry looks wrong.
+// format_to_compare() chooses enough decimals that the first wrong entry looks different from its
+// expected value.
 NumberFormat format_to_compare(const Excerpt& expected, const Excerpt& actual) {
   constexpr int kMostMoreDigits = 6;
   const auto focus_of = [](const Excerpt& excerpt) {
@@ -68,7 +73,7 @@ std::size_t width_of(const TextBlock& block) {
   return width;
 }
 
-// These count from the excerpt's first column.
+// This is a range of an excerpt's columns. The excerpt's first column is 0, and `end` is excluded.
 struct ColumnRange {
   std::int64_t begin, end;
 };
@@ -97,7 +102,8 @@ TextBlock matrix_text(const Excerpt& excerpt, const NumberFormat& format, Column
   return lines;
 }
 
-// All the excerpts keep the same columns, so that they can be compared.
+// columns_that_fit() drops columns until each excerpt fits. All excerpts keep the same columns, so
+// that they can be compared.
 ColumnRange columns_that_fit(const std::vector<const Excerpt*>& excerpts,
                              const NumberFormat& format, std::size_t columns) {
   ColumnRange range = all_columns(*excerpts.front());
@@ -149,8 +155,9 @@ std::vector<TextBlock> outputs_text(const WrongOutput& wrong, std::size_t column
   return blocks;
 }
 
-// An empty line follows each row of blocks.
+// side_by_side() puts as many blocks in each row as fit. An empty line follows each row of blocks.
 std::string side_by_side(const std::vector<TextBlock>& blocks, std::size_t columns) {
+  // This many spaces separate two blocks.
   constexpr std::size_t kGap = 3;
   std::string text;
   TextBlock row;

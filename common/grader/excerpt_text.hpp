@@ -1,6 +1,8 @@
 #pragma once
 
-// Prints the excerpts of a wrong case as matrices. Marks and not colours tell the wrong entries.
+// This file prints the arrays of a wrong case as matrices. An excerpt is the part of an array
+// around its focus, which is the entry of interest. A * marks each wrong entry, so the text needs
+// no colour.
 
 #include <string>
 
@@ -8,8 +10,8 @@
 
 namespace course {
 
-// Matrices stand side by side where `columns` has room. One that is too wide loses the columns that
-// are furthest from its focus.
+// to_text() returns text that is at most `columns` characters wide. Matrices stand side by side if
+// they fit. A matrix that is too wide loses the columns that are furthest from its focus.
 std::string to_text(const WrongOutput& wrong, std::size_t columns);
 
 }  // namespace course

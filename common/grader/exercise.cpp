@@ -1,3 +1,6 @@
+// This file turns the keys of an exercise's .ini file into an Exercise, and checks that they make
+// sense.
+
 #include "common/grader/exercise.hpp"
 
 #include <fmt/format.h>
@@ -28,7 +31,8 @@ Value one_of(const std::string& word, const std::map<std::string, Value>& choice
 
 using KindFiles = std::map<std::string, fs::path>;
 
-// Those in the sub-folder `kinds` of any chapter's folder.
+// kinds_under() returns the kinds' files, by name, from the sub-folder `kinds` of every folder in
+// `chapters`.
 KindFiles kinds_under(const fs::path& chapters, const fs::path& kinds) {
   KindFiles files;
   std::error_code absent;
@@ -45,7 +49,8 @@ bool is_word(const std::string& text) {
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
 }
 
-// "3.5 ms" or "350 us", in milliseconds. A bare number is in those too.
+// read_time() converts text such as "3.5 ms" or "350 us" to milliseconds. A number without a unit
+// means milliseconds.
 std::optional<double> read_time(const std::string& text) {
   const std::map<std::string, double> per_ms = {
       {"", 1}, {"ms", 1}, {"s", 1e-3}, {"us", 1e3}, {"µs", 1e3}};
@@ -56,7 +61,8 @@ std::optional<double> read_time(const std::string& text) {
   return *number / unit->second;
 }
 
-// At the timed size there are only those counters that the estimate's sample of blocks gives.
+// A medal's budget is read at the timed size, where the simulator runs only a sample of the blocks.
+// So the budget may use only the counters that such a sample gives.
 Budget read_medal_budget(const std::string& text) {
   const std::vector<std::string> sampled = {
       "load_efficiency", "store_efficiency", "bytes_per_output",     "stored_per_output",
@@ -70,7 +76,7 @@ Budget read_medal_budget(const std::string& text) {
   return budget;
 }
 
-// "silver: tiled, padded" or "silver: 3.5 ms"
+// read_medal() parses a medal, such as "silver: tiled, padded" or "silver: 3.5 ms".
 Exercise::Medal read_medal(const std::string& text, const Exercise& exercise) {
   const std::vector<std::string> halves = split(text, ':');
   const std::string name = trim(halves.front()), line = trim(halves.back());
@@ -112,7 +118,7 @@ void apply(const std::string& key, const std::string& value, Exercise& exercise)
   } else if (key == "problem") {
     const KindFiles ours = kinds_under(course_folder(), "exercises/kinds");
     KindFiles kinds = kinds_under(exercise.description.parent_path().parent_path(), "kinds");
-    kinds.insert(ours.begin(), ours.end());  // An instructor's own come first.
+    kinds.insert(ours.begin(), ours.end());  // An instructor's kind wins if both have one name.
     exercise.kind = one_of(value, kinds);
     exercise.has_own_kind = !ours.contains(value) || !fs::equivalent(ours.at(value), exercise.kind);
   } else if (key == "pointers") {
@@ -239,7 +245,8 @@ std::vector<Exercise> exercises_of(const std::string& chapter) {
        std::set<fs::path>(fs::directory_iterator(course_folder() / chapter), {}))
     std::ranges::move(read_exercises(part / "exercises"), std::back_inserter(exercises));
   std::ranges::stable_sort(exercises, {}, [](const Exercise& exercise) {
-    return std::atoi(exercise.description.filename().c_str());  // So 10_ follows 9_.
+    // The order is numeric, so that 10_ follows 9_.
+    return std::atoi(exercise.description.filename().c_str());
   });
   return exercises;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
-// An exercise is a starter and, beside it, an .ini file that describes it: see docs/instructors.md.
+// This file describes an exercise, and reads it from its files. An exercise has a starter, which is
+// the source file that the learner completes. Beside the starter is its description, an .ini file
+// whose keys docs/instructors.md lists. A challenge is an exercise that awards medals for speed.
 
 #include <algorithm>
 #include <filesystem>
@@ -15,61 +17,72 @@
 namespace course {
 
 struct Exercise {
-  // One function that the learner's file must define.
+  // A part is one function that the learner's file must define.
   struct Part {
     std::string function;
     std::vector<Budget> budgets = {};
   };
 
-  // It is for a time between those of two worked steps, or else for a given estimate on an H100.
+  // An answer earns a medal by reaching a time. That time lies between the times of the worked
+  // steps `slower` and `faster`. If `ms` is set, the time is instead that estimate on an H100.
   struct Medal {
     std::string name;
     std::string slower = {}, faster = {};
     std::optional<double> ms = {};
-    std::vector<Budget> budgets = {};  // It needs these too. They are read at the timed size.
+    std::vector<Budget> budgets = {};  // The answer must meet these budgets too, at the timed size.
   };
 
   std::string name, title;
-  std::string lesson;  // The heading of the lesson to read again.
+  std::string lesson;  // After a failure, the learner is sent to this heading of the lesson.
   std::filesystem::path description, starter, solution;
-  std::filesystem::path kind;  // The file that defines it.
-  bool has_own_kind = false;   // An instructor's, which has yet to be compiled.
+  std::filesystem::path kind;  // This file defines the exercise's kind: see kind.hpp.
+  // This is true for an instructor's kind, which the examiner must compile.
+  bool has_own_kind = false;
   Where where = kGpu;
-  bool starts_anywhere = false;  // Whether an array may start at any element of an allocation.
+  // This is true if an array may start at any element of an allocation.
+  bool starts_anywhere = false;
   std::vector<Part> parts;
   std::vector<std::string> hints;
-  bool is_new = false;  // Since the first release. It gives way to an instructor's own.
+  // This is true if the exercise was added after the first release. An instructor's exercise of the
+  // same name then replaces it.
+  bool is_new = false;
 
-  std::string size;                     // At which it is timed, if not at its kind's.
-  std::vector<std::string> more_sizes;  // At which it must be right.
+  std::string size;                     // If this size is set, it replaces the kind's timed size.
+  std::vector<std::string> more_sizes;  // The answer must be right at these sizes too.
   std::vector<std::filesystem::path> worked_steps;
-  std::vector<Medal> medals;  // The lowest first.
-  double points = 1;          // For passing.
-  bool cpu_may_help = false;  // Whether host code may do some of the work that kernels are for.
+  std::vector<Medal> medals;  // The lowest medal comes first.
+  double points = 1;          // A pass earns this many points.
+  bool cpu_may_help = false;  // This is true if host code may do some of the work.
 
-  std::string budget_size;   // At which the counters are read, if not at its kind's.
-  std::string given_kernel;  // The starter's kernel that must do all the work, if any.
+  std::string budget_size;  // If this size is set, the budgets are checked at it.
+  // If this names a kernel of the starter, that kernel must do all the work.
+  std::string given_kernel;
 
   bool is_challenge() const { return !medals.empty(); }
   bool has_medal_times() const {
     return std::ranges::any_of(medals, [](const Medal& medal) { return medal.ms.has_value(); });
   }
-  bool has_solution() const { return is_regular_file(solution); }  // It may have been kept back.
-  std::vector<std::filesystem::path> timed_beside() const;  // The worked steps, or the solution.
+  // An instructor may keep the worked answer back from the class.
+  bool has_solution() const { return is_regular_file(solution); }
+  // timed_beside() returns the files whose times are shown beside the answer's: a challenge's
+  // worked steps, or else the worked answer.
+  std::vector<std::filesystem::path> timed_beside() const;
 };
 
 std::string name_of_file(const std::filesystem::path& file);  // "3_tiled.cu" gives "tiled".
 
-double read_points(const std::string& text);  // Throws InputError.
+// read_points() throws InputError unless the text is a number of points.
+double read_points(const std::string& text);
 
-// The page of a chapter that has the exercise's heading, from the top of the project.
+// page_of() returns the page that has the exercise's `lesson` heading. For a chapter of the course,
+// the path is relative to the course's folder.
 std::filesystem::path page_of(const std::string& chapter, const Exercise& exercise);
 
-// These throw InputError, with the file and the line.
+// These functions throw InputError, with the file and the line of the mistake.
 Exercise read_exercise(const std::filesystem::path& description);
-std::vector<Exercise> exercises_of(
-    const std::string& chapter);  // The course's own, of all its parts.
-std::vector<Exercise> read_exercises(
-    const std::filesystem::path& folder);  // In order of file name.
+// exercises_of() returns the course's own exercises of a chapter, with those in its sub-folders.
+std::vector<Exercise> exercises_of(const std::string& chapter);
+// read_exercises() returns the exercises of one folder, in the order of their file names.
+std::vector<Exercise> read_exercises(const std::filesystem::path& folder);
 
 }  // namespace course

@@ -1,6 +1,8 @@
 #pragma once
 
-// The short way to a new kind: a problem in which each entry of the output has a formula.
+// This file is the short way to write the problem of a new kind. Derive from Formula if each entry
+// of the output can be computed by a formula, and write that formula in expect().
+// docs/instructors.md has an example.
 
 #include <cmath>
 #include <limits>
@@ -42,8 +44,10 @@ class Formula : public Problem {
  protected:
   struct Expected {
     double value, tolerance = 0;
-    std::string advice = {};  // For the result that was found, if it is a known mistake's.
+    std::string advice = {};  // If the result shows a known mistake, this text explains it.
   };
+  // expect() returns the right value of entry `index` of the output, and the error that is allowed.
+  // `result` is the value that the answer gave.
   virtual Expected expect(const Operands& x, int index, Output result) const = 0;
 
   // These tell how the arrays are printed when an entry is wrong. By default, each is a vector that
@@ -63,7 +67,8 @@ class Formula : public Problem {
     return shapes;
   }
 
-  // This can add the places on the inputs' own axes that matter to an entry of the output.
+  // focus_for() returns the coordinates around which the inputs are printed when `entry` is wrong.
+  // Override this function if an input has an axis that the output lacks.
   virtual Coordinates focus_for(const Shape& /*shape*/, Coordinates entry) const { return entry; }
 
  private:

@@ -1,4 +1,4 @@
-// A grade as text, and as a row of a CSV file.
+// This file prints a grade as text for the learner, and as a row of a CSV file for the instructor.
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ std::string indent(const std::string& text, std::size_t most_lines) {
 
 std::string yes_or_no(std::optional<bool> value) { return !value ? "" : *value ? "yes" : "no"; }
 
-// The values of several functions are separated by spaces.
+// values_of() returns the CSV cell of one counter. Spaces separate the values of several functions.
 std::string values_of(const std::string& counter, const Exercise& exercise, const Grade& grade) {
   std::vector<std::string> values;
   for (const BudgetResult& result : grade.results.budgets) {
@@ -42,30 +42,33 @@ std::string values_of(const std::string& counter, const Exercise& exercise, cons
 }  // namespace
 
 std::string Grade::reason() const {
-  if (!trouble.empty()) return "not marked: " + trouble;
-  const auto mark = std::ranges::find(marks, Mark::kNo, &Mark::value);
-  if (mark == marks.end()) return passed() ? "" : "it was not judged";
-  const std::string gist = mark->topic == Topic::kBuilds ? first_error(mark->detail)
-                                                         : split(trim(mark->detail), '\n').front();
-  return fmt::format("{} = no: {}{}{}", to_string(mark->topic), mark->summary,
+  if (!grading_error.empty()) return "not marked: " + grading_error;
+  const auto line = std::ranges::find(lines, GradeLine::kNo, &GradeLine::value);
+  if (line == lines.end()) return passed() ? "" : "it was not judged";
+  const std::string gist = line->topic == Topic::kBuilds ? first_error(line->detail)
+                                                         : split(trim(line->detail), '\n').front();
+  return fmt::format("{} = no: {}{}{}", to_string(line->topic), line->summary,
                      gist.empty() ? "" : ": ", gist);
 }
 
 std::string Grade::to_text(bool in_colour) const {
-  constexpr std::size_t kMostDetailLines = 60,
-                        kMostPrintedLines = 32;  // Each lane of a warp may print one.
+  // Longer text is cut. The 32 printed lines allow one from each lane of a warp.
+  constexpr std::size_t kMostDetailLines = 60, kMostPrintedLines = 32;
   std::string text;
-  for (const Mark& mark : marks) {
-    std::string value = mark.value == Mark::kYes ? "yes" : mark.value == Mark::kNo ? "NO " : "   ";
-    if (in_colour) value = paint(value, mark.value == Mark::kYes ? Colour::kGreen : Colour::kRed);
-    const bool has_matrices = mark.topic == Topic::kRight || mark.topic == Topic::kGpu;
-    text += fmt::format("  {:9}  {}  {}\n{}", to_string(mark.topic), value, mark.summary,
-                        indent(mark.detail, has_matrices ? SIZE_MAX : kMostDetailLines));
+  for (const GradeLine& line : lines) {
+    std::string value = line.value == GradeLine::kYes  ? "yes"
+                        : line.value == GradeLine::kNo ? "NO "
+                                                       : "   ";
+    if (in_colour)
+      value = paint(value, line.value == GradeLine::kYes ? Colour::kGreen : Colour::kRed);
+    const bool has_matrices = line.topic == Topic::kRight || line.topic == Topic::kGpu;
+    text += fmt::format("  {:9}  {}  {}\n{}", to_string(line.topic), value, line.summary,
+                        indent(line.detail, has_matrices ? SIZE_MAX : kMostDetailLines));
   }
   if (!trim(printed).empty())
     text += "  It printed:\n" + indent(printed, is_of_one_case ? SIZE_MAX : kMostPrintedLines);
   if (results.variables && !results.variables->text.tables.empty()) {
-    text += fmt::format("  Its variables {}:\n{}", to_string(results.variables->place),
+    text += fmt::format("  Its variables {}:\n{}", to_string(results.variables->case_id),
                         indent(results.variables->text.tables, SIZE_MAX));
   }
   return text;
@@ -73,7 +76,8 @@ std::string Grade::to_text(bool in_colour) const {
 
 std::string points_to_text(double points) { return fmt::format("{:.10g}", points); }
 
-// A CSV file grows only at its end, so newer counters come after the medal and the points.
+// New columns are only added at the end of a row, so that older files stay valid. The medal's
+// column follows the first 21 counters, and all newer counters come after the points.
 static void append_counters(Table::Row& row, const Table::Row& counters,
                             const Table::Row& medal_and_points) {
   constexpr int kCountersBeforeMedal = 21;
@@ -94,7 +98,7 @@ Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const 
   Table::Row row = {chapter, exercise.name, file, std::to_string(seed)};
   for (const Topic topic : {Topic::kRight, Topic::kSafe, Topic::kEfficient, Topic::kGpu})
     row.push_back(yes_or_no(grade.has_passed(topic)));
-  row.push_back(grade.trouble.empty() ? yes_or_no(grade.passed()) : "");
+  row.push_back(grade.grading_error.empty() ? yes_or_no(grade.passed()) : "");
   row.push_back(grade.reason());
   const std::optional<double> ms = grade.results.estimated_ms();
   row.push_back(ms ? sim::two_digits(*ms) : "");
@@ -102,7 +106,7 @@ Table::Row mark_row(const std::string& chapter, const Exercise& exercise, const 
   for (const std::string& counter : Budget::all_counters())
     counters.push_back(values_of(counter, exercise, grade));
   const std::string points =
-      grade.trouble.empty() ? points_to_text(grade.passed() ? exercise.points : 0) : "";
+      grade.grading_error.empty() ? points_to_text(grade.passed() ? exercise.points : 0) : "";
   append_counters(row, counters, {grade.medal, same_as, points, points_to_text(exercise.points)});
   return row;
 }

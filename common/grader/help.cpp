@@ -1,4 +1,5 @@
-// ./course list, hint, solution and reset
+// This file has the commands list, hint, solution and reset of `./course`. None of them runs an
+// answer.
 
 #include <fmt/format.h>
 
@@ -67,11 +68,11 @@ int show_solution(const ExerciseOptions& options) {
   const ChapterExercises chapter = find_chapters(options).front();
   const Exercise& exercise = chosen(chapter, options);
   if (!exercise.has_solution()) {
-    throw InputError(fmt::format("{} was handed out without its solution{}; ask your instructor",
-                                 exercise.name,
-                                 exercise.solution.empty() ? "" : ", " + shown(exercise.solution)));
+    throw InputError(
+        fmt::format("{} was handed out without its solution{}; ask your instructor", exercise.name,
+                    exercise.solution.empty() ? "" : ", " + display_path(exercise.solution)));
   }
-  fmt::print("{}\n\n{}", paint("// " + shown(exercise.solution), Colour::kFaint),
+  fmt::print("{}\n\n{}", paint("// " + display_path(exercise.solution), Colour::kFaint),
              read_file(exercise.solution));
   return kSuccess;
 }
@@ -80,9 +81,9 @@ int reset_exercise(const ExerciseOptions& options) {
   const ChapterExercises chapter = find_chapters(options).front();
   MyWork work = chapter.work_on(chapter.named(options.exercise));
   if (const std::filesystem::path backup = work.reset(); !backup.empty()) {
-    fmt::print("Your work is kept as {}.\n", shown(backup));
+    fmt::print("Your work is kept as {}.\n", display_path(backup));
   }
-  fmt::print("{} is the starter again.\n", shown(work.file()));
+  fmt::print("{} is the starter again.\n", display_path(work.file()));
   return kSuccess;
 }
 

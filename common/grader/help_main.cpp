@@ -1,4 +1,5 @@
-// course-help: the commands that only read exercises. It builds in seconds.
+// This file is the program course-help, which has the commands that do not grade. It builds in
+// seconds.
 
 #include "common/grader/options.hpp"
 

@@ -1,15 +1,17 @@
 #pragma once
 
-// Runs one case once more for --show, and for the playback in the page of --report.
+// This file runs one case again after the grade is decided, to show what happens inside a kernel.
+// The option --show prints variables. The option --report records a playback of one block for the
+// web page.
 
 #include "common/grader/examiner_process.hpp"
 
 namespace course {
 
-// `steps` should be a fresh copy of the answer. These two choose the case, unless --case has:
-//   --show     takes the wrong case, or else the one with an error;
-//   a playback takes the case with a finding, or else the wrong one.
-// Without a failure, each takes the smallest case that has something to show.
+// `steps` should be a fresh copy of the answer. Both functions use the case that --case names, if
+// any. Otherwise, show_variables prefers a case with a wrong result, and then one with an error.
+// record_playback prefers a case with a finding, and then one with a wrong result. If no case has
+// failed, each function uses the smallest case that has something to show.
 void show_variables(const Task& task, const std::vector<Step>& steps);
 void record_playback(const Task& task, const std::vector<Step>& steps);
 

@@ -1,4 +1,5 @@
-// How an answer with kernels is compiled: by nvcc for a GPU, or for the simulator.
+// This file compiles an answer that has kernels into a shared library, for a real GPU or for the
+// simulator.
 
 #include <fmt/format.h>
 
@@ -13,16 +14,18 @@ namespace fs = std::filesystem;
 
 #ifdef COURSE_CUDA_COMPILER
 
-// If -arch=native fails to reach the GPU, nvcc quietly builds for one without tensor cores.
+// architecture_option() returns nvcc's option for this GPU. The option -arch=native is not used: if
+// it cannot reach the GPU, nvcc silently builds for a GPU without tensor cores.
 std::string architecture_option() {
-  constexpr int kHopper = 90;  // Its own instructions, such as wgmma, need "90a".
+  constexpr int kHopper = 90;  // Hopper's own instructions, such as wgmma, need the target "90a".
   const std::string ptx = COURSE_PTX_ARCHITECTURE;
   if (!ptx.empty()) return "-arch=compute_" + ptx;
   return compute_capability() == kHopper ? "-gencode=arch=compute_90a,code=sm_90a"
                                          : fmt::format("-arch=sm_{}", compute_capability());
 }
 
-// The simulator has judged which headers the answer includes, so no rule for make is written.
+// The simulator's examiner has already checked the answer's headers. So this build writes no
+// dependency file.
 Finished compile(const fs::path& source, const fs::path& library) {
   Command command{COURSE_CUDA_COMPILER,
                   "-std=c++20",

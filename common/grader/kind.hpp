@@ -1,8 +1,9 @@
 #pragma once
 
-// A kind of exercise is what `problem =` in a description names: the function that the learner
-// writes, and the problems that it must solve. Each is one file, kinds/NAME.cpp, beside the
-// exercises that use it. docs/instructors.md has an example.
+// This file defines a kind of exercise. A kind gives the signature of the function that the learner
+// writes, and the problems that the function must solve. The key `problem =` of an exercise names
+// its kind. Each kind is one file, kinds/NAME.cpp, beside the exercises that use it.
+// docs/instructors.md has an example.
 
 #include <memory>
 #include <optional>
@@ -16,31 +17,40 @@ namespace course {
 
 struct Kind {
   struct Signature {
-    std::string parameters;        // Of the learner's host function, as source.
-    Call (*bind)(void* function);  // Takes the address of a pointer to that function.
+    // These are the parameters of the learner's host function, as source code.
+    std::string parameters;
+    // This takes the address of a pointer to that function, and returns a Call that calls it.
+    Call (*bind)(void* function);
   };
   struct Sizes {
-    Shape budget;  // Where the counters are read.
+    Shape budget;  // The budgets are checked at this size.
     Shape timed_on_cpu = budget, timed_on_gpu = timed_on_cpu;
   };
-  // Gives nothing if the step spoilt the picture.
+  // Such a function runs the step on a picture. It returns nothing if the step's result is wrong.
   using OnPicture = std::optional<Image>(Image, const Step&, const std::string& subject);
 
   Signature signature;
-  // All must be solved. The first is also counted and timed.
+  // An answer must solve all of these problems. The first is also used for the budgets and for the
+  // time.
   std::vector<std::shared_ptr<const Problem>> problems;
-  bool take_turns = false;  // Whether they share out the larger ragged sizes, which saves time.
+  // If this is true, each of the larger ragged sizes is run with only one of the problems, which
+  // saves time. A ragged size is one that does not fill whole tiles.
+  bool take_turns = false;
   Sizes sizes;
-  WorkspaceSize workspace = {};     // What the learner is given.
-  OnPicture* on_picture = nullptr;  // For --picture.
-  bool moves_pixels = false;        // Whole ones. A right answer is then shown the test card.
+  WorkspaceSize workspace = {};     // The learner's function gets this much scratch memory.
+  OnPicture* on_picture = nullptr;  // The option --picture calls this function.
+  // This is true if the function moves whole pixels. A right answer is then also run on the test
+  // card, a built-in picture.
+  bool moves_pixels = false;
   Arithmetic arithmetic = Arithmetic::kFp32;
-  std::vector<Requirement> needs = {};  // Of a GPU. On another, the simulator's grade stands alone.
-  std::optional<Step> library = {};     // The vendor's, for a challenge's ladder.
+  // A real GPU must meet these requirements. If it does not, only the simulator grades the answer.
+  std::vector<Requirement> needs = {};
+  // A challenge's ladder shows this step, which calls NVIDIA's library.
+  std::optional<Step> library = {};
   std::string picture_suffix = "output";  // With this, cat.jpg gives cat_output.png.
 };
 
-// A problem for each of several forms.
+// each_of() returns one problem of type P for each form. A form is the argument of P's constructor.
 template <class P, class Form>
 std::vector<std::shared_ptr<const Problem>> each_of(const std::vector<Form>& forms) {
   std::vector<std::shared_ptr<const Problem>> problems;
@@ -51,13 +61,14 @@ std::vector<std::shared_ptr<const Problem>> each_of(const std::vector<Form>& for
 
 }  // namespace course
 
-// Starts the function that makes the kind of this name, which must also be the file's.
+// This macro starts the function that returns a kind. `name` must be the name of the file too.
 #define COURSE_KIND(name)                                  \
   static course::Kind make_##name();                       \
   extern "C" const auto course_kind_##name = &make_##name; \
   static course::Kind make_##name()
 
-// A function with these parameters, and what turns it into a Call.
+// This macro makes a Signature from `bind` and the parameters of the learner's function. `bind`
+// takes a pointer to that function, and returns a Call.
 #define COURSE_SIGNATURE(bind, ...)                                                         \
   course::Kind::Signature {                                                                 \
 #__VA_ARGS__,                                                                           \

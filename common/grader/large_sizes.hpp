@@ -1,16 +1,19 @@
 #pragma once
 
-// Checks kernels at large sizes on the simulator: on random data, with the bounds of every access
-// checked, and with every entry of the result compared with the reference.
+// This file checks kernels at large sizes on the simulator. The inputs are random. The simulator
+// checks the bounds of every access, and every entry of the result is compared with the reference.
+// The timed size is the size at which the answer's speed is judged.
 
 #include "common/grader/examiner_process.hpp"
 
 namespace course {
 
-// For a pass: at the timed size or, if that costs too much, at the largest that does not.
+// A pass needs this check. It runs the timed size if that is cheap enough to simulate, and
+// otherwise the largest size that is.
 void check_affordable_sizes(const Task& task, const Plugin& answer);
 
-// For a medal, after that: at the timed size, whatever it costs.
+// A medal needs this check too, after the one above. It runs the timed size, however long that
+// takes.
 void check_timed_size(const Task& task, const Plugin& answer);
 
 }  // namespace course

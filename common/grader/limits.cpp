@@ -1,3 +1,6 @@
+// This file enforces the limits. Linux limits the size of files, and a watchdog thread checks time
+// and memory.
+
 #include "common/grader/limits.hpp"
 
 #include <fcntl.h>
@@ -13,7 +16,8 @@
 namespace course {
 namespace {
 
-// A limit on addresses would not do: CUDA and AddressSanitizer reserve terabytes of them.
+// resident_bytes() returns the physical memory that the process uses. A limit on virtual memory
+// would not work, because CUDA and AddressSanitizer reserve terabytes of addresses.
 double resident_bytes() {
   static const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
   std::array<char, 128> text{};
@@ -40,6 +44,8 @@ void limit_file_size(std::uint64_t bytes) {
 
 void end_for_lack_of_memory() { end_with(kOutOfMemory); }
 
+// A run may add 1.5 GB to the memory in use, and 16 times its operands for the copies and the
+// checks.
 RunLimits::RunLimits(int seconds, double operand_bytes)
     : watcher_(&RunLimits::watch, this, seconds, resident_bytes() + 1.5e9 + 16 * operand_bytes) {}
 
@@ -51,18 +57,21 @@ RunLimits::~RunLimits() {
   watcher_.join();
 }
 
-// On a busy machine, right code takes longer. So the time must also have been spent on a core,
-// unless the code seems to be waiting for good.
+// Right code takes longer on a busy machine. So a run is out of time only when both its wall time
+// and its processor time reach the limit. A deadlock uses no processor time, so the run also ends
+// when its wall time is kWallTimeFactor times the limit.
 void RunLimits::watch(int seconds, double most_bytes) {
-  constexpr int kLooksPerSecond = 50, kPatience = 6;
+  constexpr int kPollsPerSecond = 50, kWallTimeFactor = 6;
   const std::clock_t start = std::clock();
   std::unique_lock lock(mutex_);
-  for (int looks = 1; !ending_.wait_for(lock, std::chrono::milliseconds(1000 / kLooksPerSecond),
+  for (int polls = 1; !ending_.wait_for(lock, std::chrono::milliseconds(1000 / kPollsPerSecond),
                                         [&] { return has_ended_; });
-       ++looks) {
-    const std::clock_t waited = looks / kLooksPerSecond,
-                       worked = (std::clock() - start) / CLOCKS_PER_SEC;
-    if (std::min(waited, worked) >= seconds || waited / kPatience >= seconds) end_with(kOutOfTime);
+       ++polls) {
+    const std::clock_t wall_seconds = polls / kPollsPerSecond,
+                       processor_seconds = (std::clock() - start) / CLOCKS_PER_SEC;
+    if (std::min(wall_seconds, processor_seconds) >= seconds ||
+        wall_seconds / kWallTimeFactor >= seconds)
+      end_with(kOutOfTime);
     if (resident_bytes() > most_bytes) end_with(kOutOfMemory);
   }
 }

@@ -1,4 +1,4 @@
-// course-exercises: all of a learner's commands.
+// This file is the program course-exercises, which has all of a learner's commands, with `check`.
 
 #include "common/grader/options.hpp"
 

@@ -1,3 +1,5 @@
+// This file reads and writes a learner's answers, their backups, and the progress files in my/.
+
 #include "common/grader/my_work.hpp"
 
 #include <fmt/format.h>
@@ -17,6 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A progress file is a CSV file with one row. Its first cell is the version of the format.
 const Table::Row kProgressHeader = {"format", "hints", "solved"};
 constexpr const char* kProgressFormat = "1";
 
@@ -29,6 +32,7 @@ void make_folder_for(const fs::path& file) {
   }
 }
 
+// Unlike fs::exists, this is true for a broken link too.
 bool is_there(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
 }  // namespace
@@ -65,7 +69,8 @@ MyWork::State MyWork::state() const {
     const std::string solved = load().solved;
     if (solved.empty()) return State::kStarted;
     return solved == fingerprint(read_file(file_)) ? State::kSolved : State::kChangedSinceSolved;
-  } catch (const InputError& error) {  // One bad file is no reason to hide the rest.
+    // One damaged file must not stop the other exercises from being listed.
+  } catch (const InputError& error) {
     static std::set<fs::path> reported;
     if (reported.insert(file_).second) print_warning(error.what());
     return State::kStarted;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The learner's folder, my/. Git ignores it, and nothing here ever overwrites an answer.
+// This file manages the learner's folder, my/, which Git ignores. No function here overwrites an
+// answer.
 
 #include <filesystem>
 #include <map>
@@ -10,7 +11,8 @@
 
 namespace course {
 
-// One exercise in that folder: the answer, and beside it a small file of progress.
+// This class stands for one exercise in that folder: the answer, and a small file that records the
+// progress.
 class MyWork {
  public:
   enum class State { kNotStarted, kStarted, kSolved, kChangedSinceSolved };
@@ -23,17 +25,23 @@ class MyWork {
   }
   State state() const;
 
-  bool start();  // Copies the starter, unless there is a file. Returns whether it did.
-  std::filesystem::path reset();  // Returns the backup, if there was anything to keep.
+  // start() copies the starter, unless the answer's file exists. It returns whether it made the
+  // copy.
+  bool start();
+  // reset() restores the starter. It returns the path of the answer's backup, or an empty path if
+  // no backup was needed.
+  std::filesystem::path reset();
   void record_grade(bool passed, const std::string& graded_text);
-  // Adds a copy of the text to tries/, unless it is there. Returns all that are, by fingerprint.
+  // keep_copy() saves the text in tries/, unless a copy is there already. It returns all of this
+  // exercise's copies, by the fingerprint of their text.
   std::map<std::string, std::filesystem::path> keep_copy(const std::string& text);
-  int take_hint();  // Returns how many hints the learner has now had.
+  int take_hint();  // take_hint() returns how many hints the learner has now had.
 
  private:
   struct Progress {
     int hints = 0;
-    std::string solved;  // The fingerprint of the text that passed, if the latest did.
+    // If the latest grade was a pass, this is the fingerprint (a hash) of the text that passed.
+    std::string solved;
   };
   Progress load() const;
   void save(const Progress& progress) const;

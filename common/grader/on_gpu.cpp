@@ -1,3 +1,6 @@
+// This file examines an answer on a real GPU, after the simulator has found it right and safe. It
+// checks the results again, and measures the time of the answer and of the worked answers.
+
 #include <future>
 #include <list>
 
@@ -26,7 +29,8 @@ bool builds_for_this_gpu(const Plugin& plugin) try {
   return false;
 }
 
-// The worked files are built on another core meanwhile.
+// build_beside_worked() builds the answer, while another thread builds the worked files. It returns
+// the worked files that this GPU can run.
 std::list<WorkedFile> build_beside_worked(const Task& task, const Plugin& answer) {
   std::list<WorkedFile> worked;
   for (const std::filesystem::path& file : task.exercise.timed_beside())
@@ -58,7 +62,7 @@ void time_with_worked(const Task& task, Examination& examination,
 }  // namespace
 
 void examine_kernels(const Task& task) {
-  Results& results = task.sheet.results;
+  Results& results = task.state.results;
   results.device = require_device();
   const Step needing{.name = task.exercise.name, .needs = task.kind.needs};
   if (const Requirement* need = needing.unmet_need()) {
@@ -68,7 +72,7 @@ void examine_kernels(const Task& task) {
 
   const Plugin answer(task.exercise, task.kind, task.request.source);
   const std::list<WorkedFile> worked = build_beside_worked(task, answer);
-  Examination examination(task, load_answer(answer, task.sheet));
+  Examination examination(task, load_answer(answer, task.state));
   if (!task.request.only_case.empty()) return check_only_case(task, examination);
   examination.check_small_sizes();
   if (results.has_no_fault()) time_with_worked(task, examination, worked);

@@ -1,3 +1,6 @@
+// This file defines the options and the help text of each of the grader's commands, with the
+// library CLI11.
+
 #include "common/grader/options.hpp"
 
 #include <filesystem>
@@ -89,8 +92,8 @@ void add_learners_options(const std::string& name, CLI::App& app, ExerciseOption
       ->envname("COURSE_MY");
 }
 
-// --file takes all the words after it. Those at its end that are no paths are the chapter and the
-// exercise, as in `check --file a.cu 05 tiled`.
+// The option --file takes all the words after it. This function moves the last words that are not
+// paths into the chapter and the exercise, as in `check --file a.cu 05 tiled`.
 void take_names_from_files(ExerciseOptions& options) {
   auto names = options.files.end();
   while (names - options.files.begin() > 1 && names[-1].find('.') == std::string::npos &&

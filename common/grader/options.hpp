@@ -1,7 +1,8 @@
 #pragma once
 
-// The command line of the grader's programs. There are three, so that a learner's first command
-// need not wait for all of the grader to be compiled.
+// This file parses the command line of course-help, course-exercises and course-mark. These are
+// three programs so that a learner's first command need not wait until the whole grader is
+// compiled.
 
 #include <map>
 #include <string>
@@ -12,9 +13,10 @@ namespace course {
 
 using Subcommands = std::map<std::string, int (*)(const ExerciseOptions&)>;
 
-// Runs the one that the first argument names, reports any error, and returns the exit status.
+// run_subcommand() runs the subcommand that the first argument names, prints any error, and returns
+// the exit status.
 int run_subcommand(int argc, char** argv, const Subcommands& subcommands);
 
-Subcommands help_subcommands();  // list, hint, solution and reset.
+Subcommands help_subcommands();  // help_subcommands() returns list, hint, solution and reset.
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file decides which of the course's files an answer may include.
+
 #include "common/grader/own_work.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// "05_transpose/steps/9_wide.cu". Empty if the file is in none of the course's chapters.
+// within_chapters() returns a path such as "05_transpose/steps/9_wide.cu". The path is empty if the
+// file is in no chapter of the course.
 fs::path within_chapters(const fs::path& file) {
   const fs::path relative = canonical(file).lexically_relative(canonical(course_folder()));
   const std::string top = relative.begin()->string();
@@ -28,7 +31,8 @@ bool has_folder(const fs::path& path, const fs::path& name) {
   return std::find(path.begin(), path.end(), name) != path.end();
 }
 
-// The solutions and the steps of this exercise and its neighbours, which may be an instructor's.
+// is_worked_answer() returns whether the file is the solution or a worked step of one of these
+// exercises.
 bool is_worked_answer(const fs::path& file, const std::vector<Exercise>& neighbours) {
   const auto is_file = [&](const fs::path& other) {
     return is_regular_file(other) && equivalent(file, other);
@@ -48,7 +52,9 @@ bool is_whole_answer(const fs::path& file) {
          file.parent_path().filename() == "solutions";
 }
 
-// Helpers are free to use. So are the kernels in other chapters' headers, outside a challenge.
+// does_the_work() returns whether the header would solve the exercise for the learner. A header
+// without kernels is allowed. Kernels from another chapter's headers are allowed too, except in a
+// challenge.
 bool does_the_work(const fs::path& header, const Exercise& exercise) {
   const fs::path path = within_chapters(header);
   if (path.empty()) return false;
@@ -57,13 +63,15 @@ bool does_the_work(const fs::path& header, const Exercise& exercise) {
          ((is_of_this_chapter || exercise.is_challenge()) && has_kernel(header));
 }
 
-// These are the headers of the library that other answers are linked with.
+// declares_offered_product() returns whether the header declares the course's tuned matrix
+// products. Ordinary answers may call those, but a challenge's answer may not.
 bool declares_offered_product(const fs::path& header) {
   return header.parent_path().string().ends_with("/lib/include/course") &&
          header.string().ends_with("gemm.hpp");
 }
 
-// What the starter includes, and the course's headers that the worked answers build on.
+// given_headers() returns the headers that are always allowed: those of the starter, and the
+// course's headers that the worked answers include.
 std::set<fs::path> given_headers(const Exercise& exercise) {
   std::set<fs::path> given, of_worked;
   add_with_headers(exercise.starter, include_folders(), given);
@@ -81,8 +89,9 @@ std::set<fs::path> given_headers(const Exercise& exercise) {
 std::optional<std::string> find_borrowed_work(const Exercise& exercise, const fs::path& answer,
                                               const std::set<fs::path>& headers) {
   const std::vector<Exercise> neighbours = read_exercises(exercise.description.parent_path());
+  // The course's own files may include anything.
   if (is_worked_answer(answer, {exercise}) || has_folder(within_chapters(answer), "steps"))
-    return std::nullopt;  // Those build on whatever they like.
+    return std::nullopt;
 
   const std::set<fs::path> given = given_headers(exercise);
   for (const fs::path& header : headers) {

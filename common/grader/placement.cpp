@@ -1,3 +1,6 @@
+// This file wraps a step so that it works on a copy of one operand. A copy of the output is copied
+// back after the call.
+
 #include "common/grader/placement.hpp"
 
 #include <cstring>
@@ -30,7 +33,7 @@ Step with_operand_shifted(Step step, std::size_t operand) {
   return step;
 }
 
-Step with_bare_output(Step step) {
+Step with_unpadded_output(Step step) {
   step.call = [call = step.call](Operands x) {
     Bytes bare(x.problem->extents(x.shape).output.bytes());
     void* output = std::exchange(x.output, bare.data());

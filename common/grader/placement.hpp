@@ -1,16 +1,19 @@
 #pragma once
 
-// Other places for a step's operands than the workbench gives them.
+// This file moves a step's operands to other addresses, to expose bugs that the usual addresses
+// hide.
 
 #include "common/harness/step.hpp"
 
 namespace course {
 
-// The same step on the device, with one operand starting one element into its allocation. The
-// inputs are numbered first, and then the output.
+// with_operand_shifted() returns a GPU step in which one operand starts one element into its
+// allocation. That operand is then not aligned for wide accesses. `operand` numbers the inputs
+// first, and then the output.
 Step with_operand_shifted(Step step, std::size_t operand);
 
-// The same step on the host, with nothing around its output, so that a sanitizer sees the edges.
-Step with_bare_output(Step step);
+// with_unpadded_output() returns a CPU step whose output is an allocation of exactly the right
+// size. AddressSanitizer can then see an access just outside the output.
+Step with_unpadded_output(Step step);
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file compiles an answer with exported pointers to its functions, and loads it with dlopen.
+// It also loads the kind.
+
 #include "common/grader/plugin.hpp"
 
 #include <dlfcn.h>
@@ -15,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Learners copy one answer to start the next. So where transpose_padded is wanted, a file's only
-// other host function called transpose_something will do.
+// function_in() returns the name of the function to call. Learners often copy one answer to start
+// the next. So if transpose_padded is wanted, and the file's only host function that starts with
+// "transpose" has another name, that function is accepted.
 std::string function_in(const std::string& source, const std::string& wanted) {
   const std::regex definition("(?:^|\n)(?:static )?void\\s+(" + split(wanted, '_').front() +
                               "\\w*)\\s*\\(");
@@ -28,8 +32,8 @@ std::string function_in(const std::string& source, const std::string& wanted) {
   return names.size() == 1 ? *names.begin() : wanted;
 }
 
-// These are the signs in the compiler's own messages. ptxas names the .target that an instruction
-// needs.
+// cause_in() finds the cause of a failed build in the compiler's messages. ptxas mentions ".target"
+// when an instruction needs another GPU.
 BuildError::Cause cause_in(const std::string& messages, const fs::path& source) {
   const auto has = [&](const std::string& sign) { return messages.find(sign) != messages.npos; };
   if (!kSimulated && has(".target")) return BuildError::Cause::kNeedsOtherGpu;
@@ -38,7 +42,8 @@ BuildError::Cause cause_in(const std::string& messages, const fs::path& source) 
                                             : BuildError::Cause::kUnknown;
 }
 
-// In a rule for make, a backslash keeps a space or a # within a name, and a $ is doubled.
+// words_of_rule() splits a dependency file into its names. In make's format, a backslash escapes a
+// space or a #, and $$ stands for $.
 std::vector<std::string> words_of_rule(const std::string& rule) {
   std::vector<std::string> words(1);
   for (std::size_t i = 0; i < rule.size(); ++i) {
@@ -96,12 +101,13 @@ Kind load_kind(const Exercise& exercise, const fs::path& folder) {
   if (!exercise.size.empty())
     kind.sizes.timed_on_gpu = kind.sizes.timed_on_cpu =
         kind.problems.front()->parse_size(exercise.size);
-  // A slip in this size is the instructor's, so it is refused before any answer is run.
+  // A mistake in this size is the instructor's, so it is refused before any answer is run.
   if (!exercise.budget_size.empty()) kind.problems.front()->parse_size(exercise.budget_size);
   return kind;
 }
 
-// An #include cannot hold every name, and nvcc hands its arguments to a shell. So both get links.
+// The compiler reaches the answer and its folder through links with plain names. An #include cannot
+// hold every file name, and nvcc passes its arguments to a shell.
 Plugin::Plugin(const Exercise& exercise, const Kind& kind, fs::path source)
     : exercise_(exercise), kind_(kind), source_(std::move(source)) {
   fs::create_symlink(fs::absolute(source_), folder_ / "answer");
@@ -127,7 +133,8 @@ std::string Plugin::build_with(const Compiler& compile) const {
   const Finished compiler = compile(wrapper, library_);
   std::string message;
   for (const std::string& line : split(compiler.output, '\n')) {
-    if (line.starts_with("the grader")) break;  // Our own lines fail only for want of the function.
+    // The appended lines fail only if the function is missing.
+    if (line.starts_with("the grader")) break;
     if (line.find(library_.string()) != std::string::npos) continue;
     message += replace_all(replace_all(line, (folder_ / "answer").string(), source_.string()),
                            (folder_ / "beside").string(), source_.parent_path().string()) +
@@ -142,7 +149,8 @@ std::string Plugin::build_with(const Compiler& compile) const {
   throw BuildError(wanted);
 }
 
-// The compiler was given a link to the answer, or a copy, and neither is a header.
+// The dependency file also lists the answer's link or copy. Those are not headers, so they are left
+// out.
 std::set<fs::path> Plugin::headers() const {
   std::set<fs::path> files;
   for (const std::string& name : words_of_rule(read_file(library_.string() + ".d"))) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// This file builds an answer as a shared library, called a plugin, and loads the answer's functions
+// from it.
+
 #include <filesystem>
 #include <functional>
 #include <set>
@@ -13,14 +16,15 @@
 
 namespace course {
 
-// The message is for the learner: mostly, what the compiler said.
+// This error means that an answer could not be built. Its message is for the learner, and is
+// usually the compiler's output.
 class BuildError : public std::runtime_error {
  public:
   enum class Cause {
     kUnknown,        // The compiler names no line of the answer, so the machine may be to blame.
-    kAnswersLine,    // It names one.
+    kAnswersLine,    // The compiler names a line of the answer.
     kBorrowedWork,   // The answer compiles, but includes what it may not.
-    kNeedsOtherGpu,  // It has instructions that this GPU lacks.
+    kNeedsOtherGpu,  // The answer has instructions that this GPU lacks.
   };
 
   explicit BuildError(const std::string& message, Cause cause = Cause::kUnknown)
@@ -29,34 +33,44 @@ class BuildError : public std::runtime_error {
   Cause cause;
 };
 
-// An instructor's own is first compiled, in `folder`. Throws InputError.
+// load_kind() returns the exercise's kind. An instructor's own kind is first compiled, in `folder`.
+// It throws InputError.
 Kind load_kind(const Exercise& exercise, const std::filesystem::path& folder);
 
-// On the simulator, kUnchecked is for an answer in which no bugs will be looked for.
+// On the simulator, kUnchecked leaves out what the checks for bugs need. It is for a file that is
+// only estimated.
 enum class Build { kUsual, kUnchecked };
 
-// Makes a shared library of a source file. Beside the two is a link, `beside`, to the answer's
-// folder. For headers(), it also writes a rule for make to the library's path plus ".d".
+// A Compiler makes a shared library from a source file. The folder of these two files has a link
+// named `beside`, which leads to the answer's folder. The compiler also writes a dependency file in
+// make's format, for headers(). That file's path is the library's path plus ".d".
 using Compiler = std::function<Finished(const std::filesystem::path& source,
                                         const std::filesystem::path& library)>;
 
-// One answer, built alone as a library.
+// A Plugin is one answer, built by itself as a shared library.
 class Plugin {
  public:
   Plugin(const Exercise& exercise, const Kind& kind, std::filesystem::path source);
 
-  // All throw BuildError.
-  std::string build(Build how = Build::kUsual) const;  // For kernels. Gives the warnings.
-  std::string build_with(const Compiler& compile) const;
-  std::vector<Step> load() const;                 // A step for each part of the exercise.
-  std::vector<Step> load_copy() const;            // The same, with static variables of their own.
-  void* entry(const Exercise::Part& part) const;  // The address of a pointer to its function.
+  // The functions that build or load throw BuildError.
 
-  std::set<std::filesystem::path> headers() const;  // All that the build has read, by real paths.
+  // build() builds an answer with kernels. It returns the compiler's warnings.
+  std::string build(Build how = Build::kUsual) const;
+  std::string build_with(const Compiler& compile) const;
+  std::vector<Step> load() const;  // load() returns one step for each function of the exercise.
+  // load_copy() does the same with a new copy of the library, which has its own static variables.
+  std::vector<Step> load_copy() const;
+  // entry() returns the address of a pointer to the part's function.
+  void* entry(const Exercise::Part& part) const;
+
+  // headers() returns the canonical path of every header that the build has read.
+  std::set<std::filesystem::path> headers() const;
 
  private:
   std::vector<Step> load_from(const std::filesystem::path& library) const;
-  std::string entry_points() const;  // The code that follows the answer's.
+  // entry_points() returns the code that is appended to the answer. It exports a pointer to each
+  // function.
+  std::string entry_points() const;
 
   const Exercise& exercise_;
   const Kind& kind_;

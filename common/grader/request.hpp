@@ -1,6 +1,6 @@
 #pragma once
 
-// What the grader asks of an examiner.
+// This file defines the request, in which the grader tells an examiner what to do.
 
 #include <cstdint>
 #include <filesystem>
@@ -11,20 +11,27 @@
 namespace course {
 
 struct Request {
+  // These are the exercise's .ini file and the answer.
   std::filesystem::path description, source;
   std::uint64_t seed = 1;
-  // No picture without the second. Without the first, the test card, if the kind shows it.
+  // No picture is made if `picture_out` is empty. If only `picture_in` is empty, a kind that moves
+  // pixels uses the test card.
   std::filesystem::path picture_in = {}, picture_out = {};
-  bool sanitized = false;               // For CPU code: only look for bad accesses.
-  std::string size = {}, gpu = "h100";  // For its speed.
+  // If this is true, a CPU answer is only checked for bad accesses, by AddressSanitizer.
+  bool sanitized = false;
+  std::string size = {}, gpu = "h100";  // The answer's speed is shown for this size and GPU.
   bool profile = false;
   std::filesystem::path report = {};
-  bool confined = true;  // Whether it may write only in its scratch folder, if the system allows.
-  bool quick = false;    // Whether the large sizes are left out. Then there can be no pass.
-  bool gpu_checks_medal = false;  // If so, the simulator is spared the run at the full size.
-  std::string only_case = {};     // If there is one, no other is run, and there can be no pass.
+  // If this is true, the answer may write only in its scratch folder, provided that Linux has
+  // Landlock.
+  bool confined = true;
+  bool quick = false;  // If this is true, the large sizes are left out, and the answer cannot pass.
+  // If this is true, a real GPU will run the timed size, so the simulator need not.
+  bool gpu_checks_medal = false;
+  // If this names a case, no other case is run, and the answer cannot pass.
+  std::string only_case = {};
   sim::InspectionOptions inspection = {};
-  // If the user has not named the picture, its name is this, and then what the kind calls it.
+  // If the user has not named the output picture, its name is this stem and then the kind's suffix.
   std::string picture_stem = {};
 
   std::filesystem::path final_picture(const std::string& suffix) const {

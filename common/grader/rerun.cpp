@@ -1,3 +1,6 @@
+// This file builds a `./course check --case` command for each failed case, with the options that
+// reproduce it.
+
 #include "common/grader/rerun.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// This file answers simple questions about an examiner's results, such as whether the answer has a
+// fault.
+
 #include "common/grader/results.hpp"
 
 #include <algorithm>
@@ -25,7 +28,7 @@ std::optional<double> Results::estimated_ms() const {
   return total;
 }
 
-void Results::forget_speed() {
+void Results::clear_speed_results() {
   budgets.clear();
   estimates.clear();
   times.clear();

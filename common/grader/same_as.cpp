@@ -1,3 +1,6 @@
+// This file finds duplicate answers, by comparing hashes of their code without comments, spacing
+// and names.
+
 #include "common/grader/same_as.hpp"
 
 #include <fmt/format.h>
@@ -15,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A fingerprint of the file's code, with that of the author's own headers. Empty if there is none.
-std::string signature_of(const fs::path& file) try {
+// code_fingerprint() returns a hash of the code in the file and in the author's own headers. The
+// result is empty if there is no code.
+std::string code_fingerprint(const fs::path& file) try {
   if (!fs::is_regular_file(file)) return "";
   std::set<fs::path> headers;
   add_with_headers(file, {}, headers);
@@ -29,14 +33,16 @@ std::string signature_of(const fs::path& file) try {
   return "";
 }
 
-// From the top of the course, or of the instructor's folder.
+// name_of_shipped() returns the file's path, relative to the course's folder or to the instructor's
+// folder.
 std::string name_of_shipped(const fs::path& file, const Exercise& exercise) {
   std::string in_course = file.lexically_relative(course_folder());
   if (!in_course.starts_with("..")) return in_course;
   return file.lexically_relative(exercise.description.parent_path().parent_path());
 }
 
-// The steps, starters and worked answers of all chapters, by their signatures.
+// the_courses_files() returns the steps, starters and worked answers of all chapters, by their
+// fingerprints.
 std::map<std::string, fs::path> the_courses_files() {
   std::set<fs::path> files;
   for (const fs::path& chapter : fs::directory_iterator(course_folder())) {
@@ -47,20 +53,21 @@ std::map<std::string, fs::path> the_courses_files() {
         files.insert(file);
     }
   }
-  std::map<std::string, fs::path> by_signature;
-  for (const fs::path& file : files) by_signature.emplace(signature_of(file), file);
-  return by_signature;
+  std::map<std::string, fs::path> by_code_hash;
+  for (const fs::path& file : files) by_code_hash.emplace(code_fingerprint(file), file);
+  return by_code_hash;
 }
 
-// Empty if there is none. Where several are alike, the exercise's own comes first.
-std::string shipped_file_like(const std::string& signature, const Exercise& exercise) {
+// shipped_file_like() returns the name of a file of the course that has this fingerprint, or an
+// empty string. The exercise's own files are preferred.
+std::string shipped_file_like(const std::string& code_hash, const Exercise& exercise) {
   std::vector<fs::path> own = {exercise.solution, exercise.starter};
   own.insert(own.end(), exercise.worked_steps.begin(), exercise.worked_steps.end());
   for (const fs::path& file : own) {
-    if (signature_of(file) == signature) return name_of_shipped(file, exercise);
+    if (code_fingerprint(file) == code_hash) return name_of_shipped(file, exercise);
   }
   static const std::map<std::string, fs::path> others = the_courses_files();
-  return others.contains(signature) ? name_of_shipped(others.at(signature), exercise) : "";
+  return others.contains(code_hash) ? name_of_shipped(others.at(code_hash), exercise) : "";
 }
 
 std::string others_among(std::set<std::string> authors, const std::string& author) {
@@ -76,18 +83,18 @@ std::string others_among(std::set<std::string> authors, const std::string& autho
 
 }  // namespace
 
-std::vector<std::string> same_as(const std::vector<Authored>& answers) {
-  std::vector<std::string> signatures;
+std::vector<std::string> same_as(const std::vector<AuthoredAnswer>& answers) {
+  std::vector<std::string> code_hashes;
   std::map<std::string, std::set<std::string>> authors;
-  for (const Authored& answer : answers) {
-    signatures.push_back(signature_of(answer.file));
-    authors[signatures.back()].insert(answer.author);
+  for (const AuthoredAnswer& answer : answers) {
+    code_hashes.push_back(code_fingerprint(answer.file));
+    authors[code_hashes.back()].insert(answer.author);
   }
   std::vector<std::string> cells(answers.size());
   for (std::size_t i = 0; i < answers.size(); ++i) {
-    if (signatures[i].empty()) continue;
-    cells[i] = shipped_file_like(signatures[i], *answers[i].exercise);
-    if (cells[i].empty()) cells[i] = others_among(authors[signatures[i]], answers[i].author);
+    if (code_hashes[i].empty()) continue;
+    cells[i] = shipped_file_like(code_hashes[i], *answers[i].exercise);
+    if (cells[i].empty()) cells[i] = others_among(authors[code_hashes[i]], answers[i].author);
   }
   return cells;
 }

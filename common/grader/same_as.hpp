@@ -1,8 +1,9 @@
 #pragma once
 
-// The column same_as: whether an answer is a file that came with the course, or somebody else's
-// answer, apart from comments, spacing and names. It is a note for the instructor, and no verdict:
-// a short exercise has few right answers.
+// This file fills in the column same_as of the marks. The column says whether an answer equals a
+// file of the course or another student's answer, apart from comments, spacing and names. It is a
+// note for the instructor, and does not change the mark, because a short exercise has few right
+// answers.
 
 #include <filesystem>
 #include <string>
@@ -12,13 +13,14 @@
 
 namespace course {
 
-struct Authored {
+struct AuthoredAnswer {
   std::string author;
   const Exercise* exercise;
-  std::filesystem::path file;  // One that is empty or cannot be read is the same as nothing.
+  std::filesystem::path file;  // A file that is empty or cannot be read matches no other file.
 };
 
-// The cell of each answer: a shipped file's path, or else the other authors, or else nothing.
-std::vector<std::string> same_as(const std::vector<Authored>& answers);
+// same_as() returns one cell for each answer. The cell names the matching file of the course, or
+// else the other authors of the same code. It is empty if nothing matches.
+std::vector<std::string> same_as(const std::vector<AuthoredAnswer>& answers);
 
 }  // namespace course

@@ -1,5 +1,6 @@
-// The usual parsers would misread these files: a hint is a long sentence that may hold code, with
-// its quotes, brackets, # and ;, and it goes on in indented lines.
+// This file parses an exercise's .ini file. The usual libraries would misread such a file, because
+// a hint is a long text that continues on indented lines. A hint may also hold code, with quotes,
+// brackets, # and ;.
 
 #include "common/grader/settings.hpp"
 
@@ -13,11 +14,14 @@
 
 namespace course {
 
-// The freer a key's text is, the more space sets a comment apart from it.
+// without_comment() removes a comment, which starts with # or ;, from a value. In a hint or a
+// budget, the sign needs two spaces or a tab before it, and a space after it. In a title, a heading
+// or a path, the sign needs a space on each side. In any other value, the sign always starts a
+// comment.
 static std::string without_comment(const std::string& key, const std::string& text) {
   const bool is_prose = key == "hint" || key == "budget";
   const bool is_name = contains({"title", "lesson", "solution", "step"}, key);
-  const auto is_blank = [&](std::size_t at) {  // As is all beyond the text's ends.
+  const auto is_blank = [&](std::size_t at) {  // A position outside the text counts as blank.
     return at >= text.size() || std::isspace(static_cast<unsigned char>(text[at]));
   };
   for (std::size_t at = 0; (at = text.find_first_of("#;", at)) != std::string::npos; ++at) {

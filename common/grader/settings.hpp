@@ -1,5 +1,7 @@
 #pragma once
 
+// This file reads the lines of an exercise's .ini file. exercise.cpp gives the keys their meaning.
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -11,7 +13,7 @@ struct Setting {
   std::string key, value;
 };
 
-// The lines of "key = value" in an exercise's .ini file, in order. Throws InputError.
+// read_settings() returns the file's "key = value" lines, in order. It throws InputError.
 std::vector<Setting> read_settings(const std::filesystem::path& path);
 
 }  // namespace course

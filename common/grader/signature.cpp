@@ -1,3 +1,6 @@
+// This file splits a list of parameters into tokens, and picks out the name and type of each
+// pointer.
+
 #include "common/grader/signature.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// This file derives smaller sizes from the timed size, by halving one side at a time.
+
 #include "common/grader/sizes.hpp"
 
 #include <algorithm>
@@ -5,8 +7,9 @@
 
 namespace course {
 
-// No side is made shorter than it is where the counters are read. That leaves alone the sides that
-// are no lengths, such as a convolution's stride.
+// The constructor finds the shortest length of each side. That is its length in the budget's size,
+// or its longest length in a small case if that is less. This lower bound protects a side that is
+// not a length, such as a convolution's stride.
 SizeRange::SizeRange(const Kind& kind, Shape timed)
     : problem_(*kind.problems.front()),
       timed_(std::move(timed)),
@@ -32,7 +35,8 @@ int SizeRange::common_factor(std::size_t side) const {
   return std::max(factor, 1);
 }
 
-// A kind may promise square matrices, or multiples of 4. Nothing if the problem has no such size.
+// with_side() returns the shape with one side changed, or nothing if the problem has no such size.
+// A kind may promise square matrices or multiples of 4, and the new shape keeps those promises.
 std::optional<Shape> SizeRange::with_side(Shape shape, std::size_t side, int length) const {
   for (std::size_t other = 0; other < shape.size(); ++other) {
     if (are_always_equal(side, other)) shape[other] = length - length % common_factor(side);

@@ -1,7 +1,10 @@
 #pragma once
 
-// The sizes between a kind's small ones and the one that is timed. The grader knows nothing about
-// what a side means, so it keeps to whatever all of the kind's own sizes have in common.
+// This file makes up the sizes between a kind's small sizes and its timed size.
+//
+// A size is a list of numbers, called sides, such as a matrix's rows and columns. The grader does
+// not know what each side means. So a new size keeps what all of the kind's own sizes have in
+// common, such as two equal sides.
 
 #include "common/grader/kind.hpp"
 
@@ -11,11 +14,12 @@ class SizeRange {
  public:
   SizeRange(const Kind& kind, Shape timed);
 
-  // Each has about twice the work of the one before. The last is the timed size.
+  // rising() returns sizes in rising order, each with about twice the work of the one before. The
+  // last is the timed size.
   std::vector<Shape> rising() const;
 
-  // Small sizes, each with one side as long as it is in the timed size. A side that is so long in
-  // `checked` already is left out.
+  // with_one_long_side() returns small sizes, in each of which one side is as long as in the timed
+  // size. A side that already has that length in `checked` is left out.
   std::vector<Shape> with_one_long_side(const Shape& checked) const;
 
  private:

@@ -1,3 +1,6 @@
+// This file checks and times an answer at its timed size, and times the worked answers for
+// comparison.
+
 #include "common/grader/timing.hpp"
 
 #include <fmt/format.h>
@@ -8,17 +11,19 @@
 namespace course {
 namespace {
 
-constexpr int kSecondsForTiming = 120;  // By then the answer is right, and may be slow.
+// This time limit is generous, because a right answer may be slow.
+constexpr int kSecondsForTiming = 120;
+// The workbench repeats a step for about this long to measure its time.
 constexpr double kTimingBudgetMs = 100;
 
-Trial trial_to_time(const Task& task, const Step& step) {
+TestCase case_to_time(const Task& task, const Step& step) {
   return {*task.kind.problems.front(), requested_size(task.kind, task.exercise.where, task.request),
           step};
 }
 
-// Returns the time of each function, or none if one of them is wrong.
+// check_and_time() returns the time of each function, or none if one of them is wrong.
 std::vector<double> check_and_time(const Task& task, Examination& examination) {
-  Results& results = task.sheet.results;
+  Results& results = task.state.results;
   const Problem& problem = *task.kind.problems.front();
   const Shape own_size = timed_size(task.kind, task.exercise.where);
   const bool is_thorough = !task.request.quick;
@@ -26,15 +31,15 @@ std::vector<double> check_and_time(const Task& task, Examination& examination) {
 
   std::vector<double> times;
   for (const Step& step : examination.steps()) {
-    const Trial trial = trial_to_time(task, step);
+    const TestCase test_case = case_to_time(task, step);
     RunPlan plan{.seconds = kSecondsForTiming};
     if (is_thorough) plan.options.coverage = Coverage::kEveryEntry;
-    if (is_thorough && trial.shape != own_size) {
+    if (is_thorough && test_case.shape != own_size) {
       if (examination.check({problem, own_size, step}, plan).failed()) return {};
       plan.options.coverage = Coverage::kSample;
     }
     plan.options.timing_budget_ms = kTimingBudgetMs;
-    const Outcome outcome = examination.check(trial, plan);
+    const Outcome outcome = examination.check(test_case, plan);
     if (outcome.failed()) return {};
     times.push_back(outcome.timing.value().milliseconds);
   }
@@ -43,11 +48,12 @@ std::vector<double> check_and_time(const Task& task, Examination& examination) {
   return times;
 }
 
-// Nothing if it is wrong here, or cannot run here.
+// time_of_worked() returns the time of a worked step, or nothing if the step is wrong or cannot run
+// on this machine.
 std::optional<double> time_of_worked(const Task& task, const Step& step) {
-  const Trial trial = trial_to_time(task, step);
-  const RunLimits limits(kSecondsForTiming, trial.problem.extents(trial.shape).bytes());
-  const Outcome outcome = Workbench(trial.problem, trial.shape, task.request.seed)
+  const TestCase test_case = case_to_time(task, step);
+  const RunLimits limits(kSecondsForTiming, test_case.problem.extents(test_case.shape).bytes());
+  const Outcome outcome = Workbench(test_case.problem, test_case.shape, task.request.seed)
                               .run(step, {.timing_budget_ms = kTimingBudgetMs});
   return outcome.timing ? std::optional(outcome.timing->milliseconds) : std::nullopt;
 }
@@ -58,18 +64,18 @@ void time_beside(const Task& task, Examination& examination, const std::vector<S
   const std::vector<double> times = check_and_time(task, examination);
   for (std::size_t part = 0; part < times.size(); ++part) {
     const Step& step = examination.steps()[part];
-    TimeResult time{examination.place(trial_to_time(task, step)), device_of(step), times[part]};
+    TimeResult time{examination.id_of(case_to_time(task, step)), device_of(step), times[part]};
     if (!worked.empty()) time.worked_ms = time_of_worked(task, worked[part]);
-    task.sheet.results.times.push_back(time);
+    task.state.results.times.push_back(time);
   }
 }
 
-// The answer goes last, so that it meets a GPU that is as warm as the steps have met it.
+// The answer is timed last, so that the GPU has warmed up for it as for the worked steps.
 void time_on_ladder(const Task& task, Examination& examination, std::vector<Step> worked) {
-  const Place place = examination.place(trial_to_time(task, examination.steps().front()));
-  Ladder ladder{.condition = fmt::format("at size {} on {}", place.size, require_device()),
+  const CaseId case_id = examination.id_of(case_to_time(task, examination.steps().front()));
+  Ladder ladder{.condition = fmt::format("at size {} on {}", case_id.size, require_device()),
                 .is_measured = true};
-  task.sheet.begin(Activity::kRunning, place);
+  task.state.begin(Activity::kRunning, case_id);
   if (task.kind.library) worked.push_back(*task.kind.library);
   for (const Step& step : worked) {
     if (const std::optional<double> ms = time_of_worked(task, step))
@@ -78,7 +84,7 @@ void time_on_ladder(const Task& task, Examination& examination, std::vector<Step
   const std::vector<double> times = check_and_time(task, examination);
   if (times.empty()) return;
   ladder.ms = times.front();
-  task.sheet.results.ladder = ladder;
+  task.state.results.ladder = ladder;
 }
 
 }  // namespace course

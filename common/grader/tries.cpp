@@ -1,3 +1,5 @@
+// This file reads and extends the CSV file that holds a learner's tries at one exercise.
+
 #include "common/grader/tries.hpp"
 
 #include <fmt/format.h>
@@ -7,9 +9,10 @@
 
 namespace course {
 
-// Rows that it does not understand, from a later version or from an editor, are kept and passed
-// over.
+// A row that this version cannot understand is skipped, but stays in the file. Such a row may come
+// from a later version or from an editor.
 std::vector<Try> record_try(const std::filesystem::path& file, const Try& latest) {
+  // Each row starts with the version of its format.
   constexpr const char* kFormat = "1";
   Table table = Table::from_csv(exists(file) ? read_text(file) : "");
   if (table.header.empty()) table.header = {"format", "answer", "condition", "ms"};

@@ -1,6 +1,7 @@
 #pragma once
 
-// The times that a learner's answers to one exercise have had.
+// This file keeps the history of a learner's times for one exercise. A try is one graded version of
+// the answer.
 
 #include <filesystem>
 #include <string>
@@ -9,12 +10,13 @@
 namespace course {
 
 struct Try {
-  std::string answer;     // The fingerprint of its text.
-  std::string condition;  // The size and the GPU.
+  std::string answer;     // This is the fingerprint (a hash) of the answer's text.
+  std::string condition;  // This names the size and the GPU.
   double ms = 0;
 };
 
-// Keeps a try. Returns those before it that had other text under the same condition, oldest first.
+// record_try() adds a try to the file. It returns the earlier tries that have a different text and
+// the same condition, oldest first.
 std::vector<Try> record_try(const std::filesystem::path& file, const Try& latest);
 
 }  // namespace course

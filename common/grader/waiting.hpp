@@ -1,11 +1,11 @@
 #pragma once
 
-// What the learner sees while an answer is examined. It goes to stderr, and is no part of the
-// grade.
+// This file shows progress while an answer is examined. The text goes to stderr, and is not part of
+// the grade.
 
 #include <optional>
 
-#include "common/grader/sheet.hpp"
+#include "common/grader/examiner_state.hpp"
 #include "common/support/terminal.hpp"
 
 namespace course {
@@ -14,11 +14,11 @@ class WaitingDisplay {
  public:
   WaitingDisplay() { line_.emplace("building and running it"); }
 
-  void show(const Sheet& sheet);
+  void show(const ExaminerState& state);
 
  private:
-  void announce_medal(const Sheet& sheet);
-  void draw_bar(const Sheet& sheet);
+  void announce_medal(const ExaminerState& state);
+  void draw_bar(const ExaminerState& state);
 
   std::optional<Progress> line_;
   std::string latest_bar_;

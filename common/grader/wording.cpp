@@ -1,3 +1,6 @@
+// This file has the sentences of a grade. Most of its functions word one line, such as "right" or
+// "safe".
+
 #include "common/grader/wording.hpp"
 
 #include <fmt/format.h>
@@ -15,36 +18,38 @@
 namespace course {
 namespace {
 
-using Marks = std::vector<Mark>;
+using GradeLines = std::vector<GradeLine>;
 
-Mark::Value yes_if(bool holds) { return holds ? Mark::kYes : Mark::kNo; }
+GradeLine::Value yes_if(bool holds) { return holds ? GradeLine::kYes : GradeLine::kNo; }
 
-std::string called_with(const Place& place) {
-  if (place.arguments.empty()) return "";
-  const std::string unbreakable = replace_all(place.arguments, " = ", "~=~");
+std::string called_with(const CaseId& case_id) {
+  if (case_id.arguments.empty()) return "";
+  const std::string unbreakable = replace_all(case_id.arguments, " = ", "~=~");
   return replace_all(wrap("It was called with " + unbreakable + ".", "  "), "~", " ") + '\n';
 }
 
-// Returns whether the answer was built. `success` is empty where that goes without saying.
+// add_build() adds the line about the build, and returns whether the answer was built. If `success`
+// is empty, a build without warnings gets no line.
 bool add_build(const Results& results, const std::string& success, const std::string& failure,
-               Marks& marks) {
+               GradeLines& lines) {
   if (!results.build) return true;
   const BuildResult& build = *results.build;
   const bool has_messages = !trim(build.messages).empty();
   if (!build.succeeded) {
-    marks.push_back({Topic::kBuilds, Mark::kNo,
+    lines.push_back({Topic::kBuilds, GradeLine::kNo,
                      build.is_forbidden ? "it is not your own work" : failure, build.messages});
   } else if (has_messages) {
-    marks.push_back({Topic::kBuilds, Mark::kYes,
+    lines.push_back({Topic::kBuilds, GradeLine::kYes,
                      success.empty() ? "with warnings" : success + ", with warnings",
                      build.messages});
   } else if (!success.empty()) {
-    marks.push_back({Topic::kBuilds, Mark::kYes, success});
+    lines.push_back({Topic::kBuilds, GradeLine::kYes, success});
   }
   return build.succeeded;
 }
 
-// The details of a mark are indented, and no wider than its prose or the terminal.
+// columns_for_matrices() returns the width for the matrices of a wrong case. They are indented, and
+// are no wider than the grade's other text or the terminal.
 std::size_t columns_for_matrices() {
   constexpr std::size_t kIndent = 6, kFewest = 20, kMost = 90;
   winsize window{};
@@ -69,57 +74,61 @@ std::string case_of(const WrongResult& wrong) {
          (wrong.writes ? who_wrote(shown.actual.name + shown.entry, *wrong.writes) : "");
 }
 
-// The smallest failure comes first. If it is too small to show a pattern, the first that does
-// follows.
-Mark wrong_mark(Topic topic, const std::vector<WrongResult>& wrong) {
+// wrong_line() describes the smallest wrong case. If that case is too small to show a likely cause,
+// the first case that shows one follows.
+GradeLine wrong_line(Topic topic, const std::vector<WrongResult>& wrong) {
   const WrongResult& first = wrong.front();
-  Mark mark{topic, Mark::kNo, to_string(first.place),
-            describe(first.verdict) + called_with(first.place) + case_of(first)};
+  GradeLine line{topic, GradeLine::kNo, to_string(first.case_id),
+                 describe(first.verdict) + called_with(first.case_id) + case_of(first)};
   if (wrong.size() > 1) {
-    if (first.verdict.wrong_output && !mark.detail.ends_with("\n\n")) mark.detail += '\n';
-    mark.detail += fmt::format("And {}: {}", to_string(wrong[1].place), describe(wrong[1].verdict));
+    if (first.verdict.wrong_output && !line.detail.ends_with("\n\n")) line.detail += '\n';
+    line.detail +=
+        fmt::format("And {}: {}", to_string(wrong[1].case_id), describe(wrong[1].verdict));
   }
-  return mark;
+  return line;
 }
 
-Mark right_mark(Topic topic, const Results& results, const std::string& on_device = "") {
-  Mark mark{topic, Mark::kYes, fmt::format("on {} sizes", results.small_sizes)};
-  if (results.only_case) mark.summary = to_string(*results.only_case);
+GradeLine right_line(Topic topic, const Results& results, const std::string& on_device = "") {
+  GradeLine line{topic, GradeLine::kYes, fmt::format("on {} sizes", results.small_sizes)};
+  if (results.only_case) line.summary = to_string(*results.only_case);
   if (const std::optional<LargeSizes>& large = results.large_sizes) {
-    mark.summary += large->has_timed_size() ? ", and at the timed size, " : ", and at size ";
-    mark.summary += large->largest;
+    line.summary += large->has_timed_size() ? ", and at the timed size, " : ", and at size ";
+    line.summary += large->largest;
     if (!large->has_timed_size()) {
       std::string text =
           fmt::format("The timed size, {}, would take too long to simulate.", large->timed);
       if (!large->long_sides.empty())
         text += fmt::format(" Its long sides were tried in {}.", join(large->long_sides, ", "));
-      mark.detail = wrap(text) + '\n';
+      line.detail = wrap(text) + '\n';
     }
   }
-  mark.summary += on_device;
-  return mark;
+  line.summary += on_device;
+  return line;
 }
 
-Mark findings_mark(Topic topic, const Results& results) {
+GradeLine findings_line(Topic topic, const Results& results) {
   constexpr std::size_t kMostShown = 3;
-  const Place& place = results.findings->place;
+  const CaseId& case_id = results.findings->case_id;
   std::vector<sim::Finding> findings = results.findings->findings;
   std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&sim::Finding::is_error));
   std::stable_partition(findings.begin(), findings.end(), [](const sim::Finding& finding) {
-    return finding.fault == sim::Fault::kSkippedBarrier;  // It is the cause of the races after it.
+    // A skipped barrier is the cause of the races after it, so it comes first.
+    return finding.fault == sim::Fault::kSkippedBarrier;
   });
   findings.resize(std::min(kMostShown, findings.size()));
 
-  Mark mark{topic, yes_if(results.is_safe()),
-            (results.is_safe() ? "with a warning " : "") + to_string(place)};
-  for (const sim::Finding& finding : findings) mark.detail += describe(finding);
-  const bool has_told_arguments = !results.wrong.empty() && results.wrong.front().place == place;
-  if (!results.is_safe() && !has_told_arguments) mark.detail += called_with(place);
-  return mark;
+  GradeLine line{topic, yes_if(results.is_safe()),
+                 (results.is_safe() ? "with a warning " : "") + to_string(case_id)};
+  for (const sim::Finding& finding : findings) line.detail += describe(finding);
+  const bool has_told_arguments =
+      !results.wrong.empty() && results.wrong.front().case_id == case_id;
+  if (!results.is_safe() && !has_told_arguments) line.detail += called_with(case_id);
+  return line;
 }
 
-// What happened, and what to do about it.
-std::pair<std::string, std::string> describe_end(const SuddenEnd& end) {
+// describe_exit() returns two texts about an early exit: what happened, and what the learner can do
+// about it.
+std::pair<std::string, std::string> describe_exit(const EarlyExit& end) {
   switch (end.signal) {
     case 0:
       return {fmt::format("the program was ended, with status {},", end.status),
@@ -136,108 +145,108 @@ std::pair<std::string, std::string> describe_end(const SuddenEnd& end) {
   }
 }
 
-Mark end_mark(Topic topic, const SuddenEnd& end) {
-  const auto [what, advice] = describe_end(end);
+GradeLine exit_line(Topic topic, const EarlyExit& end) {
+  const auto [what, advice] = describe_exit(end);
   const std::string when = end.during == Activity::kLoading     ? "while it was being loaded"
                            : end.during == Activity::kOnPicture ? "on the picture"
-                                                                : to_string(end.place);
-  return {topic, Mark::kNo, what + " " + when, advice};
+                                                                : to_string(end.case_id);
+  return {topic, GradeLine::kNo, what + " " + when, advice};
 }
 
-void add_rightness(Topic topic, const Examined& examined, Marks& marks,
+void add_rightness(Topic topic, const ExaminerOutput& examined, GradeLines& lines,
                    const std::string& on_device = "") {
   const Results& results = examined.results;
-  if (!results.wrong.empty()) marks.push_back(wrong_mark(topic, results.wrong));
-  if (examined.has_ended_badly()) {
-    marks.push_back(end_mark(topic, *examined.sudden_end));
+  if (!results.wrong.empty()) lines.push_back(wrong_line(topic, results.wrong));
+  if (examined.has_fatal_exit()) {
+    lines.push_back(exit_line(topic, *examined.early_exit));
   } else if (results.wrong.empty() && results.small_sizes > 0) {
-    marks.push_back(right_mark(topic, results, on_device));
+    lines.push_back(right_line(topic, results, on_device));
   }
 }
 
-Mark budget_mark(const Exercise& exercise, const BudgetResult& result) {
+GradeLine budget_line(const Exercise& exercise, const BudgetResult& result) {
   const std::vector<Budget>& budgets = exercise.parts.at(result.part).budgets;
-  Mark mark{Topic::kEfficient, budgets.empty() ? Mark::kAdvice : yes_if(result.is_met()),
-            to_string(result.place)};
+  GradeLine line{Topic::kEfficient, budgets.empty() ? GradeLine::kAdvice : yes_if(result.is_met()),
+                 to_string(result.case_id)};
   for (std::size_t i = 0; i < budgets.size(); ++i) {
     Budget::Reading reading = result.readings.at(i);
     if (reading.met && budgets[i].asks_for_parallelism() && result.with_one_block)
       reading = {false, "more than one block " + to_string(*result.with_one_block) + ": no"};
-    mark.detail += reading.text;
-    if (!reading.met) mark.detail += ", missed.\n" + wrap("  " + budgets[i].advice(), "  ");
-    mark.detail += '\n';
+    line.detail += reading.text;
+    if (!reading.met) line.detail += ", missed.\n" + wrap("  " + budgets[i].advice(), "  ");
+    line.detail += '\n';
   }
-  mark.detail += result.profile;
-  return mark;
+  line.detail += result.profile;
+  return line;
 }
 
-Mark estimate_mark(const Exercise& exercise, const EstimateResult& estimate,
-                   const std::string& estimated_for) {
+GradeLine estimate_line(const Exercise& exercise, const EstimateResult& estimate,
+                        const std::string& estimated_for) {
   if (!estimate.ms) {
-    return {Topic::kEstimate, Mark::kAdvice, "there is none " + estimated_for,
+    return {Topic::kEstimate, GradeLine::kAdvice, "there is none " + estimated_for,
             estimate.explanation};
   }
-  Mark mark{Topic::kEstimate, Mark::kAdvice,
-            fmt::format("{}{} {}{}", estimate.function.empty() ? "" : estimate.function + ": ",
-                        sim::about(*estimate.ms, estimate.is_least), estimated_for,
-                        exercise.where == kGpuFromHost ? ", without its copies" : "")};
+  GradeLine line{Topic::kEstimate, GradeLine::kAdvice,
+                 fmt::format("{}{} {}{}", estimate.function.empty() ? "" : estimate.function + ": ",
+                             sim::about(*estimate.ms, estimate.is_least), estimated_for,
+                             exercise.where == kGpuFromHost ? ", without its copies" : "")};
   if (exercise.has_solution() && !exercise.is_challenge()) {
-    mark.detail = estimate.worked_ms
+    line.detail = estimate.worked_ms
                       ? "The worked answer: " + sim::about(*estimate.worked_ms) + ".\n"
                       : "The worked answer does not build for the simulator.\n";
   }
   if (!estimate.overall_advice.empty()) {
     const std::string promise =
         estimate.advised_ms ? " That would give " + sim::about(*estimate.advised_ms) + "." : "";
-    mark.detail += wrap("Try this first. " + estimate.overall_advice + promise, "") + '\n';
+    line.detail += wrap("Try this first. " + estimate.overall_advice + promise, "") + '\n';
   }
   if (estimate.launches > 1) {
     const bool has_given = estimate.own_launches > 0 && estimate.own_launches < estimate.launches;
-    mark.detail +=
+    line.detail +=
         fmt::format("Of its {} launches, {}:\n", estimate.launches,
                     has_given ? "this is the slowest that you wrote" : "most time goes to");
   }
-  mark.detail += estimate.explanation;
-  return mark;
+  line.detail += estimate.explanation;
+  return line;
 }
 
-Mark time_mark(const TimeResult& time) {
+GradeLine time_line(const TimeResult& time) {
   const std::string worked =
       time.worked_ms ? fmt::format("and the worked step {} ms, ", three_digits(*time.worked_ms))
                      : "";
-  Mark mark{Topic::kTime, Mark::kAdvice,
-            fmt::format("{} ms, {}{} on {}", three_digits(time.ms), worked, to_string(time.place),
-                        time.device)};
+  GradeLine line{Topic::kTime, GradeLine::kAdvice,
+                 fmt::format("{} ms, {}{} on {}", three_digits(time.ms), worked,
+                             to_string(time.case_id), time.device)};
   if (time.worked_ms && time.ms > 2 * *time.worked_ms) {
-    mark.detail = fmt::format("That is {:.0f} times as long, so there is speed left to find.\n",
+    line.detail = fmt::format("That is {:.0f} times as long, so there is speed left to find.\n",
                               time.ms / *time.worked_ms);
   }
-  return mark;
+  return line;
 }
 
-void add_picture(const Request& request, const Results& results, Marks& marks) {
+void add_picture(const Request& request, const Results& results, GradeLines& lines) {
   if (!results.is_picture_right) return;
   if (!*results.is_picture_right)
-    return marks.push_back({Topic::kPicture, Mark::kNo, "some pixels came out wrong"});
+    return lines.push_back({Topic::kPicture, GradeLine::kNo, "some pixels came out wrong"});
   const bool is_test_card = request.picture_in.empty();
-  marks.push_back({Topic::kPicture, Mark::kYes,
+  lines.push_back({Topic::kPicture, GradeLine::kYes,
                    fmt::format("your code turned {} into {}",
                                is_test_card ? "the test card" : request.picture_in.string(),
                                request.final_picture(results.picture_suffix).string()),
                    is_test_card ? "For a picture of your own, add --picture FILE.\n" : ""});
 }
 
-Mark sanitizers_mark(const Results& sanitized) {
-  if (sanitized.findings) return findings_mark(Topic::kSafe, sanitized);
+GradeLine sanitizer_line(const Results& sanitized) {
+  if (sanitized.findings) return findings_line(Topic::kSafe, sanitized);
   if (sanitized.small_sizes == 0) {
-    return {Topic::kSafe, Mark::kAdvice,
+    return {Topic::kSafe, GradeLine::kAdvice,
             "not checked: AddressSanitizer is not installed, or did not run to the end"};
   }
-  Mark mark{Topic::kSafe, Mark::kYes, "no findings by AddressSanitizer"};
+  GradeLine line{Topic::kSafe, GradeLine::kYes, "no findings by AddressSanitizer"};
   const std::optional<LargeSizes>& large = sanitized.large_sizes;
-  if (sanitized.has_begun_large_sizes && !large) mark.summary += ", at the small sizes only";
-  if (large && !large->has_timed_size()) mark.summary += ", up to size " + large->largest;
-  return mark;
+  if (sanitized.has_begun_large_sizes && !large) line.summary += ", at the small sizes only";
+  if (large && !large->has_timed_size()) line.summary += ", up to size " + large->largest;
+  return line;
 }
 
 }  // namespace
@@ -248,14 +257,14 @@ std::string_view to_string(Topic topic) {
   return kNames.at(static_cast<std::size_t>(topic));
 }
 
-std::string to_string(const Place& place) {
-  std::string text = "at size " + place.size;
-  if (!place.variant.empty()) text += " " + place.variant;
-  if (!place.function.empty()) text += " in " + place.function;
-  if (!place.shifted_input && !place.is_output_shifted) return text;
+std::string to_string(const CaseId& case_id) {
+  std::string text = "at size " + case_id.size;
+  if (!case_id.variant.empty()) text += " " + case_id.variant;
+  if (!case_id.function.empty()) text += " in " + case_id.function;
+  if (!case_id.shifted_input && !case_id.is_output_shifted) return text;
   return fmt::format(
       "{}, when {} starts one element into its allocation", text,
-      place.shifted_input ? fmt::format("input {}", *place.shifted_input + 1) : "the output");
+      case_id.shifted_input ? fmt::format("input {}", *case_id.shifted_input + 1) : "the output");
 }
 
 // A compiler's first line often says only which function or header it was in.
@@ -268,68 +277,69 @@ std::string first_error(const std::string& messages) {
                                         : lines.front();
 }
 
-std::vector<Mark> simulators_marks(const Exercise& exercise, const Request& request,
-                                   const Examined& examined) {
+std::vector<GradeLine> simulator_lines(const Exercise& exercise, const Request& request,
+                                       const ExaminerOutput& examined) {
   const Results& results = examined.results;
-  Marks marks;
-  if (!add_build(results, "nvcc accepts it", "it does not compile", marks)) return marks;
-  add_rightness(Topic::kRight, examined, marks);
-  if (!results.is_safe() || (results.small_sizes > 0 && !examined.has_ended_badly())) {
-    marks.push_back(results.findings ? findings_mark(Topic::kSafe, results)
-                                     : Mark{Topic::kSafe, Mark::kYes, "no findings"});
+  GradeLines lines;
+  if (!add_build(results, "nvcc accepts it", "it does not compile", lines)) return lines;
+  add_rightness(Topic::kRight, examined, lines);
+  if (!results.is_safe() || (results.small_sizes > 0 && !examined.has_fatal_exit())) {
+    lines.push_back(results.findings ? findings_line(Topic::kSafe, results)
+                                     : GradeLine{Topic::kSafe, GradeLine::kYes, "no findings"});
   }
-  for (const BudgetResult& result : results.budgets) marks.push_back(budget_mark(exercise, result));
+  for (const BudgetResult& result : results.budgets) lines.push_back(budget_line(exercise, result));
   for (const EstimateResult& estimate : results.estimates)
-    marks.push_back(estimate_mark(exercise, estimate, results.estimated_for));
-  if (examined.has_ended_during(Activity::kEstimating)) {
-    marks.push_back({Topic::kEstimate, Mark::kAdvice,
+    lines.push_back(estimate_line(exercise, estimate, results.estimated_for));
+  if (examined.has_exited_during(Activity::kEstimating)) {
+    lines.push_back({Topic::kEstimate, GradeLine::kAdvice,
                      "there is none: the simulator did not finish at the full size"});
   }
-  add_picture(request, results, marks);
-  return marks;
+  add_picture(request, results, lines);
+  return lines;
 }
 
-std::vector<Mark> cpu_marks(const Exercise& exercise, const Request& request,
-                            const Examined& examined, const std::optional<Examined>& sanitized) {
+std::vector<GradeLine> cpu_lines(const Exercise& exercise, const Request& request,
+                                 const ExaminerOutput& examined,
+                                 const std::optional<ExaminerOutput>& sanitized) {
   const Results& results = examined.results;
-  Marks marks;
-  if (!add_build(results, "", "it does not compile", marks)) return marks;
-  add_rightness(Topic::kRight, examined, marks);
+  GradeLines lines;
+  if (!add_build(results, "", "it does not compile", lines)) return lines;
+  add_rightness(Topic::kRight, examined, lines);
   if (results.findings) {
-    marks.push_back(findings_mark(Topic::kSafe, results));
+    lines.push_back(findings_line(Topic::kSafe, results));
   } else if (sanitized) {
-    marks.push_back(sanitizers_mark(sanitized->results));
+    lines.push_back(sanitizer_line(sanitized->results));
   }
-  for (const BudgetResult& result : results.budgets) marks.push_back(budget_mark(exercise, result));
-  for (const TimeResult& time : results.times) marks.push_back(time_mark(time));
-  add_picture(request, results, marks);
-  return marks;
+  for (const BudgetResult& result : results.budgets) lines.push_back(budget_line(exercise, result));
+  for (const TimeResult& time : results.times) lines.push_back(time_line(time));
+  add_picture(request, results, lines);
+  return lines;
 }
 
-std::vector<Mark> gpus_marks(const Request& request, const Examined& examined) {
+std::vector<GradeLine> gpu_lines(const Request& request, const ExaminerOutput& examined) {
   const Results& results = examined.results;
   if (results.unmet_need)
-    return {{Topic::kGpu, Mark::kAdvice, "not tried, because " + *results.unmet_need}};
-  Marks marks;
-  if (!add_build(results, "", "nvcc refuses it", marks)) return marks;
+    return {{Topic::kGpu, GradeLine::kAdvice, "not tried, because " + *results.unmet_need}};
+  GradeLines lines;
+  if (!add_build(results, "", "nvcc refuses it", lines)) return lines;
   if (results.is_safe() || !results.wrong.empty())
-    add_rightness(Topic::kGpu, examined, marks, " on the " + results.device);
-  if (!results.is_safe()) marks.push_back(findings_mark(Topic::kGpu, results));
-  for (const TimeResult& time : results.times) marks.push_back(time_mark(time));
-  add_picture(request, results, marks);
-  return marks;
+    add_rightness(Topic::kGpu, examined, lines, " on the " + results.device);
+  if (!results.is_safe()) lines.push_back(findings_line(Topic::kGpu, results));
+  for (const TimeResult& time : results.times) lines.push_back(time_line(time));
+  add_picture(request, results, lines);
+  return lines;
 }
 
-Mark medal_mark(const Exercise& exercise, const Request& request,
-                const std::optional<Ladder>& ladder, const std::string& medal) {
-  if (!ladder) return {Topic::kMedal, Mark::kAdvice, "none, since it has no time"};
+GradeLine medal_line(const Exercise& exercise, const Request& request,
+                     const std::optional<Ladder>& ladder, const std::string& medal) {
+  if (!ladder) return {Topic::kMedal, GradeLine::kAdvice, "none, since it has no time"};
   std::string verdict = medal.empty() ? "none yet" : medal;
   if (const std::string earned = ladder->medal(exercise); request.quick && !earned.empty())
     verdict = fmt::format("none with --quick, but {} is worth {}",
                           ladder->missed_budgets.empty() ? "its time" : "it", earned);
   if (!is_for_a_medal(exercise, request))
     verdict = request.size.empty() ? "none with --gpu" : "none with --size";
-  return {Topic::kMedal, Mark::kAdvice,
+  return {Topic::kMedal, GradeLine::kAdvice,
           fmt::format("{}, {}, {}", verdict, ladder->is_measured ? "as measured" : "by estimate",
                       ladder->condition),
           ladder->to_text(exercise, {})};

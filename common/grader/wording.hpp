@@ -1,32 +1,38 @@
 #pragma once
 
-// Puts what an examiner has found into words. Nothing here decides whether an answer passes.
+// This file puts an examiner's results into words, as the lines of a grade. Each line's yes or no
+// comes from those results: no function here runs or checks an answer.
 
 #include <vector>
 
 #include "common/grader/examine.hpp"
 #include "common/grader/exercise.hpp"
-#include "common/grader/marks.hpp"
+#include "common/grader/grade_line.hpp"
 
 namespace course {
 
-// For kernels on the simulator.
-std::vector<Mark> simulators_marks(const Exercise& exercise, const Request& request,
-                                   const Examined& examined);
+// simulator_lines() returns the lines for kernels that ran on the simulator.
+std::vector<GradeLine> simulator_lines(const Exercise& exercise, const Request& request,
+                                       const ExaminerOutput& examined);
 
-// For CPU code. `sanitized` is what AddressSanitizer made of it, if that was asked.
-std::vector<Mark> cpu_marks(const Exercise& exercise, const Request& request,
-                            const Examined& examined, const std::optional<Examined>& sanitized);
+// cpu_lines() returns the lines for CPU code. `sanitized` is the output of the run under
+// AddressSanitizer, if there was one.
+std::vector<GradeLine> cpu_lines(const Exercise& exercise, const Request& request,
+                                 const ExaminerOutput& examined,
+                                 const std::optional<ExaminerOutput>& sanitized);
 
-std::vector<Mark> gpus_marks(const Request& request, const Examined& examined);
+// gpu_lines() returns the lines that a run on a real GPU adds.
+std::vector<GradeLine> gpu_lines(const Request& request, const ExaminerOutput& examined);
 
-// `medal` is empty if none is earned.
-Mark medal_mark(const Exercise& exercise, const Request& request,
-                const std::optional<Ladder>& ladder, const std::string& medal);
+// medal_line() returns the line about a challenge's medal. `medal` is empty if the answer has
+// earned none.
+GradeLine medal_line(const Exercise& exercise, const Request& request,
+                     const std::optional<Ladder>& ladder, const std::string& medal);
 
-std::string to_string(const Place& place);  // "at size 3x2 with 3-byte pixels"
+// to_string() returns text such as "at size 3x2 with 3-byte pixels".
+std::string to_string(const CaseId& case_id);
 
-// The line of a compiler's messages that says most.
+// first_error() returns the first error in a compiler's messages.
 std::string first_error(const std::string& messages);
 
 }  // namespace course

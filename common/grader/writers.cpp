@@ -1,3 +1,6 @@
+// This file runs a wrong case again while it watches the first wrong entry, and records the latest
+// writes to that entry.
+
 #include "common/grader/writers.hpp"
 
 #include <algorithm>
@@ -50,7 +53,8 @@ void EntryWatcher::on_watched_writes(const sim::WatchedWrites& launch) {
   writes_.block_of_only_launch = launch.block;
 }
 
-// The simulator does not say where in the host's memory a copy goes, but the entry's value does.
+// The simulator does not report where in host memory a copy writes. So a copy also counts as a
+// writer if the entry's value has changed.
 void EntryWatcher::on_memory_use(const sim::MemoryUse& use) {
   if (use.by != sim::MemoryUse::By::kCopy || entry_.empty()) return;
   const auto holds_entry = [&](std::span<const std::byte> part) {
@@ -63,31 +67,33 @@ void EntryWatcher::on_memory_use(const sim::MemoryUse& use) {
 }
 
 bool wants_writer(const Task& task, const std::vector<Step>& steps) {
+  // A case with more work than this, in the problem's own unit, is too slow to run again.
   constexpr double kMostWork = 1e8;
-  if (task.sheet.results.wrong.empty()) return false;
-  const WrongResult& wrong = task.sheet.results.wrong.front();
+  if (task.state.results.wrong.empty()) return false;
+  const WrongResult& wrong = task.state.results.wrong.front();
   if (!wrong.verdict.wrong_output || !wrong.verdict.wrong_output->location) return false;
-  const Trial trial = case_at(task.kind, steps, wrong.place);
-  return !task.request.only_case.empty() || trial.problem.work(trial.shape) <= kMostWork;
+  const TestCase test_case = case_at(task.kind, steps, wrong.case_id);
+  return !task.request.only_case.empty() || test_case.problem.work(test_case.shape) <= kMostWork;
 }
 
 void find_writer(const Task& task, const std::vector<Step>& steps, EntryWatcher& watcher) {
-  WrongResult& wrong = task.sheet.results.wrong.front();
+  WrongResult& wrong = task.state.results.wrong.front();
   const WrongOutput& shown = wrong.verdict.wrong_output.value();
   const WrongOutput::Location& location = shown.location.value();
-  Trial trial = case_at(task.kind, steps, wrong.place);
-  trial.step.call = [&, call = trial.step.call](const Operands& x) {
+  TestCase test_case = case_at(task.kind, steps, wrong.case_id);
+  test_case.step.call = [&, call = test_case.step.call](const Operands& x) {
     const void* array = location.is_in_workspace ? x.workspace : x.output;
     watcher.start({static_cast<const std::byte*>(array) + location.offset, shown.bytes},
                   task.exercise.where != kGpu);
     call(x);
     watcher.stop();
   };
-  RunPlan plan = plan_for_case(task, trial);
+  RunPlan plan = plan_for_case(task, test_case);
   plan.options.simulation.listener = &watcher;
 
   // An answer that keeps something from call to call may go wrong in another way this time.
-  const std::optional<WrongOutput> again = look_again(task, trial, plan).verdict.wrong_output;
+  const std::optional<WrongOutput> again =
+      rerun_for_inspection(task, test_case, plan).verdict.wrong_output;
   if (again && again->entry == shown.entry) wrong.writes = watcher.writes();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds out what wrote the first wrong entry. The wrong case is run once more for that, after the
-// examination, so a right answer pays nothing.
+// This file finds out which line and thread wrote the first wrong entry of an output. For that, the
+// wrong case is run again after the examination. A right answer needs no such run.
 
 #include <span>
 
@@ -9,7 +9,8 @@
 
 namespace course {
 
-// This watches one entry during a call of the answer. The simulator tells it of kernels and copies.
+// This class watches one entry during a call of the answer. The simulator tells it about kernels
+// and copies.
 class EntryWatcher : public sim::Listener {
  public:
   virtual void start(std::span<const std::byte> entry, bool is_on_host);
@@ -19,7 +20,11 @@ class EntryWatcher : public sim::Listener {
 
  protected:
   void add_writer(sim::Note writer, std::uint64_t count = 1);
-  bool has_changed();  // On the host, since this was last asked.
+  // has_changed() returns whether an entry in host memory has changed since the last call of this
+  // function.
+  bool has_changed();
+  // note_unseen_write() records a write by the host if the entry has changed, although no writer
+  // was seen.
   void note_unseen_write();
 
  private:
@@ -34,10 +39,12 @@ class EntryWatcher : public sim::Listener {
   EntryWrites writes_;
 };
 
-// It does not if the case is so large that the learner would have to wait, unless --case chose it.
+// wants_writer() returns whether the writer should be looked for. A large case is skipped, unless
+// --case chose it, because the learner would have to wait.
 bool wants_writer(const Task& task, const std::vector<Step>& steps);
 
-// Adds the writes to the sheet's first wrong result. `steps` should be a fresh copy of the answer.
+// find_writer() adds the writes to the first wrong result. `steps` should be a fresh copy of the
+// answer.
 void find_writer(const Task& task, const std::vector<Step>& steps, EntryWatcher& watcher);
 
 }  // namespace course

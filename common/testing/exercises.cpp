@@ -1,3 +1,5 @@
+// This file runs the grader on starters, worked answers and edited answers, and checks the grades.
+
 #include "common/testing/exercises.hpp"
 
 #include <cstdlib>
@@ -20,11 +22,11 @@ Finished grade_file(const std::string& chapter, const std::string& exercise,
 void check_on_gpu(const Exercise& exercise) {
   if (exercise.where == kCpu) return;  // The sim build grades CPU code.
   const Request request{exercise.description, exercise.solution};
-  const Examined examined = examine(program("course-examiner"), request);
+  const ExaminerOutput examined = examine(program("course-examiner"), request);
   const Results& results = examined.results;
-  INFO(Grade{gpus_marks(request, examined)}.to_text());
+  INFO(Grade{gpu_lines(request, examined)}.to_text());
   if (results.unmet_need) return skip(*results.unmet_need);
-  REQUIRE((!examined.sudden_end && results.has_no_fault() && results.is_right_at_timed_size()));
+  REQUIRE((!examined.early_exit && results.has_no_fault() && results.is_right_at_timed_size()));
   CHECK((exercise.is_challenge() ? results.ladder.has_value()
                                  : results.times.at(0).worked_ms.has_value()));
 }
@@ -43,7 +45,8 @@ void check_exercises(const std::string& chapter) {
       check_on_gpu(exercise);
       continue;
     }
-    // The solution goes first, so that its estimate is kept for the starter's grade.
+    // The solution is graded first, so that its estimate is in the cache when the starter is
+    // graded.
     const bool is_first = &exercise == &exercises.front();
     const Sizes sizes =
         is_first || std::getenv("COURSE_TEST_ALL_SIZES") ? Sizes::kAll : Sizes::kSmall;
@@ -51,7 +54,7 @@ void check_exercises(const std::string& chapter) {
     CHECK_MESSAGE(solution.status == 0, solution.output);
     const Finished starter = grade_file(chapter, exercise.name, exercise.starter, Sizes::kAll);
     CHECK_MESSAGE(starter.status == 1, starter.output);
-    CHECK(contains(starter.output, "\n  right "));  // So it compiled.
+    CHECK(contains(starter.output, "\n  right "));  // This line shows that the starter compiled.
     if (contains(starter.output, ", but should be "))
       CHECK(contains(starter.output, "A * marks a wrong entry."));
   }

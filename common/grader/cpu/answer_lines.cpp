@@ -1,3 +1,6 @@
+// This file reads the call stack with backtrace(), and turns an address into a line with the
+// program addr2line.
+
 #include "common/grader/cpu/answer_lines.hpp"
 
 #include <dlfcn.h>
@@ -18,7 +21,8 @@ ReturnAddresses return_addresses() {
   return calls;
 }
 
-// The answer's library knows its file as "answer".
+// The debug information calls the answer's file "answer", because the compiler read it through that
+// link.
 sim::SourceLine line_in_answer(const ReturnAddresses& calls, const std::filesystem::path& answer) {
   for (void* address : calls) {
     Dl_info library{};

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the line of a CPU answer that is running. The answer must have debug information.
+// This file finds which line of a CPU answer is running. The answer must be built with debug
+// information.
 
 #include <filesystem>
 #include <vector>
@@ -11,9 +12,11 @@ namespace course {
 
 using ReturnAddresses = std::vector<void*>;
 
-ReturnAddresses return_addresses();  // These are of the calls that led here, the innermost first.
+// return_addresses() returns the return addresses on the call stack, with the innermost call first.
+ReturnAddresses return_addresses();
 
-// This is the innermost of those calls that is in the answer's own file. Finding it is slow.
+// line_in_answer() returns the line of the innermost call that is in the answer's own file. This
+// function is slow, because it starts addr2line.
 sim::SourceLine line_in_answer(const ReturnAddresses& calls, const std::filesystem::path& answer);
 
 }  // namespace course

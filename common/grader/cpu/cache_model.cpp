@@ -1,3 +1,7 @@
+// This file models a fully associative cache of 64 lines, which evicts the least recently used
+// line. The compiler makes the answer call the hooks at the end of this file before each load and
+// store.
+
 #include "common/grader/cpu/cache_model.hpp"
 
 #include <algorithm>
@@ -12,16 +16,18 @@ namespace {
 constexpr int kCacheLineBytes = 64;
 
 // Each thread has a cache of its own, and only the one that calls the answer is counted.
-thread_local std::array<std::uintptr_t, 64> cached_lines;  // The most recently used comes first.
+// The most recently used line comes first.
+thread_local std::array<std::uintptr_t, 64> cached_lines;
 thread_local std::uint64_t misses = 0;
 
-// On a miss, the line that was used longest ago makes room.
+// touch() counts one access. While a StoreWatcher is active, the access goes to that watcher
+// instead.
 void touch(std::uintptr_t address, std::size_t bytes, bool is_store) {
   if (StoreWatcher::is_watching()) return StoreWatcher::before_access(address, bytes, is_store);
   const std::uintptr_t line = address / kCacheLineBytes;
-  auto* place = std::find(cached_lines.begin(), cached_lines.end() - 1, line);
-  misses += *place != line;
-  std::copy_backward(cached_lines.begin(), place, place + 1);
+  auto* slot = std::find(cached_lines.begin(), cached_lines.end() - 1, line);
+  misses += *slot != line;
+  std::copy_backward(cached_lines.begin(), slot, slot + 1);
   cached_lines.front() = line;
 }
 
@@ -36,8 +42,8 @@ std::uint64_t cache_misses() { return misses; }
 
 }  // namespace course
 
-// Under -fsanitize=kernel-address, the compiler calls one of these before each load or store, and
-// leaves it to us to define them.
+// With -fsanitize=kernel-address, the compiler calls one of these hooks before each load or store.
+// No library defines them, so this file does.
 #define COURSE_ACCESS_HOOKS(bytes)                             \
   void __asan_load##bytes##_noabort(std::uintptr_t address) {  \
     course::touch(address, bytes, false);                      \
@@ -61,8 +67,9 @@ void __asan_storeN_noabort(std::uintptr_t address, std::size_t bytes) {
   course::touch(address, bytes, true);
 }
 
-// It also calls these, which mean nothing to a cache. The linker's --wrap leads here, since under
-// their own names they would hide those of the real AddressSanitizer.
+// The compiler also calls these hooks, which a cache does not need. The linker's option --wrap
+// redirects the calls here. Under their own names, these functions would hide those of the real
+// AddressSanitizer.
 void __wrap___asan_handle_no_return() {}
 void __wrap___asan_before_dynamic_init(const char* /*file*/) {}
 void __wrap___asan_after_dynamic_init() {}

@@ -1,3 +1,6 @@
+// This file builds a CPU answer, checks it at small sizes, holds it to its budgets, and times it.
+// Start reading at examine_cpu_answer().
+
 #include "common/grader/cpu/cpu_answer.hpp"
 
 #include <algorithm>
@@ -18,8 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An answer is compiled up to three times: to be timed, for AddressSanitizer, and for the cache
-// model, whose build also shows which line writes a wrong entry.
+// An answer is compiled in up to three ways. kFast is optimised, and is checked and timed.
+// kSanitized runs under AddressSanitizer. kCounted reports each access, for the cache model and to
+// find the line that writes a wrong entry.
 enum class CpuBuild { kFast, kSanitized, kCounted };
 
 Compiler cpu_compiler(CpuBuild how) {
@@ -42,8 +46,7 @@ Compiler cpu_compiler(CpuBuild how) {
     Finished compiler = capture_compiler(command);
     if (compiler.status != 0) return compiler;
 
-    // The link is a command of its own, or a -fsanitize flag would bring in the sanitizer's
-    // library.
+    // Linking is a separate command, because a -fsanitize flag would link the sanitizer's library.
     Command link = {COURSE_CXX, "-shared", "-Wl,-Bsymbolic", library.string() + ".o",
                     "-o",       library};
     if (how == CpuBuild::kCounted) {
@@ -57,7 +60,8 @@ Compiler cpu_compiler(CpuBuild how) {
   };
 }
 
-// Nothing counts a CPU's instructions here, so the size goes by the work that the problem states.
+// sanitize_large_size() runs one large size under AddressSanitizer. The CPU's instructions are not
+// counted, so the size is the largest whose stated work is at most kMostWork.
 void sanitize_large_size(const Task& task, Examination& examination) {
   constexpr double kMostWork = 3e8;
   constexpr int kSeconds = 120;
@@ -66,24 +70,25 @@ void sanitize_large_size(const Task& task, Examination& examination) {
   std::vector<Shape> sizes = SizeRange(task.kind, timed).rising();
   while (sizes.size() > 1 && problem.work(sizes.back()) > kMostWork) sizes.pop_back();
 
-  Results& results = task.sheet.results;
+  Results& results = task.state.results;
   results.has_begun_large_sizes = true;
   for (const Step& step : examination.steps())
     examination.check({problem, sizes.back(), step}, {{.check = false}, kSeconds});
   results.large_sizes = LargeSizes{problem.name_of(sizes.back()), problem.name_of(timed)};
 }
 
-// The fast build judges the results, so this goes on whatever they are. A finding ends the process.
+// examine_under_sanitizer() looks only for bad accesses, and ignores wrong results, which the fast
+// build judges. The first finding ends the process.
 void examine_under_sanitizer(const Task& task) {
   const Plugin answer(task.exercise, task.kind, task.request.source);
   answer.build_with(cpu_compiler(CpuBuild::kSanitized));
-  std::vector<Step> steps = load_answer(answer, task.sheet);
+  std::vector<Step> steps = load_answer(answer, task.state);
   for (Step& step : steps) step = under_sanitizer(step, task);
   Examination examination(task, steps);
   if (!task.request.only_case.empty()) return check_only_case(task, examination, false);
-  const std::vector<Trial> trials = ragged_trials(task.exercise, task.kind, steps);
-  for (const Trial& trial : trials) examination.check(trial, {{.check = false}});
-  task.sheet.results.small_sizes = static_cast<int>(trials.size());
+  const std::vector<TestCase> test_cases = small_cases(task.exercise, task.kind, steps);
+  for (const TestCase& test_case : test_cases) examination.check(test_case, {{.check = false}});
+  task.state.results.small_sizes = static_cast<int>(test_cases.size());
   if (!task.request.quick) sanitize_large_size(task, examination);
 }
 
@@ -92,7 +97,7 @@ void check_cache_budgets(const Task& task, Examination& examination) {
   if (std::ranges::none_of(task.exercise.parts, has_budget)) return;
   const Plugin counted(task.exercise, task.kind, task.request.source);
   {
-    const RoomForFiles room;
+    const AllowLargeFiles large_files;
     counted.build_with(cpu_compiler(CpuBuild::kCounted));
   }
   check_budgets(task, examination, counted.load());
@@ -100,19 +105,20 @@ void check_cache_budgets(const Task& task, Examination& examination) {
 
 void check_all_cpu_cases(const Task& task, Examination& examination,
                          const std::optional<Plugin>& worked) {
-  const Results& results = task.sheet.results;
+  const Results& results = task.state.results;
   examination.check_small_sizes();
   if (results.has_no_fault()) check_cache_budgets(task, examination);
   if (results.has_no_fault())
     time_beside(task, examination, worked ? worked->load() : std::vector<Step>{});
 }
 
-// Code that compiles only with optimisation has no counted build, and so its writer stays unknown.
+// find_writing_line() finds the line that wrote the first wrong entry. If the answer compiles only
+// with optimisation, the counted build fails, and the line stays unknown.
 void find_writing_line(const Task& task) try {
-  task.sheet.begin(Activity::kInspecting);
+  task.state.begin(Activity::kInspecting);
   const Plugin counted(task.exercise, task.kind, task.request.source);
   {
-    const RoomForFiles room;
+    const AllowLargeFiles large_files;
     counted.build_with(cpu_compiler(CpuBuild::kCounted));
   }
   StoreWatcher watcher(task.request.source);
@@ -136,7 +142,7 @@ void examine_cpu_answer(const Task& task, PictureTest* test_picture) {
   accept_build(task, answer, answer.build_with(cpu_compiler(CpuBuild::kFast)));
   building.get();
 
-  Examination examination(task, load_answer(answer, task.sheet));
+  Examination examination(task, load_answer(answer, task.state));
   if (task.request.only_case.empty()) {
     check_all_cpu_cases(task, examination, worked);
   } else {

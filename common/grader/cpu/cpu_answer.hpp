@@ -1,6 +1,7 @@
 #pragma once
 
-// Grades an answer in plain C++. That takes the C++ compiler alone: the simulator is not built.
+// This file examines an answer in plain C++, which has no kernels. That needs only the C++
+// compiler, so the simulator need not be built.
 
 #include "common/grader/examiner_process.hpp"
 

@@ -1,7 +1,7 @@
-// course-cpu-examiner FOLDER, as the grader starts it.
-//
-// It is course-examiner for a chapter that has no kernels. Without the simulator, the other
-// chapters and the picture formats, it builds in a fraction of the time.
+// This file is the program course-cpu-examiner, which the grader starts as `course-cpu-examiner
+// FOLDER`. The program does the work of course-examiner for a chapter that has no kernels. It
+// builds much faster, because it leaves out the simulator, the other chapters and the picture
+// formats.
 
 #include "common/grader/cpu/cpu_answer.hpp"
 #include "common/support/error.hpp"

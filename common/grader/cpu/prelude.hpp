@@ -1,7 +1,7 @@
 #pragma once
 
-// What a CPU answer has without an #include. It is what nvcc gives a kernel of C's library, so that
-// printf and sqrt work in both.
+// This file is included before every CPU answer. It has the parts of C's library that nvcc gives a
+// kernel without an #include, so that printf and sqrt work in both.
 
 #include <assert.h>
 #include <math.h>

@@ -1,3 +1,5 @@
+// This file turns AddressSanitizer's report into a finding that a learner can read.
+
 #include "common/grader/cpu/sanitizer.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +11,7 @@
 #include "common/grader/signature.hpp"
 #include "common/simulator/simulator.hpp"
 
-// They are null until the library is loaded.
+// These functions are weak symbols, so they are null unless the sanitizer's library is loaded.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 [[gnu::weak]] void __asan_set_error_report_callback(void (*callback)(const char*));
@@ -22,22 +24,25 @@ extern "C" {
 namespace course {
 namespace {
 
-struct Watch {
+// This describes the call of the answer that is running, for the sanitizer's callback.
+struct CurrentCall {
   std::string function;
   const Task& task;
   const Operands& operands;
 };
-const Watch* watch = nullptr;
+const CurrentCall* current_call = nullptr;
 
-// "b[12], but `b` has 12 elements", if the address is just outside an operand. In a signature,
-// the pointers to const are the inputs, in order, and the first other pointer is the output.
+// name_element() returns text such as "b[12], but `b` has 12 elements", if the address is in or
+// near an operand. In a signature, the pointers to const are the inputs, in order, and the first
+// other pointer is the output.
 std::optional<std::string> name_element(const char* address) {
+  // The sanitizer guards this many bytes on each side of an allocation. examine.cpp sets that size.
   constexpr std::ptrdiff_t kRedZone = 512;
-  const Operands& x = watch->operands;
+  const Operands& x = current_call->operands;
   const Extents extents = x.problem->extents(x.shape);
   std::size_t inputs = 0;
   for (const PointerParameter& pointer :
-       pointer_parameters(watch->task.kind.signature.parameters)) {
+       pointer_parameters(current_call->task.kind.signature.parameters)) {
     const bool is_input = pointer.is_const;
     if (is_input && inputs == x.inputs.size()) continue;
     const Extent& extent = is_input ? extents.inputs[inputs] : extents.output;
@@ -51,42 +56,43 @@ std::optional<std::string> name_element(const char* address) {
   return std::nullopt;
 }
 
-void report(const char* /*text*/) {
-  if (!watch) return;
+// AddressSanitizer calls this function when it finds an error.
+void on_sanitizer_error(const char* /*text*/) {
+  if (!current_call) return;
   const std::string what = __asan_get_report_description();
-  const bool overruns =
-      what.ends_with("flow") || what == "unknown-crash";  // The last is partly inside.
-  std::string deed = "AddressSanitizer stops here";
+  // The sanitizer says "unknown-crash" for an access that is only partly inside an array.
+  const bool overruns = what.ends_with("flow") || what == "unknown-crash";
+  std::string action = "AddressSanitizer stops here";
   if (overruns) {
-    deed = (__asan_get_report_access_type() ? "writes " : "reads ") +
-           name_element(__asan_get_report_address())
-               .value_or(what.starts_with("stack") ? "beyond a local array" : "beyond an array");
+    action = (__asan_get_report_access_type() ? "writes " : "reads ") +
+             name_element(__asan_get_report_address())
+                 .value_or(what.starts_with("stack") ? "beyond a local array" : "beyond an array");
   }
   const sim::Finding finding{
       sim::Fault::kOutOfBounds,
       overruns ? "out-of-bounds access, which overruns an array" : what,
-      {{line_in_answer(return_addresses(), watch->task.request.source), deed}},
+      {{line_in_answer(return_addresses(), current_call->task.request.source), action}},
       overruns ? "the last valid index is n - 1. Check each loop's bound, and which size the index "
                  "multiplies by."
                : "look for a pointer that is null, or whose memory has been freed.",
-      watch->function};
-  SheetWriter& sheet = watch->task.sheet;
-  sheet.results.findings = FindingsAt{sheet.place, {finding}};
-  sheet.begin(Activity::kFinished);
+      current_call->function};
+  StateWriter& state = current_call->task.state;
+  state.results.findings = FindingsAt{state.case_id, {finding}};
+  state.begin(Activity::kFinished);
   std::_Exit(0);
 }
 
 }  // namespace
 
 Step under_sanitizer(Step step, const Task& task) {
-  __asan_set_error_report_callback(report);
+  __asan_set_error_report_callback(on_sanitizer_error);
   step.call = [name = step.name, &task, call = step.call](const Operands& x) {
-    const Watch now{name, task, x};
-    watch = &now;
+    const CurrentCall now{name, task, x};
+    current_call = &now;
     call(x);
-    watch = nullptr;
+    current_call = nullptr;
   };
-  return with_bare_output(std::move(step));
+  return with_unpadded_output(std::move(step));
 }
 
 }  // namespace course

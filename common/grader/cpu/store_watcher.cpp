@@ -1,3 +1,6 @@
+// This file records each access to the watched entry, and decides afterwards whether the access was
+// a write.
+
 #include "common/grader/cpu/store_watcher.hpp"
 
 namespace course {
@@ -21,8 +24,8 @@ void StoreWatcher::before_access_to_entry(bool is_store) {
   latest_ = Access{return_addresses(), is_store};
 }
 
-// For `c[i] += x` the compiler announces only the load. So an access counts as a write if the entry
-// has changed since, too.
+// For `c[i] += x`, the compiler reports only the load. So a load also counts as a write if the
+// entry has changed since that load.
 void StoreWatcher::judge_latest_access() {
   if (!latest_) return note_unseen_write();
   if (!has_changed() && !latest_->is_store) return;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Watches one entry for the stores of an answer that was compiled as CpuBuild::kCounted.
+// This file finds the lines of a CPU answer that write one entry of the output. The answer must be
+// compiled as CpuBuild::kCounted, which calls a hook before each access.
 
 #include <map>
 #include <mutex>
@@ -19,7 +20,7 @@ class StoreWatcher final : public EntryWatcher {
 
   static bool is_watching() { return active_ != nullptr; }
 
-  // While one is watching, the compiler's hooks call this just before each access.
+  // While a watcher is active, the compiler's hooks call this function just before each access.
   static void before_access(std::uintptr_t address, std::size_t bytes, bool is_store) {
     if (address < active_->end_ && active_->start_ < address + bytes)
       active_->before_access_to_entry(is_store);

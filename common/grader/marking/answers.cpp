@@ -1,3 +1,5 @@
+// This file ranks a student's files by how well each fits an exercise, and chooses the best one.
+
 #include "common/grader/marking/answers.hpp"
 
 #include <fmt/format.h>
@@ -11,10 +13,12 @@
 namespace course {
 namespace {
 
-// How well a file fits a chapter, the best first. Several chapters have a `tiled`.
+// This says how well a file fits a chapter, with the best fit first. A name alone is not enough,
+// because several chapters have an exercise called `tiled`.
 enum class Fit { kInItsFolder, kLikely, kUnlikely, kNone };
 
-// Of two files that could be the answer, the lesser is chosen. The first field matters most.
+// The file with the lowest rank is the answer. The fields are compared in order, so the first
+// matters most.
 struct Rank {
   bool is_starter, is_outside_my;
   Naming naming;
@@ -24,19 +28,20 @@ struct Rank {
   auto operator<=>(const Rank&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+// This class judges files as candidates for the answer to one exercise.
 class Search {
  public:
-  Search(const Syllabus& syllabus, const ChapterExercises& chapter, const Exercise& exercise)
-      : syllabus_(syllabus), chapter_(chapter), exercise_(exercise) {}
+  Search(const MarkingScope& scope, const ChapterExercises& chapter, const Exercise& exercise)
+      : scope_(scope), chapter_(chapter), exercise_(exercise) {}
 
-  // Nothing if the file cannot be the answer.
+  // rank() returns nothing if the file cannot be the answer.
   std::optional<Rank> rank(const Clues& clues) const {
     const Naming naming = naming_here(clues);
     const bool is_code =
         clues.is_source || (naming != Naming::kUnrelated && clues.mentions_function_of(exercise_));
     if (!is_code || clues.is_an_old_try) return std::nullopt;
     if (naming == Naming::kUnrelated &&
-        (!syllabus_.is_one_exercise || is_named_for_one_of(clues, chapter_)))
+        (!scope_.is_one_exercise || is_named_for_one_of(clues, chapter_)))
       return std::nullopt;
     const Fit fit = fit_of(clues);
     if (fit == Fit::kNone) return std::nullopt;
@@ -49,18 +54,18 @@ class Search {
         .has_other_extension = clues.extension != exercise_.starter.extension()};
   }
 
-  // Another chapter that is being marked, and that the file fits as well as ours. Null if there is
-  // none.
+  // rival_for() returns another chapter that is being marked, and that the file fits equally well.
+  // It returns null if there is none.
   const ChapterExercises* rival_for(const Clues& clues) const {
     if (!clues.chapter_folder.empty()) return nullptr;
     for (const ChapterExercises* other : chapters_for(clues)) {
-      if (other->name != chapter_.name && syllabus_.marked.contains(other->name)) return other;
+      if (other->name != chapter_.name && scope_.marked.contains(other->name)) return other;
     }
     return nullptr;
   }
 
-  // For when there is no answer, or only the starter: why this file may hold the real one. Empty if
-  // it cannot.
+  // doubt_about() returns why this file may be the real answer, or an empty string if it cannot be.
+  // This is asked only when no convincing answer has been found.
   std::string doubt_about(const Clues& clues, bool has_starter) const {
     if (!clues.chapter_folder.empty() && clues.chapter_folder != chapter_.name) return "";
     if (clues.file.may_hold_others) return clues.file.problem;
@@ -74,7 +79,7 @@ class Search {
     const auto claims_it = [&](const ChapterExercises& chapter) {
       return is_named_for_one_of(clues, chapter);
     };
-    if (std::ranges::any_of(syllabus_.known, claims_it)) return "";
+    if (std::ranges::any_of(scope_.known, claims_it)) return "";
     if (clues.mentions_function_of(exercise_)) return may_be;
     // A source file that is neither a test program nor plainly for another exercise could be
     // anything.
@@ -86,7 +91,8 @@ class Search {
  private:
   std::string usual_name() const { return exercise_.name + exercise_.starter.extension().string(); }
 
-  // With exercises `sum` and `sum_2`, sum_2.cu is no copy of sum.cu.
+  // naming_here() returns how the file's name matches this exercise. If the chapter has both `sum`
+  // and `sum_2`, then sum_2.cu does not count as a copy of sum.cu.
   Naming naming_here(const Clues& clues) const {
     const bool is_anothers = std::ranges::any_of(chapter_.exercises, [&](const Exercise& other) {
       return other.name != exercise_.name && clues.has_name_of(other);
@@ -102,19 +108,20 @@ class Search {
   }
 
   bool mentions_any_function(const Clues& clues) const {
-    return std::ranges::any_of(syllabus_.known, [&](const ChapterExercises& chapter) {
+    return std::ranges::any_of(scope_.known, [&](const ChapterExercises& chapter) {
       return std::ranges::any_of(chapter.exercises, [&](const Exercise& exercise) {
         return clues.mentions_function_of(exercise);
       });
     });
   }
 
-  // The chapters that have an exercise of the file's name. Its functions narrow them down, and then
-  // its folder's number, which may be just that of a homework.
+  // chapters_for() returns the chapters that have an exercise with the file's name. The functions
+  // in the file narrow the list first. The number of the file's folder comes second, because it may
+  // be only a homework's number.
   std::vector<const ChapterExercises*> chapters_for(const Clues& clues) const {
     using Option = std::pair<const ChapterExercises*, const Exercise*>;
     std::vector<Option> options;
-    for (const ChapterExercises& chapter : syllabus_.known) {
+    for (const ChapterExercises& chapter : scope_.known) {
       for (const Exercise& exercise : chapter.exercises) {
         if (clues.naming(exercise) != Naming::kUnrelated) options.emplace_back(&chapter, &exercise);
       }
@@ -140,8 +147,8 @@ class Search {
     const auto is_ours = [&](const ChapterExercises* chapter) {
       return chapter->name == chapter_.name;
     };
-    if (!clues.chapter_folder
-             .empty()) {  // It is another chapter's, unless it was put there by mistake.
+    // A file in another chapter's folder belongs to that chapter, unless it is clearly misplaced.
+    if (!clues.chapter_folder.empty()) {
       const bool is_misplaced = chapters.size() == 1 && is_ours(chapters.front()) &&
                                 clues.mentions_function_of(exercise_);
       return is_misplaced ? Fit::kUnlikely : Fit::kNone;
@@ -149,27 +156,26 @@ class Search {
     if (chapters.empty() || std::ranges::any_of(chapters, is_ours))
       return clues.number_hint == std::stoi(chapter_.number()) ? Fit::kInItsFolder : Fit::kLikely;
     const bool is_taken = std::ranges::any_of(chapters, [&](const ChapterExercises* other) {
-      return syllabus_.marked.contains(other->name) ||
-             clues.number_hint == std::stoi(other->number());
+      return scope_.marked.contains(other->name) || clues.number_hint == std::stoi(other->number());
     });
     return is_taken && !clues.mentions_function_of(exercise_) ? Fit::kNone : Fit::kUnlikely;
   }
 
-  const Syllabus& syllabus_;
+  const MarkingScope& scope_;
   const ChapterExercises& chapter_;
   const Exercise& exercise_;
 };
 
-InputError trouble_with(const HandedFile& file, const std::string& cause) {
+InputError error_about(const SubmittedFile& file, const std::string& cause) {
   return InputError(
       fmt::format("'{}' {}", (file.name.empty() ? file.shown : file.name).string(), cause));
 }
 
 }  // namespace
 
-const HandedFile* choose_answer(const std::vector<Clues>& files, const Syllabus& syllabus,
-                                const ChapterExercises& chapter, const Exercise& exercise) {
-  const Search search(syllabus, chapter, exercise);
+const SubmittedFile* choose_answer(const std::vector<Clues>& files, const MarkingScope& scope,
+                                   const ChapterExercises& chapter, const Exercise& exercise) {
+  const Search search(scope, chapter, exercise);
   std::multimap<Rank, const Clues*> ranked;
   for (const Clues& clues : files) {
     if (const std::optional<Rank> rank = search.rank(clues)) ranked.emplace(*rank, &clues);
@@ -180,7 +186,7 @@ const HandedFile* choose_answer(const std::vector<Clues>& files, const Syllabus&
     for (const Clues& clues : files) {
       if (search.rank(clues)) continue;
       const std::string doubt = search.doubt_about(clues, !ranked.empty());
-      if (!doubt.empty()) throw trouble_with(clues.file, doubt);
+      if (!doubt.empty()) throw error_about(clues.file, doubt);
     }
   }
   if (ranked.empty()) return nullptr;
@@ -190,16 +196,17 @@ const HandedFile* choose_answer(const std::vector<Clues>& files, const Syllabus&
     return entry.second->file.name.native().size();
   };
   const Clues& best = *std::ranges::min_element(first, last, {}, length_of_name)->second;
-  if (!best.file.problem.empty()) throw trouble_with(best.file, best.file.problem);
+  if (!best.file.problem.empty()) throw error_about(best.file, best.file.problem);
   for (auto other = first; other != last; ++other) {
-    if (other->second->code == best.code) continue;  // As when a zip file lies beside its contents.
+    // Equal copies are no conflict. A zip file often lies beside its unpacked contents.
+    if (other->second->code == best.code) continue;
     throw InputError(fmt::format("both '{}' and '{}' could be the answer; remove or rename one",
                                  best.file.name.string(), other->second->file.name.string()));
   }
   if (const ChapterExercises* rival = search.rival_for(best)) {
-    throw trouble_with(best.file,
-                       fmt::format("could be for {} or for {}; mark one chapter at a time",
-                                   chapter.name, rival->name));
+    throw error_about(best.file,
+                      fmt::format("could be for {} or for {}; mark one chapter at a time",
+                                  chapter.name, rival->name));
   }
   return &best.file;
 }

@@ -1,3 +1,6 @@
+// This file unpacks an archive with libarchive. It refuses an archive that is too large, or that
+// would write outside its folder.
+
 #include "common/grader/marking/archive.hpp"
 
 #include <archive.h>
@@ -17,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// libarchive gives names in the encoding of the thread's locale, which is otherwise plain ASCII.
+// While this object exists, the thread's locale is UTF-8. libarchive gives names in the locale's
+// encoding, which is otherwise plain ASCII.
 class InUtf8 {
  public:
   InUtf8() {
@@ -53,14 +57,15 @@ Reader open_archive(const fs::path& file) {
   return reader;
 }
 
-// Some of Windows's tools separate folders with backslashes.
-fs::path place_of(archive_entry* entry) {
+// path_of() returns an entry's path inside the archive. Some tools on Windows separate folders with
+// backslashes.
+fs::path path_of(archive_entry* entry) {
   const char* name = archive_entry_pathname(entry);
   if (!name) throw InputError("has a name that cannot be read; unpack it yourself");
-  fs::path place = fs::path(replace_all(name, "\\", "/")).relative_path().lexically_normal();
-  if (!place.empty() && *place.begin() == "..")
+  fs::path inner_path = fs::path(replace_all(name, "\\", "/")).relative_path().lexically_normal();
+  if (!inner_path.empty() && *inner_path.begin() == "..")
     throw InputError(fmt::format("has an entry outside itself, '{}'; ask for it again", name));
-  return place;
+  return inner_path;
 }
 
 }  // namespace
@@ -94,25 +99,26 @@ void Unpacker::unpack(const fs::path& file, const fs::path& folder) try {
     // An entry's size is counted before it is read, so that a huge one is refused at once.
     const auto declared = static_cast<std::uint64_t>(archive_entry_size(entry));
     count(declared, 1);
-    const fs::path place = place_of(entry);
-    if (archive_entry_filetype(entry) == AE_IFDIR || !place.has_filename()) continue;
-    fs::create_directories((folder / place).parent_path());
-    if (fs::exists(fs::symlink_status(folder / place)))
+    const fs::path inner_path = path_of(entry);
+    if (archive_entry_filetype(entry) == AE_IFDIR || !inner_path.has_filename()) continue;
+    fs::create_directories((folder / inner_path).parent_path());
+    if (fs::exists(fs::symlink_status(folder / inner_path)))
       throw InputError(
-          fmt::format("has two entries called '{}'; unpack it yourself", place.string()));
+          fmt::format("has two entries called '{}'; unpack it yourself", inner_path.string()));
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
-      fs::create_symlink("/dev/null/absent", folder / place);
+      fs::create_symlink("/dev/null/absent", folder / inner_path);
       continue;
     }
 
-    std::ofstream out(folder / place, std::ios::binary);
+    std::ofstream out(folder / inner_path, std::ios::binary);
     std::array<char, 1 << 16> chunk;
     std::uint64_t written = 0;
     while (const la_ssize_t length = archive_read_data(reader.get(), chunk.data(), chunk.size())) {
       if (length < 0) throw unreadable(reader);
       const std::uint64_t counted = std::max(written, declared);
       written += length;
-      if (written > counted) count(written - counted, 0);  // The size may be unknown, or a lie.
+      // The declared size may be missing or false.
+      if (written > counted) count(written - counted, 0);
       out.write(chunk.data(), length);
     }
     if (!out.flush())

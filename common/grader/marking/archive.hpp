@@ -1,13 +1,13 @@
 #pragma once
 
-// Zip files, and the other archives that students hand in: tar, 7z and rar.
+// This file unpacks the archives that students hand in: zip, tar, 7z and rar.
 
 #include <cstdint>
 #include <filesystem>
 
 namespace course {
 
-// How much may be unpacked. A small archive can hold terabytes of zeros.
+// These limit how much is unpacked, because a small archive can hold terabytes of zeros.
 struct UnpackLimits {
   std::uint64_t bytes, entries;
 };
@@ -16,13 +16,15 @@ inline constexpr UnpackLimits kLimitsForAClass = {2'000'000'000, 100'000};
 
 bool is_archive(const std::filesystem::path& name);
 
-// Unpacks archives, for as long as they keep to the limits between them.
+// This class unpacks archives. The limits apply to the total of all archives that one object
+// unpacks.
 class Unpacker {
  public:
   explicit Unpacker(UnpackLimits limits) : limits_(limits) {}
 
-  // Makes only folders and plain files, and only under `folder`. A link becomes a link to nothing.
-  // Throws InputError, whose message goes on from the archive's name: "is damaged ...".
+  // unpack() creates only folders and plain files, and only under `folder`. A link in the archive
+  // becomes a broken link. It throws InputError with a message that is meant to follow the
+  // archive's name, such as "cannot be unpacked ...".
   void unpack(const std::filesystem::path& file, const std::filesystem::path& folder);
 
  private:

@@ -1,3 +1,6 @@
+// This file reads the name and the code of each file that a student has handed in, and compares
+// them with the exercises.
+
 #include "common/grader/marking/clues.hpp"
 
 #include <fmt/format.h>
@@ -16,6 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A file with more bytes than this is unlikely to be source code, and is not read.
 constexpr std::uintmax_t kLargestSource = 4'000'000;
 
 bool is_source_extension(const fs::path& extension) {
@@ -38,8 +42,9 @@ bool has_folder(const fs::path& file, const std::string& name) {
   return std::find(folders.begin(), folders.end(), name) != folders.end();
 }
 
-// Whether it lies where the course has a file or a folder of its own. The starters do not count,
-// since a student may have written their answer into one.
+// is_the_courses() returns whether the file lies where the course has a file or a folder of its
+// own. A starter does not count as the course's, because a student may have written the answer into
+// it.
 bool is_the_courses(const fs::path& file, bool has_whole_course) {
   if (has_folder(file, "my")) return false;
   if (has_whole_course &&
@@ -56,7 +61,7 @@ bool is_the_courses(const fs::path& file, bool has_whole_course) {
 
 }  // namespace
 
-Clues::Clues(HandedFile handed, const std::vector<ChapterExercises>& chapters)
+Clues::Clues(SubmittedFile handed, const std::vector<ChapterExercises>& chapters)
     : file(std::move(handed)) {
   // Windows hides extensions, so people add a second one without knowing.
   fs::path stem = file.name.stem();
@@ -102,7 +107,8 @@ Naming Clues::naming(const Exercise& exercise) const {
   const std::string padded = "_" + stem_ + "_", name = "_" + as_words(exercise.name) + "_";
   const std::size_t at = padded.find(name);
   if (at == std::string::npos) return Naming::kUnrelated;
-  // A number may come before the name, as in a starter's. What marks a copy may come after it.
+  // The match is still exact with a number before the name, as in 3_tiled, or with "copy" or a
+  // number after it.
   const std::string around =
       padded.substr(0, at) + replace_all(padded.substr(at + name.size()), "copy", "");
   return around.find_first_not_of("0123456789_") == std::string::npos ? Naming::kExact
@@ -129,15 +135,15 @@ bool Clues::is_starter_of(const Exercise& exercise) const {
   return file.problem.empty() && code == without_layout(read_file(exercise.starter));
 }
 
-std::vector<Clues> clues_in(const std::vector<HandedFile>& files,
+std::vector<Clues> clues_in(const std::vector<SubmittedFile>& files,
                             const std::vector<ChapterExercises>& chapters) {
   const bool has_my = std::ranges::any_of(
-      files, [](const HandedFile& file) { return has_folder(file.name, "my"); });
-  const bool has_whole_course = std::ranges::any_of(files, [](const HandedFile& file) {
+      files, [](const SubmittedFile& file) { return has_folder(file.name, "my"); });
+  const bool has_whole_course = std::ranges::any_of(files, [](const SubmittedFile& file) {
     return file.name.string().ends_with("common/grader/examiner.cpp");
   });
   std::vector<Clues> all;
-  for (const HandedFile& file : files) {
+  for (const SubmittedFile& file : files) {
     if ((has_my || has_whole_course) && is_the_courses(file.name, has_whole_course)) continue;
     Clues clues(file, chapters);
     const auto is_its_starter = [&](const Exercise& exercise) {

@@ -1,3 +1,5 @@
+// This file writes each graded exercise as one "test" in Gradescope's JSON format.
+
 #include "common/grader/marking/gradescope.hpp"
 
 #include <fmt/format.h>
@@ -8,32 +10,34 @@ namespace course {
 
 using Json = nlohmann::ordered_json;
 
-std::string gradescope_results(const std::vector<std::pair<Paper, Grade>>& graded) {
+std::string gradescope_results(const std::vector<std::pair<Submission, Grade>>& graded) {
   Json tests = Json::array();
   double total = 0;
-  for (const auto& [paper, grade] : graded) {
-    const std::string name = fmt::format("{} {}", paper.chapter->number(), paper.exercise->name);
-    Json test = {{"name", name + ": " + paper.exercise->title},
+  for (const auto& [submission, grade] : graded) {
+    const std::string name =
+        fmt::format("{} {}", submission.chapter->number(), submission.exercise->name);
+    Json test = {{"name", name + ": " + submission.exercise->title},
                  {"name_format", "text"},
                  {"output_format", "text"},
-                 {"max_score", paper.exercise->points}};
-    if (grade.trouble.empty()) {
-      const double score = grade.passed() ? paper.exercise->points : 0;
+                 {"max_score", submission.exercise->points}};
+    if (grade.grading_error.empty()) {
+      const double score = grade.passed() ? submission.exercise->points : 0;
       total += score;
       test["score"] = score;
       test["status"] = grade.passed() ? "passed" : "failed";
       test["output"] = grade.to_text(false);
-    } else {  // It is no fail, so it has neither a score nor a status.
-      test["output"] = "This could not be marked: " + grade.trouble +
+      // An answer that could not be graded has not failed, so it gets no score and no status.
+    } else {
+      test["output"] = "This could not be marked: " + grade.grading_error +
                        ".\nIf you cannot mend that and hand it in again, tell your instructor.";
     }
     tests.push_back(test);
-    if (!paper.same_as.empty()) {  // Only the instructor sees it.
+    if (!submission.same_as.empty()) {  // Only the instructor sees this note.
       tests.push_back(
           {{"name", name + ": same_as"},
            {"visibility", "hidden"},
            {"output_format", "text"},
-           {"output", "Apart from comments, spacing and names, this is " + paper.same_as}});
+           {"output", "Apart from comments, spacing and names, this is " + submission.same_as}});
     }
   }
   Json results = {{"score", total}, {"stdout_visibility", "hidden"}, {"tests", tests}};

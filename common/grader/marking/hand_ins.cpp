@@ -1,3 +1,5 @@
+// This file walks through one student's folders and archives, and collects the files in them.
+
 #include "common/grader/marking/hand_ins.hpp"
 
 #include <fmt/format.h>
@@ -15,9 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The search goes through at most this many nested folders, and this many nested archives.
 constexpr int kDeepestFolder = 16, kDeepestArchive = 3;
 
-// What a Mac, CMake or ./course has made holds no answer. A folder that is only called build may.
+// is_generated() returns whether macOS, CMake or ./course made this entry, which then holds no
+// answer. A folder named build counts only beside the launcher, because a student may use that name
+// too.
 bool is_generated(const fs::path& entry) {
   std::error_code absent;
   return is_hidden(entry) || contains({"__MACOSX", "CMakeFiles"}, entry.filename()) ||
@@ -29,40 +34,43 @@ class Collector {
  public:
   explicit Collector(fs::path scratch) : scratch_(std::move(scratch)) {}
 
-  // The files of a flat download get their own names back, so that they can include one another.
-  void add_top(Piece piece) {
-    if (!piece.name.empty() && !is_archive(piece.name) && fs::is_regular_file(piece.stored)) {
+  // add_top() adds one upload. Canvas and Moodle put the student's name into each file's name. Such
+  // a file is copied under its original name, so that the student's files can include one another.
+  void add_top(Upload upload) {
+    if (!upload.name.empty() && !is_archive(upload.name) && fs::is_regular_file(upload.stored)) {
       // Canvas numbers the files of a second submission, as in "tile-1.cuh".
       static const std::regex resubmitted(R"(-\d+(\.(cuh|hpp|h))$)");
       fs::path copy =
-          scratch_ / "flat" / std::regex_replace(piece.name.string(), resubmitted, "$1");
-      if (fs::exists(copy)) copy = new_folder() / piece.name;
+          scratch_ / "flat" / std::regex_replace(upload.name.string(), resubmitted, "$1");
+      if (fs::exists(copy)) copy = new_folder() / upload.name;
       fs::create_directories(copy.parent_path());
-      std::error_code unreadable;  // Then the original is kept, and reading it will say why.
-      if (fs::copy_file(piece.stored, copy, unreadable)) piece.stored = copy;
+      // If the copy fails, the original is kept, and reading it will report the cause.
+      std::error_code unreadable;
+      if (fs::copy_file(upload.stored, copy, unreadable)) upload.stored = copy;
     }
-    add(piece, 0, 0);
+    add(upload, 0, 0);
   }
 
-  std::vector<HandedFile> files;
+  std::vector<SubmittedFile> files;
 
  private:
-  void add(const Piece& piece, int folders, int archives) {
+  void add(const Upload& upload, int folders, int archives) {
     std::error_code broken_link;
-    const fs::file_status status = fs::status(piece.stored, broken_link);
+    const fs::file_status status = fs::status(upload.stored, broken_link);
     if (fs::is_directory(status)) {
-      // A link inside a hand-in may lead anywhere, or round in a circle.
-      if (folders == 0 || !fs::is_symlink(piece.stored)) add_folder(piece, folders, archives);
+      // A link to a folder inside a hand-in is not followed, because it may lead anywhere or form a
+      // cycle.
+      if (folders == 0 || !fs::is_symlink(upload.stored)) add_folder(upload, folders, archives);
     } else if (!fs::is_regular_file(status)) {
-      files.push_back({piece, "is a link to nothing, or no plain file; ask for the file itself"});
-    } else if (is_archive(piece.name)) {
-      add_archive(piece, archives);
+      files.push_back({upload, "is a link to nothing, or no plain file; ask for the file itself"});
+    } else if (is_archive(upload.name)) {
+      add_archive(upload, archives);
     } else {
-      files.push_back({piece});
+      files.push_back({upload});
     }
   }
 
-  void add_folder(const Piece& folder, int folders, int archives) try {
+  void add_folder(const Upload& folder, int folders, int archives) try {
     if (folders > kDeepestFolder)
       return give_up_on(folder,
                         fmt::format("is more than {} folders deep; move it up", kDeepestFolder));
@@ -76,7 +84,7 @@ class Collector {
                fmt::format("cannot be read ({}); check its permissions", error.code().message()));
   }
 
-  void add_archive(const Piece& archive, int archives) try {
+  void add_archive(const Upload& archive, int archives) try {
     if (archives == kDeepestArchive)
       return give_up_on(archive,
                         fmt::format("is inside {} other archives; unpack it yourself", archives));
@@ -87,8 +95,8 @@ class Collector {
     give_up_on(archive, error.what());
   }
 
-  void give_up_on(const Piece& piece, const std::string& problem) {
-    files.push_back({piece, problem, true});
+  void give_up_on(const Upload& upload, const std::string& problem) {
+    files.push_back({upload, problem, true});
   }
   fs::path new_folder() { return scratch_ / std::to_string(++folders_made_); }
 
@@ -99,9 +107,10 @@ class Collector {
 
 }  // namespace
 
-std::vector<HandedFile> files_handed_in(const std::vector<Piece>& pieces, const fs::path& scratch) {
+std::vector<SubmittedFile> files_handed_in(const std::vector<Upload>& uploads,
+                                           const fs::path& scratch) {
   Collector collector(scratch);
-  for (const Piece& piece : pieces) collector.add_top(piece);
+  for (const Upload& upload : uploads) collector.add_top(upload);
   return collector.files;
 }
 

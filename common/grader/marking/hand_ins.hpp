@@ -1,7 +1,7 @@
 #pragma once
 
-// All the files that one student has handed in, however they were packed. The originals are only
-// read.
+// This file lists all the files that one student has handed in, inside any folders and archives.
+// The originals are never changed.
 
 #include <filesystem>
 #include <string>
@@ -11,15 +11,16 @@
 
 namespace course {
 
-struct HandedFile : Piece {
-  // Why it cannot be read, if it cannot. It goes on from the file's name: "is damaged; ...".
+struct SubmittedFile : Upload {
+  // If the file cannot be read, this says why. The text is meant to follow the file's name.
   std::string problem = {};
-  bool may_hold_others = false;  // Whether it is such an archive or folder, and not a plain file.
+  // This is true for an archive or a folder that cannot be read, which may hide an answer.
+  bool may_hold_others = false;
 };
 
-// Each `name` is a path from the top of the hand-in, which leads through archives as if they were
-// folders. What is unpacked goes to `scratch`.
-std::vector<HandedFile> files_handed_in(const std::vector<Piece>& pieces,
-                                        const std::filesystem::path& scratch);
+// files_handed_in() returns the student's files. Each `name` is a path from the top of the hand-in,
+// in which an archive counts as a folder. Archives are unpacked into `scratch`.
+std::vector<SubmittedFile> files_handed_in(const std::vector<Upload>& uploads,
+                                           const std::filesystem::path& scratch);
 
 }  // namespace course

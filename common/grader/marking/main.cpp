@@ -1,4 +1,4 @@
-// course-mark: the instructor's command.
+// This file is the program course-mark, with which an instructor marks a class. See mark.cpp.
 
 #include "common/grader/options.hpp"
 

@@ -1,3 +1,6 @@
+// This file reads, locks and saves the mark book and its hidden file. It refuses a file whose
+// contents it would lose.
+
 #include "common/grader/marking/mark_book.hpp"
 
 #include <fcntl.h>
@@ -17,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// As it is written, since a name that looks like a formula reads back with an apostrophe.
+// key_of() returns a row's first three cells as CSV text. The text is compared, and not the cells,
+// because a name that looks like a formula is saved with an apostrophe before it.
 std::string key_of(const Table::Row& row) { return Table{{row.begin(), row.begin() + 3}}.to_csv(); }
 
 fs::path hidden_beside(const fs::path& file, const std::string& suffix) {
@@ -58,7 +62,8 @@ void MarkBook::read_origins() {
   }
 }
 
-// Columns are only ever added at the end, so an earlier version's are the first of ours.
+// read_rows() reads the rows of an existing file. New columns are only added at the end, so an
+// older version's columns are the first columns of this version.
 void MarkBook::read_rows(Table old, const std::set<std::string>& students) {
   if (old.header.empty()) return;
   for (std::size_t i = 0; i < std::max(old.header.size(), index_of("medal") + 1); ++i) {
@@ -90,7 +95,8 @@ void MarkBook::read_rows(Table old, const std::set<std::string>& students) {
     throw InputError(fmt::format("'{}' has two rows for {}, {} {}; delete one", file_.string(),
                                  row[0], row[1], row[2]));
   }
-  // If a row that we never wrote stands beside a gap, marking would give that student a second row.
+  // A row with an unknown name, together with a student whose row has gone, suggests that the name
+  // was changed. Marking would then give that student a second row, so the file is refused.
   for (const Table::Row& row : old.rows) {
     if (had_row(row[0], row) || students.contains(row[0])) continue;
     for (const std::string& student : students) {
@@ -137,7 +143,8 @@ void MarkBook::set_cell(const Table::Row& key, std::string_view column, const st
   rows_.at(key_of(key)).at(index_of(column)) = value;
 }
 
-// In this order, a stop between the two only has a row marked again.
+// The marks are saved before the hidden file. If the program stops between the two, a row is only
+// marked again.
 void MarkBook::save() const {
   Table marks{header_}, origins{{"row", "marked_from"}};
   for (const auto& [key, row] : rows_) marks.rows.push_back(row);

@@ -1,7 +1,9 @@
 #pragma once
 
-// A class's marks, in a CSV file that is whole at every moment. A hidden file beside it tells what
-// each row was marked from, so that a later run marks only what is new or has changed.
+// This file defines the mark book, a CSV file with one row for each student and exercise. The file
+// is complete at every moment, so marking can be stopped at any time. A hidden file beside it keeps
+// a fingerprint of what each row was marked from. So a later run marks only the answers that are
+// new or have changed.
 
 #include <filesystem>
 #include <map>
@@ -15,8 +17,9 @@ namespace course {
 
 class MarkBook {
  public:
-  // Keeps all the rows that are there, even if a spreadsheet has changed the names of `students`.
-  // Throws InputError if the file is not one of marks, or is in use.
+  // The constructor opens the file and keeps all its rows, even if a spreadsheet has changed the
+  // names of `students`. It throws InputError if the file is not a mark book, or if another run is
+  // using it.
   MarkBook(const std::filesystem::path& file, const std::set<std::string>& students);
   ~MarkBook();
   MarkBook(const MarkBook&) = delete;
@@ -28,17 +31,18 @@ class MarkBook {
   const std::string& cell(const Table::Row& key, std::string_view column) const;
 
   void set(const Table::Row& row, const std::string& marked_from);
-  // For `same_as` and `points`, which can change although the answer has not. A cell that the
-  // instructor has edited stays as it is.
+  // refresh() updates `same_as` or `points`, which can change although the answer has not. A cell
+  // that the instructor has edited is left unchanged.
   void refresh(const Table::Row& key, const std::string& column, const std::string& value);
   void set_cell(const Table::Row& key, std::string_view column, const std::string& value);
   void save() const;
 
  private:
-  // What the hidden file keeps of a row.
+  // The hidden file keeps this about each row.
   struct Origin {
     std::string marked_from;
-    std::map<std::string, std::string> written = {};  // What we last put in each refreshed column.
+    // This is the value that the program last computed for each refreshed column.
+    std::map<std::string, std::string> written = {};
   };
 
   void read_origins();
@@ -50,7 +54,7 @@ class MarkBook {
   int lock_;
   Table::Row header_;
   std::map<std::string, Table::Row> rows_;
-  std::map<std::string, Origin> origins_;  // By the fingerprint of the row's key.
+  std::map<std::string, Origin> origins_;  // The map's key is the fingerprint of a row's key.
 };
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file reads a mark book that a spreadsheet has saved, and works out whose row is whose. A
+// spreadsheet treats a name such as 00123 as a number, and changes it.
+
 #include "common/grader/marking/spreadsheet.hpp"
 
 #include <algorithm>
@@ -14,8 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Our own apostrophe, which keeps a name from being taken for a formula, may have gone too.
-std::string bare(const std::string& cell) {
+// normalised() returns a cell in lower case, without outer spaces or a leading apostrophe. The
+// grader writes that apostrophe before a name that looks like a formula, and a spreadsheet may
+// remove it.
+std::string normalised(const std::string& cell) {
   return lower_case(trim(cell.starts_with('\'') ? cell.substr(1) : cell));
 }
 
@@ -25,7 +30,7 @@ bool is_in_folder_of(const fs::path& file, const std::string& student) {
   });
 }
 
-// The students whose row this may be, in the order of the file.
+// possible_owners() returns the students to whom row `index` may belong.
 std::vector<std::string> possible_owners(const Table& marks, std::size_t index,
                                          const std::set<std::string>& students,
                                          const HadRow& had_row) {
@@ -35,11 +40,12 @@ std::vector<std::string> possible_owners(const Table& marks, std::size_t index,
   for (const std::string& student : students) {
     const bool fits = could_become(student, row[0]);
     if (!fits && is_as_written) continue;
-    // A student who is new to the class does not take over the row of one with a like name.
+    // A new student must not take over the row of a student with a similar name.
     const bool is_possible = student == row[0] || had_row(student, row) ||
                              (!is_as_written && !students.contains(row[0]));
     if (is_possible && fits) by_name.push_back(student);
-    // A name that became a date cannot be worked back, but the row's file still has it.
+    // A name that became a date cannot be recovered from the cell, but the path in the column
+    // `file` still has it.
     if (is_possible && (fits || had_row(student, row)) &&
         is_in_folder_of(marks.cell(index, "file"), student))
       by_file.push_back(student);
@@ -51,7 +57,8 @@ std::vector<std::string> possible_owners(const Table& marks, std::size_t index,
 
 Table read_saved_table(const fs::path& file) {
   std::string text = with_unix_newlines(read_text(file));
-  if (text.starts_with("sep=")) text.erase(0, text.find('\n'));  // Excel's note of the separator.
+  // Excel may name the separator in an extra first line.
+  if (text.starts_with("sep=")) text.erase(0, text.find('\n'));
   const std::size_t first = text.find_first_of(",;\t");
   Table table = Table::from_csv(text, first == std::string::npos ? ',' : text[first]);
   table.rows.insert(table.rows.begin(), table.header);
@@ -67,7 +74,7 @@ Table read_saved_table(const fs::path& file) {
 }
 
 std::optional<double> number_in(const std::string& cell) {
-  const std::string text = replace_all(bare(cell), ",", ".");
+  const std::string text = replace_all(normalised(cell), ",", ".");
   if (text.empty() || text.find_first_not_of("0123456789.e+-") != std::string::npos)
     return std::nullopt;
   char* end = nullptr;
@@ -76,11 +83,11 @@ std::optional<double> number_in(const std::string& cell) {
 }
 
 bool could_become(const std::string& written, const std::string& cell) {
-  if (bare(written) == bare(cell)) return true;
+  if (normalised(written) == normalised(cell)) return true;
   const std::optional<double> before = number_in(written), after = number_in(cell);
   if (!before || !after) return false;
   // A spreadsheet keeps 15 digits. With an exponent, it keeps only those that it shows.
-  const std::size_t exponent = bare(cell).find('e');
+  const std::size_t exponent = normalised(cell).find('e');
   const int digits =
       exponent == std::string::npos ? 15 : std::max(1, static_cast<int>(exponent) - 1);
   return std::abs(*before - *after) <= std::abs(*before) * std::pow(10.0, 1 - digits);
@@ -88,14 +95,16 @@ bool could_become(const std::string& written, const std::string& cell) {
 
 void restore_students(Table& marks, const std::set<std::string>& students, const HadRow& had_row) {
   std::vector<std::vector<std::string>> owners;
-  std::map<std::string, std::string>
-      became;  // What the sure rows show, for those that have no file.
+  // This maps a changed name to its student, as learned from the rows with one possible owner. It
+  // helps with the rows that name no file.
+  std::map<std::string, std::string> became;
   for (std::size_t i = 0; i < marks.rows.size(); ++i) {
     owners.push_back(possible_owners(marks, i, students, had_row));
     if (owners[i].size() == 1) became.emplace(marks.rows[i][0], owners[i].front());
   }
-  // The surest rows choose first: 00123 and 123 may be two students, whose rows now look alike.
-  // Of those, a row that still has its student's name comes before one that has not.
+  // The rows with the fewest possible owners choose first, because 00123 and 123 may be two
+  // students whose rows now look alike. Among such rows, one that still has a student's name comes
+  // first.
   std::vector<std::size_t> order(marks.rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Undoes what a spreadsheet does to a file of marks that is opened and saved in it.
+// This file undoes the changes that a spreadsheet program makes when an instructor opens and saves
+// the mark book in it.
 
 #include <filesystem>
 #include <functional>
@@ -12,20 +13,24 @@
 
 namespace course {
 
-// Its cells may be separated by semicolons or tabs, and empty ones may have been added or dropped.
-// Rows come back without the empty cells at their ends. Throws InputError.
+// read_saved_table() reads a CSV file that a spreadsheet may have saved. Semicolons or tabs may
+// separate the cells, and empty cells may have been added or dropped. Each row is returned without
+// the empty cells at its end. It throws InputError.
 Table read_saved_table(const std::filesystem::path& file);
 
-// "2.5", or "2,5" as much of the world writes it. Nothing if the cell is no number.
+// number_in() returns the number in a cell, which may be written as "2.5" or "2,5". It returns
+// nothing if the cell is not a number.
 std::optional<double> number_in(const std::string& cell);
 
-// Whether a spreadsheet could have turned `written` into `cell`: 00123 into 123, 1234567890123 into
-// 1.23457E+12, or true into TRUE.
+// could_become() returns whether a spreadsheet could have turned `written` into `cell`: 00123 into
+// 123, 1234567890123 into 1.23457E+12, or true into TRUE.
 bool could_become(const std::string& written, const std::string& cell);
 
-// Gives each row's first cell the name of its student again, as far as that can be told. `had_row`
-// says whether that student ever had a row for that row's exercise.
+// Such a function says whether a student has ever had a row for this row's exercise.
 using HadRow = std::function<bool(const std::string& student, const Table::Row& row)>;
+
+// restore_students() puts the student's name back into each row's first cell, where the name can be
+// worked out.
 void restore_students(Table& marks, const std::set<std::string>& students, const HadRow& had_row);
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file recognises the layouts in which a class's work arrives: a folder or an archive for each
+// student, or a download from Canvas or Moodle.
+
 #include "common/grader/marking/students.hpp"
 
 #include <fmt/format.h>
@@ -21,9 +24,10 @@ struct FlatName {
   std::string student, file;
 };
 
-// The student keeps their number, since two may have one name.
-//   Moodle: "Ann Lee_1234_assignsubmission_file_tiled.cu"
-//   Canvas: "leeann_1234_5678_tiled.cu" or "leeann_LATE_1234_5678_tiled.cu"
+// read_flat_name() splits a downloaded file's name into the student and the original name. The
+// student's number is kept, because two students may have the same name. Moodle writes "Ann
+// Lee_1234_assignsubmission_file_tiled.cu". Canvas writes "leeann_1234_5678_tiled.cu" or
+// "leeann_LATE_1234_5678_tiled.cu".
 std::optional<FlatName> read_flat_name(const std::string& name) {
   static const std::regex moodle(R"((.+)_(\d+)_assignsubmission_[a-z]+_(.+))"),
       canvas(R"((\D.*?)(?:_LATE|_late)?_(\d+)_\d+_(.+))");
@@ -42,7 +46,7 @@ std::set<fs::path> visible_entries(const fs::path& folder) {
 }
 
 // The instructor's own files, such as the marks, often lie beside the hand-ins.
-bool is_a_record(const fs::path& file) {
+bool is_instructors_file(const fs::path& file) {
   return contains({".csv", ".json", ".xlsx", ".ods", ".yml", ".part"},
                   lower_case(file.extension().string()));
 }
@@ -58,7 +62,7 @@ Students students_in_folder(const fs::path& folder, const fs::path& shown) {
     const fs::path name = entry.filename();
     if (std::error_code broken_link; fs::is_directory(entry, broken_link)) {
       students[name].push_back({"", entry, shown / name});
-    } else if (is_a_record(name)) {
+    } else if (is_instructors_file(name)) {
       continue;
     } else if (const std::optional<FlatName> flat = read_flat_name(name)) {
       students[flat->student].push_back({flat->file, entry, shown / name});
@@ -73,7 +77,8 @@ Students students_in_folder(const fs::path& folder, const fs::path& shown) {
   return students;
 }
 
-// Whoever packs a class by hand packs its folder, so the students are one level further down.
+// only_wraps_the_class() returns whether the archive holds just one folder, with the students
+// inside it. That happens when an instructor packs the class's folder by hand.
 bool only_wraps_the_class(const std::set<fs::path>& entries) {
   if (entries.size() != 1 || !fs::is_directory(*entries.begin())) return false;
   if (entries.begin()->filename().string().find("_assignsubmission_") != std::string::npos)

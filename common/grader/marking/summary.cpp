@@ -1,3 +1,6 @@
+// This file builds the tables that `./course mark` prints at its end, from the cells of the mark
+// book.
+
 #include "common/grader/marking/summary.hpp"
 
 #include <fmt/format.h>
@@ -10,23 +13,24 @@
 
 namespace course {
 
-std::string passed_in(const MarkBook& book, const Paper& paper) {
-  return lower_case(trim(book.cell(paper.key(), "passed")));
+std::string passed_in(const MarkBook& book, const Submission& submission) {
+  return lower_case(trim(book.cell(submission.key(), "passed")));
 }
 
-ExitStatus print_tables(const std::vector<Paper>& papers, const MarkBook& book) {
+ExitStatus print_tables(const std::vector<Submission>& submissions, const MarkBook& book) {
   std::map<std::string, Table> tables;
   ExitStatus status = kSuccess;
-  for (const Paper& paper : papers) {
-    Table& table = tables.try_emplace(paper.chapter->name, Table{{"student"}}).first->second;
-    if (table.rows.empty() || table.rows.back().front() != paper.student)
-      table.rows.push_back({paper.student});
-    if (table.rows.size() == 1) table.header.push_back(paper.exercise->name);
-    const std::string passed = passed_in(book, paper), &medal = book.cell(paper.key(), "medal");
-    table.rows.back().push_back(passed.empty()                         ? "?"
-                                : passed == "yes" && !medal.empty()    ? medal
-                                : passed == "no" && paper.is_missing() ? "-"
-                                                                       : passed);
+  for (const Submission& submission : submissions) {
+    Table& table = tables.try_emplace(submission.chapter->name, Table{{"student"}}).first->second;
+    if (table.rows.empty() || table.rows.back().front() != submission.student)
+      table.rows.push_back({submission.student});
+    if (table.rows.size() == 1) table.header.push_back(submission.exercise->name);
+    const std::string passed = passed_in(book, submission),
+                      &medal = book.cell(submission.key(), "medal");
+    table.rows.back().push_back(passed.empty()                              ? "?"
+                                : passed == "yes" && !medal.empty()         ? medal
+                                : passed == "no" && submission.is_missing() ? "-"
+                                                                            : passed);
     status = std::max(status, passed.empty()   ? kBadInput
                               : passed == "no" ? kWrongResult
                                                : kSuccess);
@@ -36,23 +40,23 @@ ExitStatus print_tables(const std::vector<Paper>& papers, const MarkBook& book) 
   return status;
 }
 
-Table totals_of(const std::vector<Paper>& papers, const MarkBook& book) {
+Table totals_of(const std::vector<Submission>& submissions, const MarkBook& book) {
   struct Total {
     double points = 0, out_of = 0;
     int not_marked = 0;
   };
   std::map<std::string, Total> totals;
-  for (const Paper& paper : papers) {
-    Total& total = totals[paper.student];
-    const std::string& cell = book.cell(paper.key(), "points");
+  for (const Submission& submission : submissions) {
+    Total& total = totals[submission.student];
+    const std::string& cell = book.cell(submission.key(), "points");
     const std::optional<double> points = number_in(cell);
     if (!points && !trim(cell).empty()) {
       print_warning(fmt::format(
           "{}'s points for {} are '{}', which is no number, so the total leaves them out",
-          paper.student, paper.exercise->name, cell));
+          submission.student, submission.exercise->name, cell));
     }
     total.points += points.value_or(0);
-    total.out_of += paper.exercise->points;
+    total.out_of += submission.exercise->points;
     total.not_marked += !points;
   }
   Table table{{"student", "points", "out_of", "not_marked"}};

@@ -1,5 +1,9 @@
-// The workbench compares the inputs with their originals, on any back end. The simulator also sees
-// the write itself, which gives the line, and finds one that is undone before the call ends.
+// This file has the rule that an answer must not change an input that is passed as a pointer to
+// const.
+//
+// On every back end, the workbench compares the inputs with their originals after the call. The
+// simulator also sees the write itself. So it can name the line, and can find a write that is
+// undone before the call ends.
 
 #include <fmt/format.h>
 
@@ -25,8 +29,8 @@ class ConstInputs final : public Rule {
     }
   }
 
-  // The pointers to const are the inputs, in order. If some input is passed as writable instead,
-  // there is no telling which one, so all of them may be changed.
+  // The pointers to const are the inputs, in order. If the signature passes some input as writable,
+  // the rule cannot tell which one. It then allows changes to all inputs.
   void before_call(const Operands& x) override {
     inputs_.clear();
     writes_.clear();
@@ -64,10 +68,10 @@ class ConstInputs final : public Rule {
   }
 
  private:
-  std::vector<std::string> names_;  // Of the pointers to const.
+  std::vector<std::string> names_;  // These are the names of the pointers to const.
   int writable_arrays_ = 0;
   std::vector<std::span<const std::byte>> inputs_;
-  std::map<std::size_t, sim::Note> writes_;  // The first to each input.
+  std::map<std::size_t, sim::Note> writes_;  // This holds the first write to each input.
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
-// The inputs and the output are in device memory. So the CPU can have a hand in the result only if
-// it reads something from the device, and gives the device more work afterwards. A look at the
-// finished result, to print it, does no harm.
+// This file has the rule that kernels must do all the work, for a function that takes device
+// pointers.
+//
+// The inputs and the output are in device memory. So the CPU can affect the result only if it reads
+// data from the device, and afterwards gives the device more work. The rule looks for that
+// sequence. Reading the finished result, for example to print it, is allowed.
 
 #include <fmt/format.h>
 

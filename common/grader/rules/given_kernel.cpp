@@ -1,5 +1,7 @@
-// Some exercises are about how a kernel is called. No counter can tell that kernel from another
-// that is just as good, so this rule compares their code.
+// This file has the rule that an answer must use the starter's kernel unchanged.
+//
+// Some exercises are about how a kernel is called. No counter can tell the starter's kernel from
+// another good kernel, so this rule compares their source code.
 
 #include <fmt/format.h>
 
@@ -14,8 +16,8 @@
 namespace course {
 namespace {
 
-// A void function's parameters and body, without comments, spacing or names. Empty if the source
-// does not define it.
+// code_of_function() returns the parameters and body of a void function, without comments, spacing
+// or names. The result is empty if the source does not define the function.
 std::string code_of_function(const std::string& source, std::string_view name) {
   const Tokens code = lex(source).code;
   for (std::size_t first = 1; first < code.size(); ++first) {
@@ -45,7 +47,9 @@ class GivenKernel final : public Rule {
 
   void before_call(const Operands& /*operands*/) override { copy_.reset(); }
 
-  // A fill reads nothing, and a copy for the host to look at writes nothing on the device.
+  // on_memory_use() notes the first copy that moves data on the device, because such a copy could
+  // do the kernel's work. A fill does not count, because it reads nothing. A copy to the host does
+  // not count, because it writes nothing on the device.
   void on_memory_use(const sim::MemoryUse& use) override {
     const auto written = std::ranges::count(use.arrays, true, &sim::ArrayUse::is_written);
     const bool moves_data = written > 0 && written < std::ssize(use.arrays);

@@ -1,6 +1,8 @@
-// A workspace that is kept in a static pointer, and used again, does not grow with the number of
-// calls. A leak does. So memory is leaked when a line allocates while what it allocated in an
-// earlier call has not been freed.
+// This file has the rule that an answer must not leak device memory.
+//
+// An answer may be allowed to keep a workspace in a static pointer, for use in its next call. Such
+// a workspace does not grow with the number of calls, but a leak does. So memory counts as leaked
+// when a line allocates again, while its allocation from an earlier call has not been freed.
 
 #include <fmt/format.h>
 
@@ -66,6 +68,7 @@ class NoLeaks final : public Rule {
   bool wants_second_call() const override { return !left_.empty(); }
 
  private:
+  // A finding names at most this many lines.
   static constexpr std::size_t kMostLines = 4;
 
   struct Unfreed {
@@ -83,8 +86,8 @@ class NoLeaks final : public Rule {
 
   const bool may_keep_;
   std::set<const void*> before_;
-  std::vector<Unfreed> left_;  // By the latest call.
-  std::vector<Unfreed> kept_;  // By earlier ones.
+  std::vector<Unfreed> left_;  // The latest call left these allocations unfreed.
+  std::vector<Unfreed> kept_;  // Earlier calls left these, and they are still not freed.
 };
 
 }  // namespace

@@ -1,6 +1,10 @@
-// The inputs and the output are the host's, so its code has to touch them. But the data is random,
-// and so a value shows where it has come from. Each value of the output must be one that a kernel
-// has stored. And the device must be given the inputs, and not results that it only passes on.
+// This file has the rule that kernels must do all the work, for a function that takes host
+// pointers.
+//
+// The host's code has to touch the inputs and the output, so the rule cannot forbid that. But the
+// data is random, so each value shows where it came from. The rule asks two things. Each value of
+// the output must be a value that a kernel has stored. And the host must give the device the
+// inputs, and not finished results that a kernel only copies.
 
 #include <fmt/format.h>
 
@@ -16,11 +20,12 @@ namespace {
 
 class ResultsComeFromKernels final : public Rule {
   using By = sim::MemoryUse::By;
-  using Values = std::unordered_set<std::size_t>;  // Their hashes.
+  using Values = std::unordered_set<std::size_t>;  // The set holds a hash of each value.
 
  public:
   void before_call(const Operands& x) override {
-    constexpr double kMostBytes = 4 << 20;  // A larger run is not traced whole.
+    // The rule skips a larger run, which is not traced in full.
+    constexpr double kMostBytes = 4 << 20;
     const Extents extents = x.problem->extents(x.shape);
     inputs_ = stored_ = made_by_host_ = {};
     not_stored_ = 0;
@@ -54,7 +59,9 @@ class ResultsComeFromKernels final : public Rule {
   }
 
   void judge(Outcome& outcome) override {
-    constexpr std::size_t kFewValues = 64;  // Such as sizes, or a table of pointers.
+    // The host may give the device this many values of its own, such as sizes or a table of
+    // pointers.
+    constexpr std::size_t kFewValues = 64;
     const auto is_sampled = [](const auto& launch) { return launch.traced_blocks.has_value(); };
     if (!is_watching_ || outcome.failed() ||
         std::ranges::any_of(outcome.report.launches, is_sampled))
@@ -93,7 +100,8 @@ class ResultsComeFromKernels final : public Rule {
     }
   }
 
-  // What a kernel only reads is looked at before its stores, or it could pass results on unnoticed.
+  // The arrays that a kernel only reads are checked before its stores are recorded. Otherwise, a
+  // kernel that copies the host's results would make them look like its own.
   void note_kernel(const std::vector<sim::ArrayUse>& arrays) {
     const auto is_only_read = [&](const sim::ArrayUse& array) {
       return std::ranges::none_of(arrays, [&](const sim::ArrayUse& other) {

@@ -1,7 +1,9 @@
 #pragma once
 
-// A right result is not enough: an answer must also come by it properly. Each rule watches the
-// calls of the learner's function, and adds what it finds to the run's outcome.
+// This file defines the rules, which check how an answer gets its result. A right result is not
+// enough if, for example, the CPU computed it. Each rule watches the calls of the learner's
+// function, and adds what it finds to the run's outcome. rules_for(), in examination.cpp, chooses
+// the rules of an exercise.
 
 #include <memory>
 
@@ -16,26 +18,28 @@ class Rule {
   virtual ~Rule() = default;
 
   virtual void before_call(const Operands& /*operands*/) {}
-  virtual void on_memory_use(const sim::MemoryUse& /*use*/) {}  // On the simulator only.
+  virtual void on_memory_use(const sim::MemoryUse& /*use*/) {}  // Only the simulator calls this.
   virtual void after_call(const Operands& /*operands*/) {}
+  // The examination calls this after each run, and the rule adds its complaint or finding, if it
+  // has one.
   virtual void judge(Outcome& outcome) = 0;
 
-  // Whether it can be sure only after another call with the same sizes.
+  // wants_second_call() returns whether the rule needs another call with the same sizes to be sure.
   virtual bool wants_second_call() const { return false; }
 };
 
-// An array that is passed as a pointer to const is not written.
+// An array that is passed as a pointer to const must not be written.
 std::unique_ptr<Rule> const_inputs_rule(const Kind& kind);
 
-// Device memory is freed. If `may_keep`, it may instead be kept for the next call.
+// Device memory must be freed. If `may_keep` is true, memory may instead be kept for the next call.
 std::unique_ptr<Rule> no_leaks_rule(bool may_keep);
 
-// The kernels do the work, and the CPU does not. The first is for a function that takes device
+// The kernels must do the work, and not the CPU. The first rule is for a function that takes device
 // pointers, and the second for one that takes host pointers.
 std::unique_ptr<Rule> data_stays_on_device_rule();
 std::unique_ptr<Rule> results_come_from_kernels_rule();
 
-// Nothing but the starter's kernel, as it is there, does the work.
+// Only the starter's kernel, unchanged, may do the work.
 std::unique_ptr<Rule> given_kernel_rule(const Exercise& exercise,
                                         const std::filesystem::path& answer);
 

@@ -1,4 +1,5 @@
-// A wrong result shows its case and its writer, and --case runs that case alone.
+// These tests check that a wrong result shows its case and its writer, and that --case runs that
+// case alone.
 
 #include "common/grader/cases.hpp"
 
@@ -76,7 +77,7 @@ TEST_CASE_FIXTURE(Doublers, "a kind may give its sizes names that it cannot read
   kind.problems = {std::make_shared<Wordy>()};
   check_fails("misses_edge", Topic::kRight, "Nothing wrote out[64].");
   const std::vector<Step> steps = {{"only"}};
-  CHECK(place_of(kind, steps, {*kind.problems[0], {70}, steps[0]}).case_name == "70");
+  CHECK(id_of_case(kind, steps, {*kind.problems[0], {70}, steps[0]}).case_name == "70");
 }
 
 TEST_CASE_FIXTURE(Doublers, "every case has a name that leads back to it") {
@@ -85,14 +86,15 @@ TEST_CASE_FIXTURE(Doublers, "every case has a name that leads back to it") {
   exercise.parts = {{"first"}, {"second"}};
   const std::vector<Step> steps = {{"first"}, {"second"}};
   std::set<std::string> names;
-  for (const Trial& trial : ragged_trials(exercise, kind, steps)) {
-    const Place place = place_of(kind, steps, trial);
-    for (const Trial& again :
-         {case_named(kind, steps, place.case_name), case_at(kind, steps, place)}) {
-      CHECK((&again.problem == &trial.problem && again.shape == trial.shape &&
-             again.step.name == trial.step.name && again.shifted_operand == trial.shifted_operand));
+  for (const TestCase& test_case : small_cases(exercise, kind, steps)) {
+    const CaseId case_id = id_of_case(kind, steps, test_case);
+    for (const TestCase& again :
+         {case_named(kind, steps, case_id.case_name), case_at(kind, steps, case_id)}) {
+      CHECK((&again.problem == &test_case.problem && again.shape == test_case.shape &&
+             again.step.name == test_case.step.name &&
+             again.shifted_operand == test_case.shifted_operand));
     }
-    names.insert(place.case_name);
+    names.insert(case_id.case_name);
   }
   CHECK(names.contains("70,form=2,function=second"));
   CHECK(names.contains("256,shifted=2"));

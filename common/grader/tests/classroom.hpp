@@ -1,5 +1,7 @@
 #pragma once
 
+// This file has the helpers with which the tests of `./course mark` make up a class's hand-ins.
+
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -11,9 +13,10 @@
 
 namespace course::testing {
 
-using Files = std::vector<std::pair<std::string, std::string>>;  // Names and contents.
+// Each pair is a file's name and its contents.
+using Files = std::vector<std::pair<std::string, std::string>>;
 
-// The bytes of a zip file, or of whichever archive `name` ends like.
+// packed() returns the bytes of an archive, in the format that the extension of `name` chooses.
 inline std::string packed(const Files& files, const std::string& name = "a.zip") {
   const TemporaryFolder folder;
   archive* writer = archive_write_new();
@@ -32,7 +35,7 @@ inline std::string packed(const Files& files, const std::string& name = "a.zip")
   return read_file(folder / name);
 }
 
-// A folder of hand-ins, and its marks.
+// A Class is a folder of hand-ins, with its marks.
 struct Class {
   void hand_in(const std::filesystem::path& file, const std::string& text) const {
     std::filesystem::create_directories((students / file).parent_path());
@@ -46,7 +49,7 @@ struct Class {
     words.insert(words.begin(), {"mark", students, "--csv", csv});
     return run("course-mark", words);
   }
-  // By student. Nobody may have two rows.
+  // column() returns the cells of one column, by student. No student may have two rows.
   std::map<std::string, std::string> column(const std::string& name,
                                             const std::string& exercise = "cpu") const {
     const Table marks = Table::from_csv(read_file(csv));
@@ -57,7 +60,7 @@ struct Class {
     }
     return cells;
   }
-  // "yes", or the reason, by student.
+  // verdicts() returns "yes" or the reason for the failure, by student.
   std::map<std::string, std::string> verdicts(const std::string& exercise) const {
     std::map<std::string, std::string> verdicts = column("passed", exercise);
     for (const auto& [student, reason] : column("reason", exercise)) verdicts[student] += reason;

@@ -1,3 +1,5 @@
+// These tests run the grader's commands as a learner or an instructor would.
+
 #include "common/files/picture/image.hpp"
 #include "common/support/table.hpp"
 #include "common/testing/testing.hpp"
@@ -148,7 +150,7 @@ TEST_CASE_FIXTURE(Learner, "an instructor's folder brings a kind of its own") {
   CHECK_MESSAGE(answer.status == 0, answer.output);
   CHECK(contains(answer.output, "efficient  yes"));
 
-  // A slip in the kind is the instructor's trouble, and not a failed grade.
+  // A mistake in the kind is an error for the instructor, and not a failed grade.
   const TemporaryFolder own;
   std::filesystem::copy(example, own.path(), std::filesystem::copy_options::recursive);
   write_file(own / "03_tiled_shared/kinds/sum.cpp", "oops");

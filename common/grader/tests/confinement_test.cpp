@@ -1,4 +1,5 @@
-// A careless answer harms nothing outside its scratch folder, and leaves nothing running.
+// These tests check that a careless answer harms nothing outside its scratch folder, and leaves
+// nothing running.
 
 #include "common/grader/confinement.hpp"
 

@@ -1,5 +1,5 @@
-// What an instructor needs to set work that counts: points, copies noted, and exercises of their
-// own.
+// These tests cover what an instructor needs for marked coursework: points, notes of duplicate
+// answers, and the instructor's own exercises.
 
 #include <nlohmann/json.hpp>
 
@@ -17,7 +17,7 @@ namespace {
 using Cells = std::map<std::string, std::string>;
 
 struct Instructor : Class {
-  // An exercise in a chapter of the instructor's own, with no solution.
+  // This adds an exercise without a solution, in a chapter of the instructor's own.
   fs::path set(const std::string& name, const std::string& lines,
                const std::string& extension = ".cpp") const {
     fs::create_directories(own / "10_extra");

@@ -1,3 +1,6 @@
+// This file has many answers to one small problem, doubling an array. Some keep the grader's rules,
+// and some break them.
+
 #include <cstring>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #pragma once
 
-// These answers should each double the elements of an array. Most are right, and differ in how they
-// go about it.
+// This file gives the tests the answers that doublers.cu defines.
 
 #include <map>
 #include <string>
@@ -10,6 +9,6 @@ namespace course::testing {
 
 using Doubler = void(const float* in, float* out, int n);
 
-const std::map<std::string, Doubler*>& doublers();  // By name.
+const std::map<std::string, Doubler*>& doublers();  // doublers() returns the answers by name.
 
 }  // namespace course::testing

@@ -26,9 +26,9 @@ struct Doubling : Formula<float> {
 struct Doublers {
   Grade grade(const std::string& name) {
     const TemporaryFolder folder;
-    SheetWriter sheet(folder.path());
+    StateWriter state(folder.path());
     sim::Report shown;
-    const Task task{request, exercise, kind, sheet, shown};
+    const Task task{request, exercise, kind, state, shown};
     const auto call = [function = doublers().at(name)](const Operands& x) {
       function(x.input<float>(0), x.result<float>(), x.shape[0]);
     };
@@ -37,8 +37,8 @@ struct Doublers {
                               : check_only_case(task, examination);
     EntryWatcher watcher;
     if (wants_writer(task, examination.steps())) find_writer(task, examination.steps(), watcher);
-    sheet.save();
-    return {simulators_marks(exercise, request, {Sheet::load(folder.path()).results})};
+    state.save();
+    return {simulator_lines(exercise, request, {ExaminerState::load(folder.path()).results})};
   }
 
   void check_passes(const std::string& name) {

@@ -1,3 +1,5 @@
+// These tests check the estimated times, the advice and the medals that a grade shows.
+
 #include "common/support/table.hpp"
 #include "common/support/text.hpp"
 #include "common/testing/testing.hpp"

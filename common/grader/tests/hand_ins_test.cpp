@@ -1,6 +1,6 @@
-// Which file is taken for a student's answer, however it was named and packed.
+// These tests check which file is taken as a student's answer, however it was named and packed.
 
-#include "common/grader/marking/papers.hpp"
+#include "common/grader/marking/submissions.hpp"
 #include "common/grader/tests/classroom.hpp"
 
 using namespace course;
@@ -10,7 +10,8 @@ namespace fs = std::filesystem;
 namespace {
 
 struct Tray : Class {
-  // By student: the file from the top of the hand-ins, "-" for none, or "? " and the reason.
+  // chosen() returns a text for each student: the file's path from the top of the hand-ins, "-" for
+  // no file, or "? " and the reason.
   std::map<std::string, std::string> chosen(const std::string& chapter = "05",
                                             const std::string& only = "") const {
     ExerciseOptions options;
@@ -19,17 +20,18 @@ struct Tray : Class {
     const TemporaryFolder scratch;
     const std::vector<ChapterExercises> chapters = find_chapters(options);
     std::map<std::string, std::string> found;
-    for (const Paper& paper : collect_papers(students_in(students, scratch / "class"), chapters,
-                                             options, scratch.path())) {
-      if (paper.chapter->number() != "05" || paper.exercise->name != "tiled") continue;
-      found[paper.student] = paper.is_missing() ? "-"
-                             : paper.trouble.empty()
-                                 ? fs::path(paper.shown_file).lexically_relative(students).string()
-                                 : "? " + paper.trouble;
+    for (const Submission& submission : collect_submissions(
+             students_in(students, scratch / "class"), chapters, options, scratch.path())) {
+      if (submission.chapter->number() != "05" || submission.exercise->name != "tiled") continue;
+      found[submission.student] =
+          submission.is_missing() ? "-"
+          : submission.grading_error.empty()
+              ? fs::path(submission.shown_file).lexically_relative(students).string()
+              : "? " + submission.grading_error;
     }
     return found;
   }
-  // The same for a class of one, who has handed in these files.
+  // chosen_among() does the same for a class of one student, who has handed in these files.
   std::string chosen_among(const Files& files, const std::string& chapter = "05",
                            const std::string& only = "") const {
     fs::remove_all(students);

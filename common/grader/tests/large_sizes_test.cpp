@@ -1,4 +1,4 @@
-// A pass and a medal cover the size that is timed.
+// These tests check that a pass and a medal need a right result at large sizes.
 
 #include "common/grader/sizes.hpp"
 #include "common/grader/tests/classroom.hpp"

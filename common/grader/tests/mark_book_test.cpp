@@ -1,4 +1,4 @@
-// A class's marks stay whole through a spreadsheet, and through an update of the course.
+// These tests check that a class's marks survive a spreadsheet, and an update of the course.
 
 #include "common/grader/marking/mark_book.hpp"
 

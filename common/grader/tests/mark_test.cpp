@@ -1,3 +1,5 @@
+// These tests run `./course mark` on a class, and run it again after a stop or a change.
+
 #include "common/grader/tests/classroom.hpp"
 
 using namespace course;

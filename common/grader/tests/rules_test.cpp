@@ -1,4 +1,5 @@
-// Answers that are right, but that may not have come by it properly.
+// These tests check the rules, with answers that give the right result by allowed or forbidden
+// means.
 
 #include "common/grader/own_work.hpp"
 #include "common/grader/tests/doubling.hpp"

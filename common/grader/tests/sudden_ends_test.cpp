@@ -1,9 +1,11 @@
+// These tests check the grade of an answer that ends the examiner early, for example by a crash.
+
 #include "common/testing/exercises.hpp"
 
 using namespace course;
 using namespace course::testing;
 
-// The worked CPU transpose, with `code` at the start of its function.
+// This uses the worked CPU transpose, with `code` added at the start of its function.
 static Finished starting_with(const std::string& code) {
   return grade_edited("05_transpose", "cpu", "steps/1_cpu_naive.cpp",
                       {{"int cols) {", "int cols) { " + code}});

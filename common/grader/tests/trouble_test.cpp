@@ -1,4 +1,5 @@
-// The grader's own trouble is never a failed grade, and ordinary files are no trouble.
+// These tests check that a fault of the grader or the machine never fails an answer, and that
+// ordinary files cause no such fault.
 
 #include "common/grader/settings.hpp"
 #include "common/support/table.hpp"

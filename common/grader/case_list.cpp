@@ -1,4 +1,7 @@
-#include "common/grader/trials.hpp"
+// This file combines a kind's sizes and problems with the answer's functions into a list of test
+// cases.
+
+#include "common/grader/case_list.hpp"
 
 #include <fmt/format.h>
 
@@ -8,33 +11,37 @@
 
 namespace course {
 
+// A size with no more work than this is run with every problem, even if the problems take turns.
 constexpr double kLittleWork = 10'000;
 
-std::vector<Trial> ragged_trials(const Exercise& exercise, const Kind& kind,
-                                 const std::vector<Step>& steps) {
+std::vector<TestCase> small_cases(const Exercise& exercise, const Kind& kind,
+                                  const std::vector<Step>& steps) {
   const auto& problems = kind.problems;
   std::vector<Shape> shapes = problems.front()->ragged_shapes();
-  if (exercise.where == kCpu) {  // So that large blocks have edges too.
+  // CPU code uses large cache blocks, and only large sizes reach the edges of those.
+  if (exercise.where == kCpu) {
     const std::vector<Shape> large = problems.front()->large_ragged_shapes();
     shapes.insert(shapes.end(), large.begin(), large.end());
   }
-  std::vector<Trial> trials;
+  std::vector<TestCase> test_cases;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     for (const Step& step : steps) {
       for (const auto& problem : problems) {
         if (!kind.take_turns || problem == problems[i % problems.size()] ||
             problem->work(shapes[i]) <= kLittleWork)
-          trials.push_back({*problem, shapes[i], step});
+          test_cases.push_back({*problem, shapes[i], step});
       }
     }
   }
   for (const std::string& size : exercise.more_sizes) {
     for (const Step& step : steps)
-      trials.push_back({*problems.front(), problems.front()->parse_size(size), step});
+      test_cases.push_back({*problems.front(), problems.front()->parse_size(size), step});
   }
-  if (!exercise.starts_anywhere || exercise.where != kGpu) return trials;
+  if (!exercise.starts_anywhere || exercise.where != kGpu) return test_cases;
 
-  // Only where every side suits wide accesses does it show whether the start is looked at.
+  // The remaining cases shift one operand each, to test whether the answer checks its pointers'
+  // alignment. An answer is likely to use wide accesses only if every side is a multiple of 4, so
+  // such a size is chosen.
   std::erase_if(shapes, [](const Shape& shape) {
     return std::ranges::any_of(shape, [](int side) { return side % 4 != 0; });
   });
@@ -44,10 +51,10 @@ std::vector<Trial> ragged_trials(const Exercise& exercise, const Kind& kind,
   for (const Shape& shape : shapes) {
     const std::size_t inputs = problem.extents(shape).inputs.size();
     for (const Step& step : steps) {
-      for (std::size_t i = 0; i <= inputs; ++i) trials.push_back({problem, shape, step, i});
+      for (std::size_t i = 0; i <= inputs; ++i) test_cases.push_back({problem, shape, step, i});
     }
   }
-  return trials;
+  return test_cases;
 }
 
 Shape timed_size(const Kind& kind, Where where) {

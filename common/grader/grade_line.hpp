@@ -1,6 +1,7 @@
 #pragma once
 
-// One line of a grade, as the learner reads it.
+// This file defines one line of a grade, as the learner reads it: a topic, yes or no, and an
+// explanation.
 
 #include <string>
 #include <string_view>
@@ -10,7 +11,8 @@ namespace course {
 enum class Topic { kBuilds, kRight, kSafe, kEfficient, kEstimate, kGpu, kTime, kMedal, kPicture };
 std::string_view to_string(Topic topic);
 
-struct Mark {
+struct GradeLine {
+  // One kNo fails the answer. A line with kAdvice only informs the learner.
   enum Value { kYes, kNo, kAdvice };
 
   Topic topic;

@@ -1,4 +1,6 @@
-#include "common/grader/sheet.hpp"
+// This file saves and loads the examiner's state, and keeps track of which run printed which text.
+
+#include "common/grader/examiner_state.hpp"
 
 #include <unistd.h>
 
@@ -12,7 +14,7 @@
 namespace course {
 namespace {
 
-constexpr char kSheetFile[] = "sheet";
+constexpr char kStateFile[] = "sheet";
 
 std::int64_t printed_so_far() {
   std::fflush(stdout);
@@ -21,11 +23,12 @@ std::int64_t printed_so_far() {
 
 }  // namespace
 
-Sheet Sheet::load(const std::filesystem::path& folder) {
-  return exists(folder / kSheetFile) ? decode<Sheet>(read_file(folder / kSheetFile)) : Sheet{};
+ExaminerState ExaminerState::load(const std::filesystem::path& folder) {
+  return exists(folder / kStateFile) ? decode<ExaminerState>(read_file(folder / kStateFile))
+                                     : ExaminerState{};
 }
 
-std::string Sheet::printed_by_answer(const std::string& output) const {
+std::string ExaminerState::printed_by_answer(const std::string& output) const {
   const auto size = static_cast<std::int64_t>(output.size());
   const bool has_ended_in_answer = activity == Activity::kLoading ||
                                    activity == Activity::kRunning ||
@@ -36,25 +39,26 @@ std::string Sheet::printed_by_answer(const std::string& output) const {
       .substr(std::min(printed.latest_run, size));
 }
 
-SheetWriter::SheetWriter(const std::filesystem::path& folder) : folder_(folder), owner_(getpid()) {}
+StateWriter::StateWriter(const std::filesystem::path& folder) : folder_(folder), owner_(getpid()) {}
 
-void SheetWriter::save() const {
-  // An answer that calls fork() returns twice. The grade is the original process's to give.
+void StateWriter::save() const {
+  // If the answer calls fork(), two processes return from it. Only the original one may save
+  // results.
   if (getpid() != owner_) std::_Exit(0);
-  write_file(folder_ / kSheetFile, encode<Sheet>(*this));
+  write_file(folder_ / kStateFile, encode<ExaminerState>(*this));
 }
 
-void SheetWriter::begin(Activity next, Place where) {
+void StateWriter::begin(Activity next, CaseId id) {
   if (!printed.end_of_failed_run) printed.latest_run = printed_so_far();
   if ((next == Activity::kEstimating || next == Activity::kInspecting) && !printed.first_advice)
     printed.first_advice = printed_so_far();
   activity = next;
-  place = std::move(where);
+  case_id = std::move(id);
   percent_done.reset();
   save();
 }
 
-void SheetWriter::keep_what_was_printed() {
+void StateWriter::mark_end_of_failed_run() {
   if (!printed.end_of_failed_run) printed.end_of_failed_run = printed_so_far();
 }
 
