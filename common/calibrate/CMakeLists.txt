@@ -1,4 +1,5 @@
-# The probes need a GPU. What is made of their results is tested in both builds.
+# A probe is a small benchmark that measures one rate of a GPU. The probes need a real GPU. The code
+# that turns their results into a file is tested in both builds.
 course_library(course_gpu_description description.cpp LINK course_reports)
 course_cold(course_gpu_description)
 

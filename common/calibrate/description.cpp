@@ -1,3 +1,6 @@
+// This file works out each key of a GPU's description from the measurements, and writes the keys as
+// text.
+
 #include "common/calibrate/description.hpp"
 
 #include <fmt/format.h>
@@ -17,16 +20,20 @@ std::string version_text(int capability) {
   return fmt::format("{}.{}", capability / 10, capability % 10);
 }
 
-// Hardware has its lanes in powers of two, and a probe reaches a little less than all of them.
+// power_of_two_above() rounds a measured number of lanes up to a power of two. Hardware has its
+// lanes in powers of two, and a probe reaches a little less than the peak.
 double power_of_two_above(double measured) {
+  // A measurement may exceed a power of two by this factor, and still count as that power.
   constexpr double kNoise = 1.1;
   return std::exp2(std::ceil(std::log2(measured / kNoise)));
 }
 
 double nearest_power_of_two(double measured) { return std::exp2(std::round(std::log2(measured))); }
 
-// A GPU that the simulator does not know runs the code of an earlier one. Hopper's code may ask for
-// Hopper's shared memory, so a newer GPU with less than that gets the code of the one before.
+// simulated_architecture() returns the architecture for which the simulator compiles. A GPU that
+// the simulator does not know runs the code of an earlier architecture. Hopper's code may need all
+// of Hopper's shared memory, so a newer GPU with less shared memory gets the architecture before
+// Hopper.
 int simulated_architecture(const Properties& gpu) {
   const sim::Gpu& hopper = sim::gpu_named("h100");
   int chosen = 0;
@@ -43,8 +50,9 @@ std::string title_of(const std::string& product) {
   return "a measured " + replace_all(replace_all(product, "NVIDIA ", ""), "#", "");
 }
 
-// An array is too large for L2 when most of it comes from DRAM. Then the time for a byte is nearer
-// to that of the largest array than to that of the fastest.
+// megabytes_reused() returns the size of the largest array that L2 can keep. An array is too large
+// when most of it comes from DRAM. Its time per byte is then nearer to that of the largest array
+// than to that of the fastest.
 double megabytes_reused(const std::vector<Rereading>& rereadings) {
   const auto fastest = std::ranges::max_element(rereadings, {}, &Rereading::gigabytes_per_second);
   const double halfway =
@@ -55,8 +63,11 @@ double megabytes_reused(const std::vector<Rereading>& rereadings) {
   return std::prev(too_large)->megabytes;
 }
 
-// While another program has its turn on the GPU, a probe stands still and its time runs on.
+// require_idle() throws InputError if the SMs seem too slow. While another program uses the GPU, a
+// probe waits, but its time keeps running.
 void require_idle(const SmRates& sm, const Properties& gpu) {
+  // An idle GPU reaches at least this share of its FP32 lanes. An SM has 64 such lanes up to
+  // compute capability 8.0, and 128 after that.
   constexpr double kLeastShare = 0.75;
   const double lanes = gpu.compute_capability <= 80 ? 64 : 128;
   if (sm.floats >= kLeastShare * lanes) return;
@@ -74,7 +85,8 @@ class FileWriter {
   }
   void rate(std::string_view name, double value) { key(name, three_digits(value)); }
 
-  std::string text() const { return text_.substr(1); }  // It starts with a comment.
+  // This drops the empty line before the first comment.
+  std::string text() const { return text_.substr(1); }
 
  private:
   std::string text_;
@@ -120,7 +132,8 @@ void write_memory_rates(FileWriter& file, const MemoryRates& memory, const Prope
       three_digits(memory.dram_gigabytes), 100 * sim::kDramShare));
   file.rate("dram_gigabytes", memory.dram_gigabytes / sim::kDramShare);
 
-  // An L2 is either one whole, or two halves that each keep their own copy of much that they read.
+  // An L2 is either one whole cache, or two halves that each keep a copy of much of the data. It
+  // counts as two halves if it kept less than seven eighths of its size.
   const double whole = gpu.l2_kilobytes * 1024 / 1e6, reused = megabytes_reused(memory.rereadings);
   const bool has_halves = reused < 0.875 * whole;
   file.comment(fmt::format("L2 kept {} MB that all SMs read, so it is {}.", three_digits(reused),

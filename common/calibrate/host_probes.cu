@@ -1,4 +1,4 @@
-// These probes time what goes on between the host and the GPU: copies, page faults and launches.
+// This file measures what happens between the host and the GPU: copies, page faults and launches.
 
 #include <cstring>
 
@@ -9,7 +9,9 @@
 namespace course::calibrate {
 namespace {
 
+// A transfer has 32 MiB, so that its fixed cost is small beside it.
 constexpr std::size_t kTransferBytes = std::size_t{32} << 20;
+// A copy or a launch is repeated for about this long.
 constexpr double kHostBudgetMs = 100;
 
 __global__ void do_nothing() {}
@@ -18,7 +20,7 @@ __global__ void increment(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] +
 
 double rate_of_transfer(double ms) { return kTransferBytes / ms / 1e6; }
 
-// The two directions differ a little, and this gives their mean.
+// copy_rate() returns the mean rate of a copy to the GPU and a copy back, in GB/s.
 double copy_rate(void* host) {
   const DeviceBuffer<char> device(kTransferBytes);
   const auto there_and_back = [&] {
@@ -36,7 +38,8 @@ double pinned_rate() {
   return copy_rate(pinned.get());
 }
 
-// A kernel touches managed memory that the host has just written.
+// fault_rate() returns the rate at which page faults move managed memory to the GPU, in GB/s. A
+// kernel touches memory that the host has just written.
 std::optional<double> fault_rate() {
   int has_page_faults = 0;
   check(cudaDeviceGetAttribute(&has_page_faults, cudaDevAttrConcurrentManagedAccess, 0),
@@ -60,7 +63,8 @@ std::optional<double> fault_rate() {
   return rate_of_transfer(summarise(times).milliseconds);
 }
 
-// Empty kernels are launched as fast as the host can, so the host's call sets their pace.
+// launch_microseconds() returns the time of one launch. The host launches empty kernels as fast as
+// it can, so the time is that of the host's call.
 double launch_microseconds() {
   const auto launch = [] { do_nothing<<<1, 1>>>(); };
   launch();

@@ -1,4 +1,5 @@
-// ./course calibrate FILE.ini: measures the GPU that is present, and writes a file for --gpu.
+// This file is the command `./course calibrate FILE.ini`. The command measures this machine's GPU,
+// and writes a description of it that --gpu takes.
 
 #include <fmt/format.h>
 

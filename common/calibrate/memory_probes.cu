@@ -1,4 +1,4 @@
-// These probes find how fast DRAM is, and how large an array L2 can keep for all SMs.
+// This file measures how fast DRAM is, and how large an array L2 can keep for all SMs.
 
 #include <algorithm>
 
@@ -10,11 +10,13 @@
 namespace course::calibrate {
 namespace {
 
+// A block has kMemoryThreads threads. In reread_tiles, each thread makes kLoadsInFlight independent
+// loads, and a tile is what one block reads.
 constexpr int kMemoryThreads = 256, kLoadsInFlight = 4;
 constexpr std::size_t kTileBytes = sizeof(float4) * kMemoryThreads * kLoadsInFlight;
 
-// Most kernels read more than they write, and DRAM loses time whenever it turns from one to the
-// other. So this reads two arrays and writes one.
+// This kernel reads two arrays and writes one, which is a typical mix. The mix matters, because
+// DRAM loses time whenever it switches between reading and writing.
 __global__ void add_arrays(const float4* a, const float4* b, float4* sums) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const float4 x = a[i], y = b[i];
@@ -55,7 +57,8 @@ MemoryRates measure_memory(const Properties& gpu) {
     add_arrays<<<count / kMemoryThreads, kMemoryThreads>>>(a, a + count, a + 2 * count);
   });
 
-  // The sizes go from an eighth of L2 to twice L2.
+  // The array's size goes from an eighth of L2 to twice L2, in steps of 1/32 of L2. Each launch
+  // reads kTilesRead tiles, whatever the size.
   constexpr int kStepsInL2 = 32;
   constexpr unsigned kTilesRead = 1 << 16;
   const DeviceBuffer<float> never_written(1);

@@ -1,5 +1,6 @@
-// Each probe fills every SM with warps that repeat one instruction. The instructions are
-// independent of one another, so their rate is that of the unit that runs them.
+// This file measures the rates of an SM's units: multiply-adds, tensor cores and shared memory.
+// Each probe fills every SM with warps that repeat one instruction. Neighbouring instructions do
+// not depend on one another, so they run at the full rate of their unit.
 
 #include <cstdint>
 
@@ -9,6 +10,8 @@
 namespace course::calibrate {
 namespace {
 
+// A chain is a series of instructions in which each needs the result of the one before. Each thread
+// interleaves kChains chains, so that it need not wait for a result.
 constexpr int kWarpSize = 32, kProbeThreads = 256, kBlocksOnSm = 4, kChains = 8;
 
 // A probe's step(chain) is one instruction of a warp, which does kWork units of work. Its result()
@@ -22,7 +25,9 @@ struct MultiplyAdd {
   __device__ float result(int chain) const { return sums[chain]; }
 };
 
-// A chip draws less power on zeros, so the tensor cores get two FP16 numbers with random digits.
+// random_halves() returns two FP16 numbers with random signs and digits, because a chip draws less
+// power on zeros. The multiplier scrambles the seed, and the two masks keep each number's size
+// between 1/8 and 1/2.
 __device__ std::uint32_t random_halves(std::uint32_t seed) {
   return (((seed * kProbeThreads + threadIdx.x + 1) * 2654435761U) & 0x87FF87FF) | 0x30003000;
 }
@@ -145,8 +150,9 @@ struct ProbeResult {
   double work_in_cycle, gigahertz;
 };
 
-// A launch lasts 10 ms or more, so its start does not count, and a desktop stays usable. The probe
-// runs for `total_ms`, since a GPU needs some time to raise its clock, or to lower it when hot.
+// run_probe() runs one probe. The rounds are doubled until a launch lasts 10 ms. That is long
+// enough to hide the launch's start, and short enough to keep a desktop usable. The probe runs for
+// `total_ms` in all, because a GPU needs time to raise its clock, or to lower it when hot.
 template <class Probe>
 ProbeResult run_probe(const Properties& gpu, double total_ms) {
   constexpr double kLeastMs = 10;
@@ -175,6 +181,8 @@ ProbeResult run_probe(const Properties& gpu, double total_ms) {
 }  // namespace
 
 SmRates measure_sms(const Properties& gpu) {
+  // The first probe runs longer, to let the clock rise. The last runs longest, to find the clock
+  // that the GPU holds when its tensor cores stay busy.
   constexpr double kShortMs = 50, kWarmUpMs = 300, kLongMs = 1500;
   SmRates rates;
   const ProbeResult floats = run_probe<MultiplyAdd<float>>(gpu, kWarmUpMs);

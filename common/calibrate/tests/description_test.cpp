@@ -1,4 +1,5 @@
-// What `./course calibrate` makes of its measurements.
+// These tests check the description of a GPU that `./course calibrate` makes from given
+// measurements.
 
 #include "common/calibrate/description.hpp"
 

@@ -1,4 +1,4 @@
-"""Matches a call's arguments with a function's parameters, and chooses among overloads."""
+"""This module matches a call's arguments to a function's parameters, and chooses an overload."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from kernel_course_worker.messages import Extent, LaunchShape, Prototype
 
-from .c_types import VOID, CType, Pointer, dtype_of, letters_of
+from .c_types import VOID, CType, Pointer, dtype_of, struct_letters_of
 from .errors import ArgumentError
 from .symbols import Signature
 from .values import REINTERPRETED, Encoded, describe, encode
@@ -19,8 +19,8 @@ class AmbiguousCall(ArgumentError):
 
 
 @dataclass(frozen=True)
-class Given:
-    """The arguments of a call from Python."""
+class CallArguments:
+    """This holds the arguments of a call from Python."""
 
     positional: Sequence[object]
     keywords: Mapping[str, object]
@@ -42,7 +42,9 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Bound:
+class BoundCall:
+    """A function together with its encoded arguments is a bound call."""
+
     function: Signature
     arguments: list[Encoded]
 
@@ -51,7 +53,7 @@ class Bound:
         return sum(argument.cost for argument in self.arguments)
 
     def is_as_deduced(self) -> bool:
-        """Whether the arguments lead to this instance of a template, and not to a better one."""
+        """Returns whether C++ would deduce this instance of the template from the arguments."""
         types = [parameter.type for parameter in self.function.parameters]
         from_arrays = {kind.target.name for kind in types if isinstance(kind, Pointer)}
         from_numbers = set(self.function.type_arguments) - from_arrays
@@ -64,16 +66,18 @@ def label(name: str, index: int) -> str:
     return name or f"argument {index + 1}"
 
 
-def bind(function: Signature, given: Given) -> Bound:
+def bind(function: Signature, given: CallArguments) -> BoundCall:
     try:
         values = given.in_order_of([parameter.name for parameter in function.parameters])
         pairs = enumerate(zip(function.parameters, values, strict=True))
-        return Bound(function, [encode(label(p.name, i), p.type, value) for i, (p, value) in pairs])
+        return BoundCall(
+            function, [encode(label(p.name, i), p.type, value) for i, (p, value) in pairs]
+        )
     except ArgumentError as error:
         raise ArgumentError(f"{function}: {error}") from None
 
 
-def best_overload(functions: Sequence[Signature], given: Given) -> Bound:
+def best_overload(functions: Sequence[Signature], given: CallArguments) -> BoundCall:
     fitting, refusals = [], []
     for function in functions:
         try:
@@ -87,17 +91,17 @@ def best_overload(functions: Sequence[Signature], given: Given) -> Bound:
     best = [bound for bound in fitting if bound.cost == least]
     if len(best) > 1:
         name = best[0].function.name
-        cure = f'name one, as in kernels["{name}"]'
+        hint = f'name one, as in kernels["{name}"]'
         if all(bound.function.name == name for bound in best):
-            cure = "give each number its type, as in np.float32(2)"
+            hint = "give each number its type, as in np.float32(2)"
         listed = "".join(f"\n  {bound.function}" for bound in best)
-        raise AmbiguousCall(f"the arguments fit several functions; {cure}:{listed}")
+        raise AmbiguousCall(f"the arguments fit several functions; {hint}:{listed}")
     return best[0]
 
 
 def prototype_of(function: Signature) -> Prototype:
     def letters(kind: CType, what: str) -> str:
-        if (found := letters_of(kind)) is None:
+        if (found := struct_letters_of(kind)) is None:
             raise ArgumentError(
                 f"{function}: Python cannot pass `{what}` ({kind.name}) by value; use a pointer"
             )
@@ -120,8 +124,8 @@ def whole_number(what: str, value: Any, least: int) -> int:  # noqa: ANN401, as 
     try:
         number = operator.index(value)
     except TypeError:
-        cure = "; use // to divide" if isinstance(value, float | np.floating) else ""
-        raise ArgumentError(f"{what} needs integers, but it got {describe(value)}{cure}") from None
+        hint = "; use // to divide" if isinstance(value, float | np.floating) else ""
+        raise ArgumentError(f"{what} needs integers, but it got {describe(value)}{hint}") from None
     if not least <= number <= most:
         raise ArgumentError(f"{what} needs integers from {least} to {most}, but it got {number}")
     return number

@@ -1,4 +1,4 @@
-"""Plans the copies of a call's arrays, and brings their results back.
+"""This module plans the copies of a call's arrays, and brings their results back.
 
 Each array gets an allocation of exactly its size, so that an access just past its end is found.
 Arrays that overlap share one, so that the function sees the same overlap as NumPy does.
@@ -25,7 +25,7 @@ def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
 
 @dataclass
 class Span:
-    """The addresses, in this process, of what becomes one buffer."""
+    """A span is a range of this process's memory that becomes one buffer in the worker."""
 
     start: int
     end: int

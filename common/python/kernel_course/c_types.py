@@ -1,4 +1,4 @@
-"""The types of C++, as far as they matter for passing a value."""
+"""This module describes C++ types, as far as they matter for passing a value."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ DType = np.dtype[Any]
 
 @dataclass(frozen=True)
 class CType:
-    """A type of no other class is one that Python cannot make, such as void or a union."""
+    """A plain CType, of no subclass, is a type that Python cannot make, such as a union."""
 
     name: str
     size: int
@@ -62,7 +62,7 @@ POINTER_BYTES = 8
 
 # These are DWARF's encodings of numbers, each with NumPy's letter for that kind.
 KINDS = {2: "b", 4: "f", 5: "i", 6: "i", 7: "u", 8: "u", 16: "u"}
-COMPLEX = 3
+COMPLEX = 3  # This is DWARF's encoding of a complex number.
 
 USUAL_SPELLINGS = {
     "short int": "short",
@@ -126,7 +126,7 @@ def read_struct(entry: Entry, size: int, enclosing: tuple[Entry, ...]) -> CType:
     members = []
     is_plain = not has_own_copying(entry) and (entry.number("alignment") or 0) <= 8
     for child in entry.tagged("member", "inheritance"):
-        if child.text("declaration"):  # It is static.
+        if child.text("declaration"):  # This member is static.
             continue
         offset = child.number("data_member_location")
         if offset is None or child.text("bit_size") or child.text("artificial"):
@@ -195,8 +195,8 @@ def parts_of(kind: CType, offset: int = 0) -> Iterator[tuple[int, CType]]:
         yield offset, kind
 
 
-def letters_of(kind: CType) -> str | None:
-    """Describes a host function's parameter to ctypes. Returns None if ctypes cannot pass it."""
+def struct_letters_of(kind: CType) -> str | None:
+    """Returns a `struct` letter for each number in a type, or None if ctypes cannot pass it."""
     if isinstance(kind, Struct) and not (kind.is_passed_as_in_c and kind.members):
         return None
     letters, end, alignment = "", 0, 1

@@ -1,4 +1,4 @@
-"""Starts a worker process, sends it requests, and passes on what it prints."""
+"""This module starts a worker process, sends it requests, and passes on what it prints."""
 
 import codecs
 import contextlib
@@ -30,13 +30,13 @@ PIPE_BYTES = 1 << 20  # No pipe holds more, so one read empties it.
 
 
 @dataclass(frozen=True)
-class Ended:
+class WorkerEnded:
     """This takes the place of a reply when the worker has ended instead."""
 
-    how: str  # Such as "crashed (Segmentation fault)".
+    how: str  # An example is "crashed (Segmentation fault)".
 
 
-class Echo:
+class OutputRelay:
     """Copies a pipe to sys.stdout or sys.stderr. A notebook shows only what is written to those."""
 
     def __init__(self, pipe: int, stream_name: str) -> None:
@@ -53,7 +53,7 @@ class Echo:
 
 
 def stop(process: subprocess.Popen[bytes], owner: int, files: list[IO[bytes]]) -> None:
-    if os.getpid() == owner:  # A forked process must leave it to its parent.
+    if os.getpid() == owner:  # A forked process must leave the worker to its parent.
         process.kill()
         process.wait()
     for file in files:
@@ -82,7 +82,10 @@ class Connection:
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         stdout, stderr = self._process.stdout, self._process.stderr
         assert stdout and stderr
-        self._echoes = [Echo(stdout.fileno(), "stdout"), Echo(stderr.fileno(), "stderr")]
+        self._echoes = [
+            OutputRelay(stdout.fileno(), "stdout"),
+            OutputRelay(stderr.fileno(), "stderr"),
+        ]
         self._owner = os.getpid()
         files: list[IO[bytes]] = [self._requests, self._replies, self._outcome, stdout, stderr]
         self.close = weakref.finalize(self, stop, self._process, self._owner, files)
@@ -91,7 +94,7 @@ class Connection:
         return self.close.alive and os.getpid() == self._owner and self._process.poll() is None
 
     def ask(self, request: Request, timeout: float | None) -> tuple[object, Outcome]:
-        """Returns the reply, or Ended. After that or an exception, the connection is closed."""
+        """Returns the reply, or WorkerEnded. That or an exception closes the connection."""
         try:
             self._outcome.truncate(0)
             reply = self._exchange(request, timeout)
@@ -102,7 +105,7 @@ class Connection:
         except BaseException:  # After Ctrl-C, the worker may be in an endless loop.
             self.close()
             raise
-        if isinstance(reply, Ended):
+        if isinstance(reply, WorkerEnded):
             self.close()
         return reply, outcome
 
@@ -111,15 +114,15 @@ class Connection:
             pickle.dump(request, self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()
             if not self._wait_for_reply(timeout):
-                return Ended(f"was stopped after {timeout:g} s")
+                return WorkerEnded(f"was stopped after {timeout:g} s")
             return pickle.load(self._replies)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
         if status >= 0:
-            return Ended(f"called exit({status})")
+            return WorkerEnded(f"called exit({status})")
         if status == -signal.SIGKILL:
-            return Ended("was killed, perhaps for lack of memory")
-        return Ended(f"crashed ({signal.strsignal(-status)})")
+            return WorkerEnded("was killed, perhaps for lack of memory")
+        return WorkerEnded(f"crashed ({signal.strsignal(-status)})")
 
     def _wait_for_reply(self, timeout: float | None) -> bool:
         pipes = select.poll()

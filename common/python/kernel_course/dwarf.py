@@ -1,4 +1,7 @@
-"""A library's debug information, as a tree. binutils, which g++ needs too, does the decoding."""
+"""This module reads a library's debug information, in the format DWARF, into a tree.
+
+The programs readelf and addr2line do the decoding. They are part of binutils, which g++ needs too.
+"""
 
 from __future__ import annotations
 
@@ -31,12 +34,12 @@ class Entry:
         return self.by_offset[int(reference.split()[0].strip("<>"), 16)] if reference else None
 
     def original(self) -> Entry:
-        """A function that has been inlined somewhere is described apart from its code."""
+        """Returns the entry that describes the function. Inlining separates that from the code."""
         origin = self._referred_to(self.attributes.get("abstract_origin"))
         return origin.original() if origin else self
 
     def declaration(self) -> Entry:
-        """A definition may lie outside the namespace or the class that declares it."""
+        """Returns the entry in the namespace or class that declares this definition."""
         original = self.original()
         return original._referred_to(original.attributes.get("specification")) or original
 
@@ -83,13 +86,15 @@ def read_entries(library: Path) -> list[Entry]:
     return list(by_offset.values())
 
 
-def source_files(library: Path, places: Iterable[int]) -> dict[int, Path]:
-    """Returns the file that defines the function at each place."""
+def source_files(library: Path, symbol_offsets: Iterable[int]) -> dict[int, Path]:
+    """Returns the file that defines the function at each offset in the library."""
     command = ["addr2line", "--addresses", "--inlines", "--exe", str(library)]
-    files, place = {}, 0
-    for line in output_of(command, "".join(f"{place:#x}\n" for place in places)).splitlines():
+    files, symbol_offset = {}, 0
+    for line in output_of(
+        command, "".join(f"{symbol_offset:#x}\n" for symbol_offset in symbol_offsets)
+    ).splitlines():
         if line.startswith("0x"):
-            place = int(line, 16)
+            symbol_offset = int(line, 16)
         else:  # Any functions that were inlined there come first, so the last line counts.
-            files[place] = Path(line.rpartition(":")[0])
+            files[symbol_offset] = Path(line.rpartition(":")[0])
     return files

@@ -1,4 +1,4 @@
-"""What the module raises."""
+"""This module defines the exceptions and the warning that kernel_course raises."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,11 @@ from .results import Report
 
 
 class Error(Exception):
-    """The base of all the module's exceptions."""
+    """This is the base of all the package's exceptions."""
 
 
 class CompileError(Error):
-    """nvcc or the linker has refused the file. The message has their words."""
+    """nvcc or the linker has refused the file. The message has their output."""
 
 
 class ArgumentError(Error, TypeError, ValueError):
@@ -36,4 +36,4 @@ class FindingError(LaunchError):
 
 
 class KernelWarning(UserWarning):
-    """The simulator has seen something that runs, but hardly as was meant."""
+    """The simulator has seen code that runs, but probably not as its author meant."""

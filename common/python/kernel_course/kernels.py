@@ -1,4 +1,4 @@
-"""What the user holds: a loaded file, one of its functions, and a kernel with its grid."""
+"""This module has load(), and the classes for a loaded file, a function and a launch."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from kernel_course_worker.messages import LaunchShape, Memory, Simulation
 from numpy.typing import NDArray
 
 from . import toolchain
-from .binding import Given, launch_shape
+from .binding import CallArguments, launch_shape
 from .c_types import Array, Pointer
 from .errors import ArgumentError
 from .program import Program
@@ -29,20 +29,20 @@ Configuration = (
 
 
 class Launcher:
-    """A kernel with its grid and block. A call launches it, and waits for its results."""
+    """This is a kernel with its grid and block. A call launches it, and waits for the results."""
 
     def __init__(self, program: Program, name: str, shape: LaunchShape) -> None:
         self._program, self._name, self._shape = program, name, shape
 
     def __call__(self, /, *arguments: object, **keywords: object) -> Run:
-        return self._program.launch(self._name, self._shape, Given(arguments, keywords))
+        return self._program.launch(self._name, self._shape, CallArguments(arguments, keywords))
 
     def __repr__(self) -> str:
         return f"{self._name}{as_in_cuda(self._shape)}, which runs when it is given its arguments"
 
 
 class Function(Printable):
-    """A kernel or a host function, with its overloads. It may also stand for a namespace."""
+    """This is a kernel or a host function, with its overloads, or else a namespace."""
 
     def __init__(self, program: Program, name: str, memory: Memory = "managed") -> None:
         self._program, self._name = program, name
@@ -54,7 +54,7 @@ class Function(Printable):
 
     def __call__(self, /, *arguments: object, **keywords: object) -> Any:  # noqa: ANN401
         """Calls a host function. Returns its result or, if it has none, the Run."""
-        return self._program.call(self._name, self._memory, Given(arguments, keywords))
+        return self._program.call(self._name, self._memory, CallArguments(arguments, keywords))
 
     def with_pointers(self, memory: Literal["device", "host", "managed"]) -> "Function":
         """Chooses where a host function's arrays lie. Managed memory, the default, suits all."""
@@ -80,7 +80,7 @@ def attribute_of(program: Program, name: str) -> Function:
 
 
 class Kernels(Printable):
-    """A loaded file. Each of its kernels and host functions is an attribute."""
+    """This is a loaded file. Each of its kernels and host functions is an attribute."""
 
     def __init__(self, program: Program) -> None:
         self._program: Program
@@ -103,7 +103,7 @@ class Kernels(Printable):
 
     @property
     def last_run(self) -> Run | None:
-        """The latest call's Run, which a host function with a result does not return."""
+        """This is the latest call's Run. A host function that has a result does not return it."""
         return self._program.last_run
 
     def get_variable(self, name: str) -> Any:  # noqa: ANN401

@@ -1,4 +1,4 @@
-"""Compiles the user's file into a shared library."""
+"""This module compiles the user's file into a shared library."""
 
 import os
 import shutil
@@ -38,12 +38,12 @@ CPP20 = "-std=c++20"
 
 
 def remove_folder(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # A forked process must leave it to its parent.
+    if os.getpid() == owner:  # A forked process must leave the folder to its parent.
         shutil.rmtree(folder, ignore_errors=True)
 
 
 class Library:
-    """One build of a file, with some lines of C++ after it that ask for templates' instances."""
+    """This is one build of a file. The epilogue is appended C++ that instantiates templates."""
 
     def __init__(
         self,

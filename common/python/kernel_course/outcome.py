@@ -1,10 +1,13 @@
-"""What the simulator has said about one call. common/simulator/tool/embedding.cpp writes it."""
+"""This module reads the simulator's findings and estimate for one call.
+
+common/simulator/tool/embedding.cpp writes them, as keys and texts that end with a zero byte.
+"""
 
 from collections import defaultdict
 
 from .results import Estimate, Report, Run
 
-# The simulator speaks of a program and its command line.
+# The simulator's messages name command-line options. These are the words for a Python user.
 IN_PYTHONS_TERMS = {
     "(no line)": "(Python) ",
     "--loop-limit": "load()'s loop_limit",
@@ -23,7 +26,7 @@ def in_pythons_terms(finding: str) -> str:
 
 
 class Outcome:
-    """It is empty after a call on a GPU."""
+    """This holds the simulator's output for one call. It is empty after a call on a GPU."""
 
     def __init__(self, written: bytes) -> None:
         parts = written.decode(errors="replace").split("\0")

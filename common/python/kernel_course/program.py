@@ -1,4 +1,4 @@
-"""A loaded file: its functions by name, and the instances of its templates that Python asks for."""
+"""This module finds a loaded file's functions by name, and instantiates its templates on demand."""
 
 import difflib
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from kernel_course_worker.messages import LaunchShape, Memory
 
 from . import templates
-from .binding import AmbiguousCall, Bound, Given, best_overload, prototype_of
+from .binding import AmbiguousCall, BoundCall, CallArguments, best_overload, prototype_of
 from .c_types import VOID, dtype_of
 from .errors import ArgumentError, CompileError, Error
 from .library import Library, with_usual_options
@@ -43,8 +43,8 @@ class Program:
         self.last_run: Run | None = None
         self._sources = Sources(file, options)
         self._epilogue: list[str] = []
-        self._named: list[str] = []  # The instances that were asked for by name.
-        self._deductions: dict[str, str] = {}  # Each launch that was tried, and nvcc's refusal.
+        self._named: list[str] = []  # These instances were asked for by name.
+        self._deductions: dict[str, str] = {}  # This maps each launch tried to nvcc's error.
 
         options = with_usual_options(options, self._sources)
         library = Library(file, self._sources, settings.toolchain, options)
@@ -53,7 +53,7 @@ class Program:
         self.session = Session(library, settings, [])
 
     def is_kernel(self, function: Signature) -> bool:
-        return function.place in self.session.classified.kernels
+        return function.symbol_offset in self.session.classified.kernels
 
     def families(self) -> list[str]:
         compiled = [f.family for f in self.session.library.functions if not f.is_device_function]
@@ -66,8 +66,8 @@ class Program:
         """Takes a name that find() has returned."""
         compiled = self.session.library.functions
         if name in self._named:
-            place = self.session.classified.pointed_at[self._named.index(name)]
-            return [function for function in compiled if function.place == place]
+            symbol_offset = self.session.classified.pointed_at[self._named.index(name)]
+            return [function for function in compiled if function.symbol_offset == symbol_offset]
         return [f for f in compiled if without_spaces(name) in (f.family, without_spaces(f.name))]
 
     def describe(self, name: str) -> list[str]:
@@ -99,13 +99,15 @@ class Program:
         raise LookupError(self._explain_absence(name))
 
     def _compile_if_unused(self, name: str) -> None:
-        """g++ makes no code of a template or an inline function until something uses it."""
+        """Rebuilds with a use of `name`, since g++ emits no unused template or inline function."""
         family, bracket, _ = name.partition("<")
         bare = re.escape(family.rpartition("::")[2])
         if not bare or not self._sources.mention(rf"\b{bare}\s*\("):
             return
         try:
-            self._extend(name, templates.naming(name, len(self._named)), [*self._named, name])
+            self._extend(
+                name, templates.pointer_to_instance(name, len(self._named)), [*self._named, name]
+            )
         except CompileError:
             if bracket:  # Then nvcc knows best what is wrong with the template's arguments.
                 raise
@@ -121,7 +123,7 @@ class Program:
         return f"{absent}; it has {', '.join(self.families()) or 'none at all'}"
 
     def _variables_that_would_be_lost(self) -> list[str]:
-        """The device's variables move to a new worker, unless they hold addresses."""
+        """Returns the variables that a new worker would lose. Plain device data is copied over."""
         if not self.session.has_state():
             return []
         on_device = self.session.device_variables()
@@ -155,11 +157,11 @@ class Program:
         self.session, self._epilogue, self._named = session, epilogue, named
 
     def _deduce(self, template: str, values: Sequence[object]) -> str:
-        """Has nvcc choose the instance for these arguments. Returns its refusal, or ""."""
+        """Lets nvcc choose the instance for these arguments. Returns nvcc's error, or ""."""
         for launch in templates.launches(template, values):
             if launch not in self._deductions:
                 try:
-                    line = templates.deducing(launch, len(self._epilogue))
+                    line = templates.function_with_launch(launch, len(self._epilogue))
                     self._extend(template, line, self._named)
                     self._deductions[launch] = ""
                 except CompileError as error:
@@ -171,7 +173,7 @@ class Program:
     def _kernels(self, name: str) -> list[Signature]:
         return [function for function in self.functions(name) if self.is_kernel(function)]
 
-    def _bind_template(self, template: str, given: Given) -> Bound:
+    def _bind_template(self, template: str, given: CallArguments) -> BoundCall:
         """Takes an instance that has been compiled, if it is the right one, and else makes one."""
         misfit = ""
         if compiled := self._kernels(template):
@@ -209,7 +211,7 @@ class Program:
             raise ArgumentError(f"`{name}` is a host function; call it without [grid, block]")
         raise ArgumentError(f"`{name}` is a kernel; launch it as {name}[grid, block](...)")
 
-    def launch(self, name: str, shape: LaunchShape, given: Given) -> Run:
+    def launch(self, name: str, shape: LaunchShape, given: CallArguments) -> Run:
         with self.lock:
             self.last_run = None
             if name in self._sources.kernel_templates:
@@ -219,11 +221,13 @@ class Program:
             self.last_run, _ = self.session.call(bound, shape, "device")
             return self.last_run
 
-    def call(self, name: str, memory: Memory, given: Given) -> object:
+    def call(self, name: str, memory: Memory, given: CallArguments) -> object:
         with self.lock:
             self.last_run = None
             functions = self._of_kind(name, is_kernel=False)
-            if len(functions) == 1:  # If no arguments could do, the user should hear that first.
+            if (
+                len(functions) == 1
+            ):  # If Python cannot call the function at all, that is said first.
                 prototype_of(functions[0])
             bound = best_overload(functions, given)
             self.last_run, data = self.session.call(bound, prototype_of(bound.function), memory)

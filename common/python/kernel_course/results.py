@@ -1,4 +1,4 @@
-"""What a call returns. Each class prints as text, and displays in a notebook."""
+"""This module has the classes that a call returns. Each prints as text, or in a notebook."""
 
 import html
 import os
@@ -25,11 +25,11 @@ class Printable:
 
 @dataclass(frozen=True, repr=False)
 class Estimate(Printable):
-    """How long a call's kernels would take on a GPU. A model gives this, and not a clock."""
+    """This is how long a call's kernels would take on a GPU, by a model and not by a clock."""
 
     ms: float
     gpu: str
-    limiter: str  # What holds back the slowest kernel, such as "DRAM".
+    limiter: str  # This holds back the slowest kernel, such as "DRAM".
     is_lower_bound: bool  # The model gave up on a very long block, so the time is more than `ms`.
     text: str
 
@@ -39,7 +39,7 @@ class Estimate(Printable):
 
 @dataclass(frozen=True, repr=False)
 class Measurement(Printable):
-    """How long one call took on a real GPU."""
+    """This is how long one call took on a real GPU."""
 
     ms: float
     gpu: str
@@ -51,7 +51,7 @@ class Measurement(Printable):
 
 @dataclass(frozen=True, repr=False)
 class Report(Printable):
-    """The simulator's findings and counters, and the page that `./course sim --report` writes."""
+    """This holds the simulator's findings and counters, and the page of `--report`."""
 
     text: str
     page: str
@@ -74,7 +74,7 @@ class Report(Printable):
 
 @dataclass(frozen=True, repr=False)
 class Run(Printable):
-    """One launch, or one call of a host function.
+    """A run is one launch, or one call of a host function.
 
     The simulator gives an estimate and a report, and a GPU gives a measurement.
     """

@@ -1,4 +1,4 @@
-"""One library in one worker process, which is started again whenever it has ended."""
+"""This module runs one library in a worker process, and restarts the worker when it has ended."""
 
 import functools
 import os
@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from kernel_course_worker import messages
 from kernel_course_worker.messages import LaunchShape, Memory, Prototype
 
-from .binding import Bound
+from .binding import BoundCall
 from .buffers import Buffers
-from .connection import Connection, Ended
+from .connection import Connection, WorkerEnded
 from .errors import FindingError, KernelWarning, LaunchError
 from .library import Library
 from .outcome import Outcome, paragraphs
@@ -54,10 +54,12 @@ class Session:
         # These two say whether the worker's global variables may have changed.
         self.has_launched = self.has_called_host = False
 
-        places = [function.place for function in library.functions]
-        variables = [variable.place for variable in library.variables]
-        # The simulator takes a question about a host's variable for a mistake, which it is not.
-        reply, _ = self._connect().ask(messages.Classify(places, variables, pointer_names), None)
+        symbol_offsets = [function.symbol_offset for function in library.functions]
+        variables = [variable.symbol_offset for variable in library.variables]
+        # The simulator reports a question about a host variable as a bug, but here it is none.
+        reply, _ = self._connect().ask(
+            messages.Classify(symbol_offsets, variables, pointer_names), None
+        )
         if not isinstance(reply, messages.Classified):
             raise LaunchError(f"the file's kernels could not be listed: {reply}")
         self.classified = reply
@@ -78,8 +80,8 @@ class Session:
         opening = messages.Open(str(self.library.path), cpp_library(), self._settings.simulation)
         try:
             self.gpu = str(self._ask("loading the file", opening)[0])
-            for place, data in self._written.items():
-                self._ask("setting a variable", messages.WriteVariable(place, data))
+            for symbol_offset, data in self._written.items():
+                self._ask("setting a variable", messages.WriteVariable(symbol_offset, data))
         except BaseException:
             self.close()
             raise
@@ -94,21 +96,23 @@ class Session:
         if outcome.errors:
             findings = outcome.errors + outcome.warnings
             raise FindingError(paragraphs([*findings, *notes]), findings, outcome.report())
-        if not isinstance(reply, Ended | messages.Failed):
+        if not isinstance(reply, WorkerEnded | messages.Failed):
             return reply, outcome
-        what = reply.how if isinstance(reply, Ended) else f"failed: {reply.reason}"
+        what = reply.how if isinstance(reply, WorkerEnded) else f"failed: {reply.reason}"
         if self._settings.simulation:
             raise LaunchError(paragraphs([f"{title} {what}", *outcome.warnings]))
         self.close()  # After a fault, a GPU refuses every call of that process.
         raise LaunchError(f"{title} {what}\n{ON_THE_SIMULATOR}")
 
-    def call(self, bound: Bound, how: LaunchShape | Prototype, memory: Memory) -> tuple[Run, bytes]:
+    def call(
+        self, bound: BoundCall, how: LaunchShape | Prototype, memory: Memory
+    ) -> tuple[Run, bytes]:
         """Returns the run, and the bytes of a host function's result."""
         name, is_launch = bound.function.name, isinstance(how, LaunchShape)
         title = name + (as_in_cuda(how) if isinstance(how, LaunchShape) else "()")
         buffers = Buffers(name, bound.arguments)
         request = messages.Call(
-            title, bound.function.place, how, buffers.arguments, buffers.contents, memory
+            title, bound.function.symbol_offset, how, buffers.arguments, buffers.contents, memory
         )
         empty = buffers.names_of_empty_arrays() if memory != "host" else []
         notes = [f"note: the array `{name}` is empty, so its pointer is null." for name in empty]
@@ -134,16 +138,18 @@ class Session:
         return Run(str(measurement), measurement=measurement), reply.result
 
     def read(self, variable: Variable) -> bytes:
-        request = messages.ReadVariable(variable.place, variable.type.size)
+        request = messages.ReadVariable(variable.symbol_offset, variable.type.size)
         data, _ = self._ask(f"reading `{variable.name}`", request)
         assert isinstance(data, bytes)
         return data
 
     def write(self, variable: Variable, data: bytes, lasts: bool) -> None:
         """A value that lasts is written again after a crash."""
-        self._ask(f"setting `{variable.name}`", messages.WriteVariable(variable.place, data))
+        self._ask(
+            f"setting `{variable.name}`", messages.WriteVariable(variable.symbol_offset, data)
+        )
         if lasts:
-            self._written[variable.place] = data
+            self._written[variable.symbol_offset] = data
 
     def take_variables_of(self, earlier: "Session") -> None:
         """Copies the device's variables from another build of the same file."""
@@ -151,11 +157,13 @@ class Session:
         for theirs in earlier.device_variables():
             if theirs.name not in ours or theirs.is_const:
                 continue
-            if theirs.place in earlier._written:
-                self.write(ours[theirs.name], earlier._written[theirs.place], lasts=True)
+            if theirs.symbol_offset in earlier._written:
+                self.write(ours[theirs.name], earlier._written[theirs.symbol_offset], lasts=True)
             if earlier.has_state():
                 self.write(ours[theirs.name], earlier.read(theirs), lasts=False)
                 self.has_launched = True
 
     def device_variables(self) -> list[Variable]:
-        return [v for v in self.library.variables if v.place in self.classified.device_variables]
+        return [
+            v for v in self.library.variables if v.symbol_offset in self.classified.device_variables
+        ]

@@ -1,4 +1,4 @@
-"""The text of a file and of its own headers.
+"""This module reads the source text of a file and of its own headers.
 
 The debug information says what has been compiled. It lacks two things, which are read here: the
 names of a kernel's parameters, and the templates that nothing has used yet.
@@ -25,7 +25,7 @@ def blanked(text: str) -> str:
 
 
 def end_of_parentheses(text: str, start: int) -> int:
-    """Returns the place of the `)` that matches the `(` just before `start`."""
+    """Returns the position of the `)` that matches the `(` just before `start`."""
     depth = 1
     for found in re.compile(r"[()]").finditer(text, start):
         depth += 1 if found[0] == "(" else -1

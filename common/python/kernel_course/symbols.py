@@ -1,4 +1,4 @@
-"""The functions and the global variables that the user's own files define."""
+"""This module lists the functions and the global variables that the user's own files define."""
 
 import re
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Signature:
-    """One function: an overload, or an instance of a template."""
+    """A signature describes one function: an overload, or an instance of a template."""
 
-    name: str  # Such as "blas::axpy<float>".
-    place: int
+    name: str  # An example is "blas::axpy<float>".
+    symbol_offset: int
     parameters: tuple[Parameter, ...]
     result: CType
     type_arguments: tuple[str, ...]  # These are the template's, if it is an instance of one.
@@ -40,7 +40,7 @@ class Signature:
 @dataclass(frozen=True)
 class Variable:
     name: str
-    place: int
+    symbol_offset: int
     type: CType
     is_const: bool
 
@@ -77,7 +77,7 @@ def has_variable(scope: Entry, name: str) -> bool:
     return any(variable.text("name") == name for variable in scope.tagged("variable"))
 
 
-def read_signature(entry: Entry, place: int, file: Path, sources: Sources) -> Signature:
+def read_signature(entry: Entry, symbol_offset: int, file: Path, sources: Sources) -> Signature:
     parameters = parameters_of(entry.original())
     names = [parameter.text("name") for parameter in parameters]
     # On the host, nvcc renames the parameters of a kernel to __cuda_0, __cuda_1 and so on.
@@ -89,7 +89,7 @@ def read_signature(entry: Entry, place: int, file: Path, sources: Sources) -> Si
     type_arguments = entry.declaration().tagged("template_type_param")
     return Signature(
         name=full_name(entry),
-        place=place,
+        symbol_offset=symbol_offset,
         parameters=tuple(map(Parameter, names, types)),
         result=read_type(entry.type()),
         type_arguments=tuple(read_type(argument.type()).name for argument in type_arguments),
@@ -103,17 +103,19 @@ def read_symbols(library: Path, sources: Sources) -> tuple[list[Signature], list
     defined = {entry.number("low_pc") or 0: entry for entry in entries if is_free_function(entry)}
     defined.pop(0, None)  # The linker has dropped these, because another file has them too.
     functions = [
-        read_signature(defined[place], place, file, sources)
-        for place, file in dwarf.source_files(library, defined).items()
+        read_signature(defined[symbol_offset], symbol_offset, file, sources)
+        for symbol_offset, file in dwarf.source_files(library, defined).items()
         if sources.has_file(file)
     ]
-    functions.sort(key=lambda function: defined[function.place].number("decl_line") or 0)
+    functions.sort(key=lambda function: defined[function.symbol_offset].number("decl_line") or 0)
 
     variables = []
     for entry in entries:
         address = re.search(r"\(DW_OP_addr: (\w+)\)", entry.attributes.get("location", ""))
         name = entry.text("name") if address and entry.tag == "variable" else ""
         if address and re.match(r"(?!__)\w", name) and sources.mention(rf"\b{re.escape(name)}\b"):
-            place, kind = int(address[1], 16), entry.type()
-            variables.append(Variable(full_name(entry), place, read_type(kind), is_const(kind)))
+            symbol_offset, kind = int(address[1], 16), entry.type()
+            variables.append(
+                Variable(full_name(entry), symbol_offset, read_type(kind), is_const(kind))
+            )
     return functions, variables

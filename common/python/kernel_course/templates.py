@@ -1,4 +1,4 @@
-"""The lines of C++ that make nvcc compile an instance of a template."""
+"""This module writes the lines of C++ that make nvcc compile an instance of a template."""
 
 from collections.abc import Sequence
 
@@ -35,13 +35,13 @@ def pointer_name(number: int) -> str:
     return f"python_instance_{number}"
 
 
-def naming(instance: str, number: int) -> str:
-    """The worker reads this pointer, and so learns which function the name has meant."""
+def pointer_to_instance(instance: str, number: int) -> str:
+    """Returns C++ that exports a pointer to the instance, so that the worker can find it."""
     return with_headers(f'extern "C" void* const {pointer_name(number)} = (void*)&{instance};')
 
 
-def stand_in(value: object, types_numbers: bool) -> str:
-    """An argument of `{}` fits any parameter, and takes no part in deducing a type."""
+def placeholder(value: object, types_numbers: bool) -> str:
+    """Returns a C++ argument of the value's type, or `{}`, which takes no part in deduction."""
     if isinstance(value, np.ndarray) and value.dtype.name in C_NAMES:
         return f"({C_NAMES[value.dtype.name]}*)nullptr"
     dtype = natural_dtype(value) if types_numbers else None
@@ -53,9 +53,9 @@ def launches(template: str, values: Sequence[object]) -> list[str]:
 
     In the first, only the arrays choose the types, so that 2.0 can go with an array of float32.
     """
-    lists = [", ".join(stand_in(value, typed) for value in values) for typed in (False, True)]
+    lists = [", ".join(placeholder(value, typed) for value in values) for typed in (False, True)]
     return [f"{template}<<<1, 1>>>({listed});" for listed in dict.fromkeys(lists)]
 
 
-def deducing(launch: str, number: int) -> str:
+def function_with_launch(launch: str, number: int) -> str:
     return with_headers(f"void python_launch_{number}() {{ {launch} }}")

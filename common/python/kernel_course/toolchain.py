@@ -1,4 +1,4 @@
-"""Finds out whether kernels run on a GPU or on the simulator, and which nvcc builds for that."""
+"""This module decides whether kernels run on a GPU or on the simulator, and finds the nvcc."""
 
 import functools
 import os
@@ -15,9 +15,9 @@ COURSE = Path(__file__).resolve().parents[3]
 
 @dataclass(frozen=True)
 class Toolchain:
-    nvcc: list[str]  # The command, with the options that choose the GPU and its runtime.
+    nvcc: list[str]  # This command has the options that choose the GPU and its runtime.
     environment: dict[str, str]
-    simulator: Path | None  # The library that takes the place of the CUDA runtime.
+    simulator: Path | None  # This library takes the place of the CUDA runtime.
     # A template may be compiled much later, and the user's options may have relative paths.
     folder: Path = field(default_factory=Path.cwd)
 
@@ -30,7 +30,7 @@ def simulator_in(environment: dict[str, str]) -> Path | None:
 
 @functools.cache
 def environment_of_exec() -> dict[str, str]:
-    """For a notebook that `./course exec` has not started. The first time, this takes minutes."""
+    """Returns the environment that `./course exec` sets. The first time, this takes minutes."""
     command = [str(COURSE / "course"), "exec", "env", "-0"]
     with tempfile.TemporaryFile() as listing:
         with subprocess.Popen(command, stdout=listing, stderr=subprocess.PIPE) as launcher:
@@ -71,7 +71,7 @@ def without_simulators_toolkit() -> dict[str, str]:
 
 
 def architecture_option(architecture: str) -> str:
-    """Takes CMake's name for one. Hopper's own instructions need "90a"."""
+    """Returns nvcc's option for a CMake architecture. Hopper's own instructions need "90a"."""
     number = architecture.removesuffix("-virtual")
     if number != architecture:
         return f"-gencode=arch=compute_{number},code=compute_{number}"

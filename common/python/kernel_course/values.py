@@ -1,4 +1,4 @@
-"""Checks one Python value against one C type, and turns it into bytes.
+"""This module checks one Python value against one C type, and turns it into bytes.
 
 Each function also returns a cost, which is 0 for an exact fit. Of several overloads, the one with
 the least cost is called.
@@ -22,7 +22,7 @@ ADDS_CONST, SAME_KIND, OTHER_KIND, REINTERPRETED = 1, 2, 4, 1000
 
 @dataclass(frozen=True)
 class ArrayUse:
-    """An array whose copy's address belongs at this position in an argument."""
+    """This is an array in an argument. The address of its copy goes at byte `position`."""
 
     name: str
     position: int
@@ -46,9 +46,9 @@ def describe(value: object) -> str:
     return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
 
-def refusal(name: str, kind: CType, needs: str, value: object, cure: str = "") -> ArgumentError:
+def refusal(name: str, kind: CType, needs: str, value: object, hint: str = "") -> ArgumentError:
     message = f"`{name}` ({kind.name}) needs {needs}, but it got {describe(value)}"
-    return ArgumentError(f"{message}; {cure}" if cure else message)
+    return ArgumentError(f"{message}; {hint}" if hint else message)
 
 
 def sole_number(dtype: DType) -> DType | None:
@@ -66,7 +66,7 @@ def sole_number(dtype: DType) -> DType | None:
 
 
 def have_same_layout(a: DType, b: DType) -> bool:
-    """The names of members do not matter."""
+    """Returns whether the types hold the same numbers at the same offsets, whatever the names."""
     if a.itemsize != b.itemsize:
         return False
     ours, theirs = sole_number(a), sole_number(b)
@@ -100,12 +100,12 @@ def cost_of_elements(given: DType, target: CType, wanted: DType) -> int | None:
 def check_contiguous(name: str, kind: CType, array: NDArray[Any]) -> None:
     if array.flags.c_contiguous:
         return
-    cure = "pass np.ascontiguousarray(...) of it, and read any results from that copy"
+    hint = "pass np.ascontiguousarray(...) of it, and read any results from that copy"
     if array.flags.f_contiguous:
-        cure += ". If the kernel expects column-major order, pass its transpose, .T"
+        hint += ". If the kernel expects column-major order, pass its transpose, .T"
     raise ArgumentError(
         f"`{name}` ({kind.name}) needs a C-contiguous array, but it got one with the shape "
-        f"{array.shape} and the strides {array.strides}; {cure}"
+        f"{array.shape} and the strides {array.strides}; {hint}"
     )
 
 
@@ -138,18 +138,18 @@ def encode_pointer(name: str, kind: Pointer, value: object) -> Encoded:
 
     value = as_array(name, kind, value)
     if not isinstance(value, np.ndarray):
-        cure = f"make one with np.array(..., dtype={spelling})"
-        raise refusal(name, kind, "a NumPy array", value, cure)
+        hint = f"make one with np.array(..., dtype={spelling})"
+        raise refusal(name, kind, "a NumPy array", value, hint)
     cost: int | None = None if value.dtype.hasobject else REINTERPRETED
     if wanted is not None:
         cost = cost_of_elements(value.dtype, kind.target, wanted)
     if cost is None:
         needs = "an array of " + ("numbers" if is_void else spelling.removeprefix("np."))
-        cure = f"make it with dtype={spelling}"
+        hint = f"make it with dtype={spelling}"
         if isinstance(kind.target, Number) and kind.target.narrow_float:
             needs = f"an array of ml_dtypes.{kind.target.narrow_float}"
-            cure = f"or pass the values' bits as {spelling}"
-        raise refusal(name, kind, needs, value, cure)
+            hint = f"or pass the values' bits as {spelling}"
+        raise refusal(name, kind, needs, value, hint)
     check_contiguous(name, kind, value)
     if kind.is_reference and value.nbytes < kind.target.size:
         raise ArgumentError(f"`{name}` ({kind.name}) needs an array that holds one value")
@@ -185,8 +185,8 @@ def encode_integer(name: str, kind: Number, value: object) -> bytes:
         value = ord(value)
     is_bool = kind.dtype.kind == "b"
     if not isinstance(value, int | np.integer | np.bool_):
-        cure = "use int() or //" if isinstance(value, float | np.floating) and not is_bool else ""
-        raise refusal(name, kind, "True or False" if is_bool else "an integer", value, cure)
+        hint = "use int() or //" if isinstance(value, float | np.floating) and not is_bool else ""
+        raise refusal(name, kind, "True or False" if is_bool else "an integer", value, hint)
     least, most = (0, 1) if is_bool else (np.iinfo(kind.dtype).min, np.iinfo(kind.dtype).max)
     if not least <= int(value) <= most:
         raise refusal(name, kind, f"an integer from {least} to {most}", value)
@@ -252,7 +252,7 @@ def encode_members(name: str, kind: Struct | Array, value: object) -> Encoded:
 
 
 def encode(name: str, kind: CType, value: object) -> Encoded:
-    """`name` is the parameter's, for messages."""
+    """Converts a value to the bytes of a C type. `name` is the parameter's name, for messages."""
     if isinstance(kind, Pointer):
         return encode_pointer(name, kind, value)
     if isinstance(kind, Number):

@@ -1,4 +1,4 @@
-"""One call: the arrays are copied in, the function runs, and the arrays are copied out."""
+"""This module makes one call: it copies the arrays in, runs the function, and copies them out."""
 
 import ctypes
 import mmap
@@ -30,7 +30,7 @@ C_TYPES: dict[str, Any] = {
 
 
 class Buffer:
-    """The copy of an array that the user's code works on."""
+    """A buffer is the copy of an array that the user's code works on."""
 
     def __init__(self, cuda: Runtime, data: bytearray, memory: Memory, is_simulated: bool) -> None:
         self.cuda, self.data, self.memory = cuda, data, memory

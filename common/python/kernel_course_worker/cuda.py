@@ -1,4 +1,4 @@
-"""The calls of the CUDA runtime that a worker makes. The simulator has the same ones."""
+"""This module wraps the CUDA runtime's calls that a worker makes. The simulator has them too."""
 
 import ctypes
 from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_uint, c_void_p
@@ -28,7 +28,7 @@ def view_of(data: bytearray) -> ctypes.Array[ctypes.c_char]:
 
 
 class Runtime:
-    """The runtime that a library was linked with, whose functions are found through it."""
+    """This is the CUDA runtime that a library was linked with. It is called through the library."""
 
     def __init__(self, library: ctypes.CDLL) -> None:
         self.api = library
@@ -42,7 +42,7 @@ class Runtime:
             raise CudaError(f"{text.decode()} ({name.decode()})")
 
     def succeeds(self, status: int) -> bool:
-        """For a call that may well fail. The user's code must not see that error later."""
+        """Returns whether a call succeeded. Clears any error, so the user's code never sees it."""
         self.api.cudaGetLastError()
         return status == 0
 

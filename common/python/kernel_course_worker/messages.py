@@ -1,6 +1,6 @@
-"""The requests that a worker gets, and its replies. They are pickled.
+"""This module defines the requests that a worker gets, and its replies. They are pickled.
 
-The place of a function or a variable is its distance from the start of the library.
+The `symbol_offset` of a function or a variable is its distance from the start of the library.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ Extent = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class Simulation:
-    """The simulator's library, and its options."""
+    """This names the simulator's library, and its options."""
 
     runtime: str
     loop_limit: int  # The simulator takes 0 for its usual limit.
@@ -22,7 +22,7 @@ class Simulation:
 
 @dataclass(frozen=True)
 class Open:
-    """The first request. Its reply is the name of the GPU."""
+    """This is the first request. Its reply is the name of the GPU."""
 
     library: str
     cpp_library: str
@@ -31,7 +31,7 @@ class Open:
 
 @dataclass(frozen=True)
 class Classify:
-    """Asks what only the CUDA runtime and the dynamic linker know."""
+    """This asks which functions are kernels, and which variables are on the device."""
 
     functions: list[int]
     variables: list[int]
@@ -42,24 +42,24 @@ class Classify:
 class Classified:
     kernels: set[int]
     device_variables: set[int]
-    pointed_at: list[int]  # The place that each of the named pointers holds.
+    pointed_at: list[int]  # Each of the named pointers points to this offset.
 
 
 @dataclass(frozen=True)
 class ReadVariable:
-    place: int
+    symbol_offset: int
     size: int
 
 
 @dataclass(frozen=True)
 class WriteVariable:
-    place: int
+    symbol_offset: int
     data: bytes
 
 
 @dataclass(frozen=True)
 class PointerSlot:
-    """Eight bytes of an argument that get an address, once the buffers have been allocated."""
+    """These eight bytes of an argument get an address, once the buffers have been allocated."""
 
     position: int
     buffer: int
@@ -81,7 +81,7 @@ class LaunchShape:
 
 @dataclass(frozen=True)
 class Prototype:
-    """A host function's types. Each is a letter of the `struct` module for each of its numbers."""
+    """This holds a host function's types. A type has one `struct` letter for each number in it."""
 
     parameters: list[str]
     result: str
@@ -90,7 +90,7 @@ class Prototype:
 @dataclass(frozen=True)
 class Call:
     title: str
-    place: int
+    symbol_offset: int
     how: LaunchShape | Prototype
     arguments: list[Argument]
     buffers: list[bytearray]
@@ -113,7 +113,7 @@ class Called:
 
 @dataclass(frozen=True)
 class Failed:
-    """The reply to any request that the CUDA runtime or the dynamic linker has refused."""
+    """This is the reply to any request that the CUDA runtime or the dynamic linker has refused."""
 
     reason: str
 

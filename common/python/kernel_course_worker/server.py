@@ -1,4 +1,4 @@
-"""A worker's main loop, which answers one request at a time."""
+"""This module is a worker's main loop, which answers one request at a time."""
 
 import ctypes
 import os
@@ -16,7 +16,7 @@ from .messages import Call, Classified, Classify, Failed, Open, ReadVariable, Re
 
 
 def start_of(library: ctypes.CDLL) -> int:
-    """A library's handle points to its `link_map`, whose first member is this address."""
+    """Returns where the library is loaded, which is the first member of its `link_map`."""
     return c_size_t.from_address(library._handle).value
 
 
@@ -58,8 +58,16 @@ class Server:
         start, cuda = self.start, self.cuda
         pointers = [c_void_p.in_dll(self.library, name) for name in request.pointer_names]
         return Classified(
-            {place for place in request.functions if cuda.is_kernel(start + place)},
-            {place for place in request.variables if cuda.is_device_variable(start + place)},
+            {
+                symbol_offset
+                for symbol_offset in request.functions
+                if cuda.is_kernel(start + symbol_offset)
+            },
+            {
+                symbol_offset
+                for symbol_offset in request.variables
+                if cuda.is_device_variable(start + symbol_offset)
+            },
             [(pointer.value or 0) - start for pointer in pointers],
         )
 
@@ -70,18 +78,20 @@ class Server:
             match request:
                 case Classify():
                     return self.classify(request)
-                case ReadVariable(place, size):
-                    return self.cuda.read_variable(self.start + place, size)
-                case WriteVariable(place, data):
-                    self.cuda.write_variable(self.start + place, data)
+                case ReadVariable(symbol_offset, size):
+                    return self.cuda.read_variable(self.start + symbol_offset, size)
+                case WriteVariable(symbol_offset, data):
+                    self.cuda.write_variable(self.start + symbol_offset, data)
                     return None
                 case Call():
                     is_simulated = self.simulator is not None
-                    return calls.run(self.cuda, request, self.start + request.place, is_simulated)
+                    return calls.run(
+                        self.cuda, request, self.start + request.symbol_offset, is_simulated
+                    )
 
 
 def exit_with_parent(requests: int) -> None:
-    """Without this, an endless loop would outlive an interpreter that has been killed."""
+    """Ends the worker when its parent has gone, so that an endless loop cannot outlive it."""
     hang_up = select.poll()
     hang_up.register(requests, select.POLLHUP)
     hang_up.poll()
