@@ -13,8 +13,7 @@ std::size_t Schedule::sums_bytes() const {
   return flags + sizeof(float) * workers * tiling.rows * tiling.cols + 2 * kFixupAlignment;
 }
 
-// The padded volume of the smallest panel is 64 × 64 × 32, so 1e14 multiply-adds are under 2^30
-// panels.
+// The smallest panel has 64 × 64 × 32 multiply-adds, so 1e14 of them make fewer than 2^30 panels.
 bool can_schedule(const Sizes& sizes) {
   return (sizes.m + 256.0) * (sizes.n + 128.0) * (sizes.k + 128.0) * sizes.products < 1e14;
 }
