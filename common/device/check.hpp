@@ -1,5 +1,7 @@
 #pragma once
 
+// These functions turn the error codes of CUDA's runtime into C++ exceptions.
+
 #include <cuda_runtime.h>
 
 #include <stdexcept>
@@ -7,6 +9,7 @@
 
 namespace course {
 
+// kSimulated is true in the build whose kernels run on the simulator, and false in the gpu build.
 #ifdef COURSE_SIMULATED
 inline constexpr bool kSimulated = true;
 #else
@@ -28,8 +31,9 @@ inline void check(cudaError_t result, const char* doing) {
   throw CudaError(result, doing);
 }
 
-// A launch returns nothing, so its errors have to be asked for. This finds a launch that could not
-// start. One that fails while it runs shows at the next call that waits for the device.
+// A kernel launch returns no error code, so this function asks for one. It finds a launch that
+// could not start. If a kernel fails while it runs, the next call that waits for the device reports
+// that.
 inline void check_launch(const char* doing) { check(cudaGetLastError(), doing); }
 
 }  // namespace course

@@ -1,6 +1,7 @@
 #pragma once
 
-// cuBLAS, which only baselines call. It comes with the toolkit, so the gpu build has it.
+// This file gives the baselines their cuBLAS handle, and checks cuBLAS's error codes. cuBLAS comes
+// with the CUDA Toolkit, so the gpu build always has it.
 
 #include "common/device/check.hpp"
 
@@ -19,7 +20,8 @@ inline void check(cublasStatus_t status) {
 
 inline cublasHandle_t cublas_handle() {
   static const cublasHandle_t handle = [] {
-    unsetenv("NVIDIA_TF32_OVERRIDE");  // We alone say when the less exact tensor cores are used.
+    // This variable would override each step's own choice between FP32 and the less exact TF32.
+    unsetenv("NVIDIA_TF32_OVERRIDE");
     cublasHandle_t made = nullptr;
     check(cublasCreate(&made));
     return made;

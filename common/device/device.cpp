@@ -1,3 +1,6 @@
+// This file finds the GPU, and tells the user what to do if the GPU cannot be used. CUDA writes a
+// version as 1000 · major + 10 · minor, so 13020 means 13.2.
+
 #include "common/device/device.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +16,7 @@ static std::string find_device() { return "simulator"; }
 
 #else
 
-cudaError_t launch_empty_kernel();  // In probe.cu.
+cudaError_t launch_empty_kernel();  // probe.cu defines this function.
 
 static std::string find_device() {
   constexpr const char* kOrSimulate = "or use the simulator with COURSE_BACKEND=sim ./course";

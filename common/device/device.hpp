@@ -1,21 +1,23 @@
 #pragma once
 
+// These functions answer questions about the device, which is a real GPU or the simulator.
+
 #include <cstddef>
 #include <string>
 
 namespace course {
 
-// Makes sure that this program's kernels can run here, and returns the name of the device.
-// If they cannot, throws an InputError with the cause and the cure.
+// This function returns the name of the device. If the program's kernels cannot run here, it throws
+// an InputError that says why, and what to do.
 const std::string& require_device();
 
-// Whether there is a real GPU that require_device() accepts.
+// The result is true if there is a real GPU, and require_device() accepts it.
 bool has_gpu();
 
-int compute_capability();  // 90 for an H100. In the gpu build only.
+int compute_capability();  // An H100 gives 90. Only the gpu build has this function.
 
 std::size_t free_device_bytes();
 
-std::string cuda_versions();  // "CUDA 13.0; driver for 13.2"
+std::string cuda_versions();  // An example is "CUDA 13.0; driver for 13.2".
 
 }  // namespace course

@@ -1,4 +1,5 @@
-// The surest way to learn whether this build can run on this GPU is to try.
+// This file launches an empty kernel. That is the surest test of whether this build can run on this
+// GPU.
 
 #include <cuda_runtime.h>
 

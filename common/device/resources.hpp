@@ -1,6 +1,6 @@
 #pragma once
 
-// Device memory, streams and events that free themselves.
+// These classes own device memory, a stream or an event, and free it in their destructors.
 
 #include <cstddef>
 #include <memory>
@@ -12,6 +12,7 @@
 
 namespace course {
 
+// This deleter makes a std::unique_ptr call a CUDA function, such as cudaFree.
 template <auto kRelease>
 struct Release {
   void operator()(auto* handle) const { kRelease(handle); }
@@ -36,7 +37,7 @@ class DeviceBuffer {
   T* data() const { return data_.get(); }
   std::size_t size() const { return size_; }
 
-  // Both wait for the work that was launched before them.
+  // copy_to() and to_vector() first wait for the work that was launched before them.
   void copy_to(T* host) const {
     if (size_ == 0) return;
     check(cudaMemcpy(host, data(), size_ * sizeof(T), cudaMemcpyDeviceToHost),
@@ -68,7 +69,7 @@ class Stream {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Release<cudaStreamDestroy>> stream_;
 };
 
-// A mark in a stream, which the device stamps with the time when it gets there.
+// An event is a mark in a stream. The device records the time at which it reaches the mark.
 class Event {
  public:
   Event() {
@@ -81,7 +82,7 @@ class Event {
     check(cudaEventRecord(event_.get(), stream), "recording an event");
   }
 
-  // Makes what is launched in `stream` from now on wait for the latest record().
+  // After this call, new work in `stream` waits until the device has reached the latest record().
   void hold_up(cudaStream_t stream) const {
     check(cudaStreamWaitEvent(stream, event_.get()), "making a stream wait");
   }

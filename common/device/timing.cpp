@@ -1,3 +1,5 @@
+// This file times work by repeating it, and by taking the median of the times.
+
 #include "common/device/timing.hpp"
 
 #include <algorithm>
@@ -8,18 +10,20 @@
 namespace course {
 namespace {
 
-// `measure(n)` is the time of n runs in a row. Short work is timed in batches, because a clock has
-// a grain, and because a GPU idles during the first launch of a batch but not the later ones.
-Timing sample(const std::function<double(int)>& measure, double budget_ms, std::size_t fewest,
-              double batch_ms = 2) {
-  constexpr std::size_t kMost = 101;
+// `measure(n)` must return the time of n runs in a row. Short work is timed in batches of about
+// `batch_ms`, with at most 1000 runs in each. There are two reasons: a clock has a limited
+// resolution, and a GPU is idle during the first launch of a batch.
+Timing time_in_batches(const std::function<double(int)>& measure, double budget_ms,
+                       std::size_t fewest, double batch_ms = 2) {
+  // More samples would hardly change the median.
+  constexpr std::size_t kMostSamples = 101;
   const double once = measure(1);
   const int runs = static_cast<int>(std::clamp(batch_ms / once, 1.0, 1000.0));
 
   std::vector<double> samples;
   if (runs == 1) samples.push_back(once);
   for (double spent = once;
-       samples.size() < fewest || (spent < budget_ms && samples.size() < kMost);) {
+       samples.size() < fewest || (spent < budget_ms && samples.size() < kMostSamples);) {
     const double batch = measure(runs);
     samples.push_back(batch / runs);
     spent += batch;
@@ -43,7 +47,7 @@ Timing time_on_host(const std::function<void()>& work, double budget_ms, std::si
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
         .count();
   };
-  return sample(measure, budget_ms, fewest);
+  return time_in_batches(measure, budget_ms, fewest);
 }
 
 // A launch returns before its kernel has run, so the host's clock would time only the launch.
@@ -56,24 +60,26 @@ Timing time_on_device(const std::function<void()>& launch, double budget_ms, std
     check_launch("a timed launch");
     return stop.milliseconds_since(start);
   };
-  return sample(measure, budget_ms, fewest);
+  return time_in_batches(measure, budget_ms, fewest);
 }
 
-// While the GPU overwrites its cache, the host gets ahead with the launches, as it does in a batch.
+// The host queues the launches while the GPU overwrites its cache. So the GPU does not wait for the
+// host, just as in a batch.
 Timing time_from_cold(const std::function<void()>& launch, double budget_ms, std::size_t fewest) {
   int cache_bytes = 0;
   check(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0), "asking about the cache");
-  const DeviceBuffer<std::byte> other_things(std::size_t{4} * cache_bytes);
+  // A buffer of four times the cache's size pushes all other data out of the cache.
+  const DeviceBuffer<std::byte> cache_filler(std::size_t{4} * cache_bytes);
   Event start, stop;
   const auto measure = [&](int /*runs*/) {
-    check(cudaMemset(other_things.data(), 0, other_things.size()), "overwriting the cache");
+    check(cudaMemset(cache_filler.data(), 0, cache_filler.size()), "overwriting the cache");
     start.record();
     launch();
     stop.record();
     check_launch("a timed launch");
     return stop.milliseconds_since(start);
   };
-  return sample(measure, budget_ms, fewest, 0);
+  return time_in_batches(measure, budget_ms, fewest, 0);
 }
 
 }  // namespace course

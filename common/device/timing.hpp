@@ -1,25 +1,28 @@
 #pragma once
 
+// These functions measure how long some work takes, on the host or on the device.
+
 #include <functional>
 #include <vector>
 
 namespace course {
 
 struct Timing {
-  double milliseconds = 0;  // The median of the samples.
-  double spread = 0;        // The range of their middle half, as a share of the median.
+  double milliseconds = 0;  // This is the median of the samples.
+  double spread = 0;        // This is the interquartile range, divided by the median.
   std::size_t samples = 1;
 };
 
 Timing summarise(std::vector<double> samples);
 
-// Each repeats the work for about `budget_ms`, and at least `fewest` times. The caller has run it
-// once already, to check it, and that was the warm-up.
+// These two functions repeat the work for about `budget_ms`, and at least `fewest` times. They need
+// no warm-up run, because the caller has already run the work once to check it.
 Timing time_on_host(const std::function<void()>& work, double budget_ms, std::size_t fewest = 3);
 Timing time_on_device(const std::function<void()>& launch, double budget_ms,
                       std::size_t fewest = 3);
 
-// For work whose data would otherwise stay in the L2 cache: each run finds it full of other things.
+// This function empties the L2 cache before each run. It is for work whose data would otherwise
+// stay in the cache from one run to the next.
 Timing time_from_cold(const std::function<void()>& launch, double budget_ms,
                       std::size_t fewest = 3);
 

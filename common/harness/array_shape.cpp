@@ -1,3 +1,5 @@
+// This file cuts an excerpt out of an array: a small window around one entry, which is the focus.
+
 #include "common/harness/array_shape.hpp"
 
 #include <fmt/format.h>
@@ -15,6 +17,7 @@ std::int64_t place_on(const ArrayShape::Axis& axis, const Coordinates& focus) {
   return std::max<std::int64_t>(0, std::min(place->second, axis.size - 1));
 }
 
+// An axis of up to 8 entries is shown whole. A longer axis is shown through a window of 6.
 std::int64_t length_of_window(std::int64_t size) {
   constexpr std::int64_t kLongestWhole = 8, kWindow = 6;
   return size <= kLongestWhole ? size : kWindow;
@@ -26,6 +29,7 @@ Excerpt::Side window_on(const ArrayShape::Axis& axis, const Coordinates& focus) 
           place};
 }
 
+// Two axes become the excerpt's rows and columns. Every other axis is fixed at the focus.
 Excerpt cut_excerpt(const ArrayShape& shape, const Coordinates& focus,
                     const std::function<Excerpt::Cell(std::int64_t index)>& cell_at) {
   const std::ptrdiff_t rank = std::ssize(shape.axes);
@@ -84,7 +88,7 @@ WrongOutput compare_round(const ArrayShape& shape, const Elements& output, std::
   const auto actual_cell = [&](std::int64_t index) {
     Excerpt::Cell cell = output.cell(index);
     cell.is_wrong = !expect(index).is_met;
-    // One byte of poison is 255, which a step may well have written.
+    // A single byte of poison reads as 255, and a step may really have written that value.
     cell.is_unwritten =
         cell.is_wrong && output.bytes > 1 && is_unwritten(output.address(index), output.bytes);
     return cell;

@@ -1,6 +1,7 @@
 #pragma once
 
-// A check describes its arrays with these, to cut excerpts from them.
+// A check uses these types to describe its arrays. It can then cut excerpts (see excerpt.hpp) from
+// the arrays, to show the user where a result is wrong.
 
 #include <functional>
 #include <map>
@@ -10,8 +11,8 @@
 
 namespace course {
 
-// A place along each named axis. Axes of several arrays that have one name go together, as the rows
-// of A and of C do in a product.
+// Coordinates give an index for each axis, by the axis's name. Axes with the same name in different
+// arrays share that index, as the rows of A and of C do in a product.
 using Coordinates = std::map<std::string, std::int64_t>;
 
 struct ArrayShape {
@@ -21,8 +22,9 @@ struct ArrayShape {
   };
 
   std::string name;
-  std::vector<Axis> axes;  // They are in the order of memory, and the last changes fastest.
-  // The last two axes are printed as rows and columns. With this, the two before the last are.
+  std::vector<Axis> axes;  // The axes are in memory order: the last changes fastest.
+  // Normally, the last two axes are printed as rows and columns. If this flag is set, the last axis
+  // is the channel, and the two axes before it are printed.
   bool has_channels_last = false;
 
   Coordinates coordinates_of(std::int64_t index) const;
@@ -30,7 +32,7 @@ struct ArrayShape {
 
 using ToNumber = double (*)(const void* element);
 
-// It is null for a type that is no number.
+// This function returns a converter from T to double, or null if T is not a number.
 template <class T>
 constexpr ToNumber to_number() {
   if constexpr (std::is_arithmetic_v<T>) {
@@ -44,7 +46,7 @@ constexpr ToNumber to_number() {
   }
 }
 
-// The elements of an array of any type.
+// Elements is a view of an array of any element type. `bytes` is the size of one element.
 struct Elements {
   template <class T>
   Elements(const T* data)  // NOLINT(google-explicit-constructor)
@@ -60,16 +62,19 @@ struct Elements {
   ToNumber as_number;
 };
 
-// An axis that `focus` does not name is shown from its start.
+// This function cuts out the window around `focus`. If `focus` does not name an axis, the window
+// starts at index 0 on that axis.
 Excerpt excerpt_of(const ArrayShape& shape, const Elements& elements, const Coordinates& focus);
 
-// What one entry of an output should be, and whether the step's is near enough to that.
+// An ExpectedEntry holds the right value of one entry. `is_met` is true if the step's value is near
+// enough to it.
 struct ExpectedEntry {
   Excerpt::Cell cell;
   bool is_met;
 };
 
-// Shows an output round its entry `wrong`. The caller adds the inputs.
+// This function makes excerpts of the expected and the actual output, around the entry with the
+// index `wrong`. The caller adds the excerpts of the inputs.
 WrongOutput compare_round(const ArrayShape& shape, const Elements& output, std::int64_t wrong,
                           const std::function<ExpectedEntry(std::int64_t index)>& expect);
 

@@ -1,3 +1,6 @@
+// This file counts the wrong entries of a matrix, and recognises an output that was only partly
+// written.
+
 #include "common/harness/mistakes.hpp"
 
 #include <fmt/format.h>
@@ -18,6 +21,8 @@ void Mistakes::add_right(Place place) {
 }
 
 void Mistakes::add_wrong(Place place, bool unwritten) {
+  // This is reservoir sampling: every wrong entry has about the same chance to be in the sample.
+  // Slot 0 always keeps the first wrong entry. The seed, 5, is arbitrary.
   constexpr std::size_t kMostSampled = 24;
   if (sample_.size() < kMostSampled) {
     sample_.push_back(place);
@@ -25,7 +30,8 @@ void Mistakes::add_wrong(Place place, bool unwritten) {
     sample_[slot] = place;
   }
   ++wrong_;
-  if (!unwritten) return add_right(place);  // It still shows how far the writing reached.
+  // A wrong value still shows how far the step wrote, and add_right() records that.
+  if (!unwritten) return add_right(place);
   ++seen_;
   ++unwritten_;
 }

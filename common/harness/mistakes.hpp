@@ -1,5 +1,7 @@
 #pragma once
 
+// These helpers let a check say which entries of a result are wrong, and why.
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,7 +10,8 @@
 
 namespace course {
 
-// The wrong entries of a matrix, summed up so that their pattern can be named.
+// A check reports each entry that it compares to this class. The class counts the wrong entries,
+// keeps a sample of them, and looks for a pattern in their places.
 class Mistakes {
  public:
   struct Place {
@@ -23,9 +26,11 @@ class Mistakes {
   std::optional<Place> first() const {
     return sample_.empty() ? std::nullopt : std::optional(sample_.front());
   }
-  const std::vector<Place>& sample() const { return sample_; }  // The first, and random others.
+  // The sample holds the first wrong entry, and a random choice of the others.
+  const std::vector<Place>& sample() const { return sample_; }
 
-  // How many are wrong and, if their places tell it, why.
+  // count() returns text such as "3 of 1,024 wrong". pattern() returns a likely cause, if the
+  // places of the unwritten entries suggest one.
   std::string count() const;
   std::optional<std::string> pattern() const;
 
@@ -33,11 +38,12 @@ class Mistakes {
   std::int64_t rows_, cols_;
   std::int64_t seen_ = 0, wrong_ = 0, unwritten_ = 0;
   std::int64_t written_ = 0;
-  Place written_corner_{0, 0};  // One past the last row and the last column written to.
+  Place written_corner_{0, 0};  // This is one past the last row and column that were written.
   std::vector<Place> sample_;
 };
 
-// What `explain` says of each of these wrong entries, if it says the same of them all.
+// This function asks `explain` for the cause of each wrong entry. It returns that cause only if all
+// entries have the same one. `entries` must not be empty.
 template <class Entry, class Explain>
 std::optional<std::string> agreed(const std::vector<Entry>& entries, Explain explain) {
   std::optional<std::string> cause = explain(entries.front());
@@ -47,7 +53,7 @@ std::optional<std::string> agreed(const std::vector<Entry>& entries, Explain exp
   return cause;
 }
 
-// Whether these bytes still hold the poison that outputs are filled with.
+// The result is true if all these bytes still hold kPoison, with which every output starts.
 bool is_unwritten(const void* value, std::size_t bytes);
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file tests whether a step can run at a size, before any memory is allocated for it.
+
 #include "common/harness/obstacles.hpp"
 
 #include <fmt/format.h>
@@ -40,7 +42,8 @@ void require_workspace(const Problem& problem, const Shape& shape, const Step& s
   const auto need = [&](const Step& s) {
     return static_cast<double>(workspace_bytes(problem, shape, s));
   };
-  if (step.timed || need(step) <= room) return;  // A baseline that searches keeps to what there is.
+  // Such a baseline searches for a method, and tries only those that fit into memory.
+  if (step.timed || need(step) <= room) return;
   std::vector<std::string> fitting;
   for (const Step& other : others) {
     if (other.timed || need(other) > room || obstacle(problem, shape, other)) continue;
@@ -54,8 +57,10 @@ void require_workspace(const Problem& problem, const Shape& shape, const Step& s
 }
 
 std::optional<std::string> obstacle(const Problem& problem, const Shape& shape, const Step& step) {
+  // CUDA sets this limit on gridDim.y.
   constexpr std::int64_t kMostBlocksAlongY = 65535;
-  constexpr std::uint64_t kMostForInt = INT_MAX - 65536;  // Leaves room for rounding up.
+  // The margin lets a kernel round a size up to whole blocks without overflow.
+  constexpr std::uint64_t kMostForInt = INT_MAX - 65536;
   const Limits& limits = step.limits;
   if (const Requirement* need = step.unmet_need()) return need->otherwise;
   const Extents extents = problem.extents(shape);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What can keep a step from running at a size: its own limits, or the memory that there is.
+// An obstacle is a reason why a step cannot run at a size. These functions look for one in the
+// step's own limits, and in the memory that is available.
 
 #include <optional>
 #include <span>
@@ -9,17 +10,19 @@
 
 namespace course {
 
-// Throws InputError unless the host, and the device if it is used, have room for the operands.
+// This function throws InputError unless the operands fit into the host's memory and, with
+// `on_device`, into the device's too.
 void require_memory(const Problem& problem, const Shape& shape, bool on_device);
 
+// The workspace is the scratch memory that a step asks for. A step that cannot run here gets none.
 std::size_t workspace_bytes(const Problem& problem, const Shape& shape, const Step& step);
 
-// Throws InputError if there is no room for the step's workspace too, and names those of the
-// `others` for whose there is.
+// This function throws InputError if the step's workspace does not fit beside the operands. The
+// message suggests those of the `others` whose workspace does fit.
 void require_workspace(const Problem& problem, const Shape& shape, const Step& step,
                        std::span<const Step> others);
 
-// Why a step cannot run at this size, if it cannot.
+// This function returns the reason why the step cannot run at this size, or nothing if it can run.
 std::optional<std::string> obstacle(const Problem& problem, const Shape& shape, const Step& step);
 
 }  // namespace course

@@ -1,7 +1,8 @@
 #pragma once
 
-// Finds out where a sum of products has lost its precision. Each way of losing it, such as TF32's
-// rounding, is tried on some entries, to see whether it makes the same errors as the step did.
+// explain_precision() finds out how a sum of products has lost its precision. It tries each known
+// cause, such as rounding to TF32, on a sample of entries. A cause is named if it gives the same
+// errors as the step did.
 
 #include <optional>
 #include <string>
@@ -11,7 +12,7 @@
 
 namespace course {
 
-// One entry of a result. It should be offset + scale · Σ a[i] · b[i].
+// A SumOfProducts is one entry of a result. Its right value is offset + scale · Σ a[i] · b[i].
 struct SumOfProducts {
   std::vector<float> a, b;
   float result;
@@ -19,17 +20,20 @@ struct SumOfProducts {
 };
 
 struct PrecisionSample {
-  std::vector<SumOfProducts> wrong;   // Entries that are beyond their bound. There may be none.
-  std::vector<SumOfProducts> random;  // Entries from anywhere, right or wrong.
-  Arithmetic arithmetic;              // That the result should have.
+  // These entries are beyond their error bound. There may be none.
+  std::vector<SumOfProducts> wrong;
+  // These entries come from anywhere, and may be right or wrong.
+  std::vector<SumOfProducts> random;
+  Arithmetic arithmetic;  // The step should have used this arithmetic.
   std::string a_name = "A", b_name = "B";
 };
 
-// Names the loss that gives these results, if exactly one does.
+// This function returns the cause that gives these results, if exactly one cause does.
 std::optional<std::string> explain_precision(const PrecisionSample& sample);
 
-// The nearest float that has only so many significant bits. TF32 and FP16 have 11, and BF16 has 8.
+// This function returns the nearest float that has only `bits` significant bits. TF32 and FP16 have
+// 11, and BF16 has 8.
 float round_to_bits(float value, int bits);
-float cut_to_bits(float value, int bits);  // The same, but towards zero.
+float cut_to_bits(float value, int bits);  // This one rounds towards zero.
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file reads and prints sizes, such as "2x3x5", for every Problem.
+
 #include "common/harness/problem.hpp"
 
 #include <fmt/format.h>
@@ -34,7 +36,7 @@ InputError Problem::refusal(std::string_view text, std::string_view cause) const
 
 Shape Problem::parse_sides(std::string_view text) const {
   std::string spelt = lower_case(text);
-  constexpr std::string_view kTimes = "×";  // As the lessons print it.
+  constexpr std::string_view kTimes = "×";  // The lessons print sizes with this sign.
   for (std::size_t at; (at = spelt.find(kTimes)) != std::string::npos;) {
     spelt.replace(at, kTimes.size(), "x");
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-// A kind of work, such as multiplying matrices: all that the runner needs to know to make inputs,
-// judge a result and turn a time into a rate.
+// A Problem describes one kind of work, such as multiplying matrices. It tells the runner and the
+// grader how to make inputs, how to check a result, and how to turn a time into a rate. A Step (see
+// step.hpp) is one way to solve a Problem.
 
 #include <cstdint>
 #include <functional>
@@ -19,22 +20,25 @@
 
 namespace course {
 
+// A shape lists the numbers that make up a problem's size, such as M, N and K. Each number is a
+// side.
 using Shape = std::vector<int>;
 
-std::string to_string(const Shape& shape);  // "2x3x5"
+std::string to_string(const Shape& shape);  // An example is "2x3x5".
 inline Shape cube(int side) { return {side, side, side}; }
 
 class Problem;
 
-// What a step is called with. The pointers are the host's or the device's, as the step needs.
+// Operands are the arguments of a step. The pointers are to host or device memory, whichever the
+// step needs.
 struct Operands {
   Shape shape;
   std::vector<const void*> inputs;
   void* output;
   const Problem* problem = nullptr;
-  void* workspace = nullptr;  // As much as the step asked for.
+  void* workspace = nullptr;  // This is the scratch memory that the step asked for.
   std::size_t workspace_bytes = 0;
-  Arithmetic arithmetic = Arithmetic::kFp32;  // The step's, for the check.
+  Arithmetic arithmetic = Arithmetic::kFp32;  // The check allows the errors of this arithmetic.
   Coverage coverage = Coverage::kSample;
 
   template <class T>
@@ -49,14 +53,14 @@ struct Operands {
 
 using Call = std::function<void(const Operands&)>;
 
-// The length and the element type of one operand.
+// An Extent gives the length and the element type of one array.
 struct Extent {
   using Fill = void (*)(Bytes& input, std::uint64_t seed);
 
   std::uint64_t count;
   int element_bytes;
-  Fill fill;                     // Gives an input its values.
-  ToNumber as_number = nullptr;  // Without it, an element is shown as bytes.
+  Fill fill;                     // This function gives an input its values.
+  ToNumber as_number = nullptr;  // If this is null, an element is shown as bytes.
 
   std::uint64_t bytes() const { return count * element_bytes; }
   Elements elements(const void* data) const {
@@ -73,59 +77,63 @@ struct Extents {
   std::vector<Extent> inputs;
   Extent output;
 
-  double bytes() const;  // Of them all. As a double, it cannot wrap around.
+  double bytes() const;  // The total of all arrays is a double, so it cannot overflow.
 };
 
 class Problem {
  public:
   virtual ~Problem() = default;
 
-  virtual std::string_view size_syntax() const = 0;  // "MxNxK"
-  virtual std::string_view rate_unit() const = 0;    // Billions of work() a second.
+  virtual std::string_view size_syntax() const = 0;  // An example is "MxNxK".
+  // This unit names 10⁹ of work() a second, such as "GFLOP/s".
+  virtual std::string_view rate_unit() const = 0;
   virtual Extents extents(const Shape& shape) const = 0;
   virtual double work(const Shape& shape) const = 0;
 
-  // Sizes at which kernels tend to go wrong, smallest first. The large ones are too slow to
-  // simulate.
+  // Ragged shapes are sizes at which kernels often go wrong, such as those that do not fill whole
+  // tiles. Both lists start with the smallest. The large ones are too slow to simulate.
   virtual std::vector<Shape> ragged_shapes() const = 0;
   virtual std::vector<Shape> large_ragged_shapes() const = 0;
 
   virtual Verdict check(const Operands& on_host) const = 0;
 
-  // Whether the output starts as a copy of the last input, and not as poison.
+  // If this is true, the output starts as a copy of the last input, and not as kPoison.
   virtual bool updates_output() const { return false; }
 
-  // Whether the check looks at the workspace too.
+  // If this is true, check() also reads the workspace.
   virtual bool checks_workspace() const { return false; }
 
-  // Whether the GPU's L2 cache is overwritten before each timed run.
+  // If this is true, the GPU's L2 cache is overwritten before each timed run.
   virtual bool is_timed_from_cold() const { return false; }
 
-  // Whether only a step with Limits::dilation can take the shape.
+  // If this is true, only a step with Limits::dilation can take the shape.
   virtual bool is_dilated(const Shape& /*shape*/) const { return false; }
 
-  // What a function is called with, but for its arrays: "m = 2, n = 3, k = 5".
+  // This function lists a step's arguments, apart from the arrays: "m = 2, n = 3, k = 5".
   virtual std::string name_arguments(const Shape& shape) const {
     return name_sides(size_syntax(), shape);
   }
 
-  // What tells this problem from others of its kind, such as "with 3-byte pixels".
+  // The variant tells this problem from others of its class. An example is "with 3-byte pixels".
   virtual std::string variant() const { return {}; }
 
-  // Reads "N", which sets every side, or all the sides as in size_syntax(). Throws InputError.
+  // parse_size() reads all the sides, as in size_syntax(), or one number for every side. It throws
+  // InputError.
   virtual Shape parse_size(std::string_view text) const;
   virtual std::string name_of(const Shape& shape) const { return to_string(shape); }
 
  protected:
-  // The numbers in "2x3x5", however many. Throws InputError.
+  // parse_sides() reads any count of numbers, as in "2x3x5". It throws InputError.
   Shape parse_sides(std::string_view text) const;
   static std::string name_sides(std::string_view syntax, const Shape& shape);
+  // This function makes the error for a size that cannot be used.
   InputError refusal(std::string_view text, std::string_view cause) const;
 };
 
 }  // namespace course
 
-// The Call for the function of this name in steps/, so that a step needs no header.
+// This macro makes the Call for a function in steps/. It declares the function itself, so a step
+// needs no header.
 #define COURSE_STEP(Problem, function) \
   Problem::bind([] {                   \
     extern Problem::Function function; \

@@ -1,3 +1,5 @@
+// This file finds the course's source folders. CMake defines COURSE_SOURCE_DIR.
+
 #include "common/harness/project.hpp"
 
 #include <algorithm>

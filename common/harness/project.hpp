@@ -1,6 +1,7 @@
 #pragma once
 
-// The course's own source. A program that has been installed elsewhere may not find it.
+// These functions locate the course's own source files. If a program has been installed elsewhere,
+// the folders may not exist.
 
 #include <filesystem>
 #include <vector>
@@ -8,6 +9,7 @@
 namespace course {
 
 std::filesystem::path course_folder();
+// The list has the root, common/include, and each chapter's lib/include.
 std::vector<std::filesystem::path> include_folders();
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file fills arrays with random test data.
+
 #include "common/harness/random.hpp"
 
 #include <array>
@@ -9,8 +11,11 @@
 
 namespace course {
 
-// About one value in five. The first few stay random, so that the smallest sizes show a pattern.
-static void mix_in(std::span<float> values, std::uint64_t seed, std::span<const float> specials) {
+// This function replaces about one value in five by a special value, or by a copy of the value
+// before it. The first 12 values stay random, so that the smallest sizes still show where each
+// value went.
+static void insert_special_values(std::span<float> values, std::uint64_t seed,
+                                  std::span<const float> specials) {
   for (std::size_t i = 12; i < values.size(); i += 1 + random_bits(~seed, i) % 9) {
     const std::size_t choice = (random_bits(~seed, i) >> 32) % (specials.size() + 1);
     values[i] = choice < specials.size() ? specials[choice] : values[i - 1];
@@ -19,13 +24,15 @@ static void mix_in(std::span<float> values, std::uint64_t seed, std::span<const 
 
 void with_special_values(Bytes& input, std::uint64_t seed) {
   random_values<float>(input, seed);
-  mix_in(input.as<float>(), seed, std::array{0.0F, -0.0F, 1.0F, -1.0F});
+  insert_special_values(input.as<float>(), seed, std::array{0.0F, -0.0F, 1.0F, -1.0F});
 }
 
 void with_extreme_values(Bytes& input, std::uint64_t seed) {
   with_special_values(input, seed);
-  const auto nan = std::bit_cast<float>(0x7FFFFFFF);  // The one that a GPU's arithmetic keeps.
-  mix_in(input.as<float>(), seed + 1, std::array{FLT_MAX, -FLT_MAX, INFINITY, -INFINITY, nan});
+  // A GPU's arithmetic leaves the bits of this NaN unchanged.
+  const auto nan = std::bit_cast<float>(0x7FFFFFFF);
+  insert_special_values(input.as<float>(), seed + 1,
+                        std::array{FLT_MAX, -FLT_MAX, INFINITY, -INFINITY, nan});
 }
 
 void fill_random(std::span<float> values, std::uint64_t seed) {

@@ -1,3 +1,6 @@
+// This file allocates a step's arrays without filling them, and calls the step while the simulator
+// records its launches.
+
 #include "common/harness/rehearsal.hpp"
 
 #include "common/device/resources.hpp"
@@ -44,7 +47,8 @@ sim::Report estimate_step(const Step& step, const Problem& problem, const Shape&
                                    .gpu = &gpu,
                                    .times_program = step.where == kGpuFromHost});
     if (!report.has_errors()) return report;
-  } catch (const CudaError&) {  // This machine has no room for the arrays.
+    // This machine has no room for the arrays, so the step gets no estimate.
+  } catch (const CudaError&) {
   }
   return {};
 }

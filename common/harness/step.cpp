@@ -1,3 +1,5 @@
+// This file tests a step's requirements, and names the device that runs the step.
+
 #include "common/harness/step.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 #pragma once
 
-// One way of solving a problem.
+// A Step is one way to solve a Problem, such as one kernel of a lesson. It holds the function to
+// call, and says where that function runs and which sizes it can take.
 
 #include <limits>
 #include <string>
@@ -11,42 +12,48 @@
 
 namespace course {
 
+// This enum says which processor runs a step. kCpu means one thread.
 enum Where {
   kCpu,
   kAllCores,
-  kGpu,          // Takes device pointers, and is timed by the device.
-  kGpuFromHost,  // Takes host pointers and does its own copying, all of which is timed.
+  kGpu,          // The step takes device pointers, and the device times it.
+  kGpuFromHost,  // The step takes host pointers. Its own copies are timed too.
 };
 
+// The role decides when a step runs, and how a table shows it. Core steps always run.
 enum Role {
   kCore,
-  kFurther,   // Runs only with --all, unless it says otherwise.
-  kBest,      // The last of the further steps, which always runs.
-  kBaseline,  // Not ours, or not meant to be good. A table's ratios are to its first baseline.
-  kCeiling,   // A baseline that only copies its input.
+  kFurther,   // The step runs only with --all, unless it sets `always_runs`.
+  kBest,      // This is the last of the further steps, and it always runs.
+  kBaseline,  // The step is only for comparison. A table's ratios are to its first baseline.
+  kCeiling,   // This baseline only copies its input, which shows the highest possible rate.
 };
 
-// The sizes that a step can take.
+// Limits say which sizes a step can take.
 struct Limits {
-  // A slow step with more work than this runs on the first rows only, and its time is scaled up.
+  // If a size has more work than this, the step runs on the first rows only, and its time is scaled
+  // up.
   double most_work = std::numeric_limits<double>::infinity();
-  bool huge = false;         // Whether it can index more elements than an int counts.
-  bool any_element = false;  // Whether it moves elements of any size, or knows only floats.
-  // For a 2-D grid: the side of the shape that goes along y, and how much of it a block covers.
+  bool huge = false;         // The step can index more elements than an int can count.
+  bool any_element = false;  // The step moves elements of any size, and not only floats.
+  // These two are for a 2-D grid, which can have only 65535 blocks along y. `grid_y_side` is the
+  // index of the shape's side that goes along y. One block covers `grid_y_step` of that side.
   int grid_y_side = 0, grid_y_step = 0;
-  bool dilation = false;  // Whether it can spread out a filter's taps.
+  bool dilation = false;  // The step can do a dilated convolution.
 };
 
-// Something that a step needs of the machine. Without it, the step is skipped.
+// A Requirement is something that a step needs from the machine. If it is not met, the step is
+// skipped.
 struct Requirement {
   std::function<bool()> is_met;
-  std::string otherwise;  // "it needs a GPU"
+  std::string otherwise;  // This is the reason for a skip, such as "it needs a GPU".
 };
 
 Requirement real_gpu();
 Requirement installed(const std::string& library, bool is_there);
 
-// The scratch memory that a step needs, from operands that have no pointers yet.
+// A WorkspaceSize returns the bytes of scratch memory that a step needs. The operands that it gets
+// have a shape, but no pointers yet.
 using WorkspaceSize = std::function<std::size_t(const Operands&)>;
 
 struct Step {
@@ -56,21 +63,28 @@ struct Step {
   Call call = {};
   std::string idea = {};
   Limits limits = {};
-  WorkspaceSize workspace = {};  // It is allocated outside the timing.
+  WorkspaceSize workspace = {};  // The workspace is allocated before the timing starts.
   Arithmetic arithmetic = Arithmetic::kFp32;
   std::vector<Requirement> needs = {};
-  bool always_runs = false;  // For a further step without which its table would make no sense.
-  Call timed = {};  // For a baseline that is spared a part of `call`, such as changing the layout.
-  // For a step that keeps its state from `call`, and times itself for about so many milliseconds.
+  // A further step sets this if its table would make no sense without it.
+  bool always_runs = false;
+  // If set, this is timed in place of `call`. A baseline uses it to leave out work such as a change
+  // of layout.
+  Call timed = {};
+  // If set, this function times the step, for about the given number of milliseconds. It is for a
+  // step that keeps its state from `call`.
   std::function<Timing(double)> own_timing = {};
-  std::function<std::string(const Operands&)> method = {};  // For a baseline that chooses one.
-  std::string file = {};  // In steps/, without its number, if that is not named after the step.
+  // If set, this function names the algorithm that a baseline has chosen.
+  std::function<std::string(const Operands&)> method = {};
+  // This names the step's file in steps/, without its number. It is needed only if it differs from
+  // `name`.
+  std::string file = {};
 
   bool uses_gpu() const { return where == kGpu || where == kGpuFromHost; }
   bool is_baseline() const { return role == kBaseline || role == kCeiling; }
-  const Requirement* unmet_need() const;  // The first. Null if there is none.
+  const Requirement* unmet_need() const;  // This returns the first unmet need, or null.
 };
 
-std::string device_of(const Step& step);  // "NVIDIA H100 80GB HBM3"
+std::string device_of(const Step& step);  // An example is "NVIDIA H100 80GB HBM3".
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file turns a Verdict into text for the user.
+
 #include "common/harness/verdict.hpp"
 
 #include "common/support/text.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// A Verdict is what a check returns: whether a step's result is right and, if not, what is wrong.
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -9,28 +11,32 @@
 
 namespace course {
 
-// Outputs are filled with this before a step runs. Four of them make a float that is NaN.
+// Every output is filled with this byte, the poison, before a step runs. So a check can see which
+// entries were never written. Four such bytes make a float that is NaN.
 inline constexpr std::byte kPoison{0xFF};
 
-// How much of a large result a check compares. A small result is always compared in full.
+// Coverage says how much of a large result a check compares. A small result is always compared in
+// full.
 enum class Coverage {
-  kSample,      // Random entries, and those that a quick test finds suspect.
+  kSample,      // The check compares random entries, and those that a quick test suspects.
   kEveryEntry,  // This takes as many multiply-adds as the step itself.
 };
 
-// What a check found. Code decides by which fields are filled, and never by their words.
+// Code must decide by which of these fields are filled, and never by the words in them.
 struct Verdict {
-  std::string complaint;  // Empty if the result is right; else where it is wrong.
-  double error = 0;       // ‖result − exact‖ / ‖exact‖
-  std::vector<std::string> likely_causes = {};   // Mistakes that would give this very result.
-  std::vector<std::string> details = {};         // Facts that help a reader, but name no mistake.
-  std::optional<WrongOutput> wrong_output = {};  // A check gives it if some entry is wrong.
+  // This says where the result is wrong. It is empty if the result is right.
+  std::string complaint;
+  double error = 0;  // The error is ‖result − exact‖ / ‖exact‖.
+  std::vector<std::string> likely_causes = {};   // These mistakes would give exactly this result.
+  std::vector<std::string> details = {};         // These facts help a reader, but name no mistake.
+  std::optional<WrongOutput> wrong_output = {};  // A check sets this if some entry is wrong.
 
   bool correct() const { return complaint.empty(); }
   bool is_explained() const { return !likely_causes.empty(); }
 };
 
-// The complaint, the details and the causes, on a line each. A right result gives no lines.
+// This function returns the complaint, the details and the causes, each on its own line. A right
+// result gives no lines.
 std::string describe(const Verdict& verdict, const std::string& indent = "");
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file runs one step: it prepares the arrays, calls the step, checks the result and times the
+// step. Start reading at Workbench::run().
+
 #include "common/harness/workbench.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +19,9 @@
 namespace course {
 namespace {
 
-constexpr std::size_t kFence = 4096;  // Poisoned bytes on each side of the output.
+// A guard zone of this many poisoned bytes lies on each side of the output. If a step changes a
+// guard zone, it has written out of bounds.
+constexpr std::size_t kGuardBytes = 4096;
 
 std::vector<Bytes> random_inputs(const Problem& problem, const Shape& shape, std::uint64_t seed) {
   std::vector<Bytes> inputs;
@@ -38,7 +43,8 @@ bool have_same_bytes(const Bytes& a, const Bytes& b) {
   return std::memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
-// Scratch memory where the step runs. It is poisoned, so that a step cannot count on zeros.
+// Scratch is a step's workspace, on the host or on the device. It is filled with kPoison, so that a
+// step cannot rely on zeros.
 struct Scratch {
   Scratch(std::size_t bytes, bool on_device)
       : host(on_device ? 0 : bytes), device(on_device ? bytes : 0) {
@@ -56,12 +62,14 @@ struct Scratch {
   DeviceBuffer<std::byte> device;
 };
 
+// If the wrong entry lies in `array`, this function records its offset there.
 void locate(WrongOutput& wrong, std::span<const std::byte> array, bool is_workspace) {
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(wrong.address) -
                              reinterpret_cast<std::uintptr_t>(array.data());
   if (offset < array.size()) wrong.location = WrongOutput::Location{is_workspace, offset};
 }
 
+// A traced run is one in which the simulator collects counters and findings.
 bool is_traced(const Step& step, const RunOptions& how) {
   return kSimulated && how.trace && step.role != kCeiling && step.uses_gpu();
 }
@@ -75,10 +83,10 @@ Workbench::Workbench(const Problem& problem, Shape shape, std::vector<Bytes> inp
     : problem_(problem),
       shape_(std::move(shape)),
       inputs_(std::move(inputs)),
-      fenced_output_(problem.extents(shape_).output.bytes() + 2 * kFence) {}
+      fenced_output_(problem.extents(shape_).output.bytes() + 2 * kGuardBytes) {}
 
 std::span<const std::byte> Workbench::output() const {
-  return {fenced_output_.data() + kFence, fenced_output_.size() - 2 * kFence};
+  return {fenced_output_.data() + kGuardBytes, fenced_output_.size() - 2 * kGuardBytes};
 }
 
 WrongOutput Workbench::excerpts() const {
@@ -94,26 +102,26 @@ WrongOutput Workbench::excerpts() const {
 }
 
 Operands Workbench::on_host() {
-  Operands operands{shape_, {}, fenced_output_.data() + kFence, &problem_};
+  Operands operands{shape_, {}, fenced_output_.data() + kGuardBytes, &problem_};
   for (const Bytes& input : inputs_) operands.inputs.push_back(input.data());
   return operands;
 }
 
-Operands Workbench::on_device(std::size_t fence) {
+Operands Workbench::on_device(std::size_t guard_bytes) {
   for (std::size_t i = device_inputs_.size(); i < inputs_.size(); ++i) {
     device_inputs_.emplace_back(std::as_const(inputs_[i]).as<std::byte>());
   }
-  const std::size_t bytes = output().size() + 2 * fence;
+  const std::size_t bytes = output().size() + 2 * guard_bytes;
   if (device_output_.size() != bytes) device_output_ = DeviceBuffer<std::byte>(bytes);
   check(cudaMemset(device_output_.data(), static_cast<int>(kPoison), bytes),
         "poisoning the output");
   if (problem_.updates_output()) {
-    check(cudaMemcpy(device_output_.data() + fence, device_inputs_.back().data(), output().size(),
-                     cudaMemcpyDeviceToDevice),
+    check(cudaMemcpy(device_output_.data() + guard_bytes, device_inputs_.back().data(),
+                     output().size(), cudaMemcpyDeviceToDevice),
           "setting the output");
   }
 
-  Operands operands{shape_, {}, device_output_.data() + fence, &problem_};
+  Operands operands{shape_, {}, device_output_.data() + guard_bytes, &problem_};
   for (const auto& input : device_inputs_) operands.inputs.push_back(input.data());
   return operands;
 }
@@ -141,8 +149,8 @@ void Workbench::run_once(const Step& step, const Operands& operands, const RunOp
     }
   }
   call_and_wait();
-  if (!outcome.verdict.correct() &&
-      cudaDeviceSynchronize() != cudaSuccess) {  // A GPU stays broken.
+  // After a kernel has crashed, a real GPU refuses all further work, so the program must end.
+  if (!outcome.verdict.correct() && cudaDeviceSynchronize() != cudaSuccess) {
     throw std::runtime_error(fmt::format("{} at {}: {}; --profile finds the line on the simulator",
                                          step.name, to_string(shape_), outcome.verdict.complaint));
   }
@@ -188,8 +196,8 @@ Verdict Workbench::judge(const Step& step, Coverage coverage, void* workspace) {
     const std::size_t bytes = workspace ? workspace_bytes(problem_, shape_, step) : 0;
     locate(*verdict.wrong_output, {static_cast<std::byte*>(workspace), bytes}, true);
   }
-  const bool before = !is_unwritten(fenced_output_.data(), kFence);
-  if (before || !is_unwritten(result.data() + result.size(), kFence)) {
+  const bool before = !is_unwritten(fenced_output_.data(), kGuardBytes);
+  if (before || !is_unwritten(result.data() + result.size(), kGuardBytes)) {
     if (verdict.correct()) verdict.complaint = "the output is right, but more was written";
     verdict.likely_causes.push_back(
         fmt::format("memory {} of the output was written: check the guard at the edge",
@@ -203,13 +211,14 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
   if (outcome.skipped) return outcome;
   if (step.uses_gpu()) require_device();
 
-  // A fence would hide a stray write from the simulator, which can name the line.
-  const std::size_t fence = is_traced(step, how) ? 0 : kFence;
+  // A traced run gets no guard zones on the device. They would hide a stray write from the
+  // simulator, which can name the line that made it.
+  const std::size_t guard_bytes = is_traced(step, how) ? 0 : kGuardBytes;
   std::memset(fenced_output_.data(), static_cast<int>(kPoison), fenced_output_.size());
   if (problem_.updates_output()) {
-    std::memcpy(fenced_output_.data() + kFence, inputs_.back().data(), output().size());
+    std::memcpy(fenced_output_.data() + kGuardBytes, inputs_.back().data(), output().size());
   }
-  Operands operands = step.where == kGpu ? on_device(fence) : on_host();
+  Operands operands = step.where == kGpu ? on_device(guard_bytes) : on_host();
   operands.workspace_bytes = workspace_bytes(problem_, shape_, step);
   Scratch scratch(operands.workspace_bytes, step.where == kGpu);
   operands.workspace = scratch.data();
@@ -225,7 +234,7 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
     outcome.changed_inputs =
         watches_host ? restore_host_inputs(originals) : restore_device_inputs();
   if (step.where == kGpu && how.keep_output)
-    device_output_.copy_to(fenced_output_.data() + kFence - fence);
+    device_output_.copy_to(fenced_output_.data() + kGuardBytes - guard_bytes);
   if (how.check) {
     outcome.verdict =
         judge(step, how.coverage, problem_.checks_workspace() ? scratch.fetch() : nullptr);
@@ -240,6 +249,8 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
                       : problem_.is_timed_from_cold() ? time_from_cold
                                                       : time_on_device;
     const Call& timed = step.timed ? step.timed : step.call;
+    // With RunOptions::hurry, a CPU step is not run again if its first run took five times the
+    // timing budget.
     const bool long_enough =
         how.hurry && !step.uses_gpu() && first.count() > 5 * how.timing_budget_ms;
     outcome.timing = long_enough

@@ -1,3 +1,5 @@
+// This file prints the short table of --brief, with a bar for each step's speed.
+
 #include "common/report/brief.hpp"
 
 #include <fmt/format.h>
@@ -16,6 +18,7 @@ static std::optional<double> milliseconds_of(const Record& record) {
 }
 
 Table brief_table(const Records& records, std::size_t columns) {
+  // The fastest step's bar has this many characters.
   constexpr double kLongestBar = 16;
   const Record& first = records.front();
   const bool is_estimate = !first.estimated_ms.empty();

@@ -1,3 +1,5 @@
+// This file prints each step's estimated time beside its published time.
+
 #include "common/report/estimates.hpp"
 
 #include <fmt/format.h>
@@ -16,13 +18,15 @@ void print_estimates(const std::string& title, const Problem& problem, const Sha
                      const sim::Gpu& gpu, const std::vector<Estimated>& steps,
                      const Records& published) {
   Table table{{"step", "estimate", "rate", "held back by", "occupancy", "published", "rate"}};
-  std::map<std::string, std::vector<std::string>> doubts;  // The steps that each is about.
+  // This maps each warning about an estimate to the steps that it concerns.
+  std::map<std::string, std::vector<std::string>> doubts;
   for (const auto& [step, report] : steps) {
     Table::Row row(table.header.size());
     if (const sim::LaunchCounters* launch = slowest(report)) {
       const double ms = whole_ms(report),
                    rate = std::stod(sim::two_digits(problem.work(size) / ms / 1e6));
-      row[1] = fmt::format("{}{} ms", launch->estimate->is_least ? ">" : "", sim::two_digits(ms));
+      row[1] =
+          fmt::format("{}{} ms", launch->estimate->is_lower_bound ? ">" : "", sim::two_digits(ms));
       row[2] =
           fmt::format("{} {}", rate < 100 ? sim::two_digits(rate) : with_commas(std::llround(rate)),
                       problem.rate_unit());

@@ -1,3 +1,5 @@
+// This file draws the steps' rates as a bar chart in SVG. All lengths are in pixels.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +15,7 @@ constexpr double kWidth = 800, kPhoneWidth = 360, kMargin = 16;
 
 struct Bar {
   std::string step, rate;
-  double share = 0;  // Of the fastest step's rate.
+  double share = 0;  // This is the step's rate, divided by the fastest step's.
   bool is_ours = true;
 };
 
@@ -21,20 +23,23 @@ std::vector<Bar> bars_of(const Records& records) {
   double fastest = 0;
   for (const Record& record : records) fastest = std::max(fastest, *record.rate);
   std::vector<Bar> bars;
-  bool theirs = false;  // Whatever follows a baseline is another library's too.
+  // The steps that follow a baseline are from other libraries too, unless that baseline comes
+  // first.
+  bool is_past_baseline = false;
   for (const Record& record : records) {
     const bool is_baseline = record.step == record.baseline;
-    theirs = theirs || (is_baseline && &record != &records.front());
+    is_past_baseline = is_past_baseline || (is_baseline && &record != &records.front());
     const char* remark = record.status == Status::kExtrapolated ? " (extrapolated)" : "";
     bars.push_back({.step = record.step,
                     .rate = describe_rate(record) + remark,
                     .share = *record.rate / fastest,
-                    .is_ours = !theirs && !is_baseline});
+                    .is_ours = !is_past_baseline && !is_baseline});
   }
   return bars;
 }
 
-// These two draw a panel from `y` down, and return where it ends.
+// The next two functions draw one problem's panel from `y` downwards. They return the y at which it
+// ends.
 double draw_panel(Svg& svg, double y, const Records& records) {
   constexpr double kBarsLeft = 150, kLongestBar = 440, kRow = 24;
   svg.text(kMargin, y + 26, records.front().problem, {.size = 15, .bold = true});

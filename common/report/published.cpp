@@ -1,3 +1,5 @@
+// This file builds the benchmarks of docs/benchmarks into the program.
+
 #include "common/report/published.hpp"
 
 #include <algorithm>
@@ -5,7 +7,8 @@
 namespace course {
 
 const Records& published_figures() {
-  // CMake quotes each file of docs/benchmarks, so that a program needs none at run time.
+  // CMake writes each CSV file into published.inc as a string, so the program reads no file at run
+  // time.
   const std::vector<std::string_view> files = {
 #include "published.inc"
   };

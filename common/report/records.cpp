@@ -1,3 +1,5 @@
+// This file converts records to and from CSV, and makes tables of them.
+
 #include "common/report/records.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +15,8 @@
 
 namespace course {
 
-// As the CSV spells each Status. The reason follows the last.
+// The CSV spells each Status like this, in the order of the enum. The reason for a skip follows the
+// last word.
 constexpr std::array<std::string_view, 4> kStatuses = {"ok", "extrapolated", "wrong", "skipped: "};
 
 std::string to_csv(const Records& records) {
@@ -34,6 +37,8 @@ std::string to_csv(const Records& records) {
   return table.to_csv();
 }
 
+// The columns are numbered as in to_csv()'s header. A row may end after the status, which is
+// column 10.
 Records records_from_csv(std::string_view csv) {
   Records records;
   for (const Table::Row& row : Table::from_csv(csv).rows) {
@@ -103,7 +108,8 @@ Table summary_table(const Records& records) {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
     return static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
   };
-  std::map<std::size_t, std::vector<double>> logs;  // Of the ratios in each column.
+  // This holds the logarithms of each column's ratios, for the geometric mean.
+  std::map<std::size_t, std::vector<double>> logs;
   for (const Record& record : records) {
     const std::size_t row = index_in(problems, record.problem),
                       column = index_in(table.header, record.step);
@@ -130,7 +136,8 @@ Table summary_table(const Records& records) {
 }
 
 Table timing_table(const Records& records, bool with_error) {
-  // Where the baseline comes first, it is the slow one that the rest are to beat.
+  // A baseline in the first row is a slow one, so the table shows each step's speed-up over it. A
+  // later baseline is a fast library, so the table shows each step's share of its speed.
   const std::string& baseline = records.front().baseline;
   const bool speed_up = records.front().step == baseline;
   Table table{{"step", "correct", "time", "spread", "rate", "gain",

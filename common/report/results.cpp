@@ -1,3 +1,6 @@
+// This file prints the results of one problem: times for the steps that were measured, and counters
+// for those that were simulated.
+
 #include "common/report/results.hpp"
 
 #include <fmt/format.h>
@@ -11,6 +14,7 @@
 namespace course {
 namespace {
 
+// This function returns the seven cells from "requests" to "conflicts".
 Table::Row counter_cells(const sim::Report& report, std::uint64_t outputs) {
   using sim::Operation;
   if (report.launches.empty()) return Table::Row(7);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The table that a run prints.
+// print_results() prints the table that compares a problem's steps after a run.
 
 #include <string>
 #include <vector>
@@ -16,7 +16,7 @@ struct Result {
   Record record;
 };
 
-// One problem's steps at one size.
+// A Comparison holds the results of one problem's steps at one size.
 struct Comparison {
   const std::string& title;
   const Problem& problem;
@@ -24,7 +24,7 @@ struct Comparison {
   bool shows_error;
 };
 
-// For steps that were simulated it shows counters.
+// A step that ran on the simulator has no measured time, so its row shows counters.
 void print_results(const Comparison& comparison);
 
 }  // namespace course

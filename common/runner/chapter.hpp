@@ -1,6 +1,7 @@
 #pragma once
 
-// How a chapter describes itself to the runner.
+// A chapter's main.cpp describes the chapter with these structs, and passes it to run_chapter().
+// The runner then reads the command line, runs the steps and prints the tables.
 
 #include <memory>
 #include <string>
@@ -11,11 +12,13 @@
 
 namespace course {
 
-// Steps that solve one problem, and are compared in one table.
+// An Experiment is a list of steps that solve one problem. It is printed as one table, and the
+// command line calls it a table.
 struct Experiment {
   struct Sizes {
     Shape usual;
-    Shape simulated = {};  // Empty if the experiment is only about time, which is not simulated.
+    // This is empty if the experiment shows only times, so that simulating it would teach nothing.
+    Shape simulated = {};
     std::vector<Shape> benchmark = {usual};
   };
 
@@ -24,46 +27,52 @@ struct Experiment {
   std::shared_ptr<const Problem> problem;
   std::vector<Step> steps;
   Sizes sizes;
-  bool on_request = false;   // Runs only with --table or --bench, and then with all its steps.
-  bool shows_error = false;  // For steps that differ in accuracy.
-  // For steps whose speed follows the chip's heat and power: --bench times them in turns.
+  // If true, the experiment runs only with --table or --bench, and then runs all its steps.
+  bool on_request = false;
+  bool shows_error = false;  // If true, the table has a column for each step's error.
+  // If true, --bench times the steps in turns. That is fairer when their speed depends on the
+  // chip's heat and power.
   bool alternates = false;
 };
 
 struct Chapter;
 
-// Something else that a chapter can do than print its tables, such as work on the user's files.
+// A Mode is something that a chapter can do instead of printing its tables, such as work on the
+// user's files.
 struct Mode {
   struct Argument {
-    std::string name;        // "--a" for an option, "IN" for a positional argument.
-    std::string value = {};  // What --help calls it, such as "FILE". Empty for a flag.
+    std::string name;  // An option has a name like "--a", and a positional argument one like "IN".
+    std::string value = {};  // --help shows this word, such as "FILE". It is empty for a flag.
     std::string help;
     bool required = true;
   };
 
-  std::string heading;              // In --help.
-  std::vector<Argument> arguments;  // Giving any of them chooses the mode.
+  std::string heading;              // --help lists the arguments under this heading.
+  std::vector<Argument> arguments;  // The user chooses the mode by giving any of these.
   std::function<int(const Chapter&, const Options&)> run;
 };
 
-// The one result that --brief shows: some steps of a table, and then whatever `then` prints.
+// A Highlight is the one result that --brief shows: some steps of a table, and then whatever `then`
+// prints.
 struct Highlight {
   std::string table = {};
   std::vector<std::string> steps = {};
-  std::vector<std::string> sizes = {};  // One at most. Without it, the table's usual size.
+  // This has at most one size. If it is empty, the table's usual size is used.
+  std::vector<std::string> sizes = {};
   std::function<int(const Chapter&)> then = {};
 };
 
 struct Chapter {
-  std::string name;  // "05_transpose"
+  std::string name;  // An example is "05_transpose".
   std::string title;
   std::vector<Experiment> experiments;
   std::vector<Mode> modes = {};
-  std::function<int(const Chapter&)> demonstrate = {};  // After a run with no arguments.
+  // This is called after a run that has no arguments.
+  std::function<int(const Chapter&)> demonstrate = {};
   Highlight highlight = {};
 };
 
-// The whole of a chapter's main().
+// A chapter's main() only calls this function, and returns its exit status.
 int run_chapter(const Chapter& chapter, int argc, const char* const* argv);
 
 }  // namespace course

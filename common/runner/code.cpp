@@ -1,3 +1,5 @@
+// This file finds the source files of a step, and hashes their tokens into a fingerprint.
+
 #include "common/runner/code.hpp"
 
 #include <algorithm>
@@ -23,14 +25,16 @@ std::vector<fs::path> sources_under(const fs::path& folder) {
   return sources;
 }
 
-bool is_named_after(const fs::path& file, const Step& step) {  // "steps/3_register_tile.cu"
+// For example, the step register_tile has the file "steps/3_register_tile.cu".
+bool is_named_after(const fs::path& file, const Step& step) {
   const std::string stem = file.stem();
   const fs::path folder = file.parent_path();
   return (folder.filename() == "steps" || folder.parent_path().filename() == "steps") &&
          stem.substr(stem.find('_') + 1) == (step.file.empty() ? step.name : step.file);
 }
 
-// A step with no file of its own may be made of any that no other step is named after.
+// A step may have no file of its own. Its code can then be in any file that no step is named after,
+// so all those files count.
 std::vector<fs::path> sources_of(const Chapter& chapter, const Step& step) {
   std::vector<fs::path> own, others;
   for (const fs::path& file : sources_under(course_folder() / chapter.name)) {
@@ -53,7 +57,9 @@ std::string fingerprint_of(const std::vector<fs::path>& sources) {
   const std::vector<fs::path> folders = include_folders();
   std::set<fs::path> files;
   for (const fs::path& source : sources) add_with_headers(source, folders, files);
-  // A library's header stands for all of it. It builds on those of earlier chapters only.
+  // If the code includes a library's public header, all of that library's sources count. A library
+  // uses only those of earlier chapters, so one pass from the last chapter to the first finds them
+  // all.
   for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
     const auto is_its_header = [&](const fs::path& file) {
       return equivalent(file.parent_path().parent_path(), *folder);

@@ -1,3 +1,5 @@
+// This file runs an experiment's steps on a Workbench, and turns each outcome into a Record.
+
 #include "common/runner/measuring.hpp"
 
 #include <fmt/format.h>
@@ -11,25 +13,26 @@
 
 namespace course {
 
+// Each step is repeated for about this long to time it.
 constexpr double kUsualBudgetMs = 100, kBenchmarkBudgetMs = 200;
 
-Measuring::Measuring(const Chapter& chapter, const Options& options)
+StepRunner::StepRunner(const Chapter& chapter, const Options& options)
     : chapter_(chapter),
       options_(options),
-      how_{.timing_budget_ms = options.once || options.ragged ? 0
-                               : options.bench                ? kBenchmarkBudgetMs
-                                                              : kUsualBudgetMs,
-           .hurry = !options.bench,
-           .trace = !options.untraced,
-           .simulation = {.loop_limit = options.loop_limit}} {
+      run_options_{.timing_budget_ms = options.once || options.ragged ? 0
+                                       : options.bench                ? kBenchmarkBudgetMs
+                                                                      : kUsualBudgetMs,
+                   .hurry = !options.bench,
+                   .trace = !options.untraced,
+                   .simulation = {.loop_limit = options.loop_limit}} {
   if (options.ragged) return;
-  how_.simulation.mode = sim::Recording::kProfile;
-  how_.simulation.inspection = options.inspection;
-  how_.simulation.gpu = &sim::gpu_named(options.gpu);
+  run_options_.simulation.mode = sim::Recording::kProfile;
+  run_options_.simulation.inspection = options.inspection;
+  run_options_.simulation.gpu = &sim::gpu_named(options.gpu);
 }
 
-Record Measuring::to_record(const Experiment& experiment, const Step& step,
-                            const Outcome& outcome) const {
+Record StepRunner::to_record(const Experiment& experiment, const Step& step,
+                             const Outcome& outcome) const {
   const Problem& problem = *experiment.problem;
   Record record{chapter_.name, step.name, experiment.name + " " + problem.name_of(outcome.shape),
                 device_of(step)};
@@ -55,11 +58,12 @@ Record Measuring::to_record(const Experiment& experiment, const Step& step,
   return record;
 }
 
-// Time grows in step with the rows, so a slow step is judged and timed on the first few.
-Outcome Measuring::extrapolate(const Problem& problem, const Step& step, const Shape& size) const {
+// A step's time is proportional to the number of rows. So a slow step is checked and timed on the
+// first rows only, and its time is scaled up.
+Outcome StepRunner::extrapolate(const Problem& problem, const Step& step, const Shape& size) const {
   Shape part = size;
   part[0] = std::max(1, static_cast<int>(size[0] * step.limits.most_work / problem.work(size)));
-  Outcome outcome = Workbench(problem, part, options_.seed).run(step, how_);
+  Outcome outcome = Workbench(problem, part, options_.seed).run(step, run_options_);
   if (outcome.timing) outcome.timing->milliseconds *= static_cast<double>(size[0]) / part[0];
   outcome.extrapolated = part != size;
   outcome.shape = size;
@@ -67,10 +71,10 @@ Outcome Measuring::extrapolate(const Problem& problem, const Step& step, const S
   return outcome;
 }
 
-// Replaces each time with the median of several rounds through all the steps. They go there and
-// back, so that no step always finds the chip as one other has left it.
-void Measuring::time_in_turns(Workbench& workbench, const Experiment& experiment,
-                              std::vector<Result>& results) const {
+// This function replaces each time by the median of several rounds through all the steps. Every
+// second round goes backwards, so that no step always runs after the same one has heated the chip.
+void StepRunner::time_in_turns(Workbench& workbench, const Experiment& experiment,
+                               std::vector<Result>& results) const {
   constexpr int kRounds = 6;
   const RunOptions only_time = {
       .timing_budget_ms = kBenchmarkBudgetMs / 2, .check = false, .keep_output = false};
@@ -89,7 +93,7 @@ void Measuring::time_in_turns(Workbench& workbench, const Experiment& experiment
   }
 }
 
-std::vector<Result> Measuring::at_size(const Task& task, const Shape& size) const {
+std::vector<Result> StepRunner::at_size(const Task& task, const Shape& size) const {
   const Experiment& experiment = *task.experiment;
   const Problem& problem = *experiment.problem;
   Workbench workbench(problem, size, options_.seed);
@@ -97,7 +101,8 @@ std::vector<Result> Measuring::at_size(const Task& task, const Shape& size) cons
   for (const Step* step : task.steps) {
     const Progress progress(fmt::format("{} at {}", step->name, problem.name_of(size)));
     const bool too_slow = !options_.once && problem.work(size) > step->limits.most_work;
-    Outcome outcome = too_slow ? extrapolate(problem, *step, size) : workbench.run(*step, how_);
+    Outcome outcome =
+        too_slow ? extrapolate(problem, *step, size) : workbench.run(*step, run_options_);
     results.push_back({step, outcome, to_record(experiment, *step, outcome)});
   }
   if (options_.bench && experiment.alternates) time_in_turns(workbench, experiment, results);
@@ -113,11 +118,11 @@ std::vector<Result> Measuring::at_size(const Task& task, const Shape& size) cons
   return results;
 }
 
-std::vector<Result> Measuring::at_ragged_sizes(const Experiment& experiment,
-                                               const Step& step) const {
+std::vector<Result> StepRunner::at_ragged_sizes(const Experiment& experiment,
+                                                const Step& step) const {
   const Progress progress(step.name);
   std::vector<Result> results;
-  for (const Outcome& outcome : run_ragged(*experiment.problem, step, options_.seed, how_))
+  for (const Outcome& outcome : run_ragged(*experiment.problem, step, options_.seed, run_options_))
     results.push_back({&step, outcome, to_record(experiment, step, outcome)});
   return results;
 }

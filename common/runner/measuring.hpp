@@ -1,19 +1,19 @@
 #pragma once
 
-// Checks and times a table's steps, as the options ask.
+// StepRunner checks and times the steps of an experiment, as the command line asks.
 
 #include "common/report/results.hpp"
 #include "common/runner/plan.hpp"
 
 namespace course {
 
-class Measuring {
+class StepRunner {
  public:
-  Measuring(const Chapter& chapter, const Options& options);
+  StepRunner(const Chapter& chapter, const Options& options);
 
-  // A result for each step, with its ratio to the first baseline.
+  // This function returns a result for each step, with its ratio to the first baseline.
   std::vector<Result> at_size(const Task& task, const Shape& size) const;
-  // A result for each size, up to the first that fails.
+  // This function returns a result for each ragged size, up to the first that fails.
   std::vector<Result> at_ragged_sizes(const Experiment& experiment, const Step& step) const;
 
  private:
@@ -24,7 +24,7 @@ class Measuring {
 
   const Chapter& chapter_;
   const Options& options_;
-  RunOptions how_;
+  RunOptions run_options_;
 };
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file defines a chapter's command line with the library CLI11, and refuses options that
+// cannot work.
+
 #include "common/runner/options.hpp"
 
 #include <fmt/format.h>
@@ -24,8 +27,9 @@ void require_known(const Names& asked, const Names& known, std::string_view kind
   }
 }
 
-// Chooses the mode if any of its arguments was given.
-void take_arguments(const CLI::App& app, const Mode& mode, Options& options) {
+// If the user gave any of the mode's arguments, this function chooses the mode and stores the
+// arguments.
+void choose_mode_if_given(const CLI::App& app, const Mode& mode, Options& options) {
   Names required, missing;
   std::map<std::string, std::string> given;
   for (const Mode::Argument& argument : mode.arguments) {
@@ -151,7 +155,7 @@ std::optional<Options> parse_options(const Chapter& chapter, int argc, const cha
   for (auto* option : others) brief->excludes(option);
 
   if (!parse_command_line(app, argc, argv)) return std::nullopt;
-  for (const Mode& mode : chapter.modes) take_arguments(app, mode, options);
+  for (const Mode& mode : chapter.modes) choose_mode_if_given(app, mode, options);
   if (options.brief && !chapter.highlight.table.empty()) {
     options.tables = {chapter.highlight.table};
     options.steps = chapter.highlight.steps;

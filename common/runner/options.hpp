@@ -1,5 +1,7 @@
 #pragma once
 
+// This file declares the command line that every chapter's program accepts.
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,16 +16,17 @@ namespace course {
 struct Chapter;
 struct Mode;
 
-// A chapter's command line. See its --help.
+// Each field holds the option of about the same name. A chapter's --help explains them.
 struct Options {
   std::vector<std::string> steps, tables, sizes;
   const Mode* mode = nullptr;
-  std::map<std::string, std::string> given;  // The mode's arguments, by name.
+  // This maps the names of the mode's arguments to their values.
+  std::map<std::string, std::string> given;
   std::uint64_t seed = 1;
   bool all = false, list = false, bench = false, ragged = false, once = false, brief = false;
   std::string csv, plot;
 
-  // For the simulator.
+  // The remaining options are for the simulator.
   bool profile = false, untraced = false;
   std::uint64_t loop_limit = 0;
   std::string counters, draw, report;
@@ -41,7 +44,7 @@ struct Options {
   }
 };
 
-// Gives nothing after --help. Throws InputError.
+// This function returns nothing if it has printed --help. It throws InputError for a bad option.
 std::optional<Options> parse_options(const Chapter& chapter, int argc, const char* const* argv);
 
 }  // namespace course

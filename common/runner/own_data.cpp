@@ -1,3 +1,5 @@
+// This file runs one step on data from the user's files.
+
 #include "common/runner/own_data.hpp"
 
 #include <fmt/format.h>
@@ -41,6 +43,7 @@ bool can_be_checked(std::span<const float> a, std::span<const float> b, int term
 
 bool run_on_own_data(Workbench& workbench, const Step& step, const std::string& subject,
                      bool check) {
+  // The simulator may take minutes for more than this, in the unit of Problem::work().
   constexpr double kMuchWork = 1e9;
   if (kSimulated && step.uses_gpu() && workbench.work() > kMuchWork) {
     print_warning("this is large for the simulator, and may take minutes; Ctrl-C stops it");

@@ -1,3 +1,5 @@
+// This file decides which experiments, steps and sizes a command line asks for.
+
 #include "common/runner/plan.hpp"
 
 #include <fmt/format.h>
@@ -13,14 +15,15 @@
 namespace course {
 namespace {
 
+// The simulator is slow for more work than this, in the unit of Problem::work().
 constexpr double kWorkThatIsSlowToSimulate = 2e8;
 
 bool uses_gpu(const std::vector<const Step*>& steps) {
   return std::any_of(steps.begin(), steps.end(), [](const Step* step) { return step->uses_gpu(); });
 }
 
-// Whether the tables that run by themselves have all of these steps.
-bool offered_elsewhere(const Chapter& chapter, std::vector<std::string> asked) {
+// The result is true if every step in `asked` belongs to an experiment that runs without --table.
+bool are_in_default_tables(const Chapter& chapter, std::vector<std::string> asked) {
   for (const Experiment& experiment : chapter.experiments) {
     if (experiment.on_request) continue;
     for (const Step& step : experiment.steps) std::erase(asked, step.name);
@@ -36,7 +39,8 @@ std::vector<const Step*> choose_steps(const Experiment& experiment, const Option
     const bool named = contains(options.steps, step.name);
     const bool usual = step.role != kFurther || step.always_runs || experiment.on_request ||
                        options.all || options.bench || options.ragged;
-    if (options.ragged && step.timed && !named) continue;  // It searches anew for every size.
+    // Such a baseline would search for its best algorithm at every size, which is slow.
+    if (options.ragged && step.timed && !named) continue;
     const bool for_ratio = step.is_baseline() && timed && !(kSimulated && step.uses_gpu());
     if (named || (options.steps.empty() ? usual : for_ratio)) steps.push_back(&step);
     any_named = any_named || named;
@@ -77,7 +81,7 @@ std::vector<Task> make_plan(const Chapter& chapter, const Options& options) {
   for (const Experiment& experiment : chapter.experiments) {
     if (!options.allows_table(experiment.name)) continue;
     if (experiment.on_request && options.tables.empty() && !options.bench &&
-        offered_elsewhere(chapter, options.steps))
+        are_in_default_tables(chapter, options.steps))
       continue;
     const std::vector<const Step*> steps = choose_steps(experiment, options);
     if (steps.empty()) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Turns the command line into a list of work, so that a bad request is refused before any starts.
+// A plan is the list of work that a command line asks for. The runner makes the whole plan first,
+// so that it can refuse a bad request before any work starts.
 
 #include <vector>
 
@@ -8,13 +9,15 @@
 
 namespace course {
 
+// A Task is one experiment, with the steps and sizes that were chosen from it.
 struct Task {
   const Experiment* experiment;
   std::vector<const Step*> steps;
-  std::vector<Shape> sizes;  // Empty if the experiment needs a GPU and there is none.
+  std::vector<Shape> sizes;  // This is empty if the experiment needs a GPU and there is none.
 };
 
-// On the simulator, a size that would take minutes is only estimated, and a small one is run.
+// This function returns the size at which the steps really run. If `size` would take minutes on the
+// simulator, the steps run at a small size, and `size` is only estimated.
 Shape size_to_run(const Task& task, const Shape& size, const Options& options);
 
 std::vector<Task> make_plan(const Chapter& chapter, const Options& options);

@@ -1,4 +1,6 @@
-// The one runner: it goes through the plan, and reports what each step did.
+// This file is the main program of every chapter. run_chapter(), at the end, reads the command line
+// and makes a plan. A ChapterRun then performs each task of the plan, prints its tables, and writes
+// the files that were asked for.
 
 #include <fmt/format.h>
 
@@ -22,9 +24,11 @@
 namespace course {
 namespace {
 
+// A table that ran at this many sizes or more is followed by a summary.
 constexpr std::size_t kSizesWorthASummary = 5;
 
 void print_steps(const Chapter& chapter) {
+  // These are the names of the roles, in the order of the enum Role.
   constexpr std::array kRoles = {"core", "further", "best", "baseline", "baseline"};
   for (const Experiment& experiment : chapter.experiments) {
     print_heading(experiment.title, "--table " + experiment.name +
@@ -38,10 +42,10 @@ void print_steps(const Chapter& chapter) {
   }
 }
 
-class Run {
+class ChapterRun {
  public:
-  Run(const Chapter& chapter, const Options& options)
-      : chapter_(chapter), options_(options), measuring_(chapter, options) {}
+  ChapterRun(const Chapter& chapter, const Options& options)
+      : chapter_(chapter), options_(options), step_runner_(chapter, options) {}
 
   void perform(const Task& task) {
     if (options_.ragged) return check_ragged(task);
@@ -75,11 +79,11 @@ class Run {
     const Shape size = size_to_run(task, asked, options_);
     const Experiment& experiment = *task.experiment;
     const Problem& problem = *experiment.problem;
-    const std::vector<Result> results = measuring_.at_size(task, size);
+    const std::vector<Result> results = step_runner_.at_size(task, size);
     if (!options_.brief)
       print_results({experiment.title, problem, results, experiment.shows_error});
     const std::size_t first = records_.size();
-    for (const Result& result : results) take_in(result);
+    for (const Result& result : results) keep_result(result);
     if (size != asked)
       fmt::print("  {} is slow to simulate, so it is only estimated; --once runs it\n",
                  problem.name_of(asked));
@@ -125,7 +129,7 @@ class Run {
     Table table{{"step", "correct", "sizes"}};
     std::vector<Result> results;
     for (const Step* step : task.steps) {
-      const std::vector<Result> own = measuring_.at_ragged_sizes(experiment, *step);
+      const std::vector<Result> own = step_runner_.at_ragged_sizes(experiment, *step);
       const auto ran =
           std::ranges::count_if(own, [](const Result& result) { return !result.outcome.skipped; });
       table.rows.push_back(
@@ -134,7 +138,7 @@ class Run {
     }
     print_heading(experiment.title, "ragged sizes");
     fmt::print("{}", table.to_text());
-    for (const Result& result : results) take_in(result);
+    for (const Result& result : results) keep_result(result);
   }
 
   void show_published(const Experiment& experiment) {
@@ -152,7 +156,8 @@ class Run {
     plot_published(published);
   }
 
-  // Only those of steps whose code has not changed since.
+  // This function returns the published figures, but only for steps whose code has not changed
+  // since they were measured.
   Records published_for(const Experiment& experiment, const Shape& size) const {
     Records figures =
         published_figures(chapter_.name, experiment.name + " " + experiment.problem->name_of(size));
@@ -174,7 +179,9 @@ class Run {
     }
   }
 
-  void take_in(const Result& result) {
+  // This function keeps a result for the files that finish() writes, and prints what went wrong in
+  // it.
+  void keep_result(const Result& result) {
     const auto& [step, outcome, record] = result;
     records_.push_back(record);
     plotted_.push_back(record);
@@ -195,7 +202,7 @@ class Run {
 
   const Chapter& chapter_;
   const Options& options_;
-  Measuring measuring_;
+  StepRunner step_runner_;
   Records records_, plotted_;
   std::vector<sim::LaunchCounters> launches_;
   sim::Report page_;
@@ -216,7 +223,7 @@ int run_chapter(const Chapter& chapter, int argc, const char* const* argv) {
         has_no_table ? std::vector<Task>{} : make_plan(chapter, *options);
     print_wrapped(chapter.name + ": " + chapter.title, Colour::kBold);
     if (options->list) print_steps(chapter);
-    Run run(chapter, *options);
+    ChapterRun run(chapter, *options);
     for (const Task& task : plan) run.perform(task);
     const int status = run.finish();
     if (status != kSuccess) return status;

@@ -1,3 +1,6 @@
+// This file estimates the answers to a challenge, and checks the advice and the medal that each
+// gets.
+
 #include "common/testing/advice.hpp"
 
 #include <algorithm>
@@ -39,15 +42,15 @@ OverallAdvice Challenge::first_advice_for(const std::string& answer) {
   return advice;
 }
 
-void Challenge::check_path(const std::vector<Move>& moves, const std::string& last) {
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const std::string &answer = moves[i].answer,
-                      &next = i + 1 < moves.size() ? moves[i + 1].answer : last;
+void Challenge::check_path(const std::vector<AdvisedAnswer>& path, const std::string& last) {
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    const std::string &answer = path[i].answer,
+                      &next = i + 1 < path.size() ? path[i + 1].answer : last;
     const OverallAdvice advice = first_advice_for(answer);
     const double next_ms = ms_of(next);
     const std::string explanation = describe_estimate(*slowest(report_of(answer)));
     INFO(explanation, next, " takes ", next_ms);
-    CHECK(contains(advice.text, moves[i].advice));
+    CHECK(contains(advice.text, path[i].advice));
     CHECK(next_ms < ms_of(answer));
     if (advice.ms)
       CHECK_MESSAGE(std::abs(*advice.ms / next_ms - 1) <= 0.25, "promised ", *advice.ms);

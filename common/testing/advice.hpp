@@ -1,7 +1,7 @@
 #pragma once
 
-// Follows the estimate's advice through a challenge, as a learner would. Only the estimate is used,
-// since a whole grading takes seconds.
+// A test uses this class to follow the estimate's advice through a challenge, as a learner would.
+// The class only estimates the answers, because a whole grading takes seconds.
 
 #include <map>
 #include <memory>
@@ -17,24 +17,27 @@ namespace course::testing {
 
 class Challenge {
  public:
-  // An answer, and some words of the advice for it that leads to the next answer.
-  struct Move {
+  // An AdvisedAnswer names an answer, and quotes a few words of the advice that the answer should
+  // get.
+  struct AdvisedAnswer {
     std::string answer, advice;
   };
 
-  // Among the answers are the worked steps that set the medals, under the names of their files.
+  // `answers` must include the worked steps that set the medals, under the names of their files.
   Challenge(const std::filesystem::path& description, std::shared_ptr<const Problem> problem,
             const std::string& size, std::vector<Step> answers);
 
-  // For each answer in turn, the first piece of advice has those words. The next answer is faster,
-  // and the time that was promised is within a quarter of its time.
-  void check_path(const std::vector<Move>& moves, const std::string& last);
+  // This function checks each answer in turn. Its first piece of advice must contain the quoted
+  // words. The next answer must be faster, and any time that the advice promised must be within 25%
+  // of the next answer's time.
+  void check_path(const std::vector<AdvisedAnswer>& path, const std::string& last);
 
-  // A learner's answers have to be right, so those of the tests do too.
+  // This function checks that the answers give right results, as a learner's must.
   void check_right(const std::vector<std::string>& answers, const std::string& size) const;
 
   const Exercise& exercise() const { return exercise_; }
-  std::string medal_of(const std::string& answer);  // Empty if it earns none.
+  // The result is empty if the answer earns no medal.
+  std::string medal_of(const std::string& answer);
   double ms_of(const std::string& answer) { return report_of(answer).estimated_ms(); }
   OverallAdvice first_advice_for(const std::string& answer);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The chapters' tests use these functions to test their exercises.
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,20 +10,22 @@
 
 namespace course::testing {
 
-// For each exercise of a chapter: the starter compiles and fails, the solution passes, and there
-// are hints. The large sizes are checked for the first solution or, if COURSE_TEST_ALL_SIZES is
-// set, for all. In the gpu build: the solution is right on the GPU.
+// This function checks each exercise of a chapter: the starter must compile and fail, the solution
+// must pass, and there must be hints. Only the first solution is graded at the large sizes, unless
+// COURSE_TEST_ALL_SIZES is set. In the gpu build, the function checks that each solution is right
+// on the GPU.
 void check_exercises(const std::string& chapter);
 
 // The large sizes take seconds, so a test leaves them out unless it is about them.
 enum class Sizes { kSmall, kAll };
 
-// Grades a file of the course, with each `from` in it replaced by its `to`, as an answer.
+// grade_edited() grades an edited copy of one of the chapter's files. Each edit replaces the first
+// occurrence of its first string by its second.
 using Edits = std::vector<std::pair<std::string, std::string>>;
 Finished grade_edited(const std::string& chapter, const std::string& exercise,
                       const std::string& file, const Edits& edits, Sizes sizes = Sizes::kSmall);
 
-// That answer fails, and the grade mentions `advice`.
+// This function checks that the answer failed, and that its grade mentions `advice`.
 void check_mistake(const Finished& grade, const std::string& advice);
 
 }  // namespace course::testing

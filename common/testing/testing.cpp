@@ -1,3 +1,5 @@
+// This file has the shared helpers of the tests, and the main() of every test program.
+
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "common/testing/testing.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 
 int skips = 0, assertions = 0;
 
+// This reporter counts doctest's assertions, so that main() can fail a run that checked nothing.
 struct AssertionCounter : doctest::ConsoleReporter {
   using ConsoleReporter::ConsoleReporter;
   void test_run_end(const doctest::TestRunStats& stats) override {
@@ -27,6 +30,7 @@ struct AssertionCounter : doctest::ConsoleReporter {
 };
 REGISTER_REPORTER("counting", 1, AssertionCounter);
 
+// These are columns of the CSV file that a chapter writes. See to_csv() in report/records.cpp.
 constexpr std::size_t kStepColumn = 1, kStatusColumn = 10;
 
 Table results_of(const std::string& chapter, Command arguments) {
@@ -81,7 +85,7 @@ void check_refusal(const Finished& finished, const std::string& cause) {
   INFO(finished.output);
   CHECK(finished.status == 2);
   CHECK(contains(finished.output, cause));
-  CHECK(contains(finished.output, "; "));  // The cure.
+  CHECK(contains(finished.output, "; "));  // The advice follows a semicolon.
   CHECK(std::count(finished.output.begin(), finished.output.end(), '\n') == 1);
 }
 
@@ -132,7 +136,8 @@ void check_worked_product(const std::string& chapter, const std::set<std::string
 }  // namespace course::testing
 
 int main(int argc, char** argv) {
-  constexpr int kSkipped = 77;  // As CTest is told.
+  // course_tests() in CMake tells CTest that this exit status means a skip.
+  constexpr int kSkipped = 77;
   doctest::Context context(argc, argv);
   context.setOption("reporters", "counting");
   if (const int status = context.run(); status != 0 || context.shouldExit()) return status;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the tests of every chapter share.
+// The tests of every chapter share these helpers.
 
 #include <doctest/doctest.h>
 
@@ -17,20 +17,22 @@ namespace course::testing {
 
 std::filesystem::path in_source(const std::filesystem::path& relative);
 
-// One of the programs in bin/.
+// program() returns the path of a program in the build's bin/. run() starts that program and
+// collects its output.
 std::string program(const std::string& name);
 Finished run(const std::string& name, Command arguments = {});
 
-// Says that the running test cannot be done here. Its whole file then counts as skipped, so give
-// such a test a file of its own.
+// A test calls this function if it cannot be done on this machine. The test's whole file then
+// counts as skipped, so give such a test a file of its own.
 void skip(std::string_view reason);
 
-// Third-party test data, from the folder that COURSE_TEST_DATA names. Empty, and a skip, without
-// it.
+// This function returns the path of third-party test data, in the folder that COURSE_TEST_DATA
+// names. If the data is missing, it calls skip() and returns an empty path.
 std::filesystem::path outside_data(const std::filesystem::path& relative);
 
-// For a test that expects the very instructions or registers that nvcc 13.0 makes, as one does that
-// compares with figures from a GPU. With another version, or on a GPU, that is a skip.
+// Some tests expect exactly the instructions or registers that nvcc 13.0 makes, such as those that
+// compare with figures from a GPU. With another version, or in the gpu build, this function calls
+// skip() and returns false.
 bool has_nvcc_13_0();
 
 // CHECK(contains(text, part)) shows the text when it fails.
@@ -43,16 +45,19 @@ inline Contains contains(std::string text, std::string part) {
 }
 doctest::String toString(const Contains& search);
 
-// The program exits with status 2 and prints one line, which mentions `cause`.
+// This function checks that a program exited with status 2, and printed one line that mentions
+// `cause`.
 void check_refusal(const Finished& finished, const std::string& cause);
 
-// Every step of a chapter is right, with no finding, on every ragged shape: `least` runs or more.
+// This function checks that every step of a chapter is right, with no finding, on every ragged
+// shape. There must be `least` runs or more.
 void check_ragged_shapes(const std::string& chapter, std::size_t least = 50);
 
-// The same for tables that run only when they are named.
+// This function does the same for tables that run only when they are named.
 void check_ragged_tables(const std::string& chapter, const std::vector<std::string>& tables);
 
-// Every step of a chapter multiplies the lessons' worked example, given as .npy files.
+// This function checks that every step of a chapter multiplies the lessons' worked example, given
+// as .npy files.
 void check_worked_product(const std::string& chapter, const std::set<std::string>& except = {});
 
 }  // namespace course::testing

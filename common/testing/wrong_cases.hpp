@@ -1,5 +1,8 @@
 #pragma once
 
+// When a result is wrong, a check shows the user the expected values. These helpers test that those
+// values, and their places, are right.
+
 #include <bit>
 #include <cstring>
 
@@ -8,7 +11,7 @@
 
 namespace course::testing {
 
-// The element is a float, a BF16, a byte, or a pixel.
+// This function stores a cell's value in an element, which is a float, a BF16, a byte or a pixel.
 inline void store_cell(const Excerpt::Cell& cell, std::size_t bytes, std::byte* element) {
   const auto value = static_cast<float>(cell.value);
   if (!cell.hex.empty()) {
@@ -18,6 +21,7 @@ inline void store_cell(const Excerpt::Cell& cell, std::size_t bytes, std::byte* 
     *element = static_cast<std::byte>(static_cast<int>(value));
   } else if (bytes == 2) {
     const auto rounded =
+        // BF16 is the upper half of a float. Adding 0x8000 rounds it to the nearest.
         static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(value) + 0x8000) >> 16);
     std::memcpy(element, &rounded, bytes);
   } else {
@@ -33,9 +37,9 @@ inline int count_marks(const Excerpt& excerpt) {
   return marks;
 }
 
-// A step starts by writing nothing. Each time, it then stores the value that the check shows as
-// expected, where the check says that the wrong entry is. It ends up right only if what is shown
-// agrees with what is checked. Returns the last wrong case.
+// This function runs a step that at first writes nothing. After each run, the step also stores the
+// value that the check showed as expected, at the place that the check named. The step ends up
+// right only if what the check shows agrees with what it tests. The result is the last WrongOutput.
 inline WrongOutput mend_entry_by_entry(const Problem& problem, const Shape& shape,
                                        std::size_t workspace_bytes = 0) {
   std::vector<WrongOutput> shown;
