@@ -1,3 +1,5 @@
+// This file runs a convolution of given values through a step, and has the lessons' worked example.
+
 #include "common/operations/convolution/example.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +14,8 @@
 namespace course {
 namespace {
 
-// Copies `count` row-major matrices, as they are or transposed.
+// This function copies `count` row-major matrices. With `transpose`, it transposes each one, which
+// converts between the layouts NCHW and NHWC.
 void copy_matrices(const float* from, float* to, std::int64_t count, std::int64_t rows,
                    std::int64_t cols, bool transpose) {
   if (!transpose) {

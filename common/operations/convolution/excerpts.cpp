@@ -1,3 +1,5 @@
+// This file describes a convolution's tensors, so that excerpts of them can be shown.
+
 #include "common/operations/convolution/excerpts.hpp"
 
 #include <algorithm>
@@ -22,10 +24,12 @@ ArrayShape shape_of_output(const Convolved& convolved) {
 }
 
 std::vector<Excerpt> inputs_behind(const Convolved& convolved, Coordinates output) {
+  // More channels would make the message too long.
   constexpr int kMostChannels = 3;
   const ConvShape& z = convolved.shape;
   const int window = convolved.pooled ? 2 : 1;
   Coordinates focus = std::move(output);
+  // The input's window is centred on the middle of the patch.
   focus["y"] = window * focus["p"] * z.stride_h - z.pad_h + (z.span_h() - 1) / 2;
   focus["x"] = window * focus["q"] * z.stride_w - z.pad_w + (z.span_w() - 1) / 2;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// How a convolution's tensors are shown when a result is wrong: as one matrix for each channel.
+// When a convolution's result is wrong, these functions show its tensors as one matrix for each
+// channel.
 
 #include "common/harness/array_shape.hpp"
 #include "common/operations/convolution/reference.hpp"
@@ -13,8 +14,8 @@ ArrayShape shape_of_pictures(std::string name, const ConvShape& z, Layout layout
 // The axes are n, k, p and q, in the layout's order.
 ArrayShape shape_of_output(const Convolved& convolved);
 
-// These are the first few channels of the patch and of the filter that make this output, and the
-// bias.
+// This function returns excerpts of the inputs that make the given output: the first few channels
+// of its patch and of its filter, and the bias.
 std::vector<Excerpt> inputs_behind(const Convolved& convolved, Coordinates output);
 
 }  // namespace course

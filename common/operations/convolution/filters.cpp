@@ -1,3 +1,5 @@
+// This file filters a picture by turning it into a batch of one-channel convolutions.
+
 #include "common/operations/convolution/filters.hpp"
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 namespace course {
 namespace {
 
+// These binomial weights are close to a Gaussian. They add up to 256 before the division.
 std::vector<float> blur() {
   std::vector<float> weights;
   for (const float down : {1.0F, 4.0F, 6.0F, 4.0F, 1.0F}) {
@@ -18,8 +21,9 @@ std::vector<float> blur() {
   return weights;
 }
 
-// One filter would make a GEMM with one column, which wastes most of a tile. So each filter is
-// repeated at so many shifts to the right, and the stride is as long.
+// A single filter would make a GEMM with one column, which wastes most of a tile. So each filter is
+// repeated kShifts times, and each copy is moved one more pixel to the right. The convolution then
+// has a horizontal stride of kShifts, and each patch gives kShifts neighbouring pixels.
 constexpr int kShifts = 16;
 
 std::vector<float> shifted(const PictureFilter& filter) {
@@ -33,9 +37,9 @@ std::vector<float> shifted(const PictureFilter& filter) {
   return all;
 }
 
-// Some rows of a picture as a batch of planes: one for each colour, and one for alpha if the
-// colours are weighted by it. A border of zeros would look like an edge, so the picture's outermost
-// pixels are repeated instead.
+// This function turns some rows of a picture into a batch of planes. There is one plane for each
+// colour, and one for alpha if the colours are weighted by alpha. A border of zeros would look like
+// an edge, so the picture's outermost pixels are repeated instead.
 template <class Channel>
 Example band_of(const PictureFilter& filter, const Image& image, int top, int rows) {
   const int side = filter.side, colours = image.channels - image.has_alpha();
@@ -69,6 +73,8 @@ Example band_of(const PictureFilter& filter, const Image& image, int top, int ro
 template <class Channel>
 void filter_colours(const PictureFilter& filter, Image& image,
                     const std::function<std::vector<float>(const Example&)>& convolve) {
+  // The picture is filtered in bands of about this many pixels, to limit the memory that a step
+  // needs.
   constexpr int kPixelsInBand = 1 << 18;
   const int colours = image.channels - image.has_alpha(),
             band_rows = std::max(8, kPixelsInBand / image.width);
@@ -110,9 +116,12 @@ void PictureFilter::apply(Image& image,
 
 const PictureFilter& picture_filter(std::string_view name) {
   static const std::vector<PictureFilter> filters = {
-      {"edges", 3, {-1, 0, 1, -2, 0, 2, -1, 0, 1, -1, -2, -1, 0, 0, 0, 1, 2, 1}},  // Sobel's pair.
-      {"blur", 5, blur(), true},
-      {"sharpen", 3, {0, -1, 0, -1, 5, -1, 0, -1, 0}}};
+      // These are Sobel's two filters.
+      {.name = "edges",
+       .side = 3,
+       .weights = {-1, 0, 1, -2, 0, 2, -1, 0, 1, -1, -2, -1, 0, 0, 0, 1, 2, 1}},
+      {.name = "blur", .side = 5, .weights = blur(), .averages = true},
+      {.name = "sharpen", .side = 3, .weights = {0, -1, 0, -1, 5, -1, 0, -1, 0}}};
   for (const PictureFilter& filter : filters) {
     if (filter.name == name) return filter;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Filters for pictures, as convolutions.
+// This file defines the picture filters of --filter: edges, blur and sharpen. Each is a
+// convolution.
 
 #include <functional>
 #include <string>
@@ -15,14 +16,17 @@ namespace course {
 struct PictureFilter {
   std::string name;
   int side;
-  std::vector<float> weights;  // One filter, or two: a gradient, whose length is shown.
-  bool averages = false;       // Then a pixel counts by its alpha, and a clear one not at all.
+  // This holds one filter or two. Two filters give a gradient, and the picture shows its length.
+  std::vector<float> weights;
+  // If true, each pixel is weighted by its alpha, so a transparent pixel adds nothing.
+  bool averages = false;
 
-  // Each colour is filtered by itself, a band of rows at a time, and alpha stays as it is.
+  // This function filters each colour separately, one band of rows at a time. Alpha does not
+  // change.
   void apply(Image& image, const std::function<std::vector<float>(const Example&)>& convolve) const;
 };
 
-// Throws InputError.
+// This function throws InputError for an unknown name.
 const PictureFilter& picture_filter(std::string_view name);
 
 }  // namespace course

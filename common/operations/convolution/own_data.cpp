@@ -1,3 +1,5 @@
+// This file convolves the user's own .npy tensors or picture, with one of a chapter's steps.
+
 #include "common/operations/convolution/own_data.hpp"
 
 #include <fmt/format.h>
@@ -17,6 +19,7 @@
 namespace course {
 namespace {
 
+// A Convolver chooses a step from the command line, and runs convolutions through it.
 struct Convolver {
   Convolver(const Chapter& chapter, const Options& options, const UsualSteps& usual)
       : choice(choose_step(chapter, options,
@@ -34,7 +37,7 @@ struct Convolver {
     require_workspace(*problem, shape, choice.step, choice.experiment.steps);
     return example.run(choice.step, problem->layout(), false).out;
   }
-  std::string credit() const {
+  std::string describe_step() const {
     return fmt::format("by step {} on {}", choice.step.name, device_of(choice.step));
   }
 
@@ -42,7 +45,7 @@ struct Convolver {
   const Convolution* problem;
 };
 
-// "2", or "2,1" for the height and the width.
+// This function reads an option such as "2", for both axes, or "2,1", for the height and the width.
 std::pair<int, int> for_each_axis(const Options& options, const std::string& name,
                                   const std::string& usual) {
   const std::string text = options.given_or(name, usual);
@@ -95,12 +98,24 @@ int convolve_files(const Convolver& convolver, const Options& options) {
   }
 
   const Shape x(in.shape.begin(), in.shape.end()), f(filters.shape.begin(), filters.shape.end());
-  const ConvShape z{x[0],     x[1],     x[2],  x[3],  f[0],       f[2],      f[3],
-                    stride_h, stride_w, pad_h, pad_w, dilation_h, dilation_w};
+  const ConvShape z{.n = x[0],
+                    .c = x[1],
+                    .h = x[2],
+                    .w = x[3],
+                    .k = f[0],
+                    .r = f[2],
+                    .s = f[3],
+                    .stride_h = stride_h,
+                    .stride_w = stride_w,
+                    .pad_h = pad_h,
+                    .pad_w = pad_w,
+                    .dilation_h = dilation_h,
+                    .dilation_w = dilation_w};
   const std::vector<float> result =
       convolver({z, std::move(in.values), std::move(filters.values), std::move(bias.values)});
   write_npy(out, {z.n, z.k, z.p(), z.q()}, result);
-  fmt::print("Wrote {}: {}, {}.\n", out, to_string({z.n, z.k, z.p(), z.q()}), convolver.credit());
+  fmt::print("Wrote {}: {}, {}.\n", out, to_string({z.n, z.k, z.p(), z.q()}),
+             convolver.describe_step());
   return kSuccess;
 }
 
@@ -112,7 +127,7 @@ int filter_file(const Convolver& convolver, const Options& options) {
   filter.apply(image, convolver);
   write_image(out, image);
   fmt::print("Wrote {}: {}x{} pixels through the filter {}, {}.\n", out, image.width, image.height,
-             filter.name, convolver.credit());
+             filter.name, convolver.describe_step());
   return kSuccess;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the chapters that convolve work on the user's files.
+// The chapters on convolution share these modes, which work on the user's own files.
 
 #include <string>
 
@@ -8,13 +8,15 @@
 
 namespace course {
 
-// The steps to use unless --step names another.
+// A mode uses one of these steps, unless --step names another.
 struct UsualSteps {
   std::string on_gpu, on_cpu;
 };
 
-Mode own_tensors(const UsualSteps& usual);         // --input X.npy --weight W.npy --out Y.npy
-Mode filtered_picture(const UsualSteps& usual);    // IN OUT --filter NAME
-Mode explanation(int (*explain)(const Chapter&));  // --explain
+// The modes' arguments are, in order: `--input X.npy --weight W.npy --out Y.npy`, `IN OUT --filter
+// NAME`, and `--explain`.
+Mode own_tensors(const UsualSteps& usual);
+Mode filtered_picture(const UsualSteps& usual);
+Mode explanation(int (*explain)(const Chapter&));
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file gives the arrays, the benchmark's layers, the test sizes and the check of a
+// convolution. It also reads and prints a convolution's size.
+
 #include "common/operations/convolution/problem.hpp"
 
 #include <fmt/format.h>
@@ -9,6 +12,7 @@
 
 namespace course {
 
+// A named layer, such as cv1, has this batch size unless the user gives another.
 constexpr int kUsualBatch = 32;
 
 Call Convolution::bind(std::function<Function> function) {
@@ -23,7 +27,17 @@ WorkspaceSize Convolution::bind_workspace(std::function<WorkspaceBytes> bytes) {
 }
 
 ConvShape Convolution::sizes(const Shape& s) {
-  ConvShape z{s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10]};
+  ConvShape z{.n = s[0],
+              .c = s[1],
+              .h = s[2],
+              .w = s[3],
+              .k = s[4],
+              .r = s[5],
+              .s = s[6],
+              .stride_h = s[7],
+              .stride_w = s[8],
+              .pad_h = s[9],
+              .pad_w = s[10]};
   if (s.size() == 13) {
     z.dilation_h = s[11];
     z.dilation_w = s[12];
@@ -39,7 +53,7 @@ Shape Convolution::shape(const ConvShape& z) {
 
 namespace {
 
-// A layer with square pictures and square filters.
+// A SquareLayer has square pictures and square filters.
 struct SquareLayer {
   int side, channels, filter_side, filters;
   int stride = 1;
@@ -57,7 +71,7 @@ Shape unpadded(int batch, const SquareLayer& x) {
                              .stride_w = x.stride});
 }
 
-// Half a filter of padding keeps the picture's size, apart from the stride.
+// Padding of half a filter keeps the picture's size, if the stride is 1.
 Shape padded(int batch, const SquareLayer& x) {
   ConvShape z = Convolution::sizes(unpadded(batch, x));
   z.pad_h = z.pad_w = x.filter_side / 2;
@@ -102,21 +116,21 @@ std::vector<Shape> Convolution::residual_layers(int batch) {
 
 std::vector<Shape> Convolution::other_layers() {
   return {
-      // VGG
+      // These layers are from VGG.
       padded(16, {.side = 224, .channels = 3, .filter_side = 3, .filters = 64}),
       padded(8, {.side = 112, .channels = 128, .filter_side = 3, .filters = 128}),
       padded(8, {.side = 28, .channels = 512, .filter_side = 3, .filters = 512}),
-      // U-Nets
+      // These layers are from U-Nets.
       padded(1, {.side = 256, .channels = 64, .filter_side = 3, .filters = 64}),
       padded(2, {.side = 64, .channels = 320, .filter_side = 3, .filters = 320}),
       padded(2, {.side = 8, .channels = 1280, .filter_side = 3, .filters = 1280}),
-      // CIFAR
+      // These layers are from networks for CIFAR.
       padded(128, {.side = 32, .channels = 16, .filter_side = 3, .filters = 16}),
       padded(128, {.side = 16, .channels = 128, .filter_side = 3, .filters = 128}),
-      // Filters of 5×5
+      // These layers have 5×5 filters.
       padded(32, {.side = 27, .channels = 96, .filter_side = 5, .filters = 256}),
       padded(64, {.side = 28, .channels = 32, .filter_side = 5, .filters = 64}),
-      // Few channels
+      // These layers have few input or output channels.
       padded(8, {.side = 128, .channels = 8, .filter_side = 3, .filters = 16}),
       padded(2, {.side = 64, .channels = 320, .filter_side = 3, .filters = 4}),
   };
@@ -146,33 +160,85 @@ double Convolution::work(const Shape& shape) const {
   return 2.0 * z.patches() * z.taps() * z.k;
 }
 
+// ConvShape explains the letters. A stride that is left out is 1, and a padding is 0.
 std::vector<Shape> Convolution::ragged_shapes() const {
-  // clang-format off
   return {
-    // n c  h   w   k  r  s  strides pads
-    {1, 1,  1,  1,  1, 1, 1, 1, 1, 0, 0},
-    {1, 1,  3,  4,  1, 2, 2, 1, 1, 0, 0},
-    {1, 1,  5,  5,  1, 3, 3, 1, 1, 1, 1},
-    {1, 3,  4,  5,  2, 2, 3, 1, 1, 0, 0},
-    {2, 3,  4,  5,  7, 4, 5, 1, 1, 0, 0},  // The filter is as large as the input,
-    {2, 2,  2,  3,  3, 4, 5, 1, 1, 1, 2},  // or larger, but for the padding.
-    {3, 5,  3,  4,  2, 1, 1, 1, 1, 0, 0},
-    {2, 2,  8,  9,  3, 3, 2, 2, 3, 0, 0},  // The strides leave a remainder,
-    {2, 3,  9, 11,  5, 2, 1, 4, 3, 1, 0},  // or skip pixels.
-    {1, 2,  3,  2,  3, 2, 2, 1, 2, 3, 4},  // Some patches are all padding.
-    {2, 1,  1, 37,  2, 1, 5, 1, 1, 0, 2},
-    {2, 4,  6,  6,  8, 3, 3, 1, 1, 1, 1},
-    {1, 37, 3,  4,  5, 3, 3, 1, 1, 0, 1},
-    {1, 2,  5,  4, 67, 3, 2, 2, 1, 1, 1},
-    {3, 3, 13, 10,  6, 3, 2, 1, 1, 2, 1},
+      shape({.n = 1, .c = 1, .h = 1, .w = 1, .k = 1, .r = 1, .s = 1}),
+      shape({.n = 1, .c = 1, .h = 3, .w = 4, .k = 1, .r = 2, .s = 2}),
+      shape({.n = 1, .c = 1, .h = 5, .w = 5, .k = 1, .r = 3, .s = 3, .pad_h = 1, .pad_w = 1}),
+      shape({.n = 1, .c = 3, .h = 4, .w = 5, .k = 2, .r = 2, .s = 3}),
+      // The filter is as large as the input.
+      shape({.n = 2, .c = 3, .h = 4, .w = 5, .k = 7, .r = 4, .s = 5}),
+      // The filter is larger than the input, and fits only with the padding.
+      shape({.n = 2, .c = 2, .h = 2, .w = 3, .k = 3, .r = 4, .s = 5, .pad_h = 1, .pad_w = 2}),
+      // The filter is a single tap.
+      shape({.n = 3, .c = 5, .h = 3, .w = 4, .k = 2, .r = 1, .s = 1}),
+      // The strides leave a remainder.
+      shape({.n = 2, .c = 2, .h = 8, .w = 9, .k = 3, .r = 3, .s = 2, .stride_h = 2, .stride_w = 3}),
+      // The strides skip pixels.
+      shape({.n = 2,
+             .c = 3,
+             .h = 9,
+             .w = 11,
+             .k = 5,
+             .r = 2,
+             .s = 1,
+             .stride_h = 4,
+             .stride_w = 3,
+             .pad_h = 1}),
+      // Some patches are all padding.
+      shape({.n = 1,
+             .c = 2,
+             .h = 3,
+             .w = 2,
+             .k = 3,
+             .r = 2,
+             .s = 2,
+             .stride_w = 2,
+             .pad_h = 3,
+             .pad_w = 4}),
+      // The picture is a single row.
+      shape({.n = 2, .c = 1, .h = 1, .w = 37, .k = 2, .r = 1, .s = 5, .pad_w = 2}),
+      // The counts of channels and filters are multiples of 4.
+      shape({.n = 2, .c = 4, .h = 6, .w = 6, .k = 8, .r = 3, .s = 3, .pad_h = 1, .pad_w = 1}),
+      // There are many channels, or many filters.
+      shape({.n = 1, .c = 37, .h = 3, .w = 4, .k = 5, .r = 3, .s = 3, .pad_w = 1}),
+      shape({.n = 1,
+             .c = 2,
+             .h = 5,
+             .w = 4,
+             .k = 67,
+             .r = 3,
+             .s = 2,
+             .stride_h = 2,
+             .pad_h = 1,
+             .pad_w = 1}),
+      // The batch has several pictures, with unequal padding.
+      shape({.n = 3, .c = 3, .h = 13, .w = 10, .k = 6, .r = 3, .s = 2, .pad_h = 2, .pad_w = 1}),
   };
-  // clang-format on
 }
 
 std::vector<Shape> Convolution::large_ragged_shapes() const {
-  return {{5, 19, 31, 29, 131, 5, 3, 2, 1, 2, 0}, {2, 3, 227, 131, 20, 11, 7, 4, 3, 5, 1},
-          {3, 515, 7, 6, 70, 3, 3, 1, 1, 0, 0},   {70001, 1, 3, 2, 2, 2, 2, 1, 1, 0, 1},
-          {1, 1, 70001, 2, 1, 3, 1, 1, 1, 1, 0},  {1, 2, 2, 70001, 3, 1, 3, 1, 1, 0, 1}};
+  return {
+      shape(
+          {.n = 5, .c = 19, .h = 31, .w = 29, .k = 131, .r = 5, .s = 3, .stride_h = 2, .pad_h = 2}),
+      shape({.n = 2,
+             .c = 3,
+             .h = 227,
+             .w = 131,
+             .k = 20,
+             .r = 11,
+             .s = 7,
+             .stride_h = 4,
+             .stride_w = 3,
+             .pad_h = 5,
+             .pad_w = 1}),
+      shape({.n = 3, .c = 515, .h = 7, .w = 6, .k = 70, .r = 3, .s = 3}),
+      // The batch, the height or the width is more than the 65535 blocks that a grid has along y.
+      shape({.n = 70001, .c = 1, .h = 3, .w = 2, .k = 2, .r = 2, .s = 2, .pad_w = 1}),
+      shape({.n = 1, .c = 1, .h = 70001, .w = 2, .k = 1, .r = 3, .s = 1, .pad_h = 1}),
+      shape({.n = 1, .c = 2, .h = 2, .w = 70001, .k = 3, .r = 1, .s = 3, .pad_w = 1}),
+  };
 }
 
 Verdict Convolution::check(const Operands& x, bool pooled) const {
@@ -200,8 +266,13 @@ Shape Convolution::parse_size(std::string_view text) const {
   } else {
     shape = parse_sides(text);
   }
+  // The user may leave out numbers at the end. They are filled in until the shape has all of
+  // ConvShape's fields. A single number is the side of a picture with 8 channels, under 16 filters
+  // of 3×3, with a stride and a padding of 1.
   if (shape.size() == 1) shape = {1, 8, shape[0], shape[0], 16, 3, 3, 1, 1};
+  // The default stride is 1, and the default padding is 0.
   if (shape.size() == 7) shape.insert(shape.end(), {1, 0});
+  // The default dilation is 1.
   if (shape.size() == 9) shape.push_back(1);
   if (shape.size() == 10) {  // One stride, padding and dilation serve both axes.
     const int stride = shape[7], pad = shape[8], dilation = shape[9];
@@ -220,6 +291,7 @@ std::string Convolution::name_of(const Shape& shape) const {
     if (layer == shape)
       return shape[0] == kUsualBatch ? name : fmt::format("{}/{}", name, shape[0]);
   }
+  // The name leaves out the numbers that parse_size() would fill in.
   Shape brief = shape;
   const ConvShape z = sizes(shape);
   if (z.stride_h == z.stride_w && z.pad_h == z.pad_w && z.dilation_h == z.dilation_w) {
@@ -230,6 +302,7 @@ std::string Convolution::name_of(const Shape& shape) const {
   return to_string(brief);
 }
 
+// The result is true if the output is too small for one 2×2 window of the pooling.
 static bool has_no_window(const Shape& shape) {
   const ConvShape z = Convolution::sizes(shape);
   return z.p() < 2 || z.q() < 2;

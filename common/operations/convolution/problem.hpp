@@ -1,5 +1,7 @@
 #pragma once
 
+// This file defines a 2-D convolution as a Problem, with two variants.
+
 #include <course/conv_shape.hpp>
 
 #include "common/harness/accuracy.hpp"
@@ -7,8 +9,9 @@
 
 namespace course {
 
-// The inputs are the pictures, the filters and, if there is one, the bias. A Shape has ConvShape's
-// first eleven numbers, and the last two if it is dilated.
+// The inputs are the pictures, the filters and an optional bias. A Shape lists ConvShape's fields
+// in order: n, c, h, w, k, r, s, the two strides and the two paddings. The two dilations follow
+// only if the convolution is dilated.
 class Convolution : public Problem {
  public:
   // `bias` may be null.
@@ -18,15 +21,17 @@ class Convolution : public Problem {
   static Call bind(std::function<Function> function);
   static WorkspaceSize bind_workspace(std::function<WorkspaceBytes> bytes);
 
+  // sizes() and shape() convert between a Shape and a ConvShape.
   static ConvShape sizes(const Shape& shape);
   static Shape shape(const ConvShape& z);
   static std::string name_sizes(const Shape& shape);
 
-  // cv1 to cv12 of Cho and Brand's paper on MEC.
+  // These are the layers cv1 to cv12 of Cho and Brand's paper on MEC.
   static std::vector<Shape> benchmark_layers(int batch);
-  // res1 to res12: some of each kind of layer in ResNet-50.
+  // These are res1 to res12, which include each kind of layer in ResNet-50.
   static std::vector<Shape> residual_layers(int batch);
-  static std::vector<Shape> other_layers();  // Of several networks, each with a batch of its own.
+  // These layers come from several networks, and each has its own batch size.
+  static std::vector<Shape> other_layers();
 
   explicit Convolution(Layout layout, bool with_bias = false, Rounding rounding = Rounding::kRandom)
       : layout_(layout), with_bias_(with_bias), rounding_(rounding) {}
@@ -57,7 +62,8 @@ class Convolution : public Problem {
   Rounding rounding_;
 };
 
-// In NHWC, for layers that would otherwise stay in the L2 cache from one run to the next.
+// This NHWC convolution is timed with an empty L2 cache. It is for layers whose data would
+// otherwise stay in the cache from one run to the next.
 class ColdConvolution final : public Convolution {
  public:
   ColdConvolution() : Convolution(Layout::kNhwc) {}
@@ -65,7 +71,7 @@ class ColdConvolution final : public Convolution {
   bool is_timed_from_cold() const override { return true; }
 };
 
-// In NHWC and with a bias, followed by ReLU and 2×2 max pooling.
+// This NHWC convolution has a bias, and is followed by ReLU and 2×2 max pooling.
 class PooledConvolution final : public Convolution {
  public:
   PooledConvolution() : Convolution(Layout::kNhwc, true) {}
@@ -79,12 +85,13 @@ class PooledConvolution final : public Convolution {
   Shape parse_size(std::string_view text) const override;
 };
 
-// Throws InputError where require_valid() would throw BadArgument.
+// This function is require_valid() for the user's input: it throws InputError, with advice, in
+// place of BadArgument.
 void require_convolution(const ConvShape& z);
 
 }  // namespace course
 
-// The same as COURSE_STEP, for the function that gives a step's workspace.
+// This macro is like COURSE_STEP, but for the function that returns the size of a step's workspace.
 #define COURSE_CONV_WORKSPACE(function)          \
   Convolution::bind_workspace([] {               \
     extern Convolution::WorkspaceBytes function; \

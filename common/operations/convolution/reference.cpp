@@ -1,3 +1,8 @@
+// This file checks a convolution against float64, and looks for the cause if the result is wrong.
+//
+// Here, a pixel is one position (n, p, q) of the output, with all its k channels. Pixels are
+// numbered in that order. A pixel's patch is the part of the input that lies under the filter.
+
 #include "common/operations/convolution/reference.hpp"
 
 #include <fmt/format.h>
@@ -19,9 +24,12 @@ namespace {
 
 using Index = std::int64_t;
 
+// Of a large output, the check compares the first pixel, the last pixel, this many random pixels,
+// and this many that suspect_pixels() finds.
 constexpr Index kSampledPixels = 48, kSuspectPixels = 16;
 
-// Any of the tensors, indexed as [picture or filter][channel][row][column].
+// A Tensor4 is a view of a tensor in either layout. It is indexed as [picture or
+// filter][channel][row][column].
 template <class T>
 struct Tensor4 {
   Tensor4(const T* data, Layout layout, Index c, Index h, Index w)
@@ -36,9 +44,11 @@ struct Tensor4 {
   }
 
   const T* data;
+  // These are the strides of the four indices.
   Index outer, channel, col, row;
 };
 
+// A Reference computes the exact value of any output of a convolution.
 struct Reference : Convolved {
   ConvShape z = shape;
   Index p = z.p(), q = z.q();
@@ -49,12 +59,13 @@ struct Reference : Convolved {
     return output.at(pixel / q / p, k, pixel / q % p, pixel % q);
   }
 
-  bool is_inner(Index pixel) const {  // Whether its patch has no padding.
+  bool is_inner(Index pixel) const {  // An inner pixel's patch contains no padding.
     const Index top = pixel / q % p * z.stride_h - z.pad_h, left = pixel % q * z.stride_w - z.pad_w;
     return top >= 0 && left >= 0 && top + z.span_h() <= z.h && left + z.span_w() <= z.w;
   }
 
-  // Calls use(value, c, r, s) for each value of the pixel's patch that is not padding.
+  // This function calls use(value, c, r, s) for each value of the pixel's patch that is not
+  // padding.
   void for_patch(Index pixel, auto use) const {
     const Index n = pixel / q / p, top = pixel / q % p * z.stride_h - z.pad_h,
                 left = pixel % q * z.stride_w - z.pad_w;
@@ -79,13 +90,14 @@ struct Reference : Convolved {
     return sum;
   }
 
-  // The index is into the output, as it lies in memory.
+  // `index` counts the output's entries in memory order.
   ExactSum exact_at(Index index) const {
     if (pooled) return largest_in_window(index);
     if (layout == Layout::kNhwc) return exact(index / z.k, index % z.k);
     return exact(index / (p * q) / z.k * p * q + index % (p * q), index / (p * q) % z.k);
   }
 
+  // This is the exact value of a pooled output. `largest` starts at 0, which applies the ReLU.
   ExactSum largest_in_window(Index index) const {
     const Index rows = p / 2, cols = q / 2, pixel = index / z.k;
     const Index corner = (pixel / cols / rows * p + pixel / cols % rows * 2) * q + pixel % cols * 2;
@@ -109,30 +121,33 @@ WrongOutput show_convolution(const Reference& ref, const Accuracy& accuracy, Ind
   return shown;
 }
 
-// Convolution is linear in the filters, so a mixture of the output's channels must be the
-// convolution with the same mixture of filters.
+// A convolution is linear in its filters. So a random weighted sum of the output's channels must
+// equal the convolution with the same weighted sum of the filters. This function returns the pixels
+// at which the two differ most.
 std::vector<Index> suspect_pixels(const Reference& ref) {
   const ConvShape& z = ref.z;
-  std::vector<double> shares(z.k), mixed(z.taps()), miss(z.patches());
+  std::vector<double> channel_weights(z.k), mixed(z.taps()), residual(z.patches());
   double mixed_bias = 0;
   for (Index k = 0; k < z.k; ++k) {
-    shares[k] =
+    // Each weight has a random sign and a size between 1 and 2, so no channel is ignored.
+    channel_weights[k] =
         (1 + static_cast<double>(random_bits(1, k)) * 0x1p-64) * (random_bits(2, k) % 2 ? 1 : -1);
-    for (Index i = 0; i < z.taps(); ++i) mixed[i] += shares[k] * ref.filters[k * z.taps() + i];
-    if (ref.bias) mixed_bias += shares[k] * ref.bias[k];
+    for (Index i = 0; i < z.taps(); ++i)
+      mixed[i] += channel_weights[k] * ref.filters[k * z.taps() + i];
+    if (ref.bias) mixed_bias += channel_weights[k] * ref.bias[k];
   }
   const Tensor4<double> filter(mixed.data(), ref.layout, z.c, z.r, z.s);
 #pragma omp parallel for
-  for (std::size_t pixel = 0; pixel < miss.size(); ++pixel) {
+  for (std::size_t pixel = 0; pixel < residual.size(); ++pixel) {
     double sum = mixed_bias;
     ref.for_patch(pixel, [&](double value, Index c, Index r, Index s) {
       sum += value * filter.at(0, c, r, s);
     });
     const float* first = &ref.result(pixel, 0);
-    for (Index k = 0; k < z.k; ++k) sum -= shares[k] * first[k * ref.output.channel];
-    miss[pixel] = std::isnan(sum) ? INFINITY : std::abs(sum);
+    for (Index k = 0; k < z.k; ++k) sum -= channel_weights[k] * first[k * ref.output.channel];
+    residual[pixel] = std::isnan(sum) ? INFINITY : std::abs(sum);
   }
-  return largest_of(miss, kSuspectPixels);
+  return largest_of(residual, kSuspectPixels);
 }
 
 std::vector<Index> pixels_to_compare(const Reference& ref) {
@@ -149,23 +164,25 @@ std::vector<Index> pixels_to_compare(const Reference& ref) {
   return {pixels.begin(), pixels.end()};
 }
 
-// Every pixel that has an output beyond its bound, if that is the bound of an output by itself.
-std::vector<Index> doubtful_pixels(const Reference& ref, Rounding rounding) {
+// This function returns every pixel that has an output beyond its error bound. The bound here has
+// no allowance for errors from neighbouring outputs, so compare_pixels() makes the final decision.
+std::vector<Index> pixels_beyond_bound(const Reference& ref, Rounding rounding) {
   const Accuracy accuracy(ref.z.taps() + (ref.bias != nullptr), ref.arithmetic, rounding);
-  std::vector<char> is_doubtful(ref.z.patches());
+  std::vector<char> is_beyond_bound(ref.z.patches());
 #pragma omp parallel for
-  for (std::size_t pixel = 0; pixel < is_doubtful.size(); ++pixel) {
-    for (Index k = 0; k < ref.z.k && !is_doubtful[pixel]; ++k)
-      is_doubtful[pixel] = !accuracy.accepts(ref.result(pixel, k), ref.exact(pixel, k));
+  for (std::size_t pixel = 0; pixel < is_beyond_bound.size(); ++pixel) {
+    for (Index k = 0; k < ref.z.k && !is_beyond_bound[pixel]; ++k)
+      is_beyond_bound[pixel] = !accuracy.accepts(ref.result(pixel, k), ref.exact(pixel, k));
   }
   std::vector<Index> pixels;
-  for (Index pixel = 0; pixel < std::ssize(is_doubtful); ++pixel) {
-    if (is_doubtful[pixel]) pixels.push_back(pixel);
+  for (Index pixel = 0; pixel < std::ssize(is_beyond_bound); ++pixel) {
+    if (is_beyond_bound[pixel]) pixels.push_back(pixel);
   }
   return pixels;
 }
 
-// `wrong` counts the outputs of these pixels, one pixel after another.
+// `wrong` holds indices into the outputs of these pixels: all channels of the first pixel, then
+// those of the second, and so on.
 std::optional<std::string> explain_lost_bits(const Reference& ref, const std::vector<Index>& pixels,
                                              const std::vector<std::size_t>& wrong) {
   constexpr std::size_t kMostSampled = 24;
@@ -188,7 +205,7 @@ std::optional<std::string> explain_lost_bits(const Reference& ref, const std::ve
   return explain_precision(sample);
 }
 
-// Tries the usual mistakes on a wrong entry, and names the one that gives its value.
+// This function tries the usual mistakes on a wrong entry, and names the one that gives its value.
 std::optional<std::string> explain_value(const Reference& ref, Index pixel, Index k) {
   const float& result = ref.result(pixel, k);
   const auto gives = [&](const ExactSum& sum) {
@@ -216,8 +233,8 @@ std::optional<std::string> explain_place(const Reference& ref, Index first_wrong
   return std::nullopt;
 }
 
-// The largest is no linear function, so a sample of a large output is random. What was not written
-// shows everywhere, though.
+// A maximum is not linear, so suspect_pixels() cannot help here, and a large output is sampled at
+// random. But every output is tested for NaN, which finds those that were never written.
 Verdict check_pooled(const Reference& ref, Rounding rounding) {
   const Index rows = ref.p / 2, cols = ref.q / 2, count = ref.z.n * rows * cols * ref.z.k;
   Accuracy accuracy(ref.z.taps() + 1, ref.arithmetic, rounding);
@@ -303,10 +320,10 @@ Verdict check_convolved(const Convolved& convolved, Rounding rounding) {
       std::ssize(sample) == ref.z.patches())
     return verdict;
 
-  const std::vector<Index> doubtful = doubtful_pixels(ref, rounding);
-  if (doubtful.empty()) return verdict;
+  const std::vector<Index> beyond_bound = pixels_beyond_bound(ref, rounding);
+  if (beyond_bound.empty()) return verdict;
   std::vector<Index> pixels;
-  std::ranges::set_union(sample, doubtful, std::back_inserter(pixels));
+  std::ranges::set_union(sample, beyond_bound, std::back_inserter(pixels));
   return compare_pixels(ref, pixels, rounding);
 }
 

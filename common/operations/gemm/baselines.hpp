@@ -1,13 +1,14 @@
 #pragma once
 
-// The vendors' products, as steps to measure ours against. One that is not installed is skipped.
+// These steps call the vendors' matrix products, as baselines for our own steps. A step whose
+// library is not installed is skipped.
 
 #include "common/harness/step.hpp"
 
 namespace course {
 
-Step openblas_gemm(Where where);  // kCpu or kAllCores
-Step cublas_gemm();               // In strict FP32.
-Step cublas_tf32();               // With leave to use tensor cores in plain TF32.
+Step openblas_gemm(Where where);  // `where` is kCpu or kAllCores.
+Step cublas_gemm();               // This one uses strict FP32.
+Step cublas_tf32();               // This one may use tensor cores, in plain TF32.
 
 }  // namespace course

@@ -1,3 +1,7 @@
+// This file recognises common mistakes in a matrix product. For each mistake, it computes what the
+// wrong entries would be, and compares those values with the step's. A number such as 0x1p-7 is a
+// hexadecimal float, and means 2⁻⁷.
+
 #include "common/operations/gemm/causes.hpp"
 
 #include <fmt/format.h>
@@ -13,16 +17,19 @@ namespace {
 
 using Index = std::int64_t;
 
-// So many numbers of 8 bits are needed before their agreement is more than luck.
+// A BF16 result has only 8 bits, so one or two entries can match a mistake by chance. At least this
+// many entries must match.
 constexpr std::size_t kFewestCoarseEntries = 3;
 
-// The elements that a sum takes from a matrix: the first, and the distance to each next one.
+// A Walk says which elements a sum takes from a matrix: the index of the first, and the distance
+// from each to the next.
 struct Walk {
   Index first, step;
 };
 Walk along_row(Index row, Index length) { return {row * length, 1}; }
 Walk down_column(Index col, Index length) { return {col, length}; }
 
+// This function returns the dot product along two walks, or nothing if a walk leaves its matrix.
 std::optional<ExactSum> sum_along(const Product& p, Walk in_a, Walk in_b) {
   ExactSum sum;
   for (Index i = 0; i < p.k; ++i) {
@@ -40,13 +47,15 @@ bool all_wrong_results(const Evidence& evidence, bool (*holds)(float result)) {
 }
 
 std::optional<std::string> explain_whole_numbers(const Evidence& evidence) {
+  // No usual kernel has a tile that is deeper than this along K.
   constexpr Index kLongestTile = 128;
   if (all_wrong_results(evidence, [](float x) { return x == 0; })) {
-    // A sum of no terms is 0 too, unless K is longer than any tile that could have been dropped.
+    // A kernel that drops its last tile also gives 0, if K fits into that one tile.
     if (evidence.product.k <= kLongestTile) return std::nullopt;
     return "the wrong results are whole numbers, all 0: either the sum is an int, or nothing is "
            "ever added to them";
   }
+  // Large floats are often whole numbers anyway, so only those below 2¹⁶ count.
   if (all_wrong_results(evidence,
                         [](float x) { return x == std::round(x) && std::abs(x) < 0x1p16; })) {
     return "the results are whole numbers: is the sum an int?";
@@ -88,7 +97,8 @@ std::optional<std::string> explain_indices(const Evidence& evidence) {
   return std::nullopt;
 }
 
-// How many terms the wrong sums have, if they all have only the first few, or only the last few.
+// This function tests whether all the wrong sums have only their first few terms or, with
+// `from_the_end`, only their last few. If so, it returns how many terms they have.
 std::optional<Index> terms_added(const Evidence& evidence, bool from_the_end) {
   const Product& p = evidence.product;
   const std::vector<Evidence::Place>& wrong = evidence.wrong;
@@ -105,7 +115,8 @@ std::optional<Index> terms_added(const Evidence& evidence, bool from_the_end) {
   return std::nullopt;
 }
 
-// The extra products may be coarser than the proper ones, so this is a loose comparison.
+// The result is true if the wrong entries are `times` times their right values. The extra products
+// may have fewer bits than the proper ones, so the comparison allows an error of 2⁻⁷.
 bool is_multiple(const Evidence& evidence, int times) {
   const Product& p = evidence.product;
   return evidence.wrong.size() >= kFewestCoarseEntries &&
@@ -126,11 +137,12 @@ SumOfProducts entry_at(const Product& p, Evidence::Place at) {
   return entry;
 }
 
-// Entries that are not among the wrong ones in the sample, so that none counts twice.
+// This function picks entries from all over C. It leaves out those in `evidence.wrong`, so that no
+// entry counts twice.
 std::vector<Evidence::Place> other_places(const Evidence& evidence) {
-  constexpr Index kMost = 24;
+  constexpr Index kMostPlaces = 24;
   const Product& p = evidence.product;
-  const Index entries = p.m * p.n, count = std::min(entries, kMost);
+  const Index entries = p.m * p.n, count = std::min(entries, kMostPlaces);
   std::vector<Evidence::Place> places;
   for (Index i = 0; i < count; ++i) {
     const Index flat =
@@ -144,17 +156,19 @@ std::vector<Evidence::Place> other_places(const Evidence& evidence) {
   return places;
 }
 
-// What is left in FP16 of a value in a row of A or a column of B, given the largest size there.
+// An InRange function returns what FP16's range leaves of a value. `largest` is the largest
+// absolute value in the same row of A, or column of B.
 using InRange = double (*)(float value, float largest);
 
-// Whether just those entries are spoilt whose terms leave the range. Some must be, and some not.
-bool is_spoilt_by_range(const PrecisionSample& sample, InRange in_range) {
+// The result is true if FP16's range explains every sampled result. The sample must have several
+// entries that the range damages, and several that it does not.
+bool is_explained_by_range(const PrecisionSample& sample, InRange in_range) {
   const auto largest_in = [](const std::vector<float>& values) {
     float largest = 0;
     for (const float value : values) largest = std::max(largest, std::abs(value));
     return largest;
   };
-  std::size_t spoilt = 0, kept = 0;
+  std::size_t damaged = 0, kept = 0;
   for (const std::vector<SumOfProducts>* entries : {&sample.wrong, &sample.random}) {
     for (const SumOfProducts& entry : *entries) {
       const float largest_a = largest_in(entry.a), largest_b = largest_in(entry.b);
@@ -164,30 +178,33 @@ bool is_spoilt_by_range(const PrecisionSample& sample, InRange in_range) {
         left.add(in_range(entry.a[i], largest_a) * in_range(entry.b[i], largest_b));
       }
       const auto is_near = [&](double value) {
+        // The margin of 2⁻⁸ allows for ordinary rounding to FP16.
         return std::abs(value - left.value) <= 0x1p-8 * left.magnitude;
       };
       const bool overflows = !std::isfinite(left.value);
       if (overflows ? std::isfinite(entry.result) : !is_near(entry.result)) return false;
-      ++(overflows || !is_near(exact.value) ? spoilt : kept);
+      ++(overflows || !is_near(exact.value) ? damaged : kept);
     }
   }
-  return spoilt >= kFewestCoarseEntries && kept >= kFewestCoarseEntries;
+  return damaged >= kFewestCoarseEntries && kept >= kFewestCoarseEntries;
 }
 
 std::optional<std::string> explain_range(const PrecisionSample& sample) {
   const InRange when_scaled = [](float value, float largest) -> double {
-    return std::abs(value) < 0x1p-52F * largest ? 0 : value;  // Not even a scaled low part has it.
+    // Even a scaled low part cannot hold so small a value.
+    return std::abs(value) < 0x1p-52F * largest ? 0 : value;
   };
   const InRange as_it_is = [](float value, float /*largest*/) -> double {
+    // FP16 rounds 65520 or more to infinity, and 2⁻²⁵ or less to 0.
     if (std::abs(value) >= 65520) return INFINITY;
     return std::abs(value) <= 0x1p-25F ? 0 : value;
   };
-  if (is_spoilt_by_range(sample, when_scaled)) {
+  if (is_explained_by_range(sample, when_scaled)) {
     return "these matrices are graded, and the entries that are far smaller than the rest of "
            "their\n"
            "line count as 0. FP16's range is too short for them, even with scaling: use TF32";
   }
-  if (is_spoilt_by_range(sample, as_it_is)) {
+  if (is_explained_by_range(sample, as_it_is)) {
     return "values outside FP16's range have become infinities or zeros: scale each line by a\n"
            "power of two, or use TF32, which has a float's range";
   }
@@ -226,7 +243,8 @@ std::optional<std::string> explain_terms(const Evidence& evidence) {
     if (is_multiple(evidence, times))
       return fmt::format("the results are {} times too large: a product is added again", times);
   }
-  // Within one fragment, a register that is left empty would look like a loop that ends early.
+  // A fragment is the tile of one tensor-core instruction. If K fits into one fragment, an empty
+  // register would look like a loop that ends early, so no cause is named.
   constexpr Index kDeepestFragment = 16;
   if (p.arithmetic != Arithmetic::kFp32 && p.k <= kDeepestFragment) return std::nullopt;
   if (is_coarse(p.arithmetic) && evidence.wrong.size() < kFewestCoarseEntries) return std::nullopt;

@@ -1,3 +1,5 @@
+// This file makes the baseline steps that multiply matrices with cuBLAS.
+
 #include "common/device/cublas.hpp"
 
 #include "common/operations/gemm/baselines.hpp"

@@ -1,3 +1,6 @@
+// This file checks every entry of a large product. For that, it multiplies the matrices in float64
+// on the CPU, with cache blocks and register tiles as in chapter 01.
+
 #include "common/operations/gemm/every_entry.hpp"
 
 #include <algorithm>
@@ -9,7 +12,8 @@ namespace {
 
 using Index = std::int64_t;
 
-// A tile of sums stays in registers, a strip of B in the L1 cache, and a band of A in L2.
+// A tile of kTileRows × kTileCols sums stays in registers. A strip of B, of kDepth × kTileCols,
+// stays in the L1 cache. A band of A, of kBandRows × kDepth, stays in the L2 cache.
 constexpr Index kTileRows = 4, kTileCols = 12, kDepth = 256, kBandRows = 128;
 constexpr int kVectorLength = 4;
 using FourDoubles [[gnu::vector_size(kVectorLength * sizeof(double))]] = double;
@@ -17,7 +21,7 @@ using FourDoubles [[gnu::vector_size(kVectorLength * sizeof(double))]] = double;
 using Strip = std::array<std::array<double, kTileCols>, kDepth>;
 using BandOfA = std::vector<std::array<double, kDepth>>;
 
-// The sums of some whole rows of C. Both sides are filled up to whole tiles.
+// This struct holds the sums of kBandRows whole rows of C. Its width is rounded up to whole tiles.
 struct BandOfSums {
   explicit BandOfSums(Index cols)
       : width((cols + kTileCols - 1) / kTileCols * kTileCols), values(kBandRows * width) {}
@@ -44,7 +48,8 @@ void add_strip(const BandOfA& a, const Strip& b, Index depth, Index left, BandOf
   }
 }
 
-// The same code again, for processors that have wider vectors. The choice is made at run time.
+// This function compiles the same code again, for processors with AVX2. fastest_add_strip() chooses
+// between the two at run time.
 #ifdef __x86_64__
 [[gnu::target("avx2,fma"), gnu::flatten]] void add_strip_with_avx2(const BandOfA& a, const Strip& b,
                                                                    Index depth, Index left,
@@ -60,7 +65,8 @@ auto* fastest_add_strip() {
   return add_strip;
 }
 
-// The sums of the first `terms` products, or of their magnitudes, for the rows from `top` on.
+// This function computes one band of C, from row `top` on. Each sum has only the first `terms`
+// products. With `of_magnitudes`, it adds their absolute values.
 BandOfSums multiply_band(const Product& p, Index top, Index terms, bool of_magnitudes) {
   const auto widen = [=](float x) -> double { return of_magnitudes ? std::abs(x) : x; };
   const auto add = fastest_add_strip();
@@ -86,8 +92,10 @@ BandOfSums multiply_band(const Product& p, Index top, Index terms, bool of_magni
 
 }  // namespace
 
-// An entry's bound grows with the magnitudes of its terms. So an entry is right if it is within
-// the bound that just an eighth of them give, and only the few others need the whole of theirs.
+// An entry's error bound grows with the absolute values of its terms. To save time, the first test
+// adds up only an eighth of those (but at least 64), which gives a bound that is too tight. An
+// entry within that bound is certainly right. Only the few other entries are tested with their full
+// bound.
 std::vector<Index> rows_with_wrong_entries(const Product& p, Rounding rounding) {
   const Accuracy accuracy = p.accuracy(rounding);
   const Index some_terms = std::min(p.k, std::max<Index>(p.k / 8, 64));

@@ -1,5 +1,7 @@
 #pragma once
 
+// This is the slow and complete check of a matrix product. reference.hpp has the quick one.
+
 #include <cstdint>
 #include <vector>
 
@@ -7,8 +9,8 @@
 
 namespace course {
 
-// Holds every entry of C to its bound, and returns the rows in which one is beyond it. It makes
-// the whole product in float64, block by block as in chapter 01.
+// This function compares every entry of C with a float64 product. It returns the rows in which some
+// entry is beyond its error bound.
 std::vector<std::int64_t> rows_with_wrong_entries(const Product& product, Rounding rounding);
 
 }  // namespace course

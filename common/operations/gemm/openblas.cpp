@@ -1,3 +1,5 @@
+// This file makes the baseline step that multiplies matrices with OpenBLAS.
+
 #include <dlfcn.h>
 
 #include <cstdlib>
@@ -9,9 +11,10 @@
 namespace course {
 namespace {
 
-// OpenBLAS picks its kernels by the processor's model number, and takes its slowest for a model
-// newer than itself. That would flatter us, so we pick by instruction set. It reads the choice as
-// it loads, which is why it is loaded here and not linked.
+// OpenBLAS picks its kernels by the processor's model number. For a model that it does not know, it
+// takes its slowest kernels, which would make our steps look too good. So this function picks the
+// kernels by instruction set. OpenBLAS reads that choice while it loads, so it is loaded here and
+// not linked.
 void* load_openblas() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f")) {
@@ -43,6 +46,7 @@ Step openblas_gemm(Where where) {
       reinterpret_cast<void (*)(int)>(dlsym(library, "openblas_set_num_threads"));
   const int threads = where == kCpu ? 1 : cpu_threads();
   step.call = Gemm::bind([=](const float* a, const float* b, float* c, int m, int n, int k) {
+    // These are the values of CBLAS's enums.
     constexpr int kRowMajor = 101, kNoTranspose = 111;
     use_threads(threads);
     sgemm(kRowMajor, kNoTranspose, kNoTranspose, m, n, k, 1, a, k, b, n, 0, c, n);

@@ -1,3 +1,5 @@
+// This file multiplies two matrices from the user's .npy files, with one of a chapter's steps.
+
 #include "common/operations/gemm/own_matrices.hpp"
 
 #include <fmt/format.h>
@@ -29,7 +31,7 @@ Tensor read_matrix(const std::string& path) {
   return tensor;
 }
 
-// Copies a rows×cols matrix, as it is or into the other order.
+// This function copies a row-major rows×cols matrix. With `other_order`, the copy is column-major.
 void reorder(const float* from, float* to, std::int64_t rows, std::int64_t cols, bool other_order) {
   other_order ? gather({from, 1, cols}, cols, rows, to) : gather({from, cols, 1}, rows, cols, to);
 }

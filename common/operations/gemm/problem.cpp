@@ -1,3 +1,5 @@
+// This file gives the arrays, the test sizes and the check of the Gemm problem.
+
 #include "common/operations/gemm/problem.hpp"
 
 namespace course {
@@ -14,7 +16,8 @@ Extents Gemm::extents(const Shape& shape) const {
   return {{array_of<float>(m * k), array_of<float>(k * n)}, array_of<float>(m * n)};
 }
 
-// Ones, primes, each usual tile size and its neighbours, and multiples of 4 that fit no tile.
+// Each shape is {M, N, K}. The sides include 1, primes, the usual tile sizes and their neighbours,
+// and multiples of 4 that fit no tile.
 std::vector<Shape> Gemm::ragged_shapes() const {
   return {{1, 1, 1},     {2, 3, 5},     {37, 1, 2},    {1, 37, 3},     {3, 2, 67},
           {10, 10, 10},  {15, 17, 16},  {7, 11, 131},  {257, 4, 12},   {31, 33, 29},
@@ -22,6 +25,7 @@ std::vector<Shape> Gemm::ragged_shapes() const {
           {129, 127, 7}, {127, 129, 9}, {40, 44, 100}, {128, 128, 16}, {132, 136, 20}};
 }
 
+// Each shape is {M, N, K}, and fills many tiles along at least one side.
 std::vector<Shape> Gemm::large_ragged_shapes() const {
   return {{3, 5, 4099}, {255, 257, 513}, {521, 263, 389}, {260, 1028, 132}, {3301, 70, 33}};
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+// This file defines matrix multiplication as a Problem. GEMM is BLAS's name for it: general matrix
+// multiply.
+
 #include <memory>
 
 #include "common/harness/step.hpp"
@@ -7,10 +10,11 @@
 
 namespace course {
 
-// A shape is M, N and K. A fourth side is the count of products, whose matrices follow one another.
+// A shape is {M, N, K}. An optional fourth side counts the products of a batch, whose matrices
+// follow one another in memory.
 inline int batch_of(const Shape& shape) { return shape.size() > 3 ? shape[3] : 1; }
 
-// C = A·B, where A is m×k, B is k×n, and all three are row-major.
+// The problem is C = A·B, where A is m×k, B is k×n, and all three are row-major.
 class Gemm : public Problem {
  public:
   using Function = void(const float* a, const float* b, float* c, int m, int n, int k);
@@ -30,7 +34,8 @@ class Gemm : public Problem {
   Verdict check(const Operands& on_host) const override;
 
   virtual bool column_major() const { return false; }
-  // C = A·B for the same steps, with a check that suits any inputs. Null if there is no such form.
+  // This function returns a plain C = A·B for the same steps, with a check that suits any inputs.
+  // It returns null if the steps cannot compute that.
   virtual std::unique_ptr<Gemm> for_any_inputs() const {
     return std::make_unique<Gemm>(Rounding::kWorstCase);
   }

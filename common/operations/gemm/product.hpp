@@ -1,18 +1,22 @@
 #pragma once
 
+// A Product points to the matrices of one multiplication, and computes the exact value of any
+// entry. The checks of GEMM share it.
+
 #include <cstdint>
 
 #include "common/harness/accuracy.hpp"
 
 namespace course {
 
-// C (m×n) = A (m×k) · B (k×n), all row-major.
+// C (m×n) should be A (m×k) · B (k×n). All three are row-major.
 struct Product {
   const float* a;
   const float* b;
   const float* c;
   std::int64_t m, n, k;
-  // For BLAS's form, C = alpha · A·B + beta · before. With beta = 0, `before` may be null.
+  // BLAS's form is C = alpha · A·B + beta · before, where `before` is the old C. With beta = 0,
+  // `before` may be null.
   float alpha = 1, beta = 0;
   const float* before = nullptr;
   Arithmetic arithmetic = Arithmetic::kFp32;
@@ -20,7 +24,7 @@ struct Product {
 
   float result(std::int64_t row, std::int64_t col) const { return c[row * n + col]; }
 
-  // What the old C adds to an entry.
+  // This is what the old C adds to an entry.
   double carried(std::int64_t row, std::int64_t col) const {
     return beta == 0 ? 0 : double{beta} * before[row * n + col];
   }

@@ -1,3 +1,6 @@
+// This file checks a matrix product against float64. It chooses rows to compare, and compares each
+// entry of those rows. If one is wrong, it looks for the cause.
+
 #include "common/operations/gemm/reference.hpp"
 
 #include <fmt/format.h>
@@ -19,6 +22,8 @@ namespace {
 
 using Index = std::int64_t;
 
+// Of a large product, the check compares the first row, the last row, this many random rows, and
+// this many rows that Freivalds' test suspects.
 constexpr Index kSampledRows = 4, kSuspectRows = 8;
 
 std::vector<ExactSum> exact_row(const Product& p, Index row) {
@@ -32,12 +37,14 @@ std::vector<ExactSum> exact_row(const Product& p, Index row) {
   return sums;
 }
 
-// Freivalds' test: C·x must equal A·(B·x). Returns the rows that miss by most. In a coarse
-// arithmetic a whole row's roundings would drown one wrong entry, so the columns go in groups.
+// Freivalds' test multiplies by a random vector x: C·x must equal A·(B·x). This function returns
+// the rows in which the two differ most. With a coarse arithmetic, the rounding errors of a whole
+// row would hide one wrong entry. So the columns are then tested in up to 32 separate groups.
 std::vector<Index> suspect_rows(const Product& p) {
   const Index width = is_coarse(p.arithmetic) ? (p.n + 31) / 32 : p.n;
   const Index groups = (p.n + width - 1) / width;
-  std::vector<double> x(p.n), bx(groups * p.k), miss(p.m);
+  std::vector<double> x(p.n), bx(groups * p.k), residual(p.m);
+  // Each element of x has a random sign and a size between 1 and 2, so no column is ignored.
   for (Index col = 0; col < p.n; ++col) {
     x[col] = (1 + static_cast<double>(random_bits(1, col)) * 0x1p-64) *
              (random_bits(2, col) % 2 ? 1 : -1);
@@ -60,11 +67,11 @@ std::vector<Index> suspect_rows(const Product& p) {
       const double difference =
           times_x(p.c, row, group) - (p.beta == 0 ? 0 : p.beta * times_x(p.before, row, group)) -
           p.alpha * std::transform_reduce(a, a + p.k, bx.begin() + group * p.k, 0.0);
-      miss[row] =
-          std::isnan(difference) ? INFINITY : std::max(miss[row], std::abs(difference) / size);
+      residual[row] =
+          std::isnan(difference) ? INFINITY : std::max(residual[row], std::abs(difference) / size);
     }
   }
-  return largest_of(miss, kSuspectRows);
+  return largest_of(residual, kSuspectRows);
 }
 
 std::set<Index> rows_to_compare(const Product& p) {
@@ -82,7 +89,7 @@ std::set<Index> rows_to_compare(const Product& p) {
 
 std::optional<std::string> cause_of(const Product& p, const Mistakes& mistakes,
                                     const Explain& explain) {
-  // Only a count of bytes can end in the middle of a float.
+  // If the writing stops in the middle of a float, the step must have counted bytes.
   const auto* quarter = reinterpret_cast<const std::byte*>(p.c) + p.m * p.n;
   if (p.m * p.n % 4 != 0 && !is_unwritten(quarter - 1, 1) && is_unwritten(quarter, 3 * p.m * p.n))
     return "only the first quarter of C's bytes was written: cudaMemcpy counts bytes, not floats";

@@ -1,5 +1,7 @@
 #pragma once
 
+// check_product() tests whether a step has multiplied two matrices of floats correctly.
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,21 +12,22 @@
 
 namespace course {
 
-struct Evidence;  // In causes.hpp.
+struct Evidence;  // causes.hpp defines this.
 
-// Names the mistake that would give these wrong entries, if it can.
+// An Explain function names the mistake that would give these wrong entries, if it can.
 using Explain = std::function<std::optional<std::string>(const Evidence&)>;
 
-// Compares C with a float64 product. Of a large C it compares sampled rows, and every row that
-// looks wrong when C is multiplied by a random vector, which takes only about n² steps. With
-// Coverage::kEveryEntry it then goes on to all the other rows.
+// This function compares C with a float64 product. If C is large, it compares only some rows: a
+// random sample, and the rows that look most wrong when C is multiplied by a random vector. That
+// test takes only about n² operations. With Coverage::kEveryEntry, it then checks all the other
+// rows too.
 //
-// If C is wrong, it looks for lost precision, and then for the mistakes that `explain` knows.
-// Without `explain`, those are the mistakes of row-major kernels.
+// If C is wrong, the function looks for lost precision, and then for the mistakes that `explain`
+// knows. Without `explain`, it looks for the mistakes of row-major kernels.
 Verdict check_product(const Product& product, Rounding rounding = Rounding::kRandom,
                       const Explain& explain = {});
 
-// A wrong product is shown as matrices of these shapes, in whatever order they lie in memory.
+// A wrong product is shown as matrices of these shapes, whatever their order in memory.
 struct ProductShapes {
   ProductShapes(std::int64_t m, std::int64_t n, std::int64_t k)
       : a{"A", {{"row", m}, {"k", k}}},

@@ -1,3 +1,5 @@
+// This file makes the two baseline steps of a transpose: a plain copy, and cuBLAS.
+
 #include "common/operations/transpose/baselines.hpp"
 
 #include <algorithm>

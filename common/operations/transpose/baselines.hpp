@@ -1,11 +1,14 @@
 #pragma once
 
+// These steps are the baselines with which our transposes are compared.
+
 #include "common/harness/step.hpp"
 
 namespace course {
 
-// What a transpose would cost if nothing had to change places.
-Step plain_copy(Where where);  // kAllCores or kGpu
+// A plain copy moves the same bytes as a transpose, but leaves them in order. So no transpose
+// should be faster. `where` is kAllCores or kGpu.
+Step plain_copy(Where where);
 
 Step cublas_transpose();
 

@@ -1,3 +1,5 @@
+// This file gives the arrays, the test sizes and the check of the two transpose problems.
+
 #include "common/operations/transpose/problem.hpp"
 
 #include <cstring>
@@ -18,14 +20,16 @@ Extents Transpose::extents(const Shape& shape) const {
   return {{matrix}, matrix};
 }
 
-// Ones, primes, each usual tile size and its neighbours, and multiples of 4 that fit no tile.
+// Each shape is {rows, cols}. The sides include 1, primes, the usual tile sizes and their
+// neighbours, and multiples of 4 that fit no tile.
 std::vector<Shape> Transpose::ragged_shapes() const {
   return {{1, 1},   {3, 2},   {2, 5},    {1, 37},   {37, 1},   {4, 12},  {17, 15},
           {31, 33}, {32, 32}, {33, 31},  {5, 260},  {257, 8},  {36, 66}, {63, 65},
           {65, 63}, {64, 64}, {68, 132}, {131, 97}, {128, 192}};
 }
 
-// With tiles of 32, the tall ones need more blocks than a grid has along y.
+// Each shape is {rows, cols}. With tiles of 32 or 64 rows, the tallest shapes need more than the
+// 65535 blocks that a grid can have along y.
 std::vector<Shape> Transpose::large_ragged_shapes() const {
   return {{1021, 1031}, {1028, 1540}, {2097153, 1}, {1, 2097153}, {4194305, 2}, {2, 4194305}};
 }
@@ -43,8 +47,11 @@ Call PixelTranspose::bind(std::function<Function> function) {
   };
 }
 
+// This function makes random pixels with a few runs of black ones, so that a step cannot use 0 as a
+// marker.
 static void with_black_pixels(Bytes& input, std::uint64_t seed) {
-  constexpr std::size_t kRun = 24, kApart = 41 * kRun;  // Whole pixels, of any of their sizes.
+  // Every pixel size (1, 2, 3, 4, 6 or 8 bytes) divides 24, so each run is made of whole pixels.
+  constexpr std::size_t kRun = 24, kApart = 41 * kRun;
   fill_random(input.as<std::byte>(), seed);
   for (std::size_t at = 5 * kRun; at + kRun <= input.size(); at += kApart)
     std::memset(input.data() + at, 0, kRun);

@@ -1,12 +1,15 @@
 #pragma once
 
+// This file defines two Problems: transposing a matrix of floats, and transposing a picture.
+
 #include <cstdint>
 
 #include "common/harness/problem.hpp"
 
 namespace course {
 
-// out[col][row] = in[row][col], for a row-major rows×cols matrix of floats.
+// The problem is out[col][row] = in[row][col], where `in` is a row-major rows×cols matrix of
+// floats.
 class Transpose : public Problem {
  public:
   using Function = void(const float* in, float* out, int rows, int cols);
@@ -29,7 +32,7 @@ class Transpose : public Problem {
   }
 };
 
-// The same for a picture, whose elements are pixels of 1 to 8 bytes.
+// This problem transposes a picture, whose elements are pixels of 1 to 8 bytes.
 class PixelTranspose final : public Transpose {
  public:
   using Function = void(const std::uint8_t* in, std::uint8_t* out, int rows, int cols,

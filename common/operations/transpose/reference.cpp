@@ -1,3 +1,6 @@
+// This file checks a transpose bit by bit. If the output is wrong, it tries the usual mistakes to
+// find the cause.
+
 #include "common/operations/transpose/reference.hpp"
 
 #include <fmt/format.h>
@@ -13,16 +16,18 @@ namespace {
 
 using Index = std::int64_t;
 
-// Whether element `to` of the output equals element `from` of the input.
+// The result is true if element `to` of the output equals element `from` of the input.
 bool same(const Transposition& t, Index to, Index from) {
   const std::byte* out = t.out + to * t.element_bytes;
   const std::byte* in = t.in + from * t.element_bytes;
-  if (t.element_bytes == 4) return !std::memcmp(out, in, 4);  // A known size needs no call.
+  // With a constant size, the compiler replaces the call of memcmp by a comparison.
+  if (t.element_bytes == 4) return !std::memcmp(out, in, 4);
   return t.element_bytes == 3 ? !std::memcmp(out, in, 3) : !std::memcmp(out, in, t.element_bytes);
 }
 
 bool all_right(const Transposition& t) {
-  constexpr Index kBand = 16;  // Input rows at a time, so that the check itself is cache-friendly.
+  // The check reads this many input rows at a time, so that they stay in the cache.
+  constexpr Index kBand = 16;
   bool right = true;
 #pragma omp parallel for reduction(&& : right) if (t.rows * t.cols > Index{kWorthThreads})
   for (Index band = 0; band < t.rows; band += kBand) {
@@ -35,7 +40,7 @@ bool all_right(const Transposition& t) {
   return right;
 }
 
-// Tries the usual mistakes, and names the one that accounts for the output.
+// This function tries the usual mistakes, and names the one that gives this output.
 std::optional<std::string> explain(const Transposition& t) {
   for (int moved = 1; moved < t.element_bytes; ++moved) {
     const Index tail = t.rows * t.cols * t.element_bytes - (t.element_bytes - moved);
@@ -47,9 +52,10 @@ std::optional<std::string> explain(const Transposition& t) {
   if (t.rows == 1 || t.cols == 1) return std::nullopt;  // In a vector, all orders look alike.
 
   const Index count = t.rows * t.cols;
-  // `place(row, col)` is where that mistake would put in[row][col]. Places can collide, so only
-  // the last to be written need match; it is enough that every place written to has some match.
-  const auto accounts_for_it = [&](auto place) {
+  // `place(row, col)` is the index at which a mistake would store in[row][col]. Several elements
+  // may land on one place, and any of them may be the last. So each place that is reached needs to
+  // match only one of its elements.
+  const auto gives_the_output = [&](auto place) {
     std::vector<bool> reached(count), matched(count);
     for (Index from = 0; from < count; ++from) {
       const Index to = place(from / t.cols, from % t.cols);
@@ -59,23 +65,23 @@ std::optional<std::string> explain(const Transposition& t) {
     }
     return reached == matched;
   };
-  if (accounts_for_it([&](Index row, Index col) { return row * t.cols + col; })) {
+  if (gives_the_output([&](Index row, Index col) { return row * t.cols + col; })) {
     return "the output is a plain copy of the input";
   }
   if (t.rows != t.cols &&
-      accounts_for_it([&](Index row, Index col) { return col * t.cols + row; })) {
+      gives_the_output([&](Index row, Index col) { return col * t.cols + row; })) {
     return "the input's row length was used for the output, whose rows are `rows` long";
   }
   const auto swapped = [&](Index row, Index col) {
     const Index from = row * t.cols + col;
     return from % t.rows * t.cols + from / t.rows;
   };
-  if (t.rows != t.cols && accounts_for_it(swapped)) return "rows and cols are swapped";
-  if (accounts_for_it([&](Index row, Index col) { return col * t.rows + t.rows - 1 - row; }) ||
-      accounts_for_it([&](Index row, Index col) { return (t.cols - 1 - col) * t.rows + row; })) {
+  if (t.rows != t.cols && gives_the_output(swapped)) return "rows and cols are swapped";
+  if (gives_the_output([&](Index row, Index col) { return col * t.rows + t.rows - 1 - row; }) ||
+      gives_the_output([&](Index row, Index col) { return (t.cols - 1 - col) * t.rows + row; })) {
     return "this is a rotation, not a transpose";
   }
-  // The output's second pixel, had every pixel been taken for 4 bytes.
+  // If the step took every pixel for 4 bytes, the output's second pixel starts at byte 4.
   if (t.element_bytes == 3 && 4 * t.cols + 2 <= 3 * count &&
       !std::memcmp(t.out + 4, t.in + 4 * t.cols, 2)) {
     return "RGB was treated as RGBA: these pixels have 3 bytes, not 4";
@@ -83,7 +89,8 @@ std::optional<std::string> explain(const Transposition& t) {
   return std::nullopt;
 }
 
-// Random values do not repeat, so wrong entries that share one have it from the special values.
+// Random values hardly ever repeat. So if all the wrong entries should have one value, that is one
+// of the special values of random.hpp.
 std::optional<std::string> explain_by_value(const Transposition& t, const Mistakes& mistakes) {
   if (t.element_bytes != sizeof(float) || mistakes.sample().size() < 2) return std::nullopt;
   return agreed(mistakes.sample(), [&](Mistakes::Place at) -> std::optional<std::string> {
@@ -92,6 +99,7 @@ std::optional<std::string> explain_by_value(const Transposition& t, const Mistak
     return fmt::format(
         "only elements whose value is {} are wrong: data can have any value, so none can serve as "
         "a marker",
+        // Adding 0 turns -0 into 0.
         value + 0.0F);
   });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// check_transposition() tests whether a step has transposed a matrix correctly.
+
 #include <cstddef>
 #include <cstdint>
 
@@ -14,10 +16,10 @@ struct Transposition {
   const std::byte* out;
   std::int64_t rows, cols;
   int element_bytes;
-  ToNumber as_number = nullptr;  // Without it, a wrong element is shown as bytes.
+  ToNumber as_number = nullptr;  // If this is null, a wrong element is shown as bytes.
 };
 
-// Nothing is computed, so every bit must match.
+// A transpose computes nothing, so every bit must match.
 Verdict check_transposition(const Transposition& transposition);
 
 }  // namespace course
