@@ -1,3 +1,7 @@
+// This file decodes IDX files. An IDX file starts with two zero bytes, a byte for the element type
+// (8 means unsigned bytes) and a byte for the number of dimensions. Each dimension's size follows
+// in 4 big-endian bytes, and then come the values.
+
 #include "common/files/idx.hpp"
 
 #include <fmt/format.h>
@@ -13,13 +17,18 @@
 namespace course {
 namespace {
 
+// A file with more than 1 GiB of values is refused.
 constexpr std::uint64_t kMostBytes = 1 << 30;
+// A header has at most 255 dimensions.
 constexpr std::size_t kLongestHeader = 4 + 4 * 255;
+// Every gzip file starts with these two bytes.
 constexpr std::string_view kGzip = "\x1F\x8B";
 
-// Stops as soon as it has more than `enough`, so that a small file cannot fill the memory.
+// This function stops as soon as it has more than `enough` bytes, so that a small file cannot fill
+// the memory.
 std::string gunzip(std::string_view packed, std::uint64_t enough) {
   z_stream stream{};
+  // Adding 16 tells zlib to expect gzip's header.
   if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
   stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
@@ -34,7 +43,8 @@ std::string gunzip(std::string_view packed, std::uint64_t enough) {
     if (status != Z_OK && status != Z_STREAM_END) throw InputError("is damaged; download it again");
     plain.append(chunk.data(), chunk.size() - stream.avail_out);
     if (status == Z_STREAM_END && packed.substr(packed.size() - stream.avail_in).starts_with(kGzip))
-      status = inflateReset(&stream);  // Another member follows, as `cat` and bgzip make them.
+      // Another gzip stream follows. `cat` and bgzip make such files.
+      status = inflateReset(&stream);
   }
   return plain;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// The files of MNIST and Fashion-MNIST: arrays of bytes, gzipped or not.
+// decode_idx() reads IDX, the file format of MNIST and Fashion-MNIST. Such a file holds one array
+// of bytes, and may be compressed with gzip.
 
 #include <cstdint>
 #include <string>
@@ -14,7 +15,7 @@ struct Idx {
   std::string bytes;
 };
 
-// Throws InputError, whose message reads well after a file's name.
+// This function throws InputError. The message is written to follow the file's name.
 Idx decode_idx(std::string_view content);
 
 }  // namespace course

@@ -1,3 +1,6 @@
+// This file decodes and encodes NumPy's .npy format. A file has a signature, a version, the length
+// of its header, the header as text, and then the values.
+
 #include "common/files/npy.hpp"
 
 #include <fmt/format.h>
@@ -58,7 +61,7 @@ std::string between(const std::string& header, std::string_view opener, std::str
 std::vector<std::int64_t> parse_shape(const std::string& header) {
   std::vector<std::int64_t> shape;
   for (const std::string& text : split(between(header, "'shape':(", ")"), ',')) {
-    if (text.empty()) continue;  // As in (3,).
+    if (text.empty()) continue;  // A tuple of one number is written as (3,).
     std::int64_t extent = -1;
     const char* end = std::from_chars(text.data(), text.data() + text.size(), extent).ptr;
     if (extent < 0 || (*end && *end != 'L')) damaged("its shape is damaged");
@@ -75,8 +78,8 @@ float number_at(std::string_view data, std::size_t index, bool big_endian) {
   return static_cast<float>(std::bit_cast<Number>(bytes));
 }
 
-// Where the element with this place in C order lies in Fortran order, where the first index is the
-// one that changes fastest.
+// This function converts an index in C order, where the last axis changes fastest, to one in
+// Fortran order, where the first axis does.
 std::size_t fortran_index(std::size_t index, const std::vector<std::int64_t>& shape) {
   std::size_t place = 0;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -123,8 +126,10 @@ std::string encode_npy(const std::vector<std::int64_t>& shape, std::span<const f
   std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (";
   for (const std::int64_t extent : shape) header += fmt::format("{}, ", extent);
   header += ")}";
-  const std::size_t before = kMagic.size() + 4;  // The version and the header's length.
-  header.resize((before + header.size()) / 64 * 64 + 63 - before, ' ');  // Data starts aligned.
+  // The version and the header's length take 2 bytes each.
+  const std::size_t before = kMagic.size() + 4;
+  // Spaces pad the header, so that the values start at a multiple of 64 bytes.
+  header.resize((before + header.size()) / 64 * 64 + 63 - before, ' ');
   header += '\n';
 
   std::string content(kMagic);

@@ -1,6 +1,6 @@
 #pragma once
 
-// NumPy's .npy files of floating-point numbers.
+// These functions read and write NumPy's .npy files of floating-point numbers.
 
 #include <cstdint>
 #include <filesystem>
@@ -13,15 +13,16 @@ namespace course {
 
 struct Tensor {
   std::vector<std::int64_t> shape;
-  std::vector<float> values;  // In C order, whichever order the file had.
+  std::vector<float> values;  // The values are in C order, whichever order the file had.
   bool was_float64 = false;
 };
 
-// Takes float32 or float64, of either byte order, in C or Fortran order. Throws InputError.
+// decode_npy() accepts float32 or float64, of either byte order, in C or Fortran order. It throws
+// InputError for anything else.
 Tensor decode_npy(std::string_view content);
 std::string encode_npy(const std::vector<std::int64_t>& shape, std::span<const float> values);
 
-// Says on stderr when it rounds float64 to float32.
+// read_npy() prints a warning when it rounds float64 to float32.
 Tensor read_npy(const std::filesystem::path& path);
 void write_npy(const std::filesystem::path& path, const std::vector<std::int64_t>& shape,
                std::span<const float> values);

@@ -1,3 +1,6 @@
+// This file rewrites source code into a canonical form, by joining its tokens and numbering its
+// names.
+
 #include "common/source/canonical.hpp"
 
 #include <map>
@@ -10,7 +13,8 @@
 namespace course {
 namespace {
 
-// The macros come first, since the code may use them.
+// This function drops a byte-order mark and the #include lines. It puts the other directives first,
+// because the code may use their macros.
 Tokens significant_tokens(std::string_view source) {
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
   const Lexed lexed = lex(source);
@@ -23,7 +27,8 @@ Tokens significant_tokens(std::string_view source) {
   return tokens;
 }
 
-// Whether C++ or CUDA has chosen the word, and not the file's author.
+// The result is true if the word belongs to C++ or CUDA, so that the file's author cannot rename
+// it.
 bool is_built_in(Token word, Token before) {
   static const std::vector<std::string> words = split(
       "alignas auto bool break case char class const constexpr continue default define delete do "
@@ -48,8 +53,8 @@ bool follows_a_type(Token before) {
          before != "do" && before != "const" && before != "unroll";
 }
 
-// Gives each name a number, in the order in which they appear. A name that is declared again gets a
-// new number, so two loops are the same whether or not their counters share a name.
+// This class numbers the names in the order in which they appear. A name that is declared again
+// gets a new number. So two loops look the same whether or not their counters have the same name.
 class Numbering {
  public:
   int number_of(Token name, bool is_declared_here) {
@@ -60,13 +65,14 @@ class Numbering {
     return scopes_.back()[name] = count_++;
   }
 
-  // A scope is what lies in braces. The parentheses before a function's body belong to it.
+  // This function opens and closes scopes. A scope is the text between braces, and a function's
+  // parameters belong to the scope of its body.
   void follow(Token punctuation) {
     if (punctuation == "(" && scopes_.size() == 1) {
       scopes_.emplace_back();
       in_parameters_ = true;
     } else if (punctuation == "{") {
-      if (!in_parameters_ && scopes_.size() < kDeepest) scopes_.emplace_back();
+      if (!in_parameters_ && scopes_.size() < kMostScopes) scopes_.emplace_back();
       in_parameters_ = false;
     } else if ((punctuation == "}" || (punctuation == ";" && in_parameters_)) &&
                scopes_.size() > 1) {
@@ -76,7 +82,8 @@ class Numbering {
   }
 
  private:
-  static constexpr std::size_t kDeepest = 64;  // So that a file of nothing but braces stays quick.
+  // This limit on nested scopes keeps a file with thousands of braces quick to read.
+  static constexpr std::size_t kMostScopes = 64;
 
   std::vector<std::map<Token, int>> scopes_{1};
   bool in_parameters_ = false;

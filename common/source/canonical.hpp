@@ -1,16 +1,19 @@
 #pragma once
 
-// Two ways of writing code so that what does not matter drops out. Both leave out #include lines.
+// These functions give a canonical form of source code, so that two files can be compared while
+// small differences are ignored. The grader uses them to recognise copies. Both leave out #include
+// lines.
 
 #include <string>
 #include <string_view>
 
 namespace course {
 
-// The same for two texts that differ only in comments and spacing.
+// Two texts give the same result if they differ only in comments and spacing.
 std::string without_layout(std::string_view source);
 
-// The same for two texts that also differ in what they call their variables, functions and types.
+// Two texts give the same result even if they also differ in the names of their variables,
+// functions and types.
 std::string without_names(std::string_view source);
 
 }  // namespace course

@@ -1,5 +1,7 @@
 #pragma once
 
+// Bytes holds the large arrays of the harness, and the pixels of pictures.
+
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -7,8 +9,8 @@
 
 namespace course {
 
-// A block of host memory. Unlike a vector it is not cleared first, which for a matrix of a
-// gigabyte would take longer than the work, and it starts on a cache line.
+// Bytes owns a block of host memory that starts on a cache line. Unlike std::vector, it does not
+// clear the memory. Clearing a matrix of a gigabyte would take longer than the work on it.
 class Bytes {
  public:
   Bytes() = default;
@@ -29,6 +31,7 @@ class Bytes {
   }
 
  private:
+  // A cache line has 64 bytes.
   static constexpr std::align_val_t kAlignment{64};
   struct Free {
     void operator()(std::byte* data) const { ::operator delete(data, kAlignment); }

@@ -1,5 +1,8 @@
 #pragma once
 
+// These helpers make all the course's programs use CLI11, the command-line library, in the same
+// way.
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <memory>
@@ -10,7 +13,8 @@
 
 namespace course {
 
-// CLI11 would wrap a negative value around into an unsigned one.
+// This validator accepts only digits. Without it, CLI11 would wrap a negative value around into a
+// large unsigned one.
 inline CLI::Validator whole_number() {
   const auto complain = [](const std::string& text) {
     const bool digits = !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
@@ -19,7 +23,7 @@ inline CLI::Validator whole_number() {
   return {complain, ""};
 }
 
-// Leaves out which options exclude which, as that would drown what they do.
+// This formatter keeps --help short. It does not list the options that each option excludes.
 struct BriefHelp : CLI::Formatter {
   std::string make_option_opts(const CLI::Option* option) const override {
     const bool takes_value = option->get_expected_min() > 0 && option->nonpositional();
@@ -27,7 +31,8 @@ struct BriefHelp : CLI::Formatter {
   }
 };
 
-// Parses the arguments. Returns false if the user only asked for help, which has been printed.
+// This function parses the arguments. If the user asked for help, it prints the help and returns
+// false.
 inline bool parse_command_line(CLI::App& app, int argc, const char* const* argv) {
   try {
     app.formatter(std::make_shared<BriefHelp>());

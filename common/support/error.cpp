@@ -1,3 +1,5 @@
+// This file turns exceptions into error messages and exit statuses.
+
 #include "common/support/error.hpp"
 
 #include <csignal>
@@ -23,7 +25,7 @@ void explain_fatal_lack_of_memory() {
     } catch (const std::bad_alloc&) {
       print_error(out_of_memory());
       std::_Exit(kBadInput);
-    } catch (...) {  // The usual handler says what it was.
+    } catch (...) {  // The usual handler prints the exception's type.
       usual();
     }
     usual();
@@ -32,7 +34,9 @@ void explain_fatal_lack_of_memory() {
 
 int report_errors(const std::function<int()>& body) {
   explain_fatal_lack_of_memory();
-  std::signal(SIGXFSZ, [](int) {});  // So a write beyond `ulimit -f` fails, as on a full disk.
+  // With this handler, a write beyond `ulimit -f` fails as on a full disk, and does not kill the
+  // program.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     const int status = body();
     if (std::fflush(stdout) == 0 && !std::ferror(stdout)) return status;

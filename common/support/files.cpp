@@ -1,3 +1,5 @@
+// This file reads and writes whole files, and turns the system's errors into advice.
+
 #include "common/support/files.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view cure_for(int error) {
+std::string_view advice_for(int error) {
   switch (error) {
     case ENOENT:
     case ENOTDIR:
@@ -35,10 +37,11 @@ std::string_view cure_for(int error) {
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& path, int error) {
   throw InputError(fmt::format("cannot {} '{}': {}; {}", verb, path.string(), std::strerror(error),
-                               cure_for(error)));
+                               advice_for(error)));
 }
 
-// Returns errno, or 0. A full disk often shows only when the file is closed.
+// This function returns errno, or 0 for success. A full disk is often reported only when the file
+// is closed.
 int write_directly(const fs::path& path, std::string_view content) {
   std::FILE* file = std::fopen(path.c_str(), "wb");
   if (!file) return errno;
@@ -65,6 +68,7 @@ std::string read_file(const fs::path& path) {
 
 std::string read_text(const fs::path& path) {
   std::string text = read_file(path);
+  // These are the byte-order marks of UTF-16. UTF-8's own mark, below, is dropped.
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw InputError(fmt::format("'{}' is in UTF-16; save it as UTF-8", path.string()));
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
@@ -80,11 +84,11 @@ void require_writable(const fs::path& path) {
 
 void require_output(const fs::path& path, std::string_view extension,
                     const std::vector<std::string>& inputs) {
-  constexpr std::string_view kKinds =
+  constexpr std::string_view kKnownExtensions =
       ".cu .cuh .cpp .cc .c .hpp .h .py .ini .md .csv .xlsx .npy .npz .gz .zip .html .svg .pdf "
       ".png .jpg .jpeg .gif .bmp .tga .ppm .pgm .pnm .tif .tiff .webp .heic .avif";
   const std::string named = lower_case(path.extension().string());
-  if (named != extension && contains(split(kKinds, ' '), named)) {
+  if (named != extension && contains(split(kKnownExtensions, ' '), named)) {
     throw InputError(fmt::format("'{}' is named as a {} file, but would be a {} file; end it in {}",
                                  path.string(), named, extension, extension));
   }
@@ -109,7 +113,10 @@ void write_file(const fs::path& path, std::string_view content) {
     if (const int error = write_directly(path, content)) fail("write", path, error);
     return;
   }
-  const fs::path target = fs::weakly_canonical(path);  // Write through a link, not over it.
+  // If the path is a symbolic link, its target is replaced, and the link stays.
+  const fs::path target = fs::weakly_canonical(path);
+  // The content goes into a temporary file first. Renaming that file then replaces the old one in
+  // one step.
   const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
   std::error_code ignored;
   int error = write_directly(draft, content);

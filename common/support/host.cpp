@@ -1,3 +1,5 @@
+// This file asks Linux and OpenMP about the processor and the memory.
+
 #include "common/support/host.hpp"
 
 #include <sys/resource.h>

@@ -1,26 +1,30 @@
 #pragma once
 
+// These functions describe the host: the CPU and the memory on which the program itself runs.
+
 #include <cstdint>
 #include <optional>
 #include <string>
 
 namespace course {
 
-// Loops shorter than this take longer to share among threads than to run.
+// A loop with fewer iterations than this should run on one thread. Sharing it among threads would
+// cost more time than it saves.
 inline constexpr std::size_t kWorthThreads = 1 << 20;
 
 std::string cpu_name();
 
-// How many threads OpenMP will use. OMP_NUM_THREADS sets it.
+// This function returns the number of threads that OpenMP will use. OMP_NUM_THREADS sets it.
 int cpu_threads();
 
-// What `ulimit -v` allows, if it is set.
+// This function returns the bytes that `ulimit -v` allows, if that limit is set.
 std::optional<std::uint64_t> address_limit();
 
-// The memory that this process may use: the least of the machine's, its container's and that limit.
+// This function returns the memory that the process may use. That is the smallest of the machine's
+// memory, the container's limit and address_limit().
 std::uint64_t host_memory_bytes();
 
-// "`ulimit -v` allows 4.10 GB", or "this machine has 16.0 GB".
+// The text is like "`ulimit -v` allows 4.10 GB" or "this machine has 16.0 GB".
 std::string describe_host_memory();
 
 }  // namespace course

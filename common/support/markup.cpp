@@ -1,3 +1,5 @@
+// This file escapes text for SVG and HTML, and replaces the bytes that XML forbids.
+
 #include "common/support/markup.hpp"
 
 #include <fmt/format.h>
@@ -7,7 +9,8 @@
 namespace course {
 namespace {
 
-// The length of the character that starts `text`, or 0 if it is not UTF-8 that XML allows.
+// This function returns the length in bytes of the first character of `text`. It returns 0 if that
+// character is not valid UTF-8, or if XML forbids it.
 std::size_t character_length(std::string_view text) {
   const auto first = static_cast<unsigned char>(text[0]);
   const std::size_t length = std::countl_one(first);
@@ -18,6 +21,8 @@ std::size_t character_length(std::string_view text) {
     if ((next & 0xC0) != 0x80) return 0;
     code = code << 6 | (next & 0x3F);
   }
+  // UTF-8 forbids a longer encoding than a character needs, and the surrogates from 0xD800 to
+  // 0xDFFF. XML also forbids 0xFFFE and 0xFFFF.
   const bool allowed = length == 2 ? code >= 0x80
                        : length == 3
                            ? (code >= 0x800 && code < 0xD800) || (code >= 0xE000 && code < 0xFFFE)

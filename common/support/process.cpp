@@ -1,3 +1,5 @@
+// This file starts other programs with posix_spawn, and collects what they print.
+
 #include "common/support/process.hpp"
 
 #include <fcntl.h>
@@ -22,7 +24,7 @@
 namespace course {
 namespace {
 
-// It has no name, and needs no disk.
+// A MemoryFile is a file that exists only in memory. It has no path, and needs no disk.
 class MemoryFile {
  public:
   explicit MemoryFile(std::string_view content = {}) {
@@ -40,8 +42,9 @@ class MemoryFile {
   int descriptor_ = memfd_create("kernel-course", MFD_CLOEXEC);
 };
 
-// `streams` take the place of stdin, stdout and stderr, as far as they go. With
-// POSIX_SPAWN_SETPGROUP, the program joins the process group `group`, or starts one if that is 0.
+// This function starts a program. The descriptors in `streams` replace its stdin, stdout and
+// stderr, in that order, and the list may be shorter. With the flag POSIX_SPAWN_SETPGROUP, the
+// program joins the process group `group`, or starts a new group if that is 0.
 pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0, pid_t group = 0) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
@@ -67,7 +70,8 @@ pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0
   return child;
 }
 
-// With the option WUNTRACED, a program that has been suspended is killed, and not waited for.
+// This function waits until a program ends. With the option WUNTRACED, it kills a program that has
+// been suspended.
 Finished wait_for(pid_t child, int options = 0) {
   int status = 0;
   while (waitpid(child, &status, options) < 0 && errno == EINTR) {
@@ -89,8 +93,9 @@ Finished capture(const Command& command, void (*once_started)(pid_t)) {
   return finished;
 }
 
-// A process group whose members are all killed when this goes out of scope. Its leader is a shell
-// that waits on a pipe from us, so that they are killed even if we are.
+// The destructor of a ProcessGroup kills every process in the group. The group's leader is a shell
+// that waits on a pipe from this process. If this process is killed, the pipe closes, and the shell
+// kills the group.
 class ProcessGroup {
  public:
   ProcessGroup() {
@@ -117,16 +122,18 @@ class ProcessGroup {
   int pipe_to_leader_;
 };
 
+// A compiler gets at most 8 GB of memory and ten minutes of processor time.
 void limit_compiler(pid_t compiler) {
   constexpr rlimit kBytes = {8'000'000'000, 8'000'000'000}, kSeconds = {600, 600};
   if (!address_limit()) prlimit(compiler, RLIMIT_AS, &kBytes, nullptr);
   prlimit(compiler, RLIMIT_CPU, &kSeconds, nullptr);
 }
 
-// Empty if there is none.
+// This function returns the first line of a compiler's output that blames the machine, such as a
+// full disk. The result is empty if there is none.
 std::string line_about_the_machine(const std::string& output) {
   for (const std::string& line : split(output, '\n')) {
-    if (line.starts_with(' ')) continue;  // It quotes the code.
+    if (line.starts_with(' ')) continue;  // An indented line only quotes the source code.
     for (const char* sign :
          {"no space left", "quota exceeded", "file too large", "limit exceeded", "out of memory",
           "memory exhausted", "allocate memory", "allocation failure", "failed to map", "bad_alloc",

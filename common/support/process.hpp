@@ -1,5 +1,7 @@
 #pragma once
 
+// These functions run other programs, such as compilers and the examiner.
+
 #include <sys/types.h>
 
 #include <filesystem>
@@ -9,34 +11,39 @@
 
 namespace course {
 
-using Command = std::vector<std::string>;  // A program and its arguments. No shell reads them.
+// A Command is a program and its arguments. No shell interprets them.
+using Command = std::vector<std::string>;
 
 struct Finished {
-  int status = 0;  // The exit status, or 128 + the signal, as a shell would give it.
-  int signal = 0;  // The signal that ended the program, if one did.
+  int status = 0;  // This is the exit status, or 128 + the signal, as in a shell.
+  int signal = 0;  // This is the signal that ended the program, or 0.
   std::string output;
 };
 
-// The folder that the running program is in.
+// This function returns the folder of the running program's executable file.
 std::filesystem::path own_folder();
 
-// Runs a program on our own terminal.
+// This function runs a program that shares our stdin, stdout and stderr.
 Finished run_program(const Command& command);
 
-// Runs a program and collects its stdout and stderr, in the order in which it wrote them.
+// This function runs a program and collects its stdout and stderr, in the order in which they were
+// written.
 Finished capture_program(const Command& command);
 
-// The same, in a process group of its own. Whatever the program has started ends when it does.
+// This function is capture_program() in a new process group. When the program ends, every process
+// that it started is killed.
 Finished capture_process_group(const Command& command);
 
-// As capture_program, with limits on its memory and time. If it fails for those, or for a full
-// disk, that says nothing about the code, and is an InputError.
+// This function is capture_program() with limits on memory and time. If the compiler hits a limit
+// or a full disk, the code is not at fault, so the function throws InputError.
 Finished capture_compiler(const Command& command);
 
-// Runs a program on `input`. The output is its stdout if it succeeds, and else its stderr.
+// This function runs a program with `input` as its stdin. The output is the program's stdout if it
+// succeeds, and its stderr if it fails.
 Finished filter_through(const Command& command, std::string_view input);
 
-// Starts a program that reads from `input`, and that Ctrl-C does not reach.
+// This function starts a program in its own session, so that Ctrl-C does not reach it. The
+// descriptor `input` becomes its stdin.
 pid_t start_apart(const Command& command, int input);
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file copies a strided matrix into row-major order.
+
 #include "common/support/strided.hpp"
 
 #include <algorithm>
@@ -9,7 +11,8 @@ namespace course {
 using Index = std::int64_t;
 
 void gather(const Strided& from, Index rows, Index cols, float* to) {
-  constexpr Index kBlock = 16;  // So that either order is read in whole cache lines.
+  // Copying in blocks of 16×16 floats reads whole cache lines, whichever order the source has.
+  constexpr Index kBlock = 16;
 #pragma omp parallel for if (rows * cols > Index{kWorthThreads})
   for (Index top = 0; top < rows; top += kBlock) {
     for (Index left = 0; left < cols; left += kBlock) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A matrix that lies in any order, with gaps.
+// A Strided is a view of a matrix with any distance between its rows and between its columns. So it
+// can be row-major or column-major, with or without gaps.
 
 #include <cstdint>
 
@@ -15,7 +16,7 @@ struct Strided {
   }
 };
 
-// Copies a rows×cols matrix into row-major order, without gaps.
+// This function copies a rows×cols matrix into row-major order, without gaps.
 void gather(const Strided& from, std::int64_t rows, std::int64_t cols, float* to);
 
 }  // namespace course

@@ -1,3 +1,5 @@
+// This file writes the XML element of each shape in a drawing.
+
 #include "common/support/svg.hpp"
 
 #include <fmt/format.h>

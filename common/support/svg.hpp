@@ -1,11 +1,15 @@
 #pragma once
 
+// The class Svg builds the course's plots and drawings from simple shapes. Lengths are in pixels,
+// from the top left corner.
+
 #include <string>
 #include <string_view>
 
 namespace course {
 
-// A drawing on a white card, so that it reads on a dark page as well as on a light one.
+// A drawing has a white background, so that it is readable on a dark page as well as on a light
+// one.
 class Svg {
  public:
   enum class Anchor { kStart, kMiddle, kEnd };
@@ -27,10 +31,12 @@ class Svg {
   void rectangle(double x, double y, double width, double height, std::string_view colour);
   void line(double x1, double y1, double x2, double y2, std::string_view colour, double width = 1);
   void circle(double x, double y, double radius, std::string_view colour);
-  void path(std::string_view outline, std::string_view colour);  // Filled. The outline is SVG's.
+  // path() draws a filled shape. `outline` is in the syntax of SVG's attribute `d`.
+  void path(std::string_view outline, std::string_view colour);
   void text(double x, double y, std::string_view content, const Font& font);
 
-  // The whole file. The size comes last, because it often depends on what was drawn.
+  // This function returns the whole file. The size is given last, because it often depends on what
+  // was drawn.
   std::string finish(double width, double height) const;
 
  private:

@@ -1,3 +1,5 @@
+// This file lays out a table as text, Markdown or CSV, and reads CSV.
+
 #include "common/support/table.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +18,8 @@ struct Column {
   bool numeric;
 };
 
-// The characters that take up room: no colour codes, and one for each UTF-8 sequence.
+// This function counts the characters that take up room on a terminal. It skips colour codes, and
+// counts each UTF-8 sequence once.
 std::size_t visible_width(std::string_view text) {
   std::size_t width = 0;
   bool in_colour_code = false;
@@ -45,7 +48,8 @@ std::vector<Column> filled_columns(const Table& table) {
   return columns;
 }
 
-// A spreadsheet would run it. With an apostrophe before it, it stays text.
+// A spreadsheet would run such a cell as a formula. csv_line() puts an apostrophe before it, so
+// that it stays text.
 bool is_formula(const std::string& cell) {
   return cell.find_first_of("=+-@\t\r") == 0 &&
          cell.find_first_not_of("0123456789.e+-") != std::string::npos;

@@ -1,27 +1,30 @@
 #pragma once
 
+// The course prints its tables, and reads and writes its CSV files, with this struct.
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace course {
 
-// Rows of text under a header, and the forms in which the course shows or stores them.
+// A Table is rows of text under a header.
 struct Table {
   using Row = std::vector<std::string>;
 
   Row header;
   std::vector<Row> rows = {};
 
-  const std::string& cell(std::size_t row,
-                          std::string_view column) const;  // Throws if there is none.
+  // cell() throws if there is no such row or column.
+  const std::string& cell(std::size_t row, std::string_view column) const;
 
-  // For people. Columns of numbers are set to the right, and empty columns are left out.
+  // These two forms are for people. Columns of numbers are aligned to the right, and empty columns
+  // are left out.
   std::string to_text() const;
   std::string to_markdown() const;
-  std::size_t width() const;  // Of to_text().
+  std::size_t width() const;  // This is the width of to_text(), in characters.
 
-  // For programs, as in RFC 4180.
+  // CSV is for programs, and follows RFC 4180.
   std::string to_csv() const;
   static Table from_csv(std::string_view csv, char separator = ',');
 };

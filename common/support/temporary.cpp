@@ -1,5 +1,8 @@
-// A process that is killed cannot clear up. So all its folders are in one, which a shell removes as
-// soon as a pipe from the process is closed.
+// This file makes temporary folders, and makes sure that they are removed.
+//
+// A process that is killed cannot remove anything. So all of a process's folders lie in one root
+// folder, and a separate shell, the cleaner, removes that root. The cleaner waits until a pipe from
+// the process is closed, which happens however the process ends.
 
 #include "common/support/temporary.hpp"
 
@@ -28,35 +31,37 @@ std::filesystem::path new_folder_in(const std::filesystem::path& parent) {
                                parent.string(), std::strerror(errno)));
 }
 
-pid_t sweeper = 0;
-std::array<int, 2> pipe_to_sweeper = {-1, -1};
+pid_t cleaner = 0;
+std::array<int, 2> pipe_to_cleaner = {-1, -1};
 
-void close_pipe() { close(std::exchange(pipe_to_sweeper[1], -1)); }
+void close_pipe() { close(std::exchange(pipe_to_cleaner[1], -1)); }
 
-void sweep() {
+void clean_up() {
   close_pipe();
-  waitpid(sweeper, nullptr, 0);
+  waitpid(cleaner, nullptr, 0);
 }
 
-void sweep_and_end(int signal) {
-  sweep();
+void clean_up_and_end(int signal) {
+  clean_up();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
-std::filesystem::path new_swept_folder() {
+std::filesystem::path new_root_folder() {
   const char* chosen = std::getenv("TMPDIR");
+  // nvcc passes paths to a shell, so a path with quotes or other special characters would break it.
   const bool suits_compilers = chosen && *chosen && !std::strpbrk(chosen, "\"'`$\\\n");
   std::filesystem::path folder = new_folder_in(suits_compilers ? chosen : "/tmp");
-  if (pipe2(pipe_to_sweeper.data(), O_CLOEXEC) != 0)
+  if (pipe2(pipe_to_cleaner.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
-  // It tries twice, as a compiler may still be writing there.
+  // The shell tries twice, because a compiler may still be writing into the folder.
   const char* script = R"(exec >&- 2>&-; read -r _; rm -rf "$0" || rm -rf "$0")";
-  sweeper = start_apart({"/bin/sh", "-c", script, folder}, pipe_to_sweeper[0]);
-  std::atexit(sweep);
-  pthread_atfork(nullptr, nullptr, close_pipe);  // Or sweep() would wait for a forked child too.
+  cleaner = start_apart({"/bin/sh", "-c", script, folder}, pipe_to_cleaner[0]);
+  std::atexit(clean_up);
+  // A forked child closes its copy of the pipe. Otherwise clean_up() would wait for that child too.
+  pthread_atfork(nullptr, nullptr, close_pipe);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (const auto before = std::signal(signal, sweep_and_end); before != SIG_DFL)
+    if (const auto before = std::signal(signal, clean_up_and_end); before != SIG_DFL)
       std::signal(signal, before);
   }
   return folder;
@@ -65,8 +70,8 @@ std::filesystem::path new_swept_folder() {
 }  // namespace
 
 TemporaryFolder::TemporaryFolder() {
-  static const std::filesystem::path swept = new_swept_folder();
-  path_ = new_folder_in(swept);
+  static const std::filesystem::path root = new_root_folder();
+  path_ = new_folder_in(root);
 }
 
 TemporaryFolder::~TemporaryFolder() {

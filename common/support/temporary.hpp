@@ -1,11 +1,13 @@
 #pragma once
 
+// A TemporaryFolder is a place for files that are needed only for a while.
+
 #include <filesystem>
 
 namespace course {
 
-// A new folder. It is removed, with all that it holds, when this goes out of scope or the program
-// ends, even by a signal. Throws InputError.
+// The constructor makes a new folder, or throws InputError. The folder and its contents are removed
+// when the object is destroyed or the program ends, even by a signal.
 class TemporaryFolder {
  public:
   TemporaryFolder();

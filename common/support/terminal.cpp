@@ -1,3 +1,5 @@
+// This file prints colours and progress with ANSI escape codes.
+
 #include "common/support/terminal.hpp"
 
 #include <fmt/format.h>
@@ -12,10 +14,11 @@
 namespace course {
 namespace {
 
+// This goes to the start of the line, and erases it.
 constexpr std::string_view kWipeLine = "\r\033[K";
 
 void print_labelled(std::string_view label, std::string_view message) {
-  std::fflush(stdout);  // Keeps the two streams in order when they go to one file.
+  std::fflush(stdout);  // This keeps the two streams in order when they go to one file.
   fmt::print(stderr, "{}: {}\n", label, message);
 }
 

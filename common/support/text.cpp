@@ -1,3 +1,5 @@
+// This file implements the helpers for strings and for printing numbers.
+
 #include "common/support/text.hpp"
 
 #include <fmt/format.h>
@@ -53,7 +55,7 @@ std::optional<double> read_decimal(const std::string& text) {
   return *end == '\0' ? std::optional(value) : std::nullopt;
 }
 
-// FNV-1a. It is stored, so it must never change.
+// This hash is 64-bit FNV-1a. Fingerprints are stored in files, so it must never change.
 std::string fingerprint(std::string_view text) {
   std::uint64_t hash = 0xCBF29CE484222325;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
@@ -86,6 +88,8 @@ std::string wrap(std::string_view line, std::string_view indent, std::size_t col
 
 std::string three_digits(double value) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{:.0f}", value);
+  // The factor 1.0005 makes a value such as 9.996, which is printed as 10.0, count as two whole
+  // digits.
   const int whole_digits = static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005))) + 1;
   return fmt::format("{:.{}f}", value, std::max(0, 3 - whole_digits));
 }

@@ -1,7 +1,8 @@
-// A BMP is a header, a palette, and rows that are padded to a multiple of 4 bytes.
+// This file reads and writes BMP pictures. A BMP has a header, a palette, and rows that are padded
+// to a multiple of 4 bytes.
 //
-// stb reads the usual layout. It loses its place in the others, such as a file with a short or an
-// unused palette, so their rows are unpacked here.
+// The library stb reads the usual layout. It misreads the others, such as a file with a short or an
+// unused palette, so this file unpacks their rows itself.
 
 #include <stb_image_write.h>
 
@@ -28,7 +29,8 @@ struct BmpHeader {
   std::size_t info_size = 0, compression = kPlain;
   std::size_t width = 0, height = 0, pixel_bits = 0;
   bool is_top_down = false;
-  std::array<std::uint32_t, 4> masks = {};  // A pixel's bits of red, green, blue and alpha.
+  // These select a pixel's red, green, blue and alpha bits.
+  std::array<std::uint32_t, 4> masks = {};
   std::size_t palette_start = 0, pixels_start = 0;
 
   bool has_palette() const { return pixel_bits <= 8; }
@@ -36,6 +38,7 @@ struct BmpHeader {
   std::size_t row_bytes() const { return (width * pixel_bits + 31) / 32 * 4; }
 };
 
+// The numbers below are the fields' offsets in the file, and their sizes in bytes.
 BmpHeader read_bmp_header(std::string_view file) {
   const auto field = [&](std::size_t at, int bytes) { return little_endian(file, at, bytes); };
   BmpHeader header{.info_size = field(kFileHeader, 4), .pixels_start = field(10, 4)};
@@ -57,7 +60,8 @@ BmpHeader read_bmp_header(std::string_view file) {
   if (header.compression == kBitFields) {
     const std::size_t count = header.info_size >= kV3 ? 4 : 3;
     for (std::size_t i = 0; i < count; ++i) header.masks.at(i) = field(54 + 4 * i, 4);
-    if (header.info_size == kV1) header.palette_start += 4 * count;  // Its masks lie outside it.
+    // In version 1, the masks follow the info header.
+    if (header.info_size == kV1) header.palette_start += 4 * count;
   } else if (header.pixel_bits == 16) {
     header.masks = {0x7C00, 0x03E0, 0x001F, 0};
   } else {
@@ -86,19 +90,22 @@ void require_readable(const BmpHeader& header, std::size_t file_size) {
     refuse_as_damaged("its pixels start inside its header");
   if (header.has_palette() && header.pixels_start == header.palette_start)
     refuse_as_damaged("it has no palette");
-  const std::size_t last_row = (header.width * header.pixel_bits + 7) / 8;  // It needs no padding.
+  // The last row needs no padding.
+  const std::size_t last_row = (header.width * header.pixel_bits + 7) / 8;
   if (header.pixels_start + (header.height - 1) * header.row_bytes() + last_row > file_size)
     refuse_as_truncated();
 }
 
-// The header is one that stb knows well, and the pixels follow a full palette or none.
+// In the usual layout, stb knows the header's version well, and the pixels follow a full palette or
+// none.
 bool has_usual_layout(const BmpHeader& header) {
   const std::size_t palette_bytes = header.has_palette() ? 4 << header.pixel_bits : 0;
   return (header.info_size == kV1 || header.info_size >= kV4) &&
          header.pixels_start == header.palette_start + palette_bytes;
 }
 
-// A channel of fewer than 8 bits repeats them until it has 8, so that white stays white.
+// This function extracts one channel from a pixel. If the channel has fewer than 8 bits, they are
+// repeated until there are 8, so that white stays white.
 std::uint8_t channel_of(std::uint32_t pixel, std::uint32_t mask) {
   if (mask == 0) return 0;
   const int bits = std::popcount(mask);

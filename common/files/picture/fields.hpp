@@ -1,6 +1,7 @@
 #pragma once
 
-// Numbers and pieces of a file that may be too short. Past its end there are zeros.
+// These functions read numbers and substrings from a file's bytes, and are safe if the file is too
+// short. Past the end, a number is 0 and a substring is empty.
 
 #include <algorithm>
 #include <cstdint>

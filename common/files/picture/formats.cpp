@@ -1,3 +1,6 @@
+// This file has what the readers and writers of all picture formats share: the error messages, and
+// the calls of the library stb.
+
 #include "common/files/picture/formats.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +22,7 @@ void refuse_as_damaged(std::string_view reason) {
 }
 
 void refuse_kind(std::string_view kind) {
-  throw NotForStb(fmt::format(
+  throw NeedsImageMagick(fmt::format(
       "it is {}; to read it, install ImageMagick: sudo apt-get install imagemagick", kind));
 }
 
@@ -55,7 +58,7 @@ Image decode_with_stb(std::string_view file) {
 void append_to_string(void* string, void* data, int size) {
   std::string& file = *static_cast<std::string*>(string);
   const char* bytes = static_cast<char*>(data);
-  if (size == 1) return file.push_back(*bytes);  // A JPEG comes a byte at a time.
+  if (size == 1) return file.push_back(*bytes);  // stb writes a JPEG one byte at a time.
   file.append(bytes, size);
 }
 

@@ -1,7 +1,8 @@
-// A GIF is a canvas and a list of frames. A frame's pixels are indices into a palette.
+// This file reads the first frame of a GIF. A GIF has a canvas and a list of frames. A frame's
+// pixels are indices into a palette.
 //
-// giflib decodes the indices. stb cannot be used here: it paints missing pixels with the background
-// colour, so nobody can tell afterwards that a frame was cut short.
+// The library giflib decodes the indices. stb cannot be used here: it paints missing pixels with
+// the background colour, which would hide that a frame was cut short.
 
 #include <gif_lib.h>
 
@@ -19,11 +20,11 @@ namespace {
 struct GifFrame {
   int left, top, width, height;
   std::vector<GifColorType> palette;
-  Bytes indices;  // One for each pixel, in rows from the top.
+  Bytes indices;  // Each pixel has one index, in rows from the top.
 };
 
-// The rows of a frame, in the order in which the file holds them. An interlaced frame sends every
-// eighth row first, and then fills the gaps.
+// This function lists a frame's rows in the order in which the file stores them. An interlaced
+// frame stores every eighth row first, and then fills the gaps.
 std::vector<int> rows_in_file_order(int height, bool is_interlaced) {
   struct Pass {
     int first_row, step;
@@ -36,7 +37,7 @@ std::vector<int> rows_in_file_order(int height, bool is_interlaced) {
   return rows;
 }
 
-// Reads a file's records one after another, and turns giflib's errors into exceptions.
+// This class reads a file's records one after another, and turns giflib's errors into exceptions.
 class GifReader {
  public:
   explicit GifReader(std::string_view file) : unread_(file) {
@@ -56,10 +57,11 @@ class GifReader {
     return record;
   }
 
-  // Returns the index that this extension makes transparent in the next frame, if it names one.
+  // This function reads an extension record. If the record makes an index transparent in the next
+  // frame, the function returns that index.
   std::optional<int> read_extension() {
     int kind = 0;
-    GifByteType* block = nullptr;  // Its first byte is its length.
+    GifByteType* block = nullptr;  // A block's first byte is its length.
     check(DGifGetExtension(gif_.get(), &kind, &block));
     GraphicsControlBlock control{};
     const bool names_index = kind == GRAPHICS_EXT_FUNC_CODE && block &&
@@ -118,7 +120,8 @@ class GifReader {
 
   [[noreturn]] void refuse(int error) const {
     if (ran_out_ || error == D_GIF_ERR_EOF_TOO_SOON) refuse_as_truncated();
-    // ImageMagick gets no try at such a frame, because it would make up the missing pixels.
+    // This error is a plain InputError, so that ImageMagick is not tried. It would invent the
+    // missing pixels.
     if (error == D_GIF_ERR_IMAGE_DEFECT)
       throw InputError("its first frame is truncated or damaged; check that it was copied whole");
     const char* reason = GifErrorString(error);
@@ -130,7 +133,8 @@ class GifReader {
   std::unique_ptr<GifFileType, Close> gif_;
 };
 
-// As in a viewer, the canvas grows to hold the frame, and is transparent around it.
+// This function draws a frame on the canvas. As in a viewer, the canvas grows to hold the frame,
+// and is transparent around it.
 Image on_canvas(const GifFrame& frame, std::optional<int> transparent, int width, int height) {
   width = std::max(width, frame.left + frame.width);
   height = std::max(height, frame.top + frame.height);

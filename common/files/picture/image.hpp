@@ -1,5 +1,7 @@
 #pragma once
 
+// This file defines a picture in memory, and the functions that read and write one in any format.
+
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -8,16 +10,20 @@
 
 namespace course {
 
+// A larger picture is refused.
 inline constexpr int kMostMegapixels = 500;
 
-// What the numbers in a picture mean, if its file says. They are passed on, and never applied.
+// Colours holds what a file says about its colour space. The course passes this on to the output
+// file, and never applies it to the pixels.
 struct Colours {
-  std::string profile;     // In ICC's format.
-  std::string png_chunks;  // A PNG's own chunks on gamma, primaries and profile, as they were.
-  bool is_srgb = true;     // What viewers assume, so nothing is lost by not saying it.
+  std::string profile;  // This is an ICC colour profile.
+  // These are a PNG's own chunks on gamma, primaries and profile, unchanged.
+  std::string png_chunks;
+  bool is_srgb = true;  // Viewers assume sRGB, so a file that does not say so loses nothing.
 };
 
-// Rows of pixels from the top, with no gaps. A pixel is grey, grey and alpha, RGB or RGBA.
+// An Image stores rows of pixels from the top, with no gaps. A pixel is grey, grey and alpha, RGB
+// or RGBA.
 struct Image {
   Image(int width, int height, int channels, int channel_bytes = 1)
       : width(width),
@@ -32,24 +38,26 @@ struct Image {
   bool has_alpha() const { return channels % 2 == 0; }
 
   int width, height;
-  int channels;       // 1 to 4
-  int channel_bytes;  // 1, or 2 in this machine's byte order
+  int channels;       // A pixel has 1 to 4 channels.
+  int channel_bytes;  // A channel has 1 byte, or 2 in this machine's byte order.
   Bytes pixels;
   Colours colours;
 };
 
-// Reads a picture, and turns it upright as a viewer would. Warns of anything that is left out.
-// Throws InputError.
+// This function reads a picture, and turns it upright as a viewer would. It warns of anything that
+// it leaves out, and throws InputError for a file that it cannot use.
 Image read_image(const std::filesystem::path& path);
-Image decode_image(std::string_view file);  // Only PNG, JPEG, BMP, GIF, TGA or PNM: no ImageMagick.
+// This function reads only PNG, JPEG, BMP, GIF, TGA and PNM. It never calls ImageMagick.
+Image decode_image(std::string_view file);
 
-// The extension chooses the format. Warns of anything that the format cannot hold.
+// The path's extension chooses the format. The function warns of anything that the format cannot
+// hold.
 void write_image(const std::filesystem::path& path, const Image& image);
 
-// Refuses a path that write_image would refuse.
+// This function refuses a path that write_image() would refuse.
 void require_image_path(const std::filesystem::path& path);
 
-// A picture on which a transpose is easy to tell from a rotation or a flip.
+// The test card is a picture on which a transpose is easy to tell from a rotation or a flip.
 Image test_card();
 
 }  // namespace course

@@ -1,5 +1,7 @@
-// ImageMagick gets the bytes, and never the file's name, which it would read as a command. It is
-// told the format, too: left to guess, it would run a script that is dressed as a picture.
+// This file reads other picture formats by asking the program ImageMagick to convert them to PNG.
+//
+// ImageMagick gets the file's bytes and never its name, because it can read a name as a command. It
+// is also told the format. If it had to guess, it could run a script that pretends to be a picture.
 
 #include <fmt/format.h>
 
@@ -13,8 +15,9 @@
 
 namespace course::formats {
 
-// Version 7 calls itself magick, and version 6 convert.
-static std::string run_imagemagick(Command command, std::string_view file, const NotForStb& why) {
+// ImageMagick's command is `magick` in version 7, and `convert` in version 6.
+static std::string run_imagemagick(Command command, std::string_view file,
+                                   const NeedsImageMagick& why) {
   command.insert(command.begin(), "");
   for (const char* name : {"magick", "convert"}) {
     command.front() = name;
@@ -32,7 +35,8 @@ static std::string run_imagemagick(Command command, std::string_view file, const
   throw InputError(why.what());
 }
 
-Image read_with_imagemagick(std::string_view file, std::string_view coder, const NotForStb& why) {
+Image read_with_imagemagick(std::string_view file, std::string_view coder,
+                            const NeedsImageMagick& why) {
   const std::string input = fmt::format("{}:-", coder);
   std::size_t width = 0, height = 0, pictures = 0;
   std::istringstream(

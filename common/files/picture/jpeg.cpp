@@ -1,4 +1,5 @@
-// A JPEG is a list of segments. Each has a marker of two bytes, and a length that counts itself.
+// This file reads and writes JPEG pictures. A JPEG is a list of segments. Each segment starts with
+// a marker of two bytes, and a length that includes the length's own two bytes.
 
 #include <stb_image_write.h>
 
@@ -15,10 +16,12 @@ std::string two_bytes(std::size_t high, std::size_t low) {
   return {static_cast<char>(high), static_cast<char>(low)};
 }
 
-// A profile is cut into numbered pieces, since a segment's length has only 16 bits.
+// This function stores a colour profile in segments. A segment's length has only 16 bits, so the
+// profile is cut into numbered pieces.
 std::string profile_segments(std::string_view profile) {
   constexpr std::string_view kMarker = "\xFF\xE2";
-  constexpr std::size_t kOverhead = 2 + kJpegProfileName.size() + 2;  // Length, name and numbers.
+  // Each segment also holds its length, the name, the piece's number and the count of pieces.
+  constexpr std::size_t kOverhead = 2 + kJpegProfileName.size() + 2;
   constexpr std::size_t kLongestPiece = 0xFFFF - kOverhead;
   const std::size_t count = (profile.size() + kLongestPiece - 1) / kLongestPiece;
   std::string segments;

@@ -1,3 +1,7 @@
+// This file runs libjpeg over a JPEG, to find damage and to collect the metadata. A scan is one
+// pass of compressed data over the picture. A progressive JPEG has several scans, each with more
+// detail.
+
 #include "common/files/picture/libjpeg.hpp"
 
 #include <algorithm>
@@ -8,7 +12,7 @@
 
 // libjpeg's headers need <cstdio> before them.
 #include <jpeglib.h>
-// This one depends on the settings in the one above.
+// jerror.h depends on the settings in jpeglib.h.
 #include <jerror.h>
 
 #include "common/files/picture/fields.hpp"
@@ -24,7 +28,8 @@ constexpr int kExifMarker = JPEG_APP0 + 1, kProfileMarker = JPEG_APP0 + 2;
 
 bool is_restart(int marker) { return marker >= JPEG_RST0 && marker < JPEG_RST0 + 8; }
 
-// libjpeg's decompressor, set up to stop at an error or where the file was cut.
+// This class owns libjpeg's decompressor. It sets the decompressor up to stop at an error, or where
+// the file was cut short.
 class JpegSession {
  public:
   JpegSession() {
@@ -57,7 +62,7 @@ class JpegSession {
            code == JERR_SOF_NO_SOS;     // or there is no scan at all.
   }
 
-  // Whether more pixels follow the marker at which libjpeg has stopped.
+  // The result is true if more pixels follow the marker at which libjpeg has stopped.
   bool pixels_go_on() const {
     constexpr int kHuffmanTable = 0xC4, kScan = 0xDA;
     const int marker = jpeg.unread_marker;
@@ -66,7 +71,7 @@ class JpegSession {
   }
 
   static void on_error(j_common_ptr jpeg) {
-    // libjpeg draws a line at 65,500 pixels a side, and can go on past it. JPEG allows 65,535.
+    // libjpeg complains of a side above 65,500 pixels, but can still go on. JPEG allows 65,535.
     if (jpeg->err->msg_code == JERR_IMAGE_TOO_BIG) return;
     std::longjmp(static_cast<JpegSession*>(jpeg->client_data)->on_failure_, 1);
   }
@@ -111,8 +116,8 @@ void require_kind_for_stb(const jpeg_decompress_struct& jpeg) {
   require_size(jpeg.image_width, jpeg.image_height);
 }
 
-// Goes through all the compressed data. The pixels are not wanted, so it asks for the cheapest
-// picture: an eighth of the size, and grey where libjpeg can make it so.
+// This function reads all the compressed data. The pixels are not needed, so it asks for the
+// cheapest picture: an eighth of the size, and grey if libjpeg can do that.
 void read_to_the_end(JpegSession& session) {
   jpeg_decompress_struct& jpeg = session.jpeg;
   jpeg.scale_denom = 8;
@@ -125,10 +130,12 @@ void read_to_the_end(JpegSession& session) {
   while (!jpeg_input_complete(&jpeg)) jpeg_consume_input(&jpeg);
 }
 
-// libjpeg has no warning for a file that was cut between two scans, but it notes what each brought.
+// libjpeg gives no warning for a file that was cut between two scans. But it records what each scan
+// delivered, so this function can tell.
 bool has_every_scan(const jpeg_decompress_struct& jpeg) {
   for (int i = 0; i < jpeg.num_components; ++i) {
-    if (!jpeg.comp_info[i].quant_table) return false;  // A channel gets it at its first scan.
+    // A channel gets this table at its first scan.
+    if (!jpeg.comp_info[i].quant_table) return false;
     // coef_bits has the number of bits that each frequency still lacks.
     if (jpeg.progressive_mode && std::ranges::count(jpeg.coef_bits[i], 0) < DCTSIZE2) return false;
   }
@@ -144,8 +151,8 @@ int blocks_in_mcu(const jpeg_decompress_struct& jpeg) {
   return blocks;
 }
 
-// This is the little that can be checked without libjpeg. A later Huffman table would reach stb
-// unchecked, and a damaged one would overflow its arrays.
+// This function makes the few checks that are possible when libjpeg cannot read the scans. It
+// refuses a later Huffman table, because a damaged table would overflow stb's arrays.
 void require_plain_end(std::string_view scans) {
   constexpr std::string_view kEndMarker = "\xFF\xD9", kTableMarker = "\xFF\xC4";
   if (scans.find(kEndMarker) == std::string_view::npos) refuse_as_truncated();
@@ -156,7 +163,8 @@ void require_plain_end(std::string_view scans) {
 
 JpegFacts metadata_of(const jpeg_decompress_struct& jpeg) {
   JpegFacts facts;
-  std::multimap<std::size_t, std::string_view> profile_pieces;  // Each begins with its number.
+  // Each piece begins with its number.
+  std::multimap<std::size_t, std::string_view> profile_pieces;
   for (jpeg_saved_marker_ptr segment = jpeg.marker_list; segment; segment = segment->next) {
     const std::string_view content(reinterpret_cast<char*>(segment->data), segment->data_length);
     if (segment->marker == kExifMarker && content.starts_with(kExifName)) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// stb decodes a JPEG's pixels, but it makes up any that are missing and does not say so. libjpeg
-// does say so. It therefore looks through each file first, which also finds the file's metadata.
+// inspect_with_libjpeg() checks a JPEG before stb decodes its pixels. stb invents any missing
+// pixels and does not say so, but libjpeg reports them. The same pass also finds the file's
+// metadata.
 
 #include <string>
 #include <string_view>
@@ -12,15 +13,15 @@ namespace course::formats {
 inline constexpr std::string_view kJpegProfileName("ICC_PROFILE\0", 12);
 
 struct JpegFacts {
-  int orientation = 1;  // The EXIF tag.
-  std::string profile;  // In ICC's format.
+  int orientation = 1;  // This is the EXIF tag. See orientation.hpp.
+  std::string profile;  // This is an ICC colour profile.
   bool is_cmyk = false;
   bool has_gap = false;           // Some data in the middle is damaged, and viewers show the rest.
-  bool lacks_last_scans = false;  // A progressive JPEG then has all its pixels, but less detail.
+  bool lacks_last_scans = false;  // If true, a progressive JPEG has less detail than it should.
 };
 
-// Throws InputError if the file is truncated, damaged, too large, or of a kind that stb cannot
-// read.
+// This function throws InputError if the file is truncated, damaged, too large, or of a kind that
+// stb cannot read.
 JpegFacts inspect_with_libjpeg(std::string_view file);
 
 }  // namespace course::formats

@@ -1,3 +1,5 @@
+// This file decodes and encodes a PNG's pixels with the library libpng.
+
 #include "common/files/picture/libpng.hpp"
 
 #include <png.h>
@@ -11,10 +13,12 @@
 namespace course::formats {
 namespace {
 
-class Session {
+// This class owns libpng's state for reading or writing one file, and keeps the message of an
+// error.
+class PngSession {
  public:
-  explicit Session(decltype(png_create_read_struct)* create)
-      : png(create(PNG_LIBPNG_VER_STRING, &complaint, give_up,
+  explicit PngSession(decltype(png_create_read_struct)* create)
+      : png(create(PNG_LIBPNG_VER_STRING, &error_message, on_error,
                    [](png_structp, png_const_charp) {})),
         info(png_create_info_struct(png)),
         reads_(create == png_create_read_struct) {
@@ -23,11 +27,11 @@ class Session {
     png_set_benign_errors(png, 1);
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
   }
-  ~Session() {
+  ~PngSession() {
     reads_ ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info);
   }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
+  PngSession(const PngSession&) = delete;
+  PngSession& operator=(const PngSession&) = delete;
 
   // libpng leaves `work` by longjmp if it fails, so nothing in there may need a destructor.
   template <class Work>
@@ -37,12 +41,12 @@ class Session {
     return true;
   }
 
-  std::string complaint;
+  std::string error_message;
   png_structp png;
   png_infop info;
 
  private:
-  static void give_up(png_structp png, png_const_charp message) {
+  static void on_error(png_structp png, png_const_charp message) {
     *static_cast<std::string*>(png_get_error_ptr(png)) = message;
     png_longjmp(png, 1);
   }
@@ -64,7 +68,7 @@ void add_to_string(png_structp png, png_bytep data, std::size_t size) {
 }  // namespace
 
 Image decode_with_libpng(std::string_view file) {
-  Session s(png_create_read_struct);
+  PngSession s(png_create_read_struct);
   int passes = 0;
   const auto read_header = [&] {
     png_set_read_fn(s.png, &file, take_from_view);
@@ -74,7 +78,7 @@ Image decode_with_libpng(std::string_view file) {
     passes = png_set_interlace_handling(s.png);
     png_read_update_info(s.png, s.info);
   };
-  if (!s.succeeds_in(read_header)) refuse_as_damaged(s.complaint);
+  if (!s.succeeds_in(read_header)) refuse_as_damaged(s.error_message);
 
   Image image(static_cast<int>(png_get_image_width(s.png, s.info)),
               static_cast<int>(png_get_image_height(s.png, s.info)),
@@ -87,7 +91,7 @@ Image decode_with_libpng(std::string_view file) {
     }
     png_read_end(s.png, nullptr);
   };
-  if (!s.succeeds_in(read_rows)) refuse_as_damaged(s.complaint);
+  if (!s.succeeds_in(read_rows)) refuse_as_damaged(s.error_message);
 
   png_charp name = nullptr;
   png_bytep profile = nullptr;
@@ -102,7 +106,7 @@ std::string encode_with_libpng(const Image& image, const std::string& profile) {
   constexpr int kColourTypes[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                   PNG_COLOR_TYPE_RGBA};
   std::string file;
-  Session s(png_create_write_struct);
+  PngSession s(png_create_write_struct);
   const auto write = [&] {
     png_set_write_fn(s.png, &file, add_to_string, [](png_structp) {});
     png_set_IHDR(s.png, s.info, image.width, image.height, 8 * image.channel_bytes,
@@ -112,8 +116,8 @@ std::string encode_with_libpng(const Image& image, const std::string& profile) {
       png_set_iCCP(s.png, s.info, "ICC profile", 0,
                    reinterpret_cast<png_const_bytep>(profile.data()), profile.size());
     }
-    png_set_compression_level(s.png,
-                              3);  // Several times faster than the default, and hardly larger.
+    // Level 3 is several times faster than the default, and the file is hardly larger.
+    png_set_compression_level(s.png, 3);
     png_write_info(s.png, s.info);
     png_set_swap(s.png);
     for (int row = 0; row < image.height; ++row) {
@@ -121,7 +125,7 @@ std::string encode_with_libpng(const Image& image, const std::string& profile) {
     }
     png_write_end(s.png, nullptr);
   };
-  if (!s.succeeds_in(write)) throw std::runtime_error("libpng failed: " + s.complaint);
+  if (!s.succeeds_in(write)) throw std::runtime_error("libpng failed: " + s.error_message);
   if (!profile.empty() && !png_get_valid(s.png, s.info, PNG_INFO_iCCP)) {
     print_warning("the colour profile does not suit the picture, so it is dropped");
   }

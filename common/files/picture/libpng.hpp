@@ -1,6 +1,7 @@
 #pragma once
 
-// Unlike stb, libpng tests checksums, writes 16 bits and has no limit of 1 GB.
+// These functions read and write PNG with libpng, and not with stb. Unlike stb, libpng tests
+// checksums, writes 16-bit channels, and has no limit of 1 GB.
 
 #include "common/files/picture/image.hpp"
 

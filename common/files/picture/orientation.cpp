@@ -1,3 +1,5 @@
+// This file reads the EXIF orientation of a picture, and turns or flips the picture to match it.
+
 #include "common/files/picture/orientation.hpp"
 
 #include <algorithm>
@@ -38,6 +40,8 @@ int webp_orientation(std::string_view file) {
 
 Image make_upright(Image stored, int orientation) {
   if (orientation == 1) return stored;
+  // The tags 5 to 8 swap the rows and the columns. Each tag may also reverse the stored columns,
+  // the stored rows, or both.
   const bool sideways = orientation >= 5;
   const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
   const bool from_bottom =
@@ -46,7 +50,9 @@ Image make_upright(Image stored, int orientation) {
                 stored.channels, stored.channel_bytes);
   upright.colours = stored.colours;
 
-  constexpr int kBand = 32;  // Stored rows at a time, which stay in the cache: see chapter 05.
+  // The loop copies this many columns at a time, so that their source stays in the cache. Chapter
+  // 05 explains why.
+  constexpr int kBand = 32;
   const std::size_t bytes = stored.pixel_bytes();
 #pragma omp parallel for
   for (int band = 0; band < upright.width; band += kBand) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A camera stores pixels as its sensor saw them, and notes in an EXIF tag which way is up.
+// These functions turn a picture upright. A camera stores pixels as its sensor saw them, and an
+// EXIF tag in the file says which way is up.
 
 #include <string_view>
 
@@ -8,15 +9,16 @@
 
 namespace course {
 
-inline constexpr int kMirrored = 2;  // The tag of a picture that is stored from right to left.
+inline constexpr int kMirrored = 2;  // This tag means that the rows run from right to left.
 
 // In a JPEG, and in some other files, this comes before the EXIF data.
 inline constexpr std::string_view kExifName("Exif\0\0", 6);
 
-// The tag in a file's EXIF data, from 1 to 8. It is 1, "as stored", if it is absent or damaged.
+// This function returns the tag in EXIF data, from 1 to 8. If the tag is absent or damaged, it
+// returns 1, which means "as stored".
 int exif_orientation(std::string_view exif);
 
-// The same for a whole WebP file.
+// This function does the same for a whole WebP file.
 int webp_orientation(std::string_view file);
 
 Image make_upright(Image stored, int orientation);

@@ -1,5 +1,6 @@
-// A PNM is a few numbers in text, and then the samples: of one bit, one byte or two, high byte
-// first.
+// This file reads and writes binary PNM pictures: PBM (P4), PGM (P5) and PPM (P6). A PNM starts
+// with a few numbers in text. The samples follow, and each has one bit, one byte, or two bytes with
+// the high byte first.
 
 #include <fmt/format.h>
 
@@ -12,7 +13,8 @@
 namespace course::formats {
 namespace {
 
-// Takes a number from the front, with the spaces and comments before it and one space after.
+// This function removes a number from the front of `text`. It also removes the spaces and comments
+// before the number, and one space after it.
 std::size_t take_number(std::string_view& text) {
   constexpr std::string_view kSpace = " \t\r\n\v\f";
   while ((text = piece(text, text.find_first_not_of(kSpace))).starts_with('#')) {
@@ -27,8 +29,10 @@ std::size_t take_number(std::string_view& text) {
   return value;
 }
 
+// This function scales the samples, so that the file's maximum, `white`, becomes the largest value
+// of a Channel.
 template <class Channel>
-void stretch(std::string_view samples, std::size_t white, std::span<Channel> out) {
+void rescale_samples(std::string_view samples, std::size_t white, std::span<Channel> out) {
   constexpr std::size_t kWhite = std::numeric_limits<Channel>::max();
   if (white == 255) {
     std::memcpy(out.data(), samples.data(), out.size());
@@ -63,9 +67,9 @@ Image read_pnm(std::string_view file) {
       image.pixels.as<std::uint8_t>()[i] = black ? 0 : 255;
     }
   } else if (bytes == 1) {
-    stretch(file, white, image.pixels.as<std::uint8_t>());
+    rescale_samples(file, white, image.pixels.as<std::uint8_t>());
   } else {
-    stretch(file, white, image.pixels.as<std::uint16_t>());
+    rescale_samples(file, white, image.pixels.as<std::uint16_t>());
   }
   return image;
 }

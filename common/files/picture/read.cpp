@@ -1,3 +1,6 @@
+// This file recognises a picture's format by its signature, the fixed bytes near its start. It then
+// calls that format's reader.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,25 +20,43 @@ using namespace std::string_view_literals;
 struct Format {
   std::string_view name, signature;
   Image (*read)(std::string_view file) = nullptr;
+  // The signature starts at this offset in the file.
   std::size_t at = 0;
 };
 
-// Each name is also ImageMagick's, which reads those that have no reader here.
-// clang-format off
+// ImageMagick reads the formats that have no `read` function. It knows them by the same names.
 constexpr auto kFormats = std::to_array<Format>({
-    {"PNG", "\x89PNG", read_png}, {"JPEG", "\xFF\xD8", read_jpeg}, {"BMP", "BM", read_bmp}, {"GIF", "GIF8", read_gif},
-    {"PBM", "P4", read_pnm}, {"PGM", "P5", read_pnm}, {"PPM", "P6", read_pnm},
-    {"PBM", "P1"}, {"PGM", "P2"}, {"PPM", "P3"}, {"PAM", "P7"},
-    {"WebP", "WEBP", nullptr, 8}, {"AVIF", "ftypavi", nullptr, 4}, {"HEIC", "ftyphe", nullptr, 4},
-    {"HEIC", "ftypmif", nullptr, 4}, {"HEIC", "ftypmsf", nullptr, 4},
-    {"JXL", "\xFF\x0A"}, {"JXL", "JXL ", nullptr, 4}, {"TIFF", "II*\0"sv}, {"TIFF", "MM\0*"sv},
-    {"ICO", "\0\0\1\0"sv}, {"PSD", "8BPS"},
+    {.name = "PNG", .signature = "\x89PNG", .read = read_png},
+    {.name = "JPEG", .signature = "\xFF\xD8", .read = read_jpeg},
+    {.name = "BMP", .signature = "BM", .read = read_bmp},
+    {.name = "GIF", .signature = "GIF8", .read = read_gif},
+    {.name = "PBM", .signature = "P4", .read = read_pnm},
+    {.name = "PGM", .signature = "P5", .read = read_pnm},
+    {.name = "PPM", .signature = "P6", .read = read_pnm},
+    {.name = "PBM", .signature = "P1"},
+    {.name = "PGM", .signature = "P2"},
+    {.name = "PPM", .signature = "P3"},
+    {.name = "PAM", .signature = "P7"},
+    {.name = "WebP", .signature = "WEBP", .at = 8},
+    {.name = "AVIF", .signature = "ftypavi", .at = 4},
+    {.name = "HEIC", .signature = "ftyphe", .at = 4},
+    {.name = "HEIC", .signature = "ftypmif", .at = 4},
+    {.name = "HEIC", .signature = "ftypmsf", .at = 4},
+    {.name = "JXL", .signature = "\xFF\x0A"},
+    {.name = "JXL", .signature = "JXL ", .at = 4},
+    {.name = "TIFF", .signature = "II*\0"sv},
+    {.name = "TIFF", .signature = "MM\0*"sv},
+    {.name = "ICO", .signature = "\0\0\1\0"sv},
+    {.name = "PSD", .signature = "8BPS"},
 });
+
+// These formats are recognised only to tell the user that they must be converted first.
 constexpr auto kWithoutPlainPixels = std::to_array<Format>({
-    {"a video", "ftyp", nullptr, 4}, {"PDF", "%PDF"}, {"SVG", "<svg"},
-    {"Radiance HDR, whose floats would be lost", "#?R"},
+    {.name = "a video", .signature = "ftyp", .at = 4},
+    {.name = "PDF", .signature = "%PDF"},
+    {.name = "SVG", .signature = "<svg"},
+    {.name = "Radiance HDR, whose floats would be lost", .signature = "#?R"},
 });
-// clang-format on
 
 Format format_of(std::string_view file) {
   if (file.empty()) throw InputError("the file is empty; check that it was copied whole");
@@ -65,7 +86,7 @@ Image read_image(const std::filesystem::path& path) {
   try {
     try {
       return decode_image(file);
-    } catch (const NotForStb& refusal) {
+    } catch (const NeedsImageMagick& refusal) {
       return read_with_imagemagick(file, format_of(file).name, refusal);
     }
   } catch (const InputError& error) {

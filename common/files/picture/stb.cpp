@@ -1,4 +1,4 @@
-// stb's libraries are headers that hold their own implementation. It is compiled here, once.
+// This file compiles the picture library stb, whose headers hold their own implementation.
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_PNG
@@ -6,7 +6,7 @@
 #define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
 #define STBI_NO_LINEAR
-// On a damaged file, stb reads tables that it has not filled.
+// On a damaged file, stb reads tables that it has not filled. So its memory must start as zeros.
 #define STBI_MALLOC(bytes) calloc(1, bytes)
 #define STBI_REALLOC realloc
 #define STBI_FREE free

@@ -1,3 +1,6 @@
+// This file draws the test card: a picture with three coloured corners, a diagonal and the word
+// GPU.
+
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -10,6 +13,7 @@ namespace {
 
 using Rgb = std::array<std::uint8_t, 3>;
 
+// These are in pixels. kCorner is the side of a corner's square.
 constexpr int kWidth = 480, kHeight = 300, kCorner = 50;
 
 // A transpose shows writing as in a mirror, which no rotation does.

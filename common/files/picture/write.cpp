@@ -1,4 +1,5 @@
-// Chooses a format by its extension, and cuts the picture down to what that can hold.
+// This file writes a picture. It chooses the format by the path's extension, and reduces the
+// picture to what that format can hold.
 
 #include <fmt/format.h>
 
@@ -21,20 +22,21 @@ using namespace formats;
 struct Output {
   std::string_view extension;
   std::string (*write)(const Image& image);
-  std::array<int, 4> channels;  // What becomes of grey, grey and alpha, RGB and RGBA.
-  int channel_bytes = 1;        // At most.
+  // These are the channels that are written for grey, grey and alpha, RGB and RGBA.
+  std::array<int, 4> channels;
+  int channel_bytes = 1;  // The format holds at most this many bytes in a channel.
   int longest_side = INT_MAX;
 };
 
 constexpr auto kOutputs = std::to_array<Output>({
-    {".png", write_png, {1, 2, 3, 4}, 2},
-    {".jpg", write_jpeg, {1, 1, 3, 3}, 1, 65500},
-    {".jpeg", write_jpeg, {1, 1, 3, 3}, 1, 65500},
-    {".bmp", write_bmp, {1, 4, 3, 4}},
-    {".tga", write_tga, {1, 2, 3, 4}, 1, 65535},
-    {".pnm", write_pnm, {1, 1, 3, 3}, 2},
-    {".ppm", write_pnm, {3, 3, 3, 3}, 2},
-    {".pgm", write_pnm, {1, 1, 1, 1}, 2},
+    {.extension = ".png", .write = write_png, .channels = {1, 2, 3, 4}, .channel_bytes = 2},
+    {.extension = ".jpg", .write = write_jpeg, .channels = {1, 1, 3, 3}, .longest_side = 65500},
+    {.extension = ".jpeg", .write = write_jpeg, .channels = {1, 1, 3, 3}, .longest_side = 65500},
+    {.extension = ".bmp", .write = write_bmp, .channels = {1, 4, 3, 4}},
+    {.extension = ".tga", .write = write_tga, .channels = {1, 2, 3, 4}, .longest_side = 65535},
+    {.extension = ".pnm", .write = write_pnm, .channels = {1, 1, 3, 3}, .channel_bytes = 2},
+    {.extension = ".ppm", .write = write_pnm, .channels = {3, 3, 3, 3}, .channel_bytes = 2},
+    {.extension = ".pgm", .write = write_pnm, .channels = {1, 1, 1, 1}, .channel_bytes = 2},
 });
 
 const Output& format_of(const std::filesystem::path& path) {
@@ -47,10 +49,12 @@ const Output& format_of(const std::filesystem::path& path) {
                   path.string()));
 }
 
-// Warns of each kind of loss that really happens.
+// This function converts a picture to other channels or another depth. It warns of each kind of
+// information that is really lost.
 Image reduced(const Image& image, int channels, int channel_bytes) {
   Image result(image.width, image.height, channels, channel_bytes);
   result.colours = image.colours;
+  // The conversion works in 16 bits. Multiplying by kStep widens an 8-bit value.
   constexpr unsigned kFull = 65535, kStep = kFull / 255;
   const int colours = channels - result.has_alpha();
   bool lost_alpha = false, lost_colour = false, lost_depth = false;
@@ -74,6 +78,7 @@ Image reduced(const Image& image, int channels, int channel_bytes) {
     const unsigned red = get(0), green = get(grey ? 0 : 1), blue = get(grey ? 0 : 2);
     const unsigned alpha = image.has_alpha() ? get(image.channels - 1) : kFull;
     if (colours == 1) {
+      // These are the standard weights of brightness (ITU-R BT.601), in thousandths.
       set(0, (299 * red + 587 * green + 114 * blue + 500) / 1000);
     } else {
       set(0, red);
