@@ -1,4 +1,5 @@
-# Sets up the chosen back end. Either way, the target `course_cuda` brings <cuda_runtime.h>.
+# This file sets up the chosen back end, which is where kernels run: on a GPU, or on the simulator.
+# With either one, linking the target `course_cuda` gives a program CUDA's runtime.
 
 include("${CMAKE_CURRENT_LIST_DIR}/ChooseBackend.cmake")
 set(COURSE_BACKEND "${COURSE_BACKEND}" CACHE STRING "Where kernels run: gpu or sim")
@@ -35,10 +36,10 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
-# Only now is it known to work, and worth keeping.
+# The list is cached only now, when it is known to work.
 set(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "GPUs to compile for")
 
-if(CMAKE_VERSION VERSION_LESS 3.25.2) # Which does not know that nvcc has C++20.
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # An older CMake does not know that nvcc has C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()

@@ -1,6 +1,8 @@
-# Decides where kernels run, and which nvcc compiles them. Sets COURSE_BACKEND, `reason`,
-# `gpu_architectures` and `ptx_architecture`, and the variables of ChooseNvcc.cmake. As a script
-# (cmake -P), it prints the choice and the reason for the launcher; with -DPRINT=nvcc, the compiler.
+# This file decides where kernels run, and which nvcc compiles them. It sets COURSE_BACKEND,
+# `reason`, `gpu_architectures`, `ptx_architecture` and the variables of ChooseNvcc.cmake.
+#
+# The launcher also runs this file as a script (cmake -P). It then prints the back end and the
+# reason or, with -DPRINT=nvcc, the compiler.
 
 cmake_policy(VERSION 3.22) # A script starts with the oldest rules.
 
@@ -60,7 +62,8 @@ if(NOT COURSE_BACKEND STREQUAL "sim")
   endif()
 endif()
 
-# For a GPU that the toolkit does not know, the driver compiles an earlier one's PTX.
+# If the toolkit does not know a GPU, the build makes PTX for an earlier GPU, which the driver then
+# compiles.
 set(ptx_architecture "")
 foreach(gpu IN LISTS gpu_architectures)
   if(known AND NOT gpu IN_LIST known)

@@ -1,5 +1,5 @@
-# Finds the copies of nvcc on this machine, and tries each on a small file. One can be there and
-# still be useless: too old for this C library, say, or without its headers.
+# This file finds each copy of nvcc on this machine, and tries it on a small file. That trial is needed
+# because an installed nvcc may not work: it may be too old for the C library, or lack its headers.
 #
 # choose_nvcc(names...) sets:
 #   nvcc          the first of `names` that works, or "" if none does
@@ -12,7 +12,7 @@
 get_filename_component(nvcc_wheel "${CMAKE_CURRENT_LIST_DIR}/../build/nvcc/nvidia/cu13/bin/nvcc" ABSOLUTE)
 set(nvcc_trial_source "${CMAKE_CURRENT_LIST_DIR}/nvcc_trial.cu")
 
-# The toolkits' compilers, in the order of preference.
+# This function lists the nvcc of each CUDA Toolkit, in the order of preference.
 function(list_toolkits variable)
   find_program(named NAMES "$ENV{CUDACXX}" NO_CACHE)
   string(REPLACE ":" "/nvcc;" on_path "$ENV{PATH}:")
@@ -28,8 +28,8 @@ function(list_toolkits variable)
   set(${variable} "${found}" PARENT_SCOPE)
 endfunction()
 
-# The file that keeps the result of a trial. Its name changes with anything that could change the
-# result: nvcc, the host compiler that nvcc calls, the C library, and the options.
+# This function names the file that caches the result of a trial. The name changes with anything
+# that could change the result: nvcc, its host compiler, the C library and the options.
 function(trial_file variable program host)
   find_program(used NAMES "${host}" gcc NO_CACHE)
   set(conditions "${host} $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
@@ -42,7 +42,8 @@ function(trial_file variable program host)
   set(${variable} "${nvcc_trials}/${name}" PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to "works VERSION", or else to a phrase that says why `program` does not.
+# This function sets `variable` to "works VERSION", or else to the reason why `program` does not
+# work.
 function(try_nvcc variable program host)
   execute_process(COMMAND "${program}" --version OUTPUT_VARIABLE about ERROR_QUIET TIMEOUT 60)
   if(NOT about MATCHES "release ([0-9]+\\.[0-9]+)")
@@ -78,8 +79,9 @@ function(try_nvcc variable program host)
   endif()
 endfunction()
 
-# nvcc refuses a g++ that is newer than itself. So after the usual one come the older ones
-# that are installed beside it. One that the user has named stands alone.
+# nvcc refuses a g++ that is newer than itself. So this function lists the usual g++ first, and then
+# each installed version from the newest to the oldest. If the user has named a compiler, the list
+# has only that one.
 function(list_host_compilers variable)
   set(hosts "$ENV{NVCC_CCBIN}")
   if(NOT hosts)
@@ -129,7 +131,7 @@ function(choose_nvcc)
       list(APPEND failures "${kept}")
     endforeach()
   endforeach()
-  if(failures) # The cause may pass, as a full disk does. So the next command tries them again.
+  if(failures) # The cause may be temporary, such as a full disk, so failures are not cached.
     file(REMOVE ${failures})
   endif()
 endfunction()

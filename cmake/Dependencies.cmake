@@ -1,4 +1,4 @@
-# Finds the libraries. packages.txt names the package of each.
+# This file finds the third-party libraries. packages.txt names the package of each.
 
 function(course_require found name)
   if(NOT ${found})
@@ -13,7 +13,7 @@ function(course_optional found package loss)
   endif()
 endfunction()
 
-# What the libraries need.
+# The course's libraries need the following.
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 course_optional(OpenMP_CXX_FOUND OpenMP "CPU code runs on one thread")
@@ -38,7 +38,7 @@ if(NOT COURSE_PROGRAMS)
   return()
 endif()
 
-# What only the programs need.
+# Only the course's programs need the rest.
 
 find_package(CLI11 2 QUIET)
 course_require(CLI11_FOUND CLI11)
@@ -55,7 +55,7 @@ course_require(STB_INCLUDE_DIR stb)
 find_package(nlohmann_json 3.9 QUIET)
 course_require(nlohmann_json_FOUND nlohmann-json)
 
-if(COURSE_BACKEND STREQUAL "sim") # It marks classes, also where there is a GPU.
+if(COURSE_BACKEND STREQUAL "sim") # The sim build marks classes, even where there is a GPU.
   find_package(LibArchive QUIET)
   course_require(LibArchive_FOUND libarchive)
 endif()

@@ -1,9 +1,10 @@
-# Writes the flags with which clangd reads the course's files. The file .clangd names their folders.
+# This file writes the flags with which clangd, the editors' language server, reads the course's
+# files. The file .clangd names the folders that hold those flags.
 #
-# The build's own compile_commands.json will not do: it lacks the starters and the copies in my/, and
-# clangd does not understand nvcc's options.
+# The build's own compile_commands.json is not enough. It lacks the starters and the copies in my/,
+# and clangd does not understand nvcc's options.
 
-# write_editor_flags(folder cuda_headers): writes folder/cpp and folder/cuda.
+# This function writes compile_flags.txt into folder/cpp and into folder/cuda.
 function(write_editor_flags folder cuda_headers)
   set(flags -std=c++20 -ferror-limit=0 "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/common/include")
   file(GLOB libraries "${PROJECT_SOURCE_DIR}/[0-9][0-9]_*/lib/include")
@@ -34,7 +35,7 @@ function(write_editor_flags folder cuda_headers)
   endforeach()
 endfunction()
 
-# A build that is elsewhere leaves the course's folder alone.
+# A build outside build/sim and build/gpu writes nothing into the course's folder.
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/sim")
   write_editor_flags("${PROJECT_SOURCE_DIR}/build/editor" "${cuda_headers}")
 elseif(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/gpu")

@@ -1,4 +1,5 @@
-# `cmake --install` and CPack: the chapters' programs, and the libraries for find_package.
+# This file says what `cmake --install` and CPack install: the chapters' programs, and the libraries
+# for find_package.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -18,7 +19,7 @@ foreach(library IN LISTS libraries)
   install(TARGETS course_${library} EXPORT libraries INCLUDES DESTINATION include)
 endforeach()
 
-# ./course build makes this, so that all that is installed has been built.
+# `./course build` makes this target, so that everything that can be installed has been built.
 list(TRANSFORM libraries PREPEND course_)
 add_custom_target(installed)
 add_dependencies(installed ${libraries})

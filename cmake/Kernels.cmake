@@ -1,4 +1,5 @@
-# How a .cu file is compiled: by the real nvcc for a GPU, or else by the simulator's nvcc.
+# This file says how a .cu file is compiled: by the real nvcc for a GPU, or else by the simulator's
+# nvcc.
 
 # course_compile_for_simulator(target source [options...])
 function(course_compile_for_simulator target source)
@@ -26,8 +27,9 @@ function(course_compile_for_simulator target source)
 endfunction()
 
 # course_add_sources(target [NO_DEBUG_PTX | DEFERRED] sources...)
-# Without debug PTX, kernels build sooner for the simulator, which then finds fewer kinds of bug in them.
-# DEFERRED kernels have none either, and the simulator compiles each only when it is first launched.
+# This function adds .cpp and .cu files to a target, for either back end.
+# With NO_DEBUG_PTX, kernels build sooner for the simulator, which then finds fewer kinds of bug in them.
+# DEFERRED kernels have no debug PTX either, and the simulator compiles each only when it is first launched.
 function(course_add_sources target)
   cmake_parse_arguments(arg "NO_DEBUG_PTX;DEFERRED" "" "" ${ARGN})
   set(options "")

@@ -1,4 +1,5 @@
-# The few kinds of target that the course has.
+# This file defines the functions with which the course's CMakeLists.txt files make libraries,
+# programs, tests and chapters.
 
 add_library(course_options INTERFACE)
 target_include_directories(course_options INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
@@ -8,7 +9,7 @@ target_compile_features(course_options INTERFACE cxx_std_20)
 set(COURSE_NVCC_WARNINGS -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-unknown-pragmas;-fno-semantic-interposition>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # g++ 12 cries wolf at "a" + string.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # g++ 12 wrongly warns about "a" + string.
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wcomma>)
@@ -24,16 +25,17 @@ function(course_glob variable)
   set(${variable} "${files}" PARENT_SCOPE)
 endfunction()
 
-# These are precompiled, so that each file need not parse them again. Only with g++: the build with
-# clang++ still finds a missing #include.
+# These headers are precompiled, so that each file need not parse them again. Only g++ does that, so
+# the build with clang++ still finds a missing #include.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(COURSE_USUAL_HEADERS <algorithm> <array> <cmath> <filesystem> <fmt/format.h> <functional> <map>
                            <memory> <optional> <set> <sstream> <vector>)
 endif()
 
 # course_cold(targets... [BUT sources...])
-# For code that takes little of a run's time. Lightly optimised, it builds two or three times as fast.
-# It shares course_support's precompiled headers, and so needs the same flags.
+# Cold code takes little of a run's time. This function optimises such targets only lightly, so that they
+# build two or three times as fast. The sources after BUT are still fully optimised. The targets share
+# course_support's precompiled headers, and so need the same flags.
 function(course_cold)
   cmake_parse_arguments(arg "" "" BUT ${ARGN})
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
@@ -45,7 +47,7 @@ function(course_cold)
     endif()
   endforeach()
   set_property(SOURCE ${arg_BUT} APPEND PROPERTY COMPILE_OPTIONS -O3)
-  set_property(SOURCE ${arg_BUT} PROPERTY SKIP_PRECOMPILE_HEADERS ON) # Or g++ 12 crashes.
+  set_property(SOURCE ${arg_BUT} PROPERTY SKIP_PRECOMPILE_HEADERS ON) # Otherwise g++ 12 crashes.
 endfunction()
 
 # course_library(name sources... [LINK libraries...])
@@ -57,6 +59,7 @@ function(course_library name)
 endfunction()
 
 # course_folder(name folders... [LINK libraries...])
+# This function makes a library from all the .cpp and .cu files in the folders.
 function(course_folder name)
   cmake_parse_arguments(arg "" "" LINK ${ARGN})
   set(files "")
@@ -68,7 +71,8 @@ function(course_folder name)
 endfunction()
 
 # course_lend(libraries... [TO program])
-# Puts all of each library into the examiner, or another program, for the code that it loads as it runs.
+# This function links the whole of each library into the examiner, or into another program, and exports
+# its symbols. Code that the program loads at run time, such as an instructor's kind, can then call it.
 function(course_lend)
   cmake_parse_arguments(arg "" TO "" ${ARGN})
   if(NOT arg_TO)
@@ -82,7 +86,7 @@ function(course_lend)
 endfunction()
 
 # course_offer(libraries...)
-# Answers are linked with these.
+# The grader links each learner's answer with these libraries, so an answer may call them.
 function(course_offer)
   foreach(library IN LISTS ARGN)
     string(APPEND files "\"$<TARGET_FILE:${library}>\",")
@@ -92,7 +96,7 @@ function(course_offer)
 endfunction()
 
 # add_operation([LINK libraries...])
-# This folder of common/operations, as operation::NAME.
+# This function makes the library operation::NAME from the current folder of common/operations.
 function(add_operation)
   cmake_parse_arguments(arg "" "" LINK ${ARGN})
   get_filename_component(name "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
@@ -114,7 +118,8 @@ file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt" COURSE_QUICK_TESTS REGE
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt")
 
 # course_tests(name [LINK libraries...] [RUNS programs...])
-# One doctest program from tests/*.cpp and tests/*_test.cu. To CTest, each *_test file is a test.
+# This function makes one doctest program from tests/*.cpp and tests/*_test.cu. To CTest, each *_test
+# file is one test.
 function(course_tests name)
   cmake_parse_arguments(arg "" "" "LINK;RUNS" ${ARGN})
   course_glob(sources tests/*_test.cpp tests/*_test.cu)
@@ -139,8 +144,8 @@ function(course_tests name)
 endfunction()
 
 # course_for_hopper(target folder [DEFERRED] [LINK libraries...])
-# Adds the folder's kernels for sm_90a alone, whatever the rest is built for. The simulator builds all
-# kernels for that anyway; course_add_sources() says what DEFERRED means to it.
+# This function compiles the folder's kernels for sm_90a (Hopper) only, whatever the rest is built for.
+# The simulator builds all kernels for sm_90a anyway. course_add_sources() explains DEFERRED.
 function(course_for_hopper target folder)
   cmake_parse_arguments(arg DEFERRED "" LINK ${ARGN})
   course_glob(sources ${folder}/*.cu)
@@ -160,7 +165,7 @@ function(course_for_hopper target folder)
 endfunction()
 
 # course_chapter_library(name [LINK libraries...])
-# The code in lib/, for later chapters and other projects.
+# This function makes a library from the chapter's lib/, for later chapters and other projects.
 function(course_chapter_library name)
   cmake_parse_arguments(arg "" "" LINK ${ARGN})
   course_glob(sources lib/*.cpp lib/*.cu)
@@ -173,8 +178,11 @@ endfunction()
 
 # add_chapter([LIBRARY name [LIBRARY_LINK libraries...]] [LINK libraries...] [TEST_LINK libraries...]
 #             [FOLDERS folders...])
-# The chapter in this folder: a program from *.cpp, steps/ and FOLDERS; its lib/; its exercises'
-# kinds and the problems/ that they share with it; and its tests, which can call all but main().
+# This function builds the chapter in the current folder:
+#   - a program, from *.cpp, steps/ and FOLDERS;
+#   - the library in lib/, if LIBRARY names it;
+#   - the exercises' kinds, and the problems/ that they share with the program;
+#   - the tests, which can call everything except main().
 function(add_chapter)
   cmake_parse_arguments(arg "" LIBRARY "LIBRARY_LINK;LINK;TEST_LINK;FOLDERS" ${ARGN})
   get_filename_component(chapter "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
@@ -197,6 +205,7 @@ function(add_chapter)
   course_glob(kinds exercises/kinds/*.cpp)
   target_sources(course-examiner PRIVATE ${kinds})
 
+  # Steps reuse one another's names, so they cannot share a unity build.
   course_glob(steps steps/*.cpp) # They repeat one another's names.
   set_source_files_properties(${steps} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   course_glob(sources *.cpp)

@@ -1,4 +1,4 @@
-# Lays out the simulator's toolkit: a folder in the build that looks like NVIDIA's to make and CMake.
+# This file makes the simulator's toolkit: a folder in the build that make and CMake take for NVIDIA's.
 #
 #   bin/nvcc  calls the real nvcc, and builds for the simulator
 #   include   the real toolkit's headers
@@ -23,8 +23,9 @@ endif()
 add_library(course_cuda_headers INTERFACE)
 target_include_directories(course_cuda_headers SYSTEM INTERFACE "$<BUILD_INTERFACE:${cuda_headers}>")
 
-# Each is a linker script. A program that is linked through one notes the library's whole path, and
-# so runs from anywhere. The simulator lacks the closed libraries' calls, and the linker names them.
+# Each of these libraries is a linker script that points to the simulator by its whole path, so a
+# linked program runs from any folder. If a program calls a closed library's function that the
+# simulator lacks, the linker names that function.
 foreach(library cuda cudart cudart_static cudadevrt culibos cublas cublas_static cublasLt cublasLt_static nvToolsExt
                 cudnn cufft curand cusolver cusparse nccl nvidia-ml nvrtc)
   foreach(extension a so)

@@ -1,4 +1,5 @@
-# Cross-compiles for aarch64 on Debian or Ubuntu. docs/platforms.md has the commands.
+# This toolchain file cross-compiles for aarch64 on Debian or Ubuntu. docs/platforms.md has the
+# commands.
 
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# The launcher's `book` command. It expects $root and setup.sh.
+# This file has the launcher's `book` command. It needs $root and the functions of setup.sh.
 
-# Sets $mdbook, and installs it first if it must: as root, or after asking.
+# This function sets $mdbook. If mdBook is missing, it installs it first, after asking a user who is
+# not root.
 find_mdbook() {
   local prefix=$root/build/mdbook installer answer
   for mdbook in "$prefix/bin/mdbook" mdbook; do

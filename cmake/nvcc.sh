@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# The launcher's handling of nvcc, which the simulator needs for every kernel. ChooseNvcc.cmake
-# picks one; this installs NVIDIA's wheels if none works. It expects $root and setup.sh.
+# This part of the launcher provides nvcc, which the simulator needs for every kernel.
+# ChooseNvcc.cmake picks a copy. If none works, this file installs NVIDIA's wheels (Python packages).
+# It needs $root and the functions of setup.sh.
 
 wheels=$root/build/nvcc
 licence="NVIDIA's proprietary licence, https://docs.nvidia.com/cuda/eula"
 whole_offer="NVIDIA's compiler, nvcc, needs no GPU and no root. Its wheels from PyPI are a download of 200 MB,
 take 330 MB in build/nvcc, and are under $licence"
 
-# Sets $nvcc, which is empty if none works, $nvcc_host and $nvcc_trouble.
+# This function sets $nvcc, $nvcc_host and $nvcc_trouble. $nvcc is empty if no nvcc works.
 choose_nvcc() {
   require_tools
   local choice
@@ -16,7 +17,8 @@ choose_nvcc() {
   { read -r nvcc && read -r nvcc_host && read -r nvcc_trouble; } <<<"$choice"$'\n\n'
 }
 
-# Tells what is about to be installed. A user at a terminal is asked first, as for packages.
+# This function says what is about to be installed. It asks first if the user is at a terminal and
+# is not root.
 offer() {
   local answer
   echo "$1" >&2
@@ -25,7 +27,8 @@ offer() {
     fail "kernels cannot run without it; run ./course nvcc, or install CUDA Toolkit 12 or 13"
 }
 
-# install_wheels PATTERN: those in nvcc_wheels.txt that match. Until all have come, the old ones stay.
+# install_wheels PATTERN installs the matching wheels of nvcc_wheels.txt. The old wheels stay until
+# all the new ones have arrived.
 install_wheels() {
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip ||
     fail "python3-pip must be installed, to fetch NVIDIA's wheels; $without_root"
@@ -38,7 +41,7 @@ install_wheels() {
     PIP_ROOT_USER_ACTION=ignore python3 -m pip install --retries 1 --quiet --disable-pip-version-check \
       --only-binary :all: --target "$wheels.part" -r "$wheels.part/wheels.txt" >&2 ||
       fail "NVIDIA's wheels could not be installed; check the network and the free disk, and try again"
-    rm -f "$wheels.part"/nvidia/cu13/lib/libcurand* # It is large, and needs a GPU.
+    rm -f "$wheels.part"/nvidia/cu13/lib/libcurand* # This library is large, and needs a GPU.
     rm -rf "$wheels" && mv "$wheels.part" "$wheels"
   ) 9>"$wheels.lock"
 }
@@ -53,11 +56,12 @@ has_nvdisasm() {
     -x $wheels/nvidia/cu13/bin/nvdisasm ]] || command -v nvdisasm >/dev/null
 }
 
-# For when the wheels are installed, and still no nvcc works. On the newest systems that is because
-# g++ is too new for them, and an older g++ can be installed beside it.
+# This function is called if the wheels are installed, but still no nvcc works. On the newest
+# systems, the cause is a g++ that is too new for them. So the function installs an older g++ beside
+# it.
 install_host_compiler() {
   [[ -z ${COURSE_NVCC:-} ]] || fail "$nvcc_trouble; mend COURSE_NVCC, or unset it"
-  COURSE_NVCC=$wheels/nvidia/cu13/bin/nvcc choose_nvcc # For what is wrong with the wheels themselves.
+  COURSE_NVCC=$wheels/nvidia/cu13/bin/nvcc choose_nvcc # This sets $nvcc_trouble for the wheels' nvcc.
   if [[ $nvcc_trouble =~ gcc\ versions\ later\ than\ ([0-9]+) ]]; then
     echo "nvcc needs g++ ${BASH_REMATCH[1]} or older, beside the one that you have." >&2
     ! install_packages "g++-${BASH_REMATCH[1]}" || choose_nvcc
@@ -65,7 +69,8 @@ install_host_compiler() {
   [[ -n $nvcc ]] || fail "$nvcc_trouble; name an older g++ in NVCC_CCBIN, or install a newer CUDA Toolkit"
 }
 
-# Makes sure of a working nvcc and of nvdisasm, and tells the course's programs about them.
+# This function makes sure that nvcc and nvdisasm work, and tells the course's programs where nvcc
+# is.
 require_nvcc() {
   choose_nvcc
   if [[ -z $nvcc && -z ${COURSE_NVCC:-} ]] && ! has_current_wheels; then
@@ -89,13 +94,13 @@ require_nvcc() {
   [[ -z $nvcc_host ]] || export NVCC_CCBIN=$nvcc_host
 }
 
-# ./course nvcc
+# This function is the command `./course nvcc`.
 install_and_report_nvcc() {
   if ! has_current_wheels; then
     echo "$whole_offer" >&2
     install_wheels .
   fi
-  rm -rf "$root/build/sim/nvcc-trials" # Each is tried afresh, in case one has been mended.
+  rm -rf "$root/build/sim/nvcc-trials" # Each nvcc is tried again, in case one has been repaired.
   choose_nvcc
   [[ -n $nvcc ]] || install_host_compiler
   [[ -z $nvcc_trouble ]] || echo "One nvcc is passed over: $nvcc_trouble."

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The launcher's set-up: packages, the choice of back end, and CMake. It expects $root.
+# This part of the launcher installs packages, chooses the back end, and runs CMake. It needs $root.
 
 backend=''
 build_dir=''
@@ -13,7 +13,8 @@ fail() {
   exit 2
 }
 
-# Installs Debian packages as root, or through sudo after asking. Returns 1 if it could not.
+# This function installs Debian packages, as root or through sudo after asking. It fails if it could
+# not.
 install_packages() {
   local as_root=() answer
   echo "Missing packages. This installs them:  sudo apt-get install -y $*" >&2
@@ -30,7 +31,8 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
-# packages NEED: prints each package with that need, and what it is known by.
+# `packages NEED` prints each package of packages.txt with that need, and the command or header that
+# shows it is installed.
 packages() { awk -v need="$1" '!/^#/ && $2 == need { print $1, $3 }' "$root/cmake/packages.txt"; }
 
 has_command() { command -v "${1/#c++/${CXX:-c++}}" >/dev/null; }
@@ -42,7 +44,7 @@ has_header() {
   [[ $(printf '#if __has_include(<%s>)\nyes\n#endif\n' "$1" | "${CXX:-c++}" -E -P -x c++ "${folders[@]}" -) == *yes* ]]
 }
 
-# absent NEED TEST: prints the packages with that need for which TEST finds nothing.
+# `absent NEED TEST` prints the packages with that need for which the function TEST finds nothing.
 absent() {
   local package signs sign
   while read -r package signs; do
@@ -60,7 +62,7 @@ require_tools() {
     fail "${missing[*]} must be installed; $without_root"
 }
 
-# Sets $backend, unless it is set already, and $build_dir.
+# This function sets $build_dir and, unless it is set already, $backend.
 choose_backend() {
   require_tools
   if [[ -z $backend ]]; then
@@ -85,7 +87,7 @@ require_libraries() {
 
 configure() {
   local generator=()
-  rm -rf "$build_dir/CMakeCache.txt" "$build_dir/CMakeFiles" # Of an attempt that failed.
+  rm -rf "$build_dir/CMakeCache.txt" "$build_dir/CMakeFiles" # A failed attempt may have left these.
   if command -v ninja >/dev/null; then generator=(-G Ninja); fi
   echo "Configuring $build_dir ..." >&2
   run_cmake "${generator[@]}"
@@ -96,7 +98,8 @@ run_cmake() {
     fail "CMake could not configure; see above, and $build_dir/configure.log"
 }
 
-# Passes on the compiler's messages. Progress stays on one line, and only on a terminal.
+# This function passes on the compiler's messages. It shows progress on a single line, and only on a
+# terminal.
 show_build() {
   local line wipe=''
   [[ ! -t 2 ]] || wipe=$'\r\033[K'
@@ -110,7 +113,7 @@ show_build() {
   printf %s "$wipe" >&2
 }
 
-# build TARGET...
+# `build TARGET...` configures the build if that is needed, and then builds the targets.
 build() {
   mkdir -p "$build_dir"
   (

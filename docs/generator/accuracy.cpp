@@ -1,3 +1,5 @@
+// This file runs the simulator's estimates, and pairs each with a time that a real GPU measured.
+
 #include "docs/generator/accuracy.hpp"
 
 #include <fmt/format.h>
@@ -35,10 +37,11 @@ std::string run_for_csv(Command command) {
   return read_file(folder / "rows.csv");
 }
 
-// The tests and the docs need the same estimates, which take minutes in all. They depend on the
-// program, on the simulator's library, and on the source that the program is given, if any.
-std::string remembered(const Command& command, const std::filesystem::path& source,
-                       const std::function<std::string()>& run) {
+// This function caches a command's output, because the tests and the docs need the same estimates,
+// which take minutes in all. The cache's key covers the program, the simulator's library and any
+// source file that the program is given.
+std::string cached_output(const Command& command, const std::filesystem::path& source,
+                          const std::function<std::string()>& run) {
   if constexpr (kSimulated) {
     std::set<std::filesystem::path> files = {
         command.front(), own_folder() / "../toolkit/lib64/libcourse_runtime.so"};
@@ -51,15 +54,15 @@ std::string remembered(const Command& command, const std::filesystem::path& sour
 }
 
 Table csv_of(const Command& command, const std::filesystem::path& source = {}) {
-  return Table::from_csv(remembered(command, source, [&] { return run_for_csv(command); }));
+  return Table::from_csv(cached_output(command, source, [&] { return run_for_csv(command); }));
 }
 
 std::string program(const std::string& name) { return own_folder().parent_path() / "bin" / name; }
 
 }  // namespace
 
-Accuracy accuracy_of(const std::vector<Trial>& trials) {
-  Accuracy accuracy{};
+EstimateAccuracy accuracy_of(const std::vector<Trial>& trials) {
+  EstimateAccuracy accuracy{};
   std::vector<double> errors;
   for (const Trial& trial : trials) {
     const double ratio = trial.estimated / trial.measured;
@@ -130,7 +133,7 @@ std::vector<WholeProgram> whole_programs() {
   const std::string stem = course_folder() / "docs/calibration/programs";
   const Command command{program("course-sim"), stem + ".cu", "--gpu", "h200", "--estimate"};
   const std::string output =
-      remembered(command, stem + ".cu", [&] { return output_of_run(command); });
+      cached_output(command, stem + ".cu", [&] { return output_of_run(command); });
   const Table measured = Table::from_csv(read_file(stem + ".csv"));
   std::vector<WholeProgram> programs;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {

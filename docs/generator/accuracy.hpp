@@ -1,6 +1,6 @@
 #pragma once
 
-// How near the estimates come to what GPUs have measured.
+// These functions measure how close the estimates are to the times of real GPUs.
 
 #include <string>
 #include <vector>
@@ -9,33 +9,40 @@
 
 namespace course::docs {
 
+// A Trial is one measured time with its estimate, both in milliseconds.
 struct Trial {
-  std::string problem;  // The times of those that share one can be ranked.
+  std::string problem;  // Trials of the same problem can be ranked by their times.
   double measured, estimated;
 };
 
-struct Accuracy {
-  double median_error, within_two;  // As shares of 1.
-  int pairs, pairs_in_order;        // Of those that differ by 1.3 times or more.
+struct EstimateAccuracy {
+  // Both are fractions. The second counts estimates within a factor of two.
+  double median_error, within_two;
+  // A pair is two trials of one problem whose measured times differ by a factor of 1.3 or more.
+  int pairs, pairs_in_order;
 };
 
-Accuracy accuracy_of(const std::vector<Trial>& trials);
+EstimateAccuracy accuracy_of(const std::vector<Trial>& trials);
 
-// A program of docs/calibration: what it measured, and the CSV of ./course sim --estimate.
+// A Calibration holds two tables for a program in docs/calibration: the measured times, and the CSV
+// of ./course sim --estimate.
 struct Calibration {
   Table measured, estimated;
   std::string gpu;
 
   Calibration(const std::string& name, std::string gpu);
-  // Nsight Compute empties the caches before each launch, unless it is told not to.
+  // The default column is the estimate for cold caches, because Nsight Compute normally empties the
+  // caches before each launch.
   std::vector<Trial> trials(const std::string& column = "cold_ms") const;
 };
 
-// A chapter's GPU steps at the sizes of its published figures: in all its tables, or in one.
+// This function estimates a chapter's GPU steps at the sizes of its published figures. `only_table`
+// can choose one table.
 std::vector<Trial> trials_of_chapter(const std::string& chapter,
                                      const std::string& only_table = "");
 
-// The programs of docs/calibration/programs.cu, whose CUDA events read the estimated timeline.
+// A WholeProgram is one program of docs/calibration/programs.cu. On the simulator, its CUDA events
+// read the estimated timeline.
 struct WholeProgram {
   std::string name;
   Trial trial;

@@ -1,3 +1,6 @@
+// This file has a function for each directive. The function returns the Markdown that follows the
+// directive in a page.
+
 #include "docs/generator/blocks.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +24,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The records of a chapter whose problem starts with `problem`, for the named steps or for all.
+// This function returns a chapter's published records whose problem starts with `problem`. If
+// `steps` is not empty, it keeps only those steps.
 Records published(const std::string& chapter, const std::string& problem, const Words& steps = {}) {
   Records records = records_from_csv(read_file("docs/benchmarks/" + chapter + ".csv"));
   std::erase_if(records, [&](const Record& record) {
@@ -50,7 +54,8 @@ Words::const_iterator find_line(Words::const_iterator from, Words::const_iterato
   return line;
 }
 
-// A shell would take brackets and stars for a pattern of file names.
+// This function quotes words with brackets or stars, which a shell would take for patterns of file
+// names.
 std::string as_typed(Words words) {
   for (std::string& word : words) {
     if (word.find_first_of("[*") != std::string::npos) word = "'" + word + "'";
@@ -58,7 +63,8 @@ std::string as_typed(Words words) {
   return join(words, " ");
 }
 
-// Takes `--line FILE TEXT` off the end of a command. Returns the number of the line that has TEXT.
+// This function removes `--line FILE TEXT` from the end of a command. It returns the number of the
+// line of FILE that has TEXT.
 std::optional<std::string> take_line(const fs::path& page, Words& command) {
   const auto flag = std::find(command.begin(), command.end(), "--line");
   if (flag == command.end()) return std::nullopt;
@@ -248,7 +254,7 @@ std::string estimates(Page& page, const Words& words) {
   };
   Table table{{"kernels", "launches", "median error", "within 2×", "pairs in the right order"}};
   const auto add = [&](const std::string& kernels, const std::vector<Trial>& trials) {
-    const Accuracy accuracy = accuracy_of(trials);
+    const EstimateAccuracy accuracy = accuracy_of(trials);
     table.rows.push_back({kernels, std::to_string(trials.size()),
                           fmt::format("{:.0f}%", 100 * accuracy.median_error),
                           fmt::format("{:.0f}%", 100 * accuracy.within_two),
@@ -277,7 +283,7 @@ std::string programs(Page& /*page*/, const Words& /*words*/) {
                           fmt::format("{:.2f}", trial.estimated / trial.measured)});
     trials.push_back(trial);
   }
-  const Accuracy accuracy = accuracy_of(trials);
+  const EstimateAccuracy accuracy = accuracy_of(trials);
   return fmt::format(
       "Of the {} programs, {:.0f}% are within 2×, and the median error is {:.0f}%. {} of {} pairs "
       "are in "

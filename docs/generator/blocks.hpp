@@ -1,6 +1,7 @@
 #pragma once
 
-// The parts of the docs that are generated. docs/architecture.md lists the directives.
+// These functions generate parts of the docs. A directive is a comment in a page that asks for such
+// a part. CONTRIBUTING.md lists the directives.
 
 #include <string>
 
@@ -9,7 +10,8 @@
 
 namespace course::docs {
 
-// Each takes the words after the directive's name, and returns Markdown. Throws InputError.
+// Each function takes the words after the directive's name, and returns Markdown. It may throw
+// InputError.
 std::string listing(Page& page, const Words& words);
 std::string results(Page& page, const Words& words);
 std::string errors(Page& page, const Words& words);
@@ -29,16 +31,18 @@ std::string estimates(Page& page, const Words& words);
 std::string programs(Page& page, const Words& words);
 std::string drawing(Page& page, const Words& words);
 
-// The words of a `playback` directive: FILE.html COMMAND... [--line FILE TEXT] [--banks].
+// This struct holds the parsed words of a `playback` directive: FILE.html COMMAND... [--line FILE
+// TEXT] [--banks].
 struct PlaybackDirective {
   PlaybackDirective(const std::filesystem::path& page, const Words& words);
 
   std::string file;
   Words command;
-  std::string opening;  // It goes after the # of the page's address, and says where to start.
+  std::string opening;  // This follows the # in the page's address, and says where to start.
 };
 
-// Turns the words after `./course` into the program that the launcher would start, and runs it.
+// This function takes the words after `./course`, and runs the program that the launcher would
+// start for them.
 Finished run_as_launcher(const Words& words);
 
 }  // namespace course::docs

@@ -1,3 +1,6 @@
+// This file copies the project's pages into mdBook's layout, rewrites their links, and writes the
+// book's table of contents.
+
 #include "docs/generator/book.hpp"
 
 #include <fmt/format.h>
@@ -18,7 +21,8 @@ namespace fs = std::filesystem;
 
 bool is_picture(const fs::path& file) { return contains({".svg", ".png"}, file.extension()); }
 
-// Where a file or folder of the project lies in the book. Web servers hide names with a dot first.
+// This function returns the path that a project's file or folder has in the book. It drops a dot at
+// the start of a name, because web servers hide such names.
 fs::path place_of(const fs::path& file) {
   if (file.filename() == "README.md") return file.parent_path() / "index.md";
   if (file.extension() == ".md" || is_picture(file)) return file;
@@ -30,8 +34,9 @@ std::string entry_for(const fs::path& file, const std::string& title, int depth)
   return fmt::format("{:{}}- [{}]({})\n", "", 2 * depth, title, place_of(file).string());
 }
 
-// The lessons and then the manual, in the order of the README's two tables. A folder with a row in
-// the first has a row in the contents too, with its other pages folded under it.
+// The contents list the lessons and then the manual, in the order of the README's two tables. A
+// folder with a row in the first has a row in the contents too, with its other pages folded under
+// it.
 std::string contents_of_pages() {
   std::vector<fs::path> lessons, manual;
   for (const fs::path& page : all_pages()) {
@@ -111,7 +116,7 @@ class BookWriter {
   }
 
  private:
-  // The way from one page to a file, which this adds to the book.
+  // This function adds a file to the book, and returns the relative link to it from `page`.
   std::string link(const fs::path& page, const fs::path& file) {
     if (is_picture(file)) {
       write(file, read_file(file));
@@ -132,7 +137,7 @@ class BookWriter {
     return '\n' + image + '\n';
   }
 
-  // What the book can add to a generated block, and GitHub cannot.
+  // This function returns what the book adds after a generated block, which GitHub cannot show.
   std::string after_block(const fs::path& page, const Words& directive) {
     constexpr std::string_view kAside = "\n<div class=\"aside\">\n\n[{}]({})\n\n</div>\n\n";
     if (directive.at(0) == "listing") {

@@ -1,3 +1,5 @@
+// This file finds the links in a Markdown page, and checks their targets.
+
 #include "docs/generator/links.hpp"
 
 #include <fmt/format.h>
@@ -22,7 +24,7 @@ std::vector<std::string> lines_outside_code(const std::string& text) {
   return lines;
 }
 
-// As GitHub makes it, for a heading in ASCII.
+// This function makes a heading's anchor as GitHub does. The heading must be in ASCII.
 std::string anchor_of(const std::string& heading) {
   std::string anchor =
       lower_case(trim(heading.substr(std::min(heading.find(' '), heading.size()))));
@@ -56,19 +58,19 @@ std::string with_links(const std::string& text,
   return join(lines, "\n");
 }
 
-bool links_lead_somewhere(const std::filesystem::path& page, const std::string& text) {
-  bool sound = true;
+bool check_links(const std::filesystem::path& page, const std::string& text) {
+  bool is_ok = true;
   with_links(text, [&](const std::string& target) {
     const std::vector<std::string> parts = split(target, '#');
     const std::filesystem::path file = "." / page.parent_path() / parts[0];
     if (!std::filesystem::exists(file) ||
         (parts.size() > 1 && !has_heading(parts[0].empty() ? text : read_file(file), parts[1]))) {
       print_error(fmt::format("{} links to {}, which does not exist", page.string(), target));
-      sound = false;
+      is_ok = false;
     }
     return target;
   });
-  return sound;
+  return is_ok;
 }
 
 }  // namespace course::docs

@@ -1,16 +1,20 @@
 #pragma once
 
+// These functions rewrite and check the links of a Markdown page.
+
 #include <filesystem>
 #include <functional>
 #include <string>
 
 namespace course::docs {
 
-// A page's text, with `change` applied to the target of each link or picture that is our own.
+// This function applies `change` to the target of each link or picture, apart from web addresses.
+// It returns the new text.
 std::string with_links(const std::string& text,
                        const std::function<std::string(const std::string&)>& change);
 
-// Complains of each link to a file, or to a heading, that is not there.
-bool links_lead_somewhere(const std::filesystem::path& page, const std::string& text);
+// This function prints an error for each link to a missing file or heading. It returns true if
+// there is none.
+bool check_links(const std::filesystem::path& page, const std::string& text);
 
 }  // namespace course::docs

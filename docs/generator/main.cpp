@@ -1,10 +1,11 @@
-// course-docs [--check] [--run] [PAGE...], from the root of the project.
+// This is the program behind `./course docs`. Run it in the project's root as `course-docs
+// [--check] [--run] [PAGE...]`.
 //
-// Fills in what lies between `<!-- directive ... -->` and `<!-- end -->` in each Markdown page, and
-// checks its links. --check changes nothing, and fails if anything would change. --run includes
-// the blocks that run the simulator.
+// It fills in the text between `<!-- directive ... -->` and `<!-- end -->` in each Markdown page,
+// and checks the page's links. With --check, it changes nothing, and fails if anything would
+// change. With --run, it also fills in the blocks that run the simulator.
 //
-// course-docs --book FOLDER writes the pages there as mdBook wants them.
+// `course-docs --book FOLDER` writes the pages into FOLDER, in the form that mdBook needs.
 
 #include <fmt/format.h>
 
@@ -70,7 +71,7 @@ int update(Words arguments) {
     write_book(arguments[1]);
     return kSuccess;
   }
-  bool sound = true;
+  bool is_ok = true;
   for (const fs::path& path :
        arguments.empty() ? all_pages() : std::set<fs::path>(arguments.begin(), arguments.end())) {
     Page page{path};
@@ -80,15 +81,15 @@ int update(Words arguments) {
       if (fs::exists(file) && read_file(file) == content) continue;
       if (check) {
         print_error(fmt::format("{} is out of date; run ./course docs", file.string()));
-        sound = false;
+        is_ok = false;
       } else {
         fs::create_directories("." / file.parent_path());
         write_file(file, content);
       }
     }
-    sound = links_lead_somewhere(path, text) && sound;
+    is_ok = check_links(path, text) && is_ok;
   }
-  return sound ? kSuccess : kWrongResult;
+  return is_ok ? kSuccess : kWrongResult;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
-// The Markdown pages of the project. Paths are relative to its root, where we run.
+// These functions find and read the project's Markdown pages. All paths are relative to the
+// project's root, which must be the current folder.
 
 #include <filesystem>
 #include <map>
@@ -15,26 +16,28 @@ namespace course::docs {
 
 using Words = std::vector<std::string>;
 
-// A page that is being generated.
+// A Page is a Markdown file whose blocks are being generated.
 struct Page {
   std::filesystem::path path;
-  std::map<std::filesystem::path, std::string> figures = {};  // Files that it needs written.
+  // This maps each file that the page needs to its new content.
+  std::map<std::filesystem::path, std::string> figures = {};
   PlotLayout plot_layout = PlotLayout::kPage;
 };
 
 constexpr std::string_view kEnd = "<!-- end -->";
 
-// Every file of the chapters and of docs/.
+// course_files() lists every file of the chapters and of docs/.
 std::set<std::filesystem::path> course_files();
 std::set<std::filesystem::path> all_pages();
 
-// The words of a line that is one comment, such as a directive. None for any other line.
+// If a line is one HTML comment, such as a directive, this function returns its words. Any other
+// line gives no words.
 Words words_of_comment(const std::string& line);
 
-// A name beside the page, or else from the root.
+// This function looks for a file beside the page, and then in the project's root.
 std::filesystem::path locate(const std::filesystem::path& page, const std::string& name);
 
-// As a block of code names it: "cuda".
+// This function returns the name of the file's language in a Markdown code block, such as "cuda".
 std::string language_of(const std::filesystem::path& file);
 
 }  // namespace course::docs

@@ -1,3 +1,5 @@
+// This file draws scatter plots with logarithmic axes, in SVG. All lengths are in pixels.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +15,7 @@ namespace {
 
 constexpr double kLeft = 90, kTop = 70, kPlotWidth = 660, kPlotHeight = 320;
 
-// Whole powers of ten, around some values.
+// An axis runs from the power of ten below its smallest value to the one above its largest.
 struct Decades {
   explicit Decades(const std::vector<double>& values)
       : first(static_cast<int>(std::floor(std::log10(std::ranges::min(values))))),

@@ -10,7 +10,7 @@ using namespace course::docs;
 using namespace course::testing;
 
 static void check_accuracy(const std::vector<Trial>& trials) {
-  const Accuracy accuracy = accuracy_of(trials);
+  const EstimateAccuracy accuracy = accuracy_of(trials);
   CHECK(accuracy.median_error <= 0.25);
   CHECK(accuracy.within_two >= 0.85);
   CHECK(accuracy.pairs >= 5);
@@ -18,7 +18,8 @@ static void check_accuracy(const std::vector<Trial>& trials) {
 }
 
 TEST_CASE("the measure of accuracy counts misses and wrong orders") {
-  const Accuracy accuracy = accuracy_of({{"a", 1, 3}, {"a", 2, 2.2}, {"a", 4, 4}, {"b", 9, 10.8}});
+  const EstimateAccuracy accuracy =
+      accuracy_of({{"a", 1, 3}, {"a", 2, 2.2}, {"a", 4, 4}, {"b", 9, 10.8}});
   CHECK(accuracy.median_error == doctest::Approx(0.15));
   CHECK(accuracy.within_two == 0.75);
   CHECK(accuracy.pairs == 3);
@@ -56,7 +57,7 @@ TEST_CASE("each BF16 step is within a fifth of its published time, and in the ri
   const std::vector<Trial> trials = trials_of_chapter("04_column_major", "bf16");
   CHECK(trials.size() == 12);
   for (const Trial& trial : trials) CHECK(std::abs(trial.estimated / trial.measured - 1) <= 0.2);
-  const Accuracy accuracy = accuracy_of(trials);
+  const EstimateAccuracy accuracy = accuracy_of(trials);
   CHECK(accuracy.pairs_in_order == accuracy.pairs);
 }
 
@@ -76,7 +77,7 @@ TEST_CASE("whole programs get the H200's times to within a factor of two, and in
     CHECK(std::abs(std::log2(program.trial.estimated / program.trial.measured)) <= 1);
     trials.push_back(program.trial);
   }
-  const Accuracy accuracy = accuracy_of(trials);
+  const EstimateAccuracy accuracy = accuracy_of(trials);
   CHECK(accuracy.median_error <= 0.2);
   CHECK(accuracy.pairs >= 15);
   CHECK(accuracy.pairs_in_order == accuracy.pairs);
