@@ -254,6 +254,16 @@ TEST_CASE("the gathering loop in FP16 loses no outlier of A") {
   }
 }
 
+TEST_CASE("the gathering loop in FP16 makes no NaN of a huge value that meets only zeros") {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  constexpr int kRows = 1500, kSide = 64;
+  Trial t = plain_product(kRows, kSide, kSide);
+  for (int i = 0; i < kSide * kSide; ++i) t.b[i] = i < kSide ? 0 : t.b[i] * 0x1p47F;
+  t.a[1203 * kSide] = 0x1p127F;
+  CHECK(by(kGatheredInHalves, t) != by(kGathered, t));
+  CHECK(error_of(t, kGatheredInHalves) <= 0x1p-21);
+}
+
 TEST_CASE("Math::kSplit leaves a small product to FP32") {
   Trial split = plain_product(32, 32, 512), plain = split;
   split.options.math = Math::kSplit;

@@ -82,7 +82,7 @@ struct GatheredFp16 {
   static __device__ __forceinline__ void add_halves(float* sums, float (&part)[kCols / 2], Rows& a,
                                                     const Slot<kCols>& b, float unscale) {
     TwoRows& values = a.values;
-    const LineScales scales(values);
+    LineScales scales(values);
     const std::uint64_t outliers = leave_out_outliers(values, scales);
 
     // The three products are low · b_high, lowered · b_low and high · b_high. The first pass has

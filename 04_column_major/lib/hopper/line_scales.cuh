@@ -62,6 +62,10 @@ class LineScales {
            (__vmaxu2(powers_, both(kMostExponent)) != both(kMostExponent));
   }
 
+  // A row that is too large has only zeros left once its outliers are gone. Undoing its scale could
+  // still overflow, and 0 · ∞ is NaN. So it gets the scale of the largest ordinary row.
+  __device__ void limit_huge_rows() { powers_ = __vminu2(powers_, both(kMostExponent)); }
+
   // Returns a mask, with a bit for each index in the panel at which this lane has an outlier.
   __device__ __forceinline__ std::uint64_t outliers(const TwoRows& a) const {
     std::uint64_t places = 0;

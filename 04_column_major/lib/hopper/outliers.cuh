@@ -10,7 +10,7 @@ namespace course::hopper {
 
 // Finds each index in the panel at which any of the warp's 16 rows has an outlier, and sets all 16
 // values there to 0. Returns a mask with a bit for each such index.
-__device__ __forceinline__ std::uint64_t leave_out_outliers(TwoRows& a, const LineScales& scales) {
+__device__ __forceinline__ std::uint64_t leave_out_outliers(TwoRows& a, LineScales& scales) {
   if (!__any_sync(~0U, scales.has_outliers())) return 0;
   const std::uint64_t mine = scales.outliers(a);
   const std::uint64_t upper = __reduce_or_sync(~0U, static_cast<unsigned>(mine >> 32));
@@ -20,6 +20,7 @@ __device__ __forceinline__ std::uint64_t leave_out_outliers(TwoRows& a, const Li
     if (places >> place_along_k(0, threadIdx.x % 4) & 1ULL << place_along_k(i, 0))
       a[0][i] = a[1][i] = 0;
   }
+  scales.limit_huge_rows();
   return places;
 }
 
