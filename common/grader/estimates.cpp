@@ -111,7 +111,7 @@ class Estimator {
     const bool wants_profile = request.profile && !request.size.empty();
     result.ms = report.estimated_ms();
     result.is_least = std::ranges::any_of(report.launches, [](const sim::LaunchCounters& launch) {
-      return launch.estimate->is_least;
+      return launch.estimate->is_lower_bound;
     });
     result.launches = report.launches.size();
     result.own_launches = own.launches.size();

@@ -1,15 +1,15 @@
 #pragma once
 
-// All that the rest of the course uses of the simulator, apart from CUDA's own calls. No file
-// outside this folder includes any other of its headers.
+// This header is the simulator's interface to the rest of the course, apart from CUDA's own calls.
+// No file outside this folder includes any other header of the simulator.
 
 // A Recording collects the findings and the counters of launches, in a Report.
 #include "common/simulator/runtime/listener.hpp"
 #include "common/simulator/runtime/progress.hpp"
 #include "common/simulator/runtime/recording.hpp"
 
-// The GPUs that can be simulated, and reports as text, drawings and web pages. The gpu build has
-// these too.
+// These headers describe the GPUs that can be simulated, and turn reports into text, drawings and
+// web pages. The `gpu` build has these parts too.
 #include "common/simulator/gpus/chosen_gpu.hpp"
 #include "common/simulator/gpus/gpus.hpp"
 #include "common/simulator/gpus/rates.hpp"
@@ -19,7 +19,7 @@
 #include "common/simulator/report/program_text.hpp"
 #include "common/simulator/report/text.hpp"
 
-// For the grader, which builds kernels while it runs.
+// The grader uses these headers to build kernels while it runs.
 #include "common/simulator/compiler/cache.hpp"
 #include "common/simulator/compiler/programs.hpp"
 #include "common/simulator/tool/plugins.hpp"

@@ -1,3 +1,5 @@
+// This file interleaves a kernel's instructions with the source lines that they came from.
+
 #include "common/simulator/compiler/annotate.hpp"
 
 #include <fmt/format.h>

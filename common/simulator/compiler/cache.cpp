@@ -1,3 +1,5 @@
+// This file stores each cached result in one file, whose first line is a fingerprint of the inputs.
+
 #include "common/simulator/compiler/cache.hpp"
 
 #include "common/support/error.hpp"
@@ -19,7 +21,8 @@ std::string cached(const std::string& subject, std::string_view inputs,
   try {
     require_folder(file.parent_path());
     write_file(file, version + made);
-  } catch (const InputError&) {  // A build that is shared may be read-only. Then it is made again.
+  } catch (const InputError&) {
+    // A shared build may be read-only. The result is then made every time.
   }
   return made;
 }

@@ -1,3 +1,6 @@
+// This file compiles a deferred file in two cached stages: the whole file to PTX, and then one
+// kernel to machine code.
+
 #include "common/simulator/compiler/deferred.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +39,8 @@ struct StageResult {
   std::string output, messages;
 };
 
-// Runs nvcc on a part-compiled text, in the form that the extension names, up to `goal`.
+// This function runs nvcc on a partly compiled text, up to the stage `goal`. The extension tells
+// nvcc which form the text has.
 StageResult run_stage(const DeviceCode& file, std::string_view text, const std::string& extension,
                       const std::string& goal) {
   const TemporaryFolder folder;
@@ -63,7 +67,7 @@ std::string ptx_of_deferred(const DeviceCode& file) {
 }
 
 // A kernel's text starts on the line that says `.entry`, and ends with a brace at the margin.
-// Inline PTX may have such braces too, but only the kernel's own has an empty line before it.
+// Inline PTX may have such braces too, but only the kernel's own brace follows an empty line.
 std::string without_other_kernels(std::string_view ptx, const std::string& symbol) {
   constexpr std::string_view kEntry = ".entry ", kEnd = "\n\n}\n";
   std::string kept;

@@ -1,8 +1,8 @@
 #pragma once
 
-// Some library files have dozens of large kernels, of which a run launches one or two, and most
-// runs none. With --sim-defer, the build compiles only such a file's host code, and packs its
-// preprocessed text. A kernel is then compiled when it is first launched.
+// This file compiles a kernel when it is first launched. Some library files have dozens of large
+// kernels, and a run launches at most a few of them. With --sim-defer, the build compiles only the
+// host code of such a file, and stores its preprocessed text for later.
 
 #include <string>
 
@@ -10,8 +10,8 @@
 
 namespace course::sim {
 
-// Returns a package that has this kernel of a deferred file, and no other. It has its own copy of
-// the file's variables, so a deferred file must never change one. Throws InputError.
+// The returned package has this one kernel of a deferred file. Each package has its own copy of the
+// file's variables, so a deferred file must never change a variable. A failure throws InputError.
 std::string compile_deferred(const DeviceCode& file, const std::string& kernel_symbol);
 
 }  // namespace course::sim

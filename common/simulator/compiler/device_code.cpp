@@ -1,4 +1,5 @@
-// A package is a line of numbers, which include the size of each part, and then the parts.
+// This file packs and unpacks a DeviceCode. A package starts with a line of numbers, which include
+// the size of each part. The parts follow that line.
 
 #include "common/simulator/compiler/device_code.hpp"
 

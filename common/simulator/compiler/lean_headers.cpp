@@ -1,3 +1,6 @@
+// This file decides whether a source file can do without the two large headers, and changes nvcc's
+// options if it can.
+
 #include "common/simulator/compiler/lean_headers.hpp"
 
 #include <algorithm>
@@ -14,12 +17,12 @@ namespace {
 // This is the include guard of the special functions in g++'s <cmath>.
 constexpr const char* kNoSpecialFunctions = "-D_GLIBCXX_BITS_SPECFUN_H";
 
-// These are looked for in text that has lost its spaces.
+// These texts are searched for in the source after its spaces have been removed.
 constexpr std::string_view kSignsOfNeed[] = {
     // The headers' names may now clash with the file's own, as std::beta does. nvcc would refuse
     // such a file, so the simulator must refuse it too.
     "usingnamespacestd", "usingnamespace::std",
-    // The file has an extended lambda, or asks whether it may have one.
+    // These texts show an extended lambda, or a test of whether one is allowed.
     "]__device__", "]__host__", "__CUDACC_EXTENDED_LAMBDA__"};
 
 bool may_need_all_headers(const std::filesystem::path& file) {

@@ -1,9 +1,9 @@
 #pragma once
 
-// For a short file, nvcc spends most of its time on headers that the file never asked for, because
-// each of its stages reads them again. <cmath> brings Bessel's functions and their like, and
-// --extended-lambda brings <functional> with several containers. Without the two, a kernel
-// compiles in less than half the time, and to the same code.
+// This file makes nvcc quicker by leaving out two large standard headers. <cmath> brings in special
+// functions, such as Bessel's. --extended-lambda brings in <functional> and several containers.
+// Each of nvcc's stages reads them again, which is most of its time on a short file. Without them,
+// a kernel compiles to the same code in less than half the time.
 
 #include <filesystem>
 #include <optional>
@@ -12,9 +12,9 @@
 
 namespace course::sim {
 
-// Returns nvcc's options, changed so that those headers are left out. Returns nothing if the file's
-// text shows that they may matter. A file that uses one of their names fails to compile with the
-// changed options, so the caller must then compile it again with its own.
+// The result is nvcc's options, changed so that those headers are left out. It is empty if the
+// file's text shows that they may matter. A file that uses one of their names fails to compile with
+// the changed options. The caller must then compile it again with the original options.
 std::optional<Command> with_lean_headers(const std::filesystem::path& source, Command options);
 
 }  // namespace course::sim

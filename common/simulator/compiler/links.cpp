@@ -1,3 +1,5 @@
+// This file makes symbolic links with plain names, and puts the real paths back into nvcc's output.
+
 #include "common/simulator/compiler/links.hpp"
 
 #include <fmt/format.h>

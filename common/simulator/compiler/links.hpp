@@ -1,7 +1,8 @@
 #pragma once
 
-// nvcc hands its arguments to a shell, which would act on a `$` or a quote in a path. So nvcc gets
-// a link in the place of such a path, and the real path is put back into all that nvcc writes.
+// This file protects unusual paths from nvcc. nvcc hands its arguments to a shell, which would act
+// on a `$` or a quote in a path. So nvcc gets a symbolic link in place of such a path, and the real
+// path is put back into everything that nvcc writes.
 
 #include <filesystem>
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace course::sim {
 
-// Whether the text means the same to nvcc and to a shell as it does to us.
+// A text is plain if it has no character that is special to nvcc or to a shell.
 bool is_plain(std::string_view text);
 
 std::string escape_for_make(std::string_view path);
@@ -21,7 +22,8 @@ class Links {
     std::string name, real;
   };
 
-  // Returns the path itself if it is plain, and otherwise a new link to it, in `folder`.
+  // The result is the path itself if that is plain. Otherwise it is a new link to the path, in
+  // `folder`.
   std::string plain_name(const std::filesystem::path& path, const std::filesystem::path& folder);
 
   const std::vector<Link>& all() const { return links_; }

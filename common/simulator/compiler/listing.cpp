@@ -1,3 +1,6 @@
+// This file builds a Listing from the figures that ptxas prints and from the PTX. listing_sass.cpp
+// adds the machine code.
+
 #include "common/simulator/compiler/listing.hpp"
 
 #include <cxxabi.h>
@@ -30,7 +33,7 @@ void read_resources(const ListingLines& lines, Listing& listing) {
     if (!kernel) continue;
     Resources& needs = kernel->resources;
     if (const auto registers = static_cast<int>(number_before(line, " registers")))
-      needs.registers = std::max(16, registers);  // A GPU gives no thread fewer.
+      needs.registers = std::max(16, registers);  // A GPU gives a thread at least 16 registers.
     needs.shared_bytes += number_before(line, " bytes smem");
     needs.spill_bytes += number_before(line, " bytes spill stores");
     needs.stack_bytes = std::max({needs.stack_bytes, number_before(line, " bytes stack frame"),
@@ -44,7 +47,7 @@ struct SharedDeclaration {
   bool is_dynamic;
 };
 
-// ".shared .align 4 .b8 name[4096];" or ".shared .f32 name;"
+// The line looks like ".shared .align 4 .b8 name[4096];" or ".shared .f32 name;".
 SharedDeclaration read_shared_declaration(std::string_view line) {
   const std::string_view head = line.substr(0, line.rfind(' '));
   const std::size_t element = leading_number(head.substr(head.rfind('.') + 2)) / 8;
@@ -54,7 +57,7 @@ SharedDeclaration read_shared_declaration(std::string_view line) {
           line.starts_with(".extern")};
 }
 
-// ".param .align 64 .b8 name[128]," or ".param .u64 .ptr .align 1 name,"
+// The line looks like ".param .align 64 .b8 name[128]," or ".param .u64 .ptr .align 1 name,".
 std::size_t alignment_of_parameter(std::string_view line) {
   if (line.starts_with(".param .align ")) return leading_number(between(line, ".align ", " "));
   return leading_number(between(line, ".param .", " ").substr(1)) / 8;
@@ -77,8 +80,8 @@ void place_shared_arrays(const std::vector<SharedDeclaration>& arrays, CompiledK
   }
 }
 
-// The names of the user's own files, by their numbers. Code from NVIDIA's headers is charged to the
-// line that called it.
+// The result has the names of the user's own files, by their numbers. Code from NVIDIA's headers is
+// charged to the line that called it.
 std::map<std::uint64_t, std::string> users_files(const ListingLines& lines) {
   std::map<std::uint64_t, std::string> files;
   for (const std::string_view line : lines) {
@@ -93,7 +96,8 @@ std::map<std::uint64_t, std::string> users_files(const ListingLines& lines) {
 PtxPlaces read_ptx(const ListingLines& lines, Listing& listing) {
   const std::map<std::uint64_t, std::string> files = users_files(lines);
   PtxPlaces places;
-  std::map<std::string_view, CallStack> latest_chain;  // That led to each file, line and column.
+  // For each file, line and column, this has the calls that last led there.
+  std::map<std::string_view, CallStack> latest_chain;
   CompiledKernel* kernel = nullptr;
   std::vector<SharedDeclaration> shared;
   SourceLine where;
@@ -128,8 +132,8 @@ PtxPlaces read_ptx(const ListingLines& lines, Listing& listing) {
   return places;
 }
 
-// Rewrites the text with single spaces between its words, and returns its lines. A file's name in
-// quotes stays as it is.
+// This function rewrites the text with single spaces between its words, and returns its lines. A
+// file's name in quotes stays as it is.
 ListingLines tidy_lines(std::string& text) {
   ListingLines lines;
   char *line = text.data(), *end = line;
@@ -165,7 +169,7 @@ Listing parse_listing(std::string_view text) {
   read_sass(tidy_lines(parts[2]), places, listing);
   for (CompiledKernel& kernel : listing.kernels) {
     while (!kernel.sass->empty() && kernel.sass->back().text == "NOP")
-      kernel.sass->pop_back();  // Padding.
+      kernel.sass->pop_back();  // These NOPs are only padding.
   }
   return listing;
 }
@@ -178,7 +182,7 @@ const CompiledKernel* Listing::find(const std::string& symbol) const {
 }
 
 std::string full_name(std::string symbol) {
-  // With -rdc, what is `static` gets a prefix: __nv_static_N_, then N characters, and then _.
+  // With -rdc, a `static` name gets a prefix: __nv_static_N_, then N characters, and then _.
   if (constexpr std::string_view kPrefix = "__nv_static_"; symbol.starts_with(kPrefix)) {
     const std::size_t length = leading_number(symbol.substr(kPrefix.size()));
     symbol.erase(0, symbol.find('_', kPrefix.size()) + 1 + length + 1);
@@ -188,7 +192,7 @@ std::string full_name(std::string symbol) {
                                : nullptr,
       std::free);
   std::string name = replace_all(plain ? plain.get() : symbol, "(anonymous namespace)::", "");
-  // nvcc puts what is `static` in a namespace of its own making.
+  // nvcc puts `static` names in a namespace of its own.
   for (std::size_t start; (start = name.find("_INTERNAL_")) != std::string::npos;) {
     const std::size_t end = name.find("::", start);
     if (end == std::string::npos) break;
@@ -205,7 +209,7 @@ std::string kernel_name(const std::string& symbol) {
     depth += (name[i] == '<') - (name[i] == '>');
     if (name[i] == '(' && depth == 0) name.resize(i);
   }
-  constexpr std::size_t kLongest = 80;
+  constexpr std::size_t kLongest = 80;  // A longer name is cut down.
   if (name.size() <= kLongest) return name;
   const std::vector<std::string> scopes = split(name.substr(0, name.find('<')), ':');
   return (scopes.size() > 1 ? scopes.front() + "::" : "") + scopes.back() +

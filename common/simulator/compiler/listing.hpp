@@ -1,7 +1,8 @@
 #pragma once
 
-// What nvcc made of a file. PTX is the portable assembly language that it first compiles to, and
-// SASS the machine code that one kind of GPU runs.
+// This file declares a listing, which holds what nvcc made of one source file. nvcc first compiles
+// to PTX, a portable assembly language. Then it compiles the PTX to SASS, the machine code of one
+// kind of GPU.
 
 #include <cstdint>
 #include <map>
@@ -18,38 +19,41 @@ namespace course::sim {
 struct CompiledKernel {
   std::string symbol, name;
   Resources resources = {};
-  std::map<std::size_t, std::string> shared_arrays = {};  // By their offsets.
+  std::map<std::size_t, std::string> shared_arrays = {};  // The key is the array's offset.
   std::vector<CodeLine> ptx = {};
-  std::shared_ptr<std::vector<CodeLine>> sass =
-      std::make_shared<std::vector<CodeLine>>();  // Empty for Detail::kResources.
-  std::vector<CallStack> called_from = {};  // For each of `sass`: the user's lines that led to it.
-  std::map<std::string, std::size_t> labels = {};  // Indices into `sass`.
+  // The machine code is empty for Detail::kResources.
+  std::shared_ptr<std::vector<CodeLine>> sass = std::make_shared<std::vector<CodeLine>>();
+  // For each instruction in `sass`, this has the user's lines that led to it.
+  std::vector<CallStack> called_from = {};
+  std::map<std::string, std::size_t> labels = {};  // The values are indices into `sass`.
   std::vector<std::size_t> parameter_alignments = {};
 };
 
-// Constants, or the first values of variables.
+// A DataSection holds constants, or the first values of variables.
 struct DataSection {
   std::vector<std::uint8_t> bytes;
-  std::map<std::string, std::size_t> symbols;   // Their offsets.
-  std::map<std::size_t, std::string> pointers;  // Where the address of a symbol belongs.
+  std::map<std::string, std::size_t> symbols;   // The value is the symbol's offset.
+  std::map<std::size_t, std::string> pointers;  // The address of a symbol belongs at each offset.
 };
 
 struct Listing {
   int architecture = 0;
   std::vector<CompiledKernel> kernels;
-  std::map<std::string, DataSection> data;  // ".nv.constant3"
+  std::map<std::string, DataSection> data;  // The key is a name such as ".nv.constant3".
 
-  // Null if there is none such. nvcc puts a hash in the symbols of an unnamed namespace, which may
-  // differ if the file is compiled again. So a kernel with the same full name will do.
+  // The result is null if there is no such kernel. The symbols of an unnamed namespace contain a
+  // hash, which may change when the file is compiled again. So a kernel with the same full name
+  // matches too.
   const CompiledKernel* find(const std::string& symbol) const;
 };
 
-// Reads what ptxas printed, the PTX and the listing of `nvdisasm -gi -gp -hex`, with a form feed
-// between them.
+// The text has three parts, separated by form feeds: what ptxas printed, the PTX, and the output of
+// `nvdisasm -gi -gp -hex`.
 Listing parse_listing(std::string_view text);
 
-// "ns::tiled<16>(float const*, int)", and "ns::tiled<16>", from a linker's name. The second
-// is cut down to "cub::DeviceScanKernel<...>" if it is very long.
+// These functions demangle a symbol. The first gives "ns::tiled<16>(float const*, int)", and the
+// second "ns::tiled<16>". The second cuts a very long name down, as in
+// "cub::DeviceScanKernel<...>".
 std::string full_name(std::string symbol);
 std::string kernel_name(const std::string& symbol);
 

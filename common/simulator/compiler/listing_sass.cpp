@@ -1,4 +1,4 @@
-// Reads what nvdisasm prints.
+// This file reads the machine code and the data that nvdisasm prints.
 
 #include <optional>
 
@@ -22,8 +22,8 @@ void read_data(std::string_view line, DataSection& section) {
   }
 }
 
-// Reads one kernel's machine code. Where an instruction is from another place in the source than
-// the one before, its two lines follow the chain of inlining, of which the innermost comes first:
+// A SassReader reads one kernel's machine code. Each instruction takes two lines. If it comes from
+// a new place in the source, the chain of inlined calls stands before it, the innermost first:
 //   //## File "tile.cuh", line 5 inlined at "tiled.cu", line 19
 //   //## File "tiled.cu", line 19
 //   /*0420*/ @!P0 LDG.E R29, desc[UR8][R8.64] ; /* 0x00000008081d8981 */
@@ -50,8 +50,8 @@ class SassReader {
   }
 
  private:
-  // A function that is inlined in several files can have its line paired with the wrong one. Such a
-  // place is not among the PTX's, and its caller's stands in.
+  // A function that is inlined in several files can have its line paired with the wrong file. The
+  // PTX does not name such a place, so the caller's place is used.
   void add_place(std::string_view line) {
     const std::string_view file = line.substr(0, line.find("\", line ")).substr(line.find('"') + 1);
     const SourceLine place = {std::string(file),
@@ -61,7 +61,8 @@ class SassReader {
       new_chain_->push_back(place);
   }
 
-  // Of two neighbouring calls of one helper, ptxas keeps only the first's chain. The PTX has both.
+  // If two neighbouring calls go to one helper, ptxas keeps only the first call's chain. The PTX
+  // has both.
   void use_ptx_line(std::size_t number) {
     const auto after = places_.from_line.upper_bound(number);
     if (after == places_.from_line.begin()) return;
@@ -91,7 +92,7 @@ class SassReader {
     if (text.find("CALL") != kNotFound) first_calls_.emplace(between(text, "`(", ")"), chain_);
   }
 
-  // A function that is not inlined follows the kernel. Its first call stands for all.
+  // A function that is not inlined follows the kernel. Its first call stands for all of its calls.
   void enter_function(const std::string& label) { call_ = first_calls_[label]; }
 
   CompiledKernel& kernel_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the readers of PTX and of machine code share.
+// This file has the helpers that listing.cpp and listing_sass.cpp share.
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,7 +13,7 @@ namespace course::sim {
 using ListingLines = std::vector<std::string_view>;
 inline constexpr std::size_t kNotFound = std::string_view::npos;
 
-// The text from just after `before` up to the first of the characters `after`.
+// The result starts just after `before`, and ends at the first of the characters in `after`.
 inline std::string_view between(std::string_view line, std::string_view before, const char* after) {
   const std::size_t found = line.find(before);
   if (found == kNotFound) return {};
@@ -30,13 +30,13 @@ inline CompiledKernel* kernel_with_symbol(Listing& listing, std::string_view sym
   return kernel == listing.kernels.end() ? nullptr : &*kernel;
 }
 
-// The places in the user's files that the PTX names.
+// PtxPlaces holds the lines of the user's files that the PTX names.
 struct PtxPlaces {
   std::set<SourceLine> all;
-  std::map<std::size_t, CallStack> from_line;  // Of the PTX, counting from 1.
+  std::map<std::size_t, CallStack> from_line;  // The key is a line of the PTX, counted from 1.
 };
 
-// Adds the kernels' machine code, and the sections of data, from nvdisasm's lines.
+// This function reads nvdisasm's lines, and adds the machine code and the data to the listing.
 void read_sass(const ListingLines& lines, const PtxPlaces& places, Listing& listing);
 
 }  // namespace course::sim

@@ -1,3 +1,6 @@
+// This file makes each listing once. It runs nvdisasm, and first runs nvcc again if another
+// architecture is wanted.
+
 #include "common/simulator/compiler/machine_code.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +23,7 @@
 namespace course::sim {
 namespace {
 
-// Other files come and go, and would fill the cache.
+// Only the course's own files are cached. Other files come and go, and would fill the cache.
 std::string cached_if_ours(const DeviceCode& code, const std::string& what, std::string_view inputs,
                            const std::function<std::string()>& make) {
   return code.is_courses_own ? cached(fmt::format("{} {}", code.source, what), inputs, make)
@@ -31,7 +34,7 @@ std::string name_of_file(const DeviceCode& code) {
   return std::filesystem::path(code.source).filename();
 }
 
-// Returns a package for the other architecture.
+// The result is a package for the other architecture.
 std::string compile_again(const DeviceCode& code, int architecture) {
   Command options = split(code.options, '\0');
   options.pop_back();
@@ -64,8 +67,8 @@ std::string compile_again(const DeviceCode& code, int architecture) {
   });
 }
 
-// nvdisasm has used the debugging information to name each instruction's line. It also prints that
-// information byte by byte, which is a third of a listing, and which nothing here reads.
+// nvdisasm uses the debug information to name each instruction's line. It also prints that
+// information byte by byte. That is a third of its output, and nothing here reads it.
 std::string without_debug_sections(std::string_view listing) {
   constexpr std::string_view kSection = "\t.section\t";
   std::string kept;
@@ -79,7 +82,7 @@ std::string without_debug_sections(std::string_view listing) {
 }
 
 std::string disassemble(const DeviceCode& code) {
-  // These ask for each instruction's lines of source and of PTX, and for its encoding.
+  // These flags ask for each instruction's lines of source and of PTX, and for its encoding.
   const Command flags = {"-gi", "-gp", "-hex", "--no-dataflow"};
   const std::string what = fmt::format("SASS for {}", code.architecture);
   const std::string inputs = join(flags, " ").append(code.cubin);
@@ -105,16 +108,18 @@ Listing make_listing(const DeviceCode& own, int architecture, Detail detail) {
   return parse_listing(change_module_id(text, module_id(code.ptx), module_id(own.ptx)));
 }
 
-// Each has a lock of its own, so that a thread that waits for nvdisasm holds up no other listing.
+// Each listing has its own lock, so that a thread that waits for nvdisasm holds up no other
+// listing.
 struct ListingSlot {
   std::mutex lock;
   std::optional<Listing> listing;
 };
 
-// A library may be unloaded, and another take its address. So the code is known by its content.
+// A library may be unloaded, and another may take its address. So the key is a hash of the code.
 ListingSlot& slot_for(const DeviceCode& code, int architecture, Detail detail) {
   using Key = std::tuple<std::size_t, int, Detail>;
-  static auto& slots = *new std::map<Key, ListingSlot>;  // Static objects may use CUDA to the end.
+  // The map is never destroyed, because static objects may still use CUDA.
+  static auto& slots = *new std::map<Key, ListingSlot>;
   static std::mutex lock;
   const std::lock_guard one_at_a_time(lock);
   return slots[{std::hash<std::string_view>()(code.cubin), architecture, detail}];

@@ -1,6 +1,6 @@
 #pragma once
 
-// A file's kernels as one kind of GPU runs them.
+// This file gets the listing of a source file's kernels for one kind of GPU.
 
 #include "common/simulator/compiler/device_code.hpp"
 #include "common/simulator/compiler/listing.hpp"
@@ -8,12 +8,12 @@
 namespace course::sim {
 
 enum class Detail {
-  kResources,  // Registers, shared memory and the stack. That needs no other program.
-  kSass,       // Also the machine code, which takes nvdisasm half a second.
+  kResources,  // The listing has registers, shared memory and stack. That needs no other program.
+  kSass,       // The listing also has the machine code, which takes nvdisasm half a second.
 };
 
-// For another architecture than its own, the source is compiled again. Each listing is made once.
-// Any thread may call this. Throws InputError if it cannot be made.
+// If the code was compiled for another architecture, the source is compiled again. Each listing is
+// made only once, and any thread may ask for it. A failure throws InputError.
 const Listing& listing_of(const DeviceCode& code, int architecture, Detail detail);
 
 }  // namespace course::sim

@@ -1,3 +1,5 @@
+// This file removes noise and repeats from nvcc's output, and adds hints for common errors.
+
 #include "common/simulator/compiler/messages.hpp"
 
 #include <fmt/format.h>
@@ -9,9 +11,14 @@
 namespace course::sim {
 namespace {
 
-constexpr std::size_t kLongestMessageLine = 2000;
+constexpr std::size_t kLongestMessageLine = 2000;  // A longer line is cut off.
 
-constexpr std::pair<const char*, const char*> kCompilerHints[] = {
+struct CompilerHint {
+  const char* part_of_message;
+  const char* hint;
+};
+
+constexpr CompilerHint kCompilerHints[] = {
     {"function call cannot be configured",
      "a function that is launched with <<<>>> needs __global__."},
     {"calling a __host__ function", "a function that a kernel calls needs __device__."},

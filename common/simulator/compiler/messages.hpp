@@ -1,18 +1,19 @@
 #pragma once
 
-// What nvcc prints, sorted and tidied for a learner.
+// This file sorts and tidies nvcc's messages for a learner.
 
 #include <string>
 #include <string_view>
 
 namespace course::sim {
 
-// Its errors and warnings, each once, in the form that editors follow: "path:line: error: text".
+// The result has each error and warning once, as "path:line: error: text". Editors can follow that
+// form.
 std::string tidy_messages(const std::string& output);
 
-std::string ptxas_figures(const std::string& output);  // What `ptxas -v` adds.
+std::string ptxas_figures(const std::string& output);  // This keeps only what `ptxas -v` adds.
 
-// A line for each error whose cure nvcc does not make plain.
+// The result has a hint for each known error whose cure nvcc does not make clear.
 std::string hints_for(const std::string& messages);
 
 inline bool mentions(std::string_view text, std::string_view part) {

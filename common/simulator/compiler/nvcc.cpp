@@ -1,3 +1,5 @@
+// This file builds nvcc's command line, so that any path or macro reaches the compiler unchanged.
+
 #include "common/simulator/compiler/nvcc.hpp"
 
 #include <fmt/format.h>
@@ -16,10 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kHopper = 90;
+constexpr int kHopper = 90;  // This is Hopper's compute capability, 9.0.
 
 // CUDA's own headers come before the program's text, and their templates have parameters such as T
-// and N. So a macro with a short name is defined after them, as is one that a shell would change.
+// and N. So a macro with a short name is defined after those headers. So is a macro that a shell
+// would change.
 std::optional<std::string> as_late_macro(const std::string& option) {
   if (!option.starts_with("-D")) return std::nullopt;
   const std::size_t equals = std::min(option.find('='), option.size());
@@ -29,14 +32,14 @@ std::optional<std::string> as_late_macro(const std::string& option) {
                      equals < option.size() ? option.substr(equals + 1) : "1");
 }
 
-// As in -include=cstdio.
+// An option such as -include=cstdio names a header that the compiler has to search for.
 bool names_header_to_search_for(const std::string& option) {
   constexpr std::string_view kPrefix = "-include=";
   return option.starts_with(kPrefix) && is_plain(option) &&
          !fs::exists(option.substr(kPrefix.size()));
 }
 
-// The C++ compiler reads these from a file, so no shell sees them.
+// The C++ compiler reads its flags from a file, so no shell sees them.
 std::string as_response_file(const Command& flags) {
   std::string text;
   for (const std::string& flag : flags)
@@ -88,7 +91,7 @@ Nvcc::Nvcc(const fs::path& source, const Command& options, int architecture, Com
   command_.insert(command_.end(), {"-include", file("macros.h")});
   command_.insert(command_.end(), users_headers.begin(), users_headers.end());
 
-  // NVIDIA's wheels lack these headers. Where a toolkit has them, its own come first.
+  // NVIDIA's wheels lack these headers. If a toolkit has them, its own copies come first.
   host_flags.push_back("-idirafter" + plain(settings::kSpareHeaders));
   for (const Links::Link& link : links_.all())
     host_flags.push_back(fmt::format("-ffile-prefix-map={}={}", link.name, link.real));

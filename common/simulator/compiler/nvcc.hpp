@@ -1,6 +1,6 @@
 #pragma once
 
-// Calls NVIDIA's compiler. It needs no GPU.
+// This file calls NVIDIA's compiler, which needs no GPU.
 
 #include <filesystem>
 #include <string>
@@ -11,22 +11,23 @@
 
 namespace course::sim {
 
-Command nvcc_for(int architecture);  // The start of a command. 90 is compute capability 9.0.
+// The result is the start of a command. The architecture 90 means compute capability 9.0.
+Command nvcc_for(int architecture);
 
-// One source file with its options, and a folder for what nvcc makes of it.
+// An Nvcc holds one source file with its options, and a temporary folder for nvcc's output.
 class Nvcc {
  public:
-  // Each option is one word: "-Ipath", "-isystem=path", "-include=path", "-DN=4", "-std=c++17".
-  // `host_flags` go to the C++ compiler. The epilogue is added to the end of the file's text.
+  // Each option is one word, such as "-Ipath", "-isystem=path", "-include=path" or "-DN=4".
+  // `host_flags` go to the C++ compiler. `epilogue` is added to the end of the file's text.
   Nvcc(const std::filesystem::path& source, const Command& options, int architecture,
        Command host_flags = {}, const std::string& epilogue = "");
 
-  // Runs nvcc with these further options. Its messages name the real paths.
+  // This function runs nvcc with these further options. The messages name the real paths.
   Finished run(const Command& options) const;
 
   std::filesystem::path file(const std::string& name) const { return folder_ / name; }
 
-  // The file with this extension that `-keep` has left in the folder.
+  // This function reads the file with this extension that `-keep` has left in the folder.
   std::string kept(const std::string& extension) const;
 
   const Links& links() const { return links_; }

@@ -1,3 +1,6 @@
+// This file runs nvcc twice on a source file, with and without -G, and joins the host code and the
+// package into one object file.
+
 #include "common/simulator/compiler/object_file.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +22,8 @@
 namespace course::sim {
 namespace {
 
-// The host's calls of these go to the runtime, which checks them and then passes them on.
+// Each line renames a function in the host's object file. The calls then go to the runtime, which
+// checks them and passes them on.
 constexpr const char* kWatchedFunctions = R"(memcpy course_sim_memcpy
 memmove course_sim_memmove
 memset course_sim_memset
@@ -36,7 +40,8 @@ _ZNSt6chrono3_V212steady_clock3nowEv course_sim_steady_now
 _ZNSt6chrono3_V212system_clock3nowEv course_sim_system_now
 )";
 
-// This is joined to the front of nvcc's object file, so its constructor runs before nvcc's own.
+// This C code is joined to the front of nvcc's object file, so its constructor runs before nvcc's
+// own.
 constexpr const char* kPackageSource = R"(
 __asm__(".section .rodata\n package: .incbin \"{}\"\n .previous");
 extern const char package[] __attribute__((visibility("hidden")));
@@ -45,7 +50,7 @@ __attribute__((constructor)) static void add_package(void) {{ course_sim_add_dev
 )";
 
 Command host_flags_for(const Compilation& compilation) {
-  // A finding names the host's line, and a call that has become a jump has none.
+  // A finding names the host's line, and a tail call that has become a jump has no line.
   Command flags{"-g1", "-fPIC", "-fno-optimize-sibling-calls"};
   if (!compilation.watches_host) return flags;
   // ThreadSanitizer's library is never linked, so the standard library must not call it.
@@ -58,7 +63,7 @@ struct DebugBuild {
   std::string ptx = {}, warnings = {};
 };
 
-// Some findings rest on nvcc's warnings, so this build ignores the options that govern them.
+// Some findings rest on nvcc's warnings, so this build ignores the options that control warnings.
 DebugBuild build_for_debugging(const Compilation& compilation, Command options) {
   std::erase_if(options, [](const std::string& option) {
     return option == "-w" || option.starts_with("-Werror") || option.starts_with("-diag-");
@@ -115,8 +120,8 @@ void write_object(const Compilation& compilation, const Nvcc& nvcc, const std::s
                    "-xnone", host, "-o", compilation.object});
 }
 
-// nvcc's rule has a file on each line, and the source first. What lies in nvcc's temporary folder
-// is left out, because make would look for it in vain.
+// nvcc's rule has one file on each line, with the source first. Files in nvcc's temporary folder
+// are left out, because make would not find them.
 std::string headers_of(const Compilation& compilation, const Nvcc& nvcc) {
   const std::string rule = nvcc.links().restore_in_makefile(read_file(nvcc.file("headers.d")));
   std::string headers = ' ' + escape_for_make(absolute(compilation.source).string());
@@ -161,6 +166,7 @@ Compiled compile_with(const Compilation& compilation, const Command& given) {
 
 }  // namespace
 
+// The first try leaves out two large headers, which is quicker: see lean_headers.hpp.
 Compiled compile_object(Compilation compilation) {
   if (!is_cuda(compilation)) return compile_with(compilation, compilation.options);
   if (compilation.watches_host)

@@ -1,7 +1,7 @@
 #pragma once
 
-// Compiles a source file for the simulator. The object file holds the host code that nvcc makes.
-// That of a .cu file also holds a DeviceCode package.
+// This file compiles a source file for the simulator. The object file holds the host code that nvcc
+// makes. For a .cu file, it also holds a package: see device_code.hpp.
 
 #include <filesystem>
 #include <string>
@@ -12,21 +12,22 @@ namespace course::sim {
 
 struct Compilation {
   std::filesystem::path source, object;
-  Command options = {};  // nvcc's, in the form that class Nvcc takes.
+  Command options = {};  // These are in the form that class Nvcc takes.
   int architecture = 90;
-  bool has_debug_ptx = true;  // Without it, fewer kinds of bug are found.
-  bool watches_host = false;  // Then each access of the host code calls a hook in the runtime.
+  bool has_debug_ptx = true;  // Without the debug PTX, fewer kinds of bug are found.
+  bool watches_host = false;  // If this is set, each access of the host code calls a hook.
   bool lists_headers = false;
   bool is_courses_own = false;
-  bool is_deferred = false;   // Then only the host code is compiled now: see deferred.hpp.
-  std::string epilogue = {};  // Host code, for the end of the file.
+  // If this is set, only the host code is compiled now: see deferred.hpp.
+  bool is_deferred = false;
+  std::string epilogue = {};  // This host code is added to the end of the file.
 };
 
 struct Compiled {
   bool succeeded = false;
-  std::string messages = {};  // Errors, warnings and hints.
-  std::string package = {};   // For unpack(). Empty unless a CUDA file was compiled.
-  std::string headers = {};   // If they were asked for: the right side of a rule for make.
+  std::string messages = {};  // These are errors, warnings and hints.
+  std::string package = {};   // unpack() reads this. Only a CUDA file has a package.
+  std::string headers = {};   // With `lists_headers`, this is the right side of a rule for make.
 };
 
 Compiled compile_object(Compilation compilation);

@@ -1,3 +1,5 @@
+// This file finds and replaces the module ID inside mangled names.
+
 #include "common/simulator/compiler/private_names.hpp"
 
 #include <fmt/format.h>
@@ -9,16 +11,16 @@
 namespace course::sim {
 namespace {
 
-// The ID ends the name of a namespace, and a mangled name gives the length of that name first:
-// 34_GLOBAL__N__f924f86c_4_n_cu_main.
+// The ID ends the name of one of these namespaces. A mangled name gives the length of that name
+// first, as in 34_GLOBAL__N__f924f86c_4_n_cu_main.
 constexpr std::string_view kPrivateNamespaces[] = {"_INTERNAL", "_GLOBAL__N_"};
 
-// With -rdc, a static kernel or variable gets this, the ID's length, and the ID.
+// With -rdc, a static kernel or variable gets this prefix, then the ID's length, and then the ID.
 constexpr std::string_view kStaticPrefix = "__nv_static_";
 
-constexpr std::size_t kLengthDigits = 2;
+constexpr std::size_t kLengthDigits = 2;  // The length always has two digits.
 
-// 0 unless a length stands there.
+// The result is 0 unless a length stands at that place.
 std::size_t length_at(std::string_view ptx, std::size_t at) {
   if (at >= ptx.size() - 1 || !std::isdigit(ptx[at]) || !std::isdigit(ptx[at + 1])) return 0;
   return std::stoul(std::string(ptx.substr(at, kLengthDigits)));

@@ -1,3 +1,5 @@
+// This file searches the known places for nvcc and nvdisasm.
+
 #include "common/simulator/compiler/programs.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// This file writes and searches the list of a file's __restrict__ parameters.
+
 #include "common/simulator/compiler/restrict_parameters.hpp"
 
 #include <fmt/format.h>
@@ -24,7 +26,7 @@ std::string list_restrict_parameters(std::string_view stubs) {
   return list;
 }
 
-// The stub of an `extern "C"` kernel has a mangled name, though the kernel has not.
+// The stub of an `extern "C"` kernel has a mangled name, though the kernel itself does not.
 bool is_restrict_parameter(std::string_view list, const std::string& kernel_symbol,
                            std::size_t number) {
   const std::string name = kernel_symbol.starts_with("_Z")

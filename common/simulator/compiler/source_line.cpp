@@ -1,3 +1,5 @@
+// This file tells the user's source lines from those of system headers, and formats them.
+
 #include "common/simulator/compiler/source_line.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +11,8 @@ namespace course::sim {
 
 namespace {
 
-// A program can name the toolkit's folder itself, with -I. It is then known by what it holds.
+// A program can name the toolkit's folder itself, with -I. That folder is then recognised by its
+// cuda_runtime.h.
 bool is_in_toolkit(const std::string& file) {
   constexpr std::string_view kFolder = "/include/";
   const std::size_t at = file.rfind(kFolder);
@@ -21,7 +24,7 @@ bool is_in_toolkit(const std::string& file) {
 }  // namespace
 
 bool is_system_header(const std::string& file) {
-  // nvcc names its own headers by way of the folder that it is in: cuda/bin/../include/mma.h.
+  // nvcc names its own headers by way of its own folder, as in cuda/bin/../include/mma.h.
   for (const char* part :
        {"/bin/../", "/lib/gcc/", "/include/c++/", "/common/simulator/runtime/include/"}) {
     if (file.find(part) != std::string::npos) return true;

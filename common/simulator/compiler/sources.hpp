@@ -1,5 +1,7 @@
 #pragma once
 
+// This file reads the user's source files, so that reports can quote their lines.
+
 #include <fstream>
 #include <map>
 
@@ -7,7 +9,7 @@
 
 namespace course::sim {
 
-// The text of source files, each read once. One that has gone has no lines.
+// Each file is read only once. A file that no longer exists has no lines.
 class Sources {
  public:
   const std::vector<std::string>& lines(const std::string& file) {

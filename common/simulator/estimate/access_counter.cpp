@@ -1,3 +1,5 @@
+// This file counts each thread's accesses, and the requests of each line, while the checks run.
+
 #include "common/simulator/estimate/access_counter.hpp"
 
 #include <algorithm>

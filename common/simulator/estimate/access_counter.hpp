@@ -1,5 +1,8 @@
 #pragma once
 
+// This file counts memory accesses during the check phase, as the PTX makes them. The profile's
+// usual counters come from the machine code instead: see tally.hpp.
+
 #include <map>
 #include <unordered_map>
 
@@ -9,10 +12,10 @@
 
 namespace course::sim {
 
-// Counts the accesses of the blocks that are checked, as their PTX makes them.
+// An AccessCounter observes the blocks that are checked.
 class AccessCounter : public Observer {
  public:
-  // Adding up the cost of each request is slow, and is done only if `counts_lines`.
+  // Adding up the cost of each request is slow, so it is done only if `counts_lines` is set.
   AccessCounter(const Arrays& arrays, unsigned block_threads, bool counts_lines);
 
   void on_block_start(const BlockId& block) override;
@@ -20,13 +23,15 @@ class AccessCounter : public Observer {
   void on_access(const WarpAt& who, const Access& access) override;
   void on_copy_arrived(const WarpAt& who, const Access& copy) override;
 
-  // Sets `accesses`, `most_accesses`, `shared_reads` and `shared_reads_beside_copies`.
+  // This function sets `accesses`, `most_accesses`, `shared_reads` and
+  // `shared_reads_beside_copies`.
   void finish(LaunchCounters& launch) const;
   std::vector<LineCounters> lines() const;
 
  private:
   struct WarpCounts {
-    // Accesses to global memory. Most are by all lanes, and those are counted once.
+    // The first two fields count accesses to global memory. Most accesses are made by all lanes,
+    // and those are counted once for the whole warp.
     std::uint64_t by_all_lanes = 0;
     Lanes<std::uint64_t> by_lane{};
 
@@ -40,11 +45,11 @@ class AccessCounter : public Observer {
   const Arrays& arrays_;
   const unsigned warps_;
   const bool counts_lines_;
-  std::vector<std::vector<WarpCounts>> blocks_;  // By their slots.
+  std::vector<std::vector<WarpCounts>> blocks_;  // The index is the block's slot.
   std::uint64_t accesses_ = 0, most_accesses_ = 0;
   std::uint64_t shared_reads_ = 0, shared_reads_beside_copies_ = 0;
 
-  // The tally knows instructions and arrays by numbers, which they get as they first appear.
+  // The tally knows instructions and arrays by numbers. Each gets its number when it first appears.
   Tally tally_;
   std::unordered_map<Code, sass::InstructionIndex> indices_;
   std::vector<Code> codes_;

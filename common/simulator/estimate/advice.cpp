@@ -1,3 +1,6 @@
+// This file chooses the causes that fit a launch's highest floors, and ranks their remedies by the
+// time that each would save.
+
 #include "common/simulator/estimate/advice.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +19,8 @@ bool is_of_each_sm(Limiter limiter) {
 
 Cause cause_in_caches(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
-  // A turn takes L2 about 2 cycles, so atomics are then a quarter of its work or more.
+  // An atomic's turn takes L2 about 2 cycles. So at this ratio, atomics are a quarter of L2's work
+  // or more.
   constexpr double kCyclesForEachTurn = 8;
   if (kCyclesForEachTurn * work[kAtomics] > work[kL2]) return queueing_atomics(symptoms, place);
   if (work[kTensor] > 0) return small_block_tiles(symptoms, place);
@@ -41,7 +45,7 @@ Cause cause_of_waiting(const Symptoms& symptoms, const std::string& place) {
                                                    : waiting_warps(symptoms, place);
 }
 
-// Why this floor is as high as it is, given the grid.
+// The result says why this floor is so high, if the grid is left as it is.
 Cause cause_of(const Floor& floor, const Symptoms& symptoms) {
   const std::string place = place_of(floor);
   switch (floor.limiter) {
@@ -77,19 +81,20 @@ Cause cause_of(const Floor& floor, const Symptoms& symptoms) {
 MaybeCause cause_in_grid(const Floor& floor, const Symptoms& symptoms) {
   if (is_of_each_sm(floor.limiter) && 2 * symptoms.workload.blocks < symptoms.gpu.sms)
     return idle_sms(symptoms);
-  // A part that is kept busy serves one block's worth at a time, but waits overlap.
+  // A busy unit does the work of one block at a time, but the waits of all resident blocks overlap.
   if (is_of_each_sm(floor.limiter)) return last_wave(symptoms, 1);
   if (floor.limiter != Limiter::kLatency) return std::nullopt;
   if (const MaybeCause cause = uneven_blocks(symptoms)) return cause;
   return last_wave(symptoms, symptoms.workload.resident);
 }
 
-// The first is the cause of the highest floor.
+// The first cause in the result is that of the highest floor.
 std::vector<Cause> causes_of(const Estimate& estimate, const Symptoms& symptoms) {
-  // A floor that is lower than this, beside the highest, adds only 2% to the time.
+  // A floor below this share of the highest floor adds only 2% to the time.
   constexpr double kHighFloor = 0.4;
   const bool uses_tensor_cores = symptoms.workload.work[kTensor] > 0;
-  // Beside these, the smaller causes would only distract: the kernel has to be written anew.
+  // With either of these causes, the kernel has to be written anew. Smaller causes would only
+  // distract.
   if (const MaybeCause cause =
           uses_tensor_cores ? tiny_tiles(symptoms) : row_for_each_thread(symptoms))
     return {*cause};
@@ -106,7 +111,7 @@ std::vector<Cause> causes_of(const Estimate& estimate, const Symptoms& symptoms)
   add(bank_conflicts(symptoms));
   add(local_memory(symptoms));
   add(registers_for_one_more_block(symptoms));
-  if (uses_tensor_cores) {  // The layout of a fragment is not for the programmer to choose.
+  if (uses_tensor_cores) {  // The programmer cannot choose the layout of a fragment.
     add(exposed_copies(symptoms));
   } else {
     add(wasted_sectors(symptoms));
@@ -117,13 +122,13 @@ std::vector<Cause> causes_of(const Estimate& estimate, const Symptoms& symptoms)
 
 struct Gain {
   const Cause* cause;
-  double ms;  // Without the cause.
+  double ms;  // The launch would take this long without the cause.
 };
 
-// The best first. Those that would hardly show in the estimate are left out.
+// The best gain comes first. Gains that would hardly show in the estimate are left out.
 std::vector<Gain> gains_from(const std::vector<Cause>& causes, double ms_now,
                              const Symptoms& symptoms) {
-  constexpr double kLeastGain = 1.04;
+  constexpr double kLeastGain = 1.04;  // A remedy must make the launch this many times as fast.
   std::vector<Gain> gains;
   for (const Cause& cause : causes) {
     if (!cause.remove) continue;
@@ -152,7 +157,7 @@ void advise(Estimate& estimate, const Symptoms& symptoms) {
   const std::vector<Cause> causes = causes_of(estimate, symptoms);
   estimate.reason = causes.front().reason;
   estimate.advice = causes.front().remedy;
-  if (estimate.is_least) return;
+  if (estimate.is_lower_bound) return;
 
   for (const auto& [cause, ms] : gains_from(causes, estimate.ms, symptoms)) {
     if (estimate.remedies.size() == kMostRemedies) break;

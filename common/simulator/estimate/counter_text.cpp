@@ -1,3 +1,5 @@
+// This file formats single counters, places and times.
+
 #include "common/simulator/estimate/counter_text.hpp"
 
 #include <fmt/format.h>
@@ -9,12 +11,13 @@
 namespace course::sim {
 
 std::string_view to_string(Operation operation) {
+  // The names are in the order of Operation.
   constexpr std::array kNames = {"global load",  "global store",  "shared load",
                                  "shared store", "global atomic", "shared atomic"};
   return kNames.at(static_cast<std::size_t>(operation));
 }
 
-// Of a long chain of calls, the first and the last say most.
+// In a long chain of calls, the first and the last say most.
 std::string describe_place(const SourceLine& where, const CallStack& called_from) {
   if (called_from.empty()) return to_string(where);
   const bool has_two = called_from.front() != called_from.back();

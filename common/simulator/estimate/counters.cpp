@@ -1,3 +1,5 @@
+// This file adds up the counters of a launch's lines.
+
 #include "common/simulator/estimate/counters.hpp"
 
 #include <algorithm>
@@ -29,7 +31,7 @@ Cost total_by_tma(const LaunchCounters& launch) {
 }
 
 const LineSteps* most_divergent(const LaunchCounters& launch) {
-  constexpr double kLeastShown = 0.005;  // Less than this would be printed as 0%.
+  constexpr double kLeastShown = 0.005;  // A smaller divergence would be printed as 0%.
   if (all_steps(launch).divergence() < kLeastShown) return nullptr;
   return &*std::ranges::max_element(
       launch.steps, {}, [](const LineSteps& line) { return kLanes * line.steps - line.lanes; });

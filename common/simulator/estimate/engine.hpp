@@ -1,6 +1,7 @@
 #pragma once
 
-// An engine is a part of a GPU that streams compete for: the SMs, or one direction of the bus.
+// This file models an engine, which is a part of a GPU that streams compete for. The SMs are one
+// engine, and each direction of the bus is another.
 
 #include <map>
 
@@ -8,13 +9,15 @@ namespace course::sim {
 
 class Engine {
  public:
-  // Books a share of the engine, from 0 to 1, for the first stretch of `ms` in which that much is
-  // free, at `ready_ms` or later. Returns when the stretch starts. It may lie before stretches that
-  // were booked earlier, since a stream that has to wait does not hold up the others.
-  double book(double ready_ms, double ms, double share = 1);
+  // This function reserves a share of the engine, from 0 to 1, for `ms` milliseconds. It returns
+  // the start of the first interval, at `ready_ms` or later, in which that share is free. The
+  // interval may lie before earlier reservations, because a waiting stream does not hold up other
+  // streams.
+  double reserve(double ready_ms, double ms, double share = 1);
 
  private:
-  std::map<double, double> use_ = {{0, 0}};  // Each share is in use from its time until the next.
+  // Each entry has a time, and the share that is in use from then until the next entry.
+  std::map<double, double> use_ = {{0, 0}};
 };
 
 }  // namespace course::sim

@@ -1,4 +1,4 @@
-// The causes of slowness that lie in how the work is shared out among blocks and warps.
+// This file finds the causes of slowness in how the work is shared among blocks and warps.
 
 #include <fmt/format.h>
 
@@ -14,17 +14,17 @@ namespace {
 
 double warps_in_block(const LaunchCounters& launch) { return 1.0 * launch.block_threads / kLanes; }
 
-// So many elements for each thread are enough to keep memory busy, and take few registers.
+// This many elements for each thread are enough to keep memory busy, and take few registers.
 constexpr double kElementsForThread = 4;
 
-// Whether a warp ends after so few instructions that it can hardly have a loop.
+// This is true if a warp ends after so few instructions that it can hardly have a loop.
 bool has_short_warps(const Symptoms& symptoms, double instructions) {
   return symptoms.workload.work[kIssue] < instructions * warps_in_block(symptoms.launch);
 }
 
 }  // namespace
 
-// Whether the whole grid has less than half of the warps that the GPU could hold at once.
+// This is true if the whole grid has less than half of the warps that the GPU could hold at once.
 bool has_few_threads(const Symptoms& symptoms) {
   const double room = symptoms.launch.occupancy.percent / 100 * symptoms.gpu.most_warps;
   return 2 * symptoms.workload.blocks * warps_in_block(symptoms.launch) < symptoms.gpu.sms * room;
@@ -34,7 +34,8 @@ MaybeCause last_wave(const Symptoms& symptoms, int at_once) {
   const std::uint64_t blocks = symptoms.launch.blocks;
   const std::uint64_t wave = std::uint64_t{1} * symptoms.gpu.sms * at_once;
   const std::uint64_t waves = (blocks + wave - 1) / wave;
-  constexpr double kFullEnough = 0.7;  // Of all the waves' places.
+  // The waves count as full if the blocks fill this share of them.
+  constexpr double kFullEnough = 0.7;
   if (waves == 1 || static_cast<double>(blocks) > kFullEnough * static_cast<double>(waves * wave))
     return std::nullopt;
   return Cause{
@@ -48,13 +49,13 @@ MaybeCause last_wave(const Symptoms& symptoms, int at_once) {
 MaybeCause uneven_blocks(const Symptoms& symptoms) {
   const Workload& now = symptoms.workload;
   const double waves = std::ceil(now.blocks / symptoms.gpu.sms / now.resident);
-  if (now.longest_life < kWasteful * waves * now.life) return std::nullopt;
+  if (now.longest_block_cycles < kWasteful * waves * now.block_cycles) return std::nullopt;
   return Cause{fmt::format("its slowest block takes {} times as long as the average one, and ends "
                            "long after the others",
-                           two_digits(now.longest_life / now.life)),
+                           two_digits(now.longest_block_cycles / now.block_cycles)),
                "share the work more evenly, among many more and smaller blocks, and start the "
                "longest ones first.",
-               [](Workload& workload) { workload.longest_life = workload.life; }};
+               [](Workload& workload) { workload.longest_block_cycles = workload.block_cycles; }};
 }
 
 // The compiler can give up about a third of its registers before it has to spill.
@@ -97,8 +98,8 @@ Cause waiting_warps(const Symptoms& symptoms, const std::string& place) {
   const Workload& now = symptoms.workload;
   const double warps = now.blocks * warps_in_block(launch);
   if (now.blocks < gpu.sms) return idle_sms(symptoms);
-  // With fewer instructions than these, a warp spends more time starting than working; or it
-  // handles just one element.
+  // With fewer instructions than the first number, a warp spends more time starting than working.
+  // With fewer than the second, each thread handles just one element.
   constexpr double kHardlyAny = 50, kForOneElement = 100;
   if (now.dram.read == 0 && has_short_warps(symptoms, kHardlyAny)) return tiny_blocks(symptoms);
 
@@ -116,7 +117,7 @@ Cause waiting_warps(const Symptoms& symptoms, const std::string& place) {
             [&](Workload& workload) { workload.share_among(1.0 * gpu.sms * workload.resident); }};
   }
   if (const MaybeCause cause = waits_for_common_values(symptoms, place)) return *cause;
-  constexpr double kLowOccupancy = 50;  // In percent.
+  constexpr double kLowOccupancy = 50;  // This is a percentage.
   if (launch.occupancy.percent <= kLowOccupancy) {
     const std::string_view limit = launch.occupancy.limit;
     return {fmt::format("warps wait at {}, and its {} leave room for few others", place,

@@ -1,4 +1,4 @@
-// The causes of slowness that lie in a kernel's arithmetic.
+// This file finds the causes of slowness in a kernel's arithmetic.
 
 #include <fmt/format.h>
 
@@ -13,8 +13,8 @@
 namespace course::sim {
 namespace {
 
-// A division of signed integers, with its remainder, takes about so many plain instructions, and
-// so many slow ones.
+// A division of signed integers, with its remainder, takes about this many plain instructions and
+// this many slow ones.
 constexpr double kInstructionsInDivision = 22, kSlowOnesInDivision = 3;
 
 void use_floats(Workload& workload) {
@@ -26,8 +26,8 @@ void use_floats(Workload& workload) {
 
 Cause double_arithmetic(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
-  // A literal among floats costs a conversion for every operation or two. Wanted doubles cost
-  // fewer.
+  // A double literal among floats costs a conversion for every operation or two. Code that means to
+  // use doubles has fewer conversions.
   constexpr double kOperationsForConversion = 4;
   if (kOperationsForConversion * work[kDoubleConversions] < work[kDouble]) {
     return {place + " works in doubles",
@@ -39,7 +39,7 @@ Cause double_arithmetic(const Symptoms& symptoms, const std::string& place) {
           use_floats};
 }
 
-// nvcc gives a division of 64 bits no line, so it seems to be part of the statement before.
+// nvcc gives a 64-bit division no line, so the division seems to be part of the statement before.
 SourceLine line_that_divides(const SourceLine& charged) {
   constexpr int kMostLinesLater = 10;  // Comments and blank lines may lie between the two.
   Sources sources;
@@ -51,7 +51,7 @@ SourceLine line_that_divides(const SourceLine& charged) {
 }
 
 MaybeCause integer_divisions(const Symptoms& symptoms) {
-  constexpr double kLeastShare = 0.25;  // Of all instructions.
+  constexpr double kLeastShare = 0.25;  // Divisions must be this share of all instructions.
   const Usage& work = symptoms.workload.work;
   const double divisions = work[kIntegerDivisions];
   if (kInstructionsInDivision * divisions < kLeastShare * work[kIssue]) return std::nullopt;
@@ -88,17 +88,17 @@ MaybeCause idle_lanes(const LaunchCounters& launch) {
                remove};
 }
 
-// An exact expf or division is one slow instruction among about nine plain ones, of which the quick
-// forms keep two.
+// An exact expf or division is one slow instruction among about nine plain ones. The quick forms
+// keep only two of the plain ones.
 MaybeCause exact_maths(const Symptoms& symptoms, const std::string& place) {
   constexpr double kInExactForm = 10, kInQuickForm = 3;
-  constexpr double kLeastShare = 0.33;  // Of all instructions.
+  constexpr double kLeastShare = 0.33;  // Such calls must be this share of all instructions.
   const Usage& work = symptoms.workload.work;
   const double calls = work[kSpecial] - kSlowOnesInDivision * work[kIntegerDivisions];
   // The quick forms, and conversions, bring no arithmetic with them.
   const bool are_exact = work[kFloat] > kInQuickForm * calls;
   if (kInExactForm * calls < kLeastShare * work[kIssue] || !are_exact) return std::nullopt;
-  // The remedy costs accuracy, so it is kept for a launch that its instructions hold back most.
+  // The remedy costs accuracy, so it is offered only if instructions are the highest floor.
   const std::vector<Demand>& demands = symptoms.timing.demands;
   if (std::ranges::max_element(demands, {}, &Demand::ms)->limiter != Limiter::kInstructions)
     return std::nullopt;
@@ -118,7 +118,8 @@ MaybeCause exact_maths(const Symptoms& symptoms, const std::string& place) {
 
 Cause slow_maths(const Symptoms& symptoms, const std::string& place) {
   const Usage& work = symptoms.workload.work;
-  // Either the doubles take more cycles than the special functions, or most of those convert them.
+  // Doubles are to blame if they take more cycles than the special functions, or if most of the
+  // special functions convert doubles.
   if (work[kDouble] * kLanes / symptoms.gpu.double_lanes > 2 * work[kSpecial] ||
       2 * work[kDoubleConversions] > work[kSpecial])
     return double_arithmetic(symptoms, place);

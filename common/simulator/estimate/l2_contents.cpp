@@ -1,3 +1,6 @@
+// This file keeps a list of the ranges that are in L2, and works out each launch's DRAM traffic
+// from it.
+
 #include "common/simulator/estimate/l2_contents.hpp"
 
 #include <algorithm>
@@ -37,7 +40,8 @@ double L2Contents::bytes_held(const Flow& flow, bool only_stored) const {
 }
 
 void L2Contents::keep(const Flow& flow, double capacity) {
-  constexpr std::size_t kMostRanges = 256;  // It keeps a program of many small launches quick.
+  // The limit keeps a program of many small launches quick.
+  constexpr std::size_t kMostRanges = 256;
   const Held latest{flow.start, end_of(flow), distinct_bytes(flow) / flow.extent,
                     flow.stores || bytes_held(flow, true) > 0};
   std::deque<Held> kept = {latest};
@@ -57,7 +61,7 @@ void L2Contents::keep(const Flow& flow, double capacity) {
 
 Traffic L2Contents::run_launch(const std::vector<Flow>& flows) {
   const double for_reuse = 1e6 * gpu_->l2_megabytes, capacity = kL2KeptShare * gpu_->l2_bytes;
-  // A launch that does not fit pushes out what was there before it gets to use it.
+  // A launch that does not fit in L2 pushes the old contents out before it can use them.
   const bool fits = footprint_of(flows) <= capacity;
   if (!fits) held_.clear();
 
@@ -68,7 +72,8 @@ Traffic L2Contents::run_launch(const std::vector<Flow>& flows) {
     const double once = distinct_bytes(flow), bytes = once + miss_rate * (flow.fetched - once);
     traffic.needed += std::min(flow.asked, once);
     if (flow.stores) stored += bytes - bytes_held(flow, true);
-    // A burst that is only partly stored to has to be read first.
+    // A burst that is only partly stored to has to be read first. Stores that fill less than this
+    // share of their bursts count as such.
     constexpr double kNearlyWhole = 0.75;
     const bool fills_gaps = flow.asked < kNearlyWhole * bytes;
     if (!flow.stores || fills_gaps) traffic.read += bytes - bytes_held(flow, false);
@@ -78,7 +83,7 @@ Traffic L2Contents::run_launch(const std::vector<Flow>& flows) {
   const double waiting = unwritten_ + stored;
   unwritten_ = std::min(fits ? waiting : stored, for_reuse / 2);
   traffic.written = waiting - unwritten_;
-  // Another launch's stores are no waste of this one's.
+  // Writing back another launch's stores does not count as this launch's waste.
   traffic.needed += std::max(0.0, traffic.written - stored);
 
   for (const Flow& flow : flows) {

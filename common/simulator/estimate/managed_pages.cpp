@@ -1,3 +1,6 @@
+// This file moves managed pages between the host and the GPU, as the driver would, and counts the
+// faults.
+
 #include "common/simulator/estimate/managed_pages.hpp"
 
 #include <algorithm>
@@ -32,6 +35,7 @@ std::size_t ManagedPages::page_of(Address address) const {
   return (inside - allocation_.start) / kManagedPageBytes;
 }
 
+// This function makes each touched page of the range usable by the processor `to`.
 Migration ManagedPages::bring(Processor to, const Range& range, Need need, double accesses) {
   const auto here = static_cast<std::size_t>(to), there = 1 - here;
   const std::size_t first = page_of(range.start), last = page_of(range.end() - 1);
@@ -57,7 +61,8 @@ Migration ManagedPages::bring(Processor to, const Range& range, Need need, doubl
       page.is_on[there] = true;
       continue;
     }
-    // A write to a page that both sides have moves nothing, but the other's copy must be dropped.
+    // A write to a page that both processors have moves nothing. But the other copy must be
+    // dropped, which is a fault.
     const bool has_fault = !page.is_on[here] || (page.is_on[there] && !may_share);
     if (has_fault && std::exchange(latest_block, i / kPagesInBlock) != i / kPagesInBlock)
       ++migration.blocks;
@@ -92,7 +97,8 @@ bool ManagedPages::is_only_on_host(Address address) const {
 }
 
 Range ManagedPages::settled_around(const Range& access, bool writes) const {
-  constexpr std::size_t kFarthest = 4096;  // The search is made for every page that the host fills.
+  // The search runs for every page that the host fills, so it looks at only this many pages.
+  constexpr std::size_t kFarthest = 4096;
   const auto is_settled = [&](std::size_t i) {
     const auto [on_host, on_gpu] = pages_[i].is_on;
     return on_host && !(writes && on_gpu);

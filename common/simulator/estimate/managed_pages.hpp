@@ -1,6 +1,7 @@
 #pragma once
 
-// Managed memory lives in pages, and each page moves to the side that uses it.
+// This file models managed memory for the estimate of a whole program. Managed memory lives in
+// pages, and each page moves to the processor that uses it.
 
 #include <vector>
 
@@ -8,43 +9,45 @@
 
 namespace course::sim {
 
-// The driver handles page faults in blocks of this size.
+// The driver handles page faults in memory blocks of this size. They are unrelated to thread
+// blocks.
 inline constexpr std::size_t kManagedBlockBytes = 2 << 20;
 
 enum class Processor : std::uint8_t { kHost, kGpu };
 
-// What the driver has to do before one side can use a range.
+// A Migration is what the driver has to do before one processor can use a range.
 struct Migration {
   double moved_bytes = 0;
-  double repeated_bytes = 0;  // This part of them has moved that way before.
+  double repeated_bytes = 0;  // This part of the moved bytes has moved the same way before.
   double new_bytes = 0;       // Nobody has used these yet, so they only need room.
   double remote_bytes = 0;    // These stay on the host, and the GPU reaches them across the bus.
-  int blocks = 0;             // So many blocks have a fault.
+  int blocks = 0;             // This many blocks of kManagedBlockBytes have a fault.
 
   Migration& operator+=(const Migration& more);
 };
 
-// The pages of one allocation.
+// ManagedPages knows where each page of one allocation is.
 class ManagedPages {
  public:
-  // The hints of cudaMemAdvise, as bits.
+  // Each hint of cudaMemAdvise is one bit.
   enum Hint : std::uint8_t { kReadMostly = 1, kPrefersHost = 2, kMappedForGpu = 4 };
 
   explicit ManagedPages(const Range& allocation);
 
   // If the accesses are too few to touch every page of the range, they are spread evenly over it.
+  // The default means that every page is touched.
   Migration access(Processor by, const Range& range, bool writes, double accesses = 1e18);
   Migration prefetch(Processor to, const Range& range);
   void set_hint(const Range& range, Hint hint, bool is_on);
 
   bool is_only_on_host(Address address) const;
 
-  // The host can use this range, around an access that it has just made, without another fault.
+  // The host has just made `access`. It can use the returned range around it without another fault.
   Range settled_around(const Range& access, bool writes) const;
 
  private:
   struct Page {
-    bool is_on[2] = {};  // This and the next are for each Processor.
+    bool is_on[2] = {};  // The index of both arrays is a Processor.
     int moves_to[2] = {};
     std::uint8_t hints = 0;
   };

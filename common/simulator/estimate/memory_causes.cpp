@@ -1,4 +1,4 @@
-// The causes of slowness that lie in the addresses of a kernel's requests.
+// This file finds the causes of slowness in the addresses of a kernel's requests.
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 namespace course::sim {
 namespace {
 
-// The fewest sectors, or wavefronts, that could serve a line's requests.
+// The result is the fewest sectors, or wavefronts, that could serve a line's requests.
 double least_cost_of(const LineCounters& line) {
   const auto needed = static_cast<double>(line.cost.needed);
   if (!is_global(line.example.operation)) return needed;
@@ -19,12 +19,13 @@ double least_cost_of(const LineCounters& line) {
 }
 
 struct Waste {
-  const LineCounters* worst = nullptr;  // Null unless the waste is a fair part of the whole cost.
+  // This is null unless the waste is a fair part of the whole cost.
+  const LineCounters* worst = nullptr;
   double wasted = 0;
 };
 
 Waste waste_in(const LaunchCounters& launch, bool global) {
-  constexpr double kFairPart = 0.2;
+  constexpr double kFairPart = 0.2;  // A smaller share of waste is not worth any advice.
   Waste waste;
   double most = 0, all = 0;
   for (const LineCounters& line : launch.lines) {
@@ -41,6 +42,7 @@ Waste waste_in(const LaunchCounters& launch, bool global) {
   return waste.wasted > kFairPart * all ? waste : Waste{};
 }
 
+// This function changes the workload as if every wasteful line made coalesced requests.
 void coalesce(const Symptoms& symptoms, Workload& workload) {
   struct Requests {
     double sectors = 0, least_sectors = 0, least_wavefronts = 0;
@@ -65,7 +67,7 @@ void coalesce(const Symptoms& symptoms, Workload& workload) {
   }
 }
 
-// Whether the lanes of some request use neighbouring addresses, and not just one address.
+// This is true if the lanes of some request use neighbouring addresses, and not just one address.
 bool has_coalesced_request(const LaunchCounters& launch) {
   return std::ranges::any_of(launch.lines, [](const LineCounters& line) {
     return is_global(line.example.operation) && line.cost.transactions > line.cost.requests &&
@@ -93,7 +95,8 @@ MaybeCause wasted_sectors(const Symptoms& symptoms) {
                }};
 }
 
-// Too few threads and wasted sectors then have one remedy, which gains far more than either alone.
+// A kernel may give each thread a whole row. It then has too few threads and wasted sectors. One
+// remedy cures both, and gains far more than curing either alone.
 MaybeCause row_for_each_thread(const Symptoms& symptoms) {
   MaybeCause cause = wasted_sectors(symptoms);
   const LaunchCounters& launch = symptoms.launch;
@@ -184,7 +187,8 @@ Cause scattered_constants(const std::string& place) {
           "shared or in global memory.",
           [](Workload& workload) {
             Usage& work = workload.work;
-            constexpr double kCyclesForAddress = 2;  // Of the constant cache.
+            // The constant cache takes this long for each address.
+            constexpr double kCyclesForAddress = 2;
             const double requests =
                 (work[kConstantCache] - work[kConstantTurns]) / kCyclesForAddress;
             workload.shorten_work(kCyclesForAddress * requests / work[kConstantCache]);

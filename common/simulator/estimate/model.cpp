@@ -1,3 +1,5 @@
+// This file works out each floor of a Workload, and combines the floors into one time.
+
 #include "common/simulator/estimate/model.hpp"
 
 #include <algorithm>
@@ -11,23 +13,26 @@ namespace {
 
 // An SM has four schedulers, and each starts one instruction in a cycle.
 constexpr double kSchedulers = 4;
-// Its units for logic, and for products of integers, each take so many instructions in a cycle.
+// An SM's unit for logic takes this many instructions in a cycle. So does its unit for products of
+// integers.
 constexpr double kIntegerRate = 2;
-constexpr double kCyclesForSpecial = 2;  // Its 16 lanes for special functions need two for a warp.
-constexpr double kHalvesOfL2 = 2;
+// An SM has 16 lanes for special functions, so a warp needs two cycles.
+constexpr double kCyclesForSpecial = 2;
+constexpr double kHalvesOfL2 = 2;  // A large GPU's L2 has two partitions.
 
-// Two kinds of request share the same cycles. The floor is named after the one that takes more.
+// Shared and global requests use the same hardware. The floor is named after the kind that takes
+// more cycles.
 Limiter limiter_in_l1(const Usage& work) {
   return work[kShared] > work[kL1] ? Limiter::kShared : Limiter::kL1;
 }
 
-// Where a GPU has only a few lanes for doubles, those convert to and from them too.
+// On a GPU with only a few lanes for doubles, those lanes also convert to and from doubles.
 double cycles_for_doubles(const Gpu& gpu, const Usage& work) {
   const bool converts = gpu.double_lanes < kLanes / 2;
   return (work[kDouble] + converts * work[kDoubleConversions]) * kLanes / gpu.double_lanes;
 }
 
-// Where a GPU has 128 lanes for floats, half of them also multiply its integers.
+// On a GPU with 128 lanes for floats, half of those lanes also multiply integers.
 double issue_cycles(const Gpu& gpu, const Usage& work) {
   const double fma =
       (work[kFloat] + (gpu.float_lanes == 128) * work[kMultiply]) * kLanes / gpu.float_lanes;
@@ -55,9 +60,11 @@ Timing timing_at(const Gpu& gpu, const Workload& launch, double sm_gigahertz) {
   const double special = kCyclesForSpecial * work[kSpecial],
                doubles = cycles_for_doubles(gpu, work);
   const double waves = std::ceil(on_busiest_sm / std::max(1, launch.resident));
-  const double lives = sm_ms(std::max(waves * launch.life, launch.longest_life));
+  const double blocks_ms =
+      sm_ms(std::max(waves * launch.block_cycles, launch.longest_block_cycles));
   const double own_wgmma = sm_ms(waves * work[kQueuedTensor] / kTensorCoresInSm);
 
+  // Each row is one floor: its limiter, its time, its units, and the part that waits in a queue.
   Timing timing{.launch_ms = ms(kLaunchCycles)};
   timing.demands = {
       {Limiter::kDram,
@@ -75,10 +82,12 @@ Timing timing_at(const Gpu& gpu, const Workload& launch, double sm_gigahertz) {
        {kTensor},
        for_sm(work[kQueuedTensor] / kTensorCoresInSm)},
       {Limiter::kAtomics, ms(launch.atomic_cycles), {kAtomics}},
-      {Limiter::kLatency, lives, {work[kWaiting] > work[kIssue] ? kWaiting : kIssue}},
+      {Limiter::kLatency, blocks_ms, {work[kWaiting] > work[kIssue] ? kWaiting : kIssue}},
       {Limiter::kBlocks, ms(launch.blocks * kCyclesBetweenBlocks)},
   };
 
+  // The floors are combined in two p-norms, which rates.hpp explains. The inner norm has the warps'
+  // own work, and the outer norm adds the queued work.
   const double overlap = work[kTensor] > work[kQueuedTensor] ? kMmaOverlap : kOverlap;
   double of_warps = 0, of_queues = 0;
   for (const Demand& demand : timing.demands) {
@@ -89,7 +98,8 @@ Timing timing_at(const Gpu& gpu, const Workload& launch, double sm_gigahertz) {
   timing.ms = timing.launch_ms + std::pow(std::pow(of_warps, kQueuedOverlap / overlap) + of_queues,
                                           1 / kQueuedOverlap);
 
-  // A block's life includes its own wgmma. To the reader, that time is the tensor cores' floor.
+  // A block's cycles include its own wgmma. For the reader, that time belongs to the tensor cores'
+  // floor.
   for (Demand& demand : timing.demands) {
     if (demand.limiter == Limiter::kLatency) demand.ms = std::max(0.0, demand.ms - own_wgmma);
   }
@@ -109,16 +119,16 @@ void Workload::scale(std::initializer_list<Unit> units, double factor) {
 }
 
 void Workload::shorten_waits(double factor) {
-  const double shorter = life - (1 - factor) * waits_for_memory;
-  longest_life *= shorter / life;
-  life = shorter;
+  const double shorter = block_cycles - (1 - factor) * waits_for_memory;
+  longest_block_cycles *= shorter / block_cycles;
+  block_cycles = shorter;
   waits_for_memory *= factor;
 }
 
 void Workload::shorten_work(double factor) {
-  const double shorter = std::lerp(waits_for_memory, life, factor);
-  longest_life *= shorter / life;
-  life = shorter;
+  const double shorter = std::lerp(waits_for_memory, block_cycles, factor);
+  longest_block_cycles *= shorter / block_cycles;
+  block_cycles = shorter;
 }
 
 void Workload::remove_instructions(double count) {
@@ -153,6 +163,8 @@ double Timing::floor_ms(Limiter limiter) const {
   return demand == demands.end() ? 0 : demand->ms;
 }
 
+// The clock falls when tensor cores are busy. So a first pass finds how busy they are, and a second
+// pass uses the lower clock.
 Timing timing_of(const Gpu& gpu, const Workload& workload) {
   if (workload.work[kTensor] == 0) return timing_at(gpu, workload, gpu.gigahertz);
   const Timing cool = timing_at(gpu, workload, gpu.tensor_gigahertz);

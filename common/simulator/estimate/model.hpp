@@ -1,7 +1,8 @@
 #pragma once
 
-// The model that docs/estimate.md describes: from what a launch asks of a GPU, to its time. It
-// works on plain numbers, so the advice can change one of them and ask again.
+// This file is the model that docs/estimate_model.md describes. It turns what a launch asks of a
+// GPU into a time. The model works on plain numbers, so the advice can change one of them and ask
+// again.
 
 #include <vector>
 
@@ -10,46 +11,50 @@
 
 namespace course::sim {
 
-// To and from DRAM, in bytes.
+// Traffic counts the bytes that move from and to DRAM.
 struct Traffic {
   double read = 0, written = 0;
-  double needed = 0;  // If each byte that is used moved once, and no other.
+  double needed = 0;  // This much would move if only the used bytes moved, and each only once.
 
   void keep_only_needed();
   bool operator==(const Traffic&) const = default;
 };
 
+// A Workload is all that the model needs to know about a launch.
 struct Workload {
   double blocks = 0;
-  int resident = 0;  // The blocks that fit on an SM together.
-  Usage work{};      // Of the average block.
-  // In cycles, on an idle GPU: of the average block, and of the slowest.
-  double life = 0, longest_life = 0;
-  double waits_for_memory = 0;  // The part of `life` that is spent waiting for L2 or DRAM.
+  int resident = 0;  // This many blocks fit on an SM together.
+  Usage work{};      // This is the work of the average block.
+  // The average block and the slowest block would take this long on an idle GPU.
+  double block_cycles = 0, longest_block_cycles = 0;
+  // The average block waits for L2 or DRAM for this many of its cycles.
+  double waits_for_memory = 0;
 
   Traffic dram = {};
-  double atomic_cycles = 0;
-  double sharers = 1;  // How many blocks copy each line of memory at about the same time.
+  double atomic_cycles = 0;  // Atomics keep the busiest part of L2 busy for this long.
+  double sharers = 1;        // This many blocks copy each cache line at about the same time.
 
   double integer_work() const { return work[kLogic] + work[kMultiply] - work[kHalves]; }
 
-  // The changes that remedies are made of.
+  // The advice describes each remedy with these changes.
   void scale(std::initializer_list<Unit> units, double factor);
-  void shorten_waits(double factor);       // Those for memory.
-  void shorten_work(double factor);        // The rest of a block's life.
-  void remove_instructions(double count);  // With their part of a block's life.
-  void remove_integer_work(double count);  // Or all of it, if there is less.
-  void share_among(double more_blocks);
-  void join_blocks(
-      double in_each);  // Its threads take several elements, and wait for them together.
+  void shorten_waits(double factor);       // This scales a block's waits for memory.
+  void shorten_work(double factor);        // This scales the rest of a block's cycles.
+  void remove_instructions(double count);  // The block's cycles fall in proportion.
+  void remove_integer_work(double count);  // If there is less than `count`, all of it goes.
+  void share_among(double more_blocks);    // The same work is spread over this many blocks.
+  // One block does the work of `in_each` blocks. Each thread then takes several elements, and
+  // waits for them together.
+  void join_blocks(double in_each);
 };
 
-// A floor, and the units by which it is shared out among the lines.
+// A Demand is a floor inside the model. Its time is shared among the source lines by their use of
+// `units`.
 struct Demand {
   Limiter limiter;
   double ms;
   std::vector<Unit> units = {};
-  double queued_ms = 0;  // The part of it that goes on beside the warps.
+  double queued_ms = 0;  // This part of the time passes in a queue, while the warps go on.
 };
 
 struct Timing {

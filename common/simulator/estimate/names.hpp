@@ -1,5 +1,7 @@
 #pragma once
 
+// This file leads from the replay's numbers back to the user's source.
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -9,14 +11,16 @@
 
 namespace course::sim {
 
-// What the indices of a kernel's instructions, and the numbers of its arrays, stand for.
+// Names turns the index of an instruction into its source line, and the number of an array into its
+// name.
 struct Names {
   std::function<SourceLine(sass::InstructionIndex)> line;
   std::function<CallStack(sass::InstructionIndex)> called_from;
   std::function<std::string(std::uint64_t)> array;
 };
 
-// A helper may be called from several places. This finds the one that causes most of a cost.
+// A helper function may be called from several places. CostlyCalls finds the place that causes most
+// of a cost.
 class CostlyCalls {
  public:
   void add(const CallStack& called_from, double cost) { costs_[called_from] += cost; }

@@ -1,5 +1,7 @@
 #pragma once
 
+// This file saves the work of computing the same request's cost again and again.
+
 #include <vector>
 
 #include "common/simulator/memory/request.hpp"
@@ -7,8 +9,9 @@
 namespace course::sim {
 
 // An instruction in a loop asks for other addresses each time, but its lanes mostly keep the same
-// distances from one another. What a request costs depends only on those distances, and on where in
-// a cache line it starts. So it is worked out once for each start, until the pattern changes.
+// distances from one another. A request's cost depends only on those distances, and on where in a
+// cache line the request starts. So a PatternCache keeps one result for each start, until the
+// distances change.
 template <class Result>
 class PatternCache {
  public:
@@ -34,8 +37,9 @@ class PatternCache {
   }
 
  private:
-  Request pattern_;  // Its addresses are distances from the first.
-  std::array<std::uint8_t, kLineBytes> result_number_{};  // By start. They count from 1.
+  Request pattern_;  // The pattern's addresses are distances from its first address.
+  // For each start, this holds 1 plus an index into `results_`, or 0 if there is no result yet.
+  std::array<std::uint8_t, kLineBytes> result_number_{};
   std::vector<Result> results_;
 };
 

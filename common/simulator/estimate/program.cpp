@@ -1,4 +1,4 @@
-// This shares out a program's time among its lines.
+// This file shares out a program's time among its source lines.
 
 #include "common/simulator/estimate/program.hpp"
 
@@ -58,7 +58,7 @@ void count_spans(const std::vector<Span>& spans, ChargesByLine& charges) {
   }
 }
 
-// This walks along the timeline, and charges each moment to one span.
+// This function walks along the timeline, and charges each moment to one span.
 void share_out_time(const std::vector<Span>& spans, double end_ms, ChargesByLine& charges) {
   struct Edge {
     double ms;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The estimate of a whole program: what happens when, and which lines the time goes to.
+// This file has the estimate of a whole program. The estimate says what happens when, and which
+// source lines the time goes to.
 
 #include <string>
 #include <vector>
@@ -10,13 +11,14 @@
 
 namespace course::sim {
 
-// Where two go on at once, the time is charged to the one that comes first in this list.
+// An Activity is something that takes a program's time. When two activities overlap, the time is
+// charged to the one that comes first in this list.
 enum class Activity : std::uint8_t {
   kKernel,
-  kCopyWithin,
+  kCopyWithin,  // A copy goes from device memory to device memory.
   kFill,
   kKernelFaults,  // A kernel waits for managed pages that the host has.
-  kRemoteAccess,  // It reaches the host's memory across the bus.
+  kRemoteAccess,  // A kernel reaches the host's memory across the bus.
   kCopyIn,
   kCopyOut,
   kPrefetchIn,
@@ -25,13 +27,13 @@ enum class Activity : std::uint8_t {
   kAllocation,
   kFree,
   kNewGpuPages,   // A kernel waits for managed pages that nobody has used yet.
-  kNewHostPages,  // The host does, or a copy writes memory of the host's that has no pages yet.
+  kNewHostPages,  // The host, or a copy to the host, uses memory that has no pages yet.
   kLoading,       // The driver loads a kernel at its first launch, or prepares a graph.
-  kLaunchGap,
-  kWaitGap,  // The GPU has run out of work, because the host waited for it.
+  kLaunchGap,     // The GPU is idle while the next kernel is being launched.
+  kWaitGap,       // The GPU has run out of work, because the host waited for it.
 };
 
-// A span is one stretch of one activity.
+// A span is one interval of one activity.
 struct Span {
   Activity activity;
   Code code;
@@ -40,46 +42,47 @@ struct Span {
   bool is_pageable = false;
   bool is_repeat = false;  // An earlier span moved the same data, or freed what this allocates.
   bool is_in_graph = false;
-  Code wait_before = 0;  // Of a kernel: the host's wait that let the GPU run out of work.
+  Code wait_before = 0;  // For a kernel, this is the host's wait that let the GPU run out of work.
 };
 
-// A charge is all the spans of one activity at one line.
+// A charge is the sum of all spans of one activity at one line.
 struct Charge {
   Activity activity;
   SourceLine where;
   bool is_pageable = false, is_in_graph = false;
   std::size_t calls = 0, repeats = 0;
   double bytes = 0, repeated_bytes = 0;
-  double busy_ms = 0;  // This includes the time in which it overlaps other activities.
-  double ms = 0;       // This does not, so these add up to the program's time.
+  double busy_ms = 0;  // This time includes any overlap with other activities.
+  double ms = 0;  // This time leaves out overlaps, so the charges add up to the program's time.
 };
 
-// The activities that a reader thinks of as one.
-enum class Burden : std::uint8_t { kKernels, kDeviceCopies, kTransfers, kSetUp, kGaps };
+// A TimeCategory groups the activities that a reader thinks of as one.
+enum class TimeCategory : std::uint8_t { kKernels, kDeviceCopies, kTransfers, kSetUp, kGaps };
 
 struct ProgramEstimate {
   const Gpu* gpu = nullptr;
   double ms = 0;
   std::vector<Span> spans = {};
-  std::vector<Charge> charges = {};  // The highest comes first.
-  Burden burden = Burden::kKernels;  // This takes most of the time that follows setting up.
+  std::vector<Charge> charges = {};  // The highest charge comes first.
+  TimeCategory category =
+      TimeCategory::kKernels;  // This category takes the most time, apart from setting up.
   std::string reason = {};
-  std::vector<Remedy> remedies = {};  // The best comes first.
-  std::string remark = {};            // This is what is left to say if there is no remedy.
-  std::vector<std::string> omissions = {};
+  std::vector<Remedy> remedies = {};        // The best remedy comes first.
+  std::string remark = {};                  // The report prints this text if there is no remedy.
+  std::vector<std::string> omissions = {};  // Each text names something that the time leaves out.
 };
 
-constexpr Burden burden_of(Activity activity) {
-  return activity == Activity::kKernel       ? Burden::kKernels
-         : activity <= Activity::kFill       ? Burden::kDeviceCopies
-         : activity <= Activity::kHostFaults ? Burden::kTransfers
-         : activity <= Activity::kLoading    ? Burden::kSetUp
-                                             : Burden::kGaps;
+constexpr TimeCategory category_of(Activity activity) {
+  return activity == Activity::kKernel       ? TimeCategory::kKernels
+         : activity <= Activity::kFill       ? TimeCategory::kDeviceCopies
+         : activity <= Activity::kHostFaults ? TimeCategory::kTransfers
+         : activity <= Activity::kLoading    ? TimeCategory::kSetUp
+                                             : TimeCategory::kGaps;
 }
 
-// Every program has some setting up to do. It is a waste only in a loop.
+// Every program has some setting up to do. Setting up is a waste only in a loop.
 inline bool is_set_up_once(const Charge& charge) {
-  return burden_of(charge.activity) == Burden::kSetUp && charge.repeats < 2;
+  return category_of(charge.activity) == TimeCategory::kSetUp && charge.repeats < 2;
 }
 
 // The spans start at 0 or later, and end by `ms`.

@@ -1,4 +1,5 @@
-// Each remedy takes the charges that have one cause, and works out what would be left of them.
+// This file has one function for each remedy for a whole program. Each function adds up the charges
+// that have its cause, and works out the time that would be left.
 
 #include "common/simulator/estimate/program_advice.hpp"
 
@@ -17,9 +18,10 @@
 namespace course::sim {
 namespace {
 
+// A call that is made kCallsInLoop times counts as being in a loop. Some remedies need kManyCalls.
 constexpr std::size_t kCallsInLoop = 3, kManyCalls = 10;
 
-// The sum of some charges, with the lines of the highest.
+// A ChargeSum adds up some charges, and names the lines of the highest ones.
 struct ChargeSum {
   double calls = 0, repeats = 0, bytes = 0, repeated_bytes = 0, ms = 0, busy_ms = 0;
   std::vector<std::string> lines;
@@ -31,7 +33,7 @@ struct ChargeSum {
 };
 
 ChargeSum sum_if(const ProgramEstimate& program, const std::function<bool(const Charge&)>& counts) {
-  constexpr std::size_t kMostLines = 2;
+  constexpr std::size_t kMostLines = 2;  // A message names at most this many lines.
   ChargeSum sum;
   for (const Charge& charge : program.charges) {
     if (!counts(charge)) continue;
@@ -64,7 +66,7 @@ bool is_page_fault(const Charge& charge) {
 
 bool is_repeated(const Charge& charge) { return charge.repeats + 1 >= kCallsInLoop; }
 
-// The call takes longer than the bytes do.
+// A copy is small if the call takes longer than the bytes do.
 bool is_small(const Charge& charge) {
   return charge.bytes <= kSmallCopyBytes * static_cast<double>(charge.calls);
 }
@@ -124,7 +126,7 @@ std::optional<Remedy> copy_less_often(const ProgramEstimate& program) {
                 program.ms - 0.9 * lost};
 }
 
-// What pinned memory would save in the copies, and what it would cost to pin it.
+// Pinning says what pinned memory would save in the copies, and what it would cost to pin it.
 struct Pinning {
   ChargeSum copies;
   double saved_ms, cost_ms;
@@ -149,7 +151,8 @@ std::optional<Remedy> pin_memory(const ProgramEstimate& program) {
                 program.ms - saved_ms + cost_ms};
 }
 
-// With 8 chunks, only the first and the last show of the two shorter phases.
+// A pipeline has three stages: copying in, the kernels, and copying out. With 8 chunks, the two
+// shorter stages are hidden, apart from one chunk of each.
 std::optional<Remedy> overlap_in_streams(const ProgramEstimate& program) {
   constexpr double kChunks = 8;
   const auto pinned = [&](Activity direction) {
@@ -276,7 +279,7 @@ std::optional<Remedy> launch_as_graph(const ProgramEstimate& program) {
            !charge.is_in_graph;
   });
   if (!gaps) return std::nullopt;
-  constexpr double kNodes = 20;
+  constexpr double kNodes = 20;  // The advice suggests a graph of this many kernels.
   return Remedy{
       fmt::format("the {} kernels{} are so short that launching them takes longer. Do more "
                   "work in each launch, or capture 20 of them in a CUDA graph and "
@@ -285,15 +288,15 @@ std::optional<Remedy> launch_as_graph(const ProgramEstimate& program) {
       program.ms - gaps.ms + gaps.calls * kGapInGraphMs + kNodes * kInstantiateNodeMs};
 }
 
-// What is set up only once is left out.
-ChargeSum sum_of_burden(const ProgramEstimate& program, Burden burden) {
+// The sum leaves out what is set up only once.
+ChargeSum sum_of_category(const ProgramEstimate& program, TimeCategory category) {
   return sum_if(program, [=](const Charge& charge) {
-    return burden_of(charge.activity) == burden && !is_set_up_once(charge);
+    return category_of(charge.activity) == category && !is_set_up_once(charge);
   });
 }
 
 std::string describe_transfers(const ProgramEstimate& program) {
-  const ChargeSum all = sum_of_burden(program, Burden::kTransfers);
+  const ChargeSum all = sum_of_category(program, TimeCategory::kTransfers);
   const ChargeSum copies = sum_if(program, is_bus_copy);
   if (copies.calls == all.calls) {
     const std::string subject = copies.calls == 1
@@ -308,16 +311,17 @@ std::string reason_for(const ProgramEstimate& program, double working_ms) {
   const std::string subjects[] = {
       "they take", "cudaMemcpy and cudaMemset take", describe_transfers(program),
       "allocating and freeing again and again takes", "the GPU stands idle between kernels for"};
-  return fmt::format("{} {:.0f}% of the time{}", subjects[static_cast<std::size_t>(program.burden)],
-                     100 * sum_of_burden(program, program.burden).ms / working_ms,
+  return fmt::format("{} {:.0f}% of the time{}",
+                     subjects[static_cast<std::size_t>(program.category)],
+                     100 * sum_of_category(program, program.category).ms / working_ms,
                      working_ms < 0.95 * program.ms ? " that is not spent on setting up" : "");
 }
 
 std::string remark_for(const ProgramEstimate& program) {
-  if (program.burden != Burden::kTransfers) return "";
+  if (program.category != TimeCategory::kTransfers) return "";
   std::string remark = "give the GPU more work to do on the data while it is there.";
   const auto [copies, saved_ms, cost_ms] = pinning_for(program);
-  if (saved_ms > 0.2 * sum_of_burden(program, Burden::kTransfers).ms) {
+  if (saved_ms > 0.2 * sum_of_category(program, TimeCategory::kTransfers).ms) {
     remark += fmt::format(
         " Pinned memory from cudaMallocHost would save {} ms in the copies. But pinning takes {} "
         "ms, "
@@ -331,22 +335,23 @@ std::string remark_for(const ProgramEstimate& program) {
 
 void add_advice(ProgramEstimate& program) {
   const double working_ms = program.ms - sum_if(program, is_set_up_once).ms;
-  const auto ms_of = [&](Burden burden) { return sum_of_burden(program, burden).ms; };
-  program.burden = std::ranges::max(
-      {Burden::kKernels, Burden::kDeviceCopies, Burden::kTransfers, Burden::kSetUp, Burden::kGaps},
-      {}, ms_of);
+  const auto ms_of = [&](TimeCategory category) { return sum_of_category(program, category).ms; };
+  program.category =
+      std::ranges::max({TimeCategory::kKernels, TimeCategory::kDeviceCopies,
+                        TimeCategory::kTransfers, TimeCategory::kSetUp, TimeCategory::kGaps},
+                       {}, ms_of);
   program.reason = reason_for(program, working_ms);
 
-  // So little time is not worth a word, and it would be lost in the noise of a real run.
+  // A shorter time is not worth any advice, and would be lost in the noise of a real run.
   constexpr double kLeastMs = 0.2;
   if (working_ms < kLeastMs && working_ms < 0.5 * program.ms) {
-    program.burden = Burden::kSetUp;
+    program.category = TimeCategory::kSetUp;
     program.reason =
         fmt::format("allocating, loading and the first use of memory take {:.0f}% of the time",
                     100 * (1 - working_ms / program.ms));
   }
 
-  constexpr double kLeastGain = 0.2;
+  constexpr double kLeastGain = 0.2;  // A remedy must save this share of the time.
   constexpr std::size_t kMostRemedies = 2;
   for (const auto find :
        {keep_data_on_gpu, gather_small_copies, copy_less_often, pin_memory, overlap_in_streams,

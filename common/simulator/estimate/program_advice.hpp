@@ -1,12 +1,12 @@
 #pragma once
 
-// This says what holds a whole program back, and what to try.
+// This file says what holds a whole program back, and what to try.
 
 #include "common/simulator/estimate/program.hpp"
 
 namespace course::sim {
 
-// It sets the burden, the reason, the remedies and the remark from the charges.
+// This function sets the program's category, reason, remedies and remark from its charges.
 void add_advice(ProgramEstimate& program);
 
 }  // namespace course::sim

@@ -1,5 +1,5 @@
-// The causes of slowness that lie in the number of a kernel's requests. Each request is served
-// without waste, but fewer would do.
+// This file finds the causes of slowness in the number of a kernel's requests. Each request is
+// served without waste, but fewer requests would do.
 
 #include <fmt/format.h>
 
@@ -13,26 +13,26 @@
 namespace course::sim {
 namespace {
 
-constexpr int kWidestRequest = 16;  // In bytes for each lane.
+constexpr int kWidestRequest = 16;  // One request can move this many bytes for each lane.
 
-// A global request brings about so many instructions for its address and its test of the bounds. In
+// A global request needs about this many instructions for its address and its bounds test. In
 // shared memory the addresses are mostly constants, and there are no tests.
 constexpr double kIntegersForRequest = 4;
 
-// What the average block would load from global memory, if no byte were loaded twice.
+// The average block would load this much from global memory if no byte were loaded twice.
 double distinct_bytes_loaded(const Symptoms& symptoms) {
   return for_each_block(symptoms, total(symptoms.launch, Operation::kGlobalLoad).needed) /
          symptoms.loads_of_each_byte;
 }
 
-// Takes away requests, with the instructions that they bring. Half of those at least have other
-// uses.
+// This function removes requests, with the integer instructions that they need. At least half of
+// the integer work stays, because it has other uses.
 void remove_requests(double requests, double integers, Workload& workload) {
   workload.remove_integer_work(std::min(integers, workload.integer_work() / 2));
   workload.remove_instructions(requests);
 }
 
-// Takes away so large a share of the loads from global memory. The stores stay.
+// This function removes a share of the loads from global memory. The stores stay.
 void remove_global_loads(const Symptoms& symptoms, double share, Workload& workload) {
   Usage& work = workload.work;
   const double loads = for_each_block(symptoms,
@@ -50,13 +50,15 @@ void remove_global_loads(const Symptoms& symptoms, double share, Workload& workl
   remove_requests(share * loads, kIntegersForRequest * share * loads, workload);
 }
 
-// The values that a lane loads from shared memory, or stores there, summed over a block's warps.
+// The result counts the values that one lane loads from shared memory or stores there, summed over
+// a block's warps.
 double shared_words(const Symptoms& symptoms, Operation operation) {
   return for_each_block(symptoms, total(symptoms.launch, operation).words);
 }
 
-// Each value from shared memory is to serve `gain` times as many outputs. The block's tile grows
-// with the threads' squares, though less, and so its copies and its indices become fewer too.
+// This function lets each value from shared memory serve `gain` times as many outputs. The block's
+// tile grows with each thread's square of outputs, though by less. So the block's copies and index
+// arithmetic shrink too.
 void reuse_shared_loads(const Symptoms& symptoms, double gain, Workload& workload) {
   Usage& work = workload.work;
   const Cost loads = total(symptoms.launch, Operation::kSharedLoad);
@@ -74,7 +76,7 @@ void reuse_shared_loads(const Symptoms& symptoms, double gain, Workload& workloa
       std::min(workload.dram.read, std::max(workload.dram.needed, workload.dram.read * rest_kept));
 }
 
-// A product of matrices makes hundreds of multiply-adds for each byte, and a softmax about five.
+// A matrix product makes hundreds of multiply-adds for each byte, and a softmax about five.
 bool is_like_a_product(const Symptoms& symptoms) {
   constexpr double kFewestForByte = 16;
   const Usage& work = symptoms.workload.work;
@@ -86,7 +88,7 @@ bool is_like_a_product(const Symptoms& symptoms) {
   return kLanes * (work[kFloat] + work[kHalves]) > kFewestForByte * distinct_bytes_loaded(symptoms);
 }
 
-// In a product of tiles, a thread with a square of S×S outputs makes S / 2 multiply-adds for each
+// In a tiled product, a thread with a square of S×S outputs makes S / 2 multiply-adds for each
 // value that it loads. The remedy is the next size of square.
 MaybeCause few_outputs_for_each_thread(const Symptoms& symptoms, const std::string& reason) {
   constexpr double kLeastGain = 1.6;  // A thread that is nearly at one size should take the next.
@@ -108,7 +110,8 @@ MaybeCause few_outputs_for_each_thread(const Symptoms& symptoms, const std::stri
   return std::nullopt;
 }
 
-// Whether a line's requests could be joined into wide ones. Scattered lanes have a worse problem.
+// This is true if a line's requests could be joined into wide ones. Scattered lanes have a worse
+// problem, and do not count.
 bool could_be_wider(const LineCounters& line) {
   const Operation operation = line.example.operation;
   if (is_atomic(operation) || line.example.width >= kWidestRequest) return false;
@@ -116,7 +119,7 @@ bool could_be_wider(const LineCounters& line) {
   return line.cost.transactions == line.cost.requests || kWasteful * line.cost.efficiency() > 1;
 }
 
-// The share of the loads from global memory in which four lanes or more want each value.
+// The result is the share of the global loads in which four lanes or more want each value.
 double share_of_broadcasts(const LaunchCounters& launch) {
   constexpr std::uint64_t kMostValues = kLanes / 4;
   std::uint64_t broadcasts = 0, all = 0;
@@ -137,7 +140,7 @@ bool lacks_tiles(const Symptoms& symptoms) {
 // A load from a tile costs a wavefront too. But the compiler joins a thread's broadcasts into wide
 // loads, which halves their cost.
 Cause cause_for_tiles(const Symptoms& symptoms, const std::string& reason) {
-  constexpr double kLoadsForTile = 16;  // About so many of a thread's loads then wait together.
+  constexpr double kLoadsForTile = 16;  // About this many of a thread's loads then wait together.
   return {
       reason,
       "let the block copy these values to a tile in shared memory, with all its loads under way "
@@ -205,8 +208,8 @@ MaybeCause narrow_requests(const Symptoms& symptoms) {
 
 // A shuffle or a barrier takes a wavefront, though its line makes no request.
 MaybeCause many_shuffles(const Symptoms& symptoms) {
-  constexpr double kLeastShare = 0.3;  // Of all wavefronts.
-  constexpr double kFewerBy = 4;
+  constexpr double kLeastShare = 0.3;  // Shuffles must cause this share of all wavefronts.
+  constexpr double kFewerBy = 4;       // The remedy leaves a quarter of them.
   std::set<SourceLine> with_requests;
   for (const LineCounters& line : symptoms.launch.lines) with_requests.insert(line.where);
   Usage of_shuffles{};
@@ -237,7 +240,8 @@ Cause many_global_requests(const Symptoms& symptoms, const std::string& place) {
   if (const MaybeCause cause = repeated_loads(symptoms)) return *cause;
   if (symptoms.loads_of_each_byte < kWasteful) return all_requests_are_needed(symptoms, place);
   const std::string reason = place + " makes many requests for little work";
-  constexpr double kManyBroadcasts = 0.25;  // With fewer, a tile alone would gain little.
+  // With a smaller share of broadcasts, a tile alone would gain little.
+  constexpr double kManyBroadcasts = 0.25;
   if (lacks_tiles(symptoms) && share_of_broadcasts(symptoms.launch) > kManyBroadcasts)
     return cause_for_tiles(symptoms, reason);
   return {reason,
@@ -247,7 +251,7 @@ Cause many_global_requests(const Symptoms& symptoms, const std::string& place) {
 }
 
 Cause many_shared_requests(const Symptoms& symptoms, const std::string& place) {
-  // A value that is stored once and loaded once has only changed hands, as in a transpose.
+  // A value that is stored once and loaded once only passes between threads, as in a transpose.
   if (shared_words(symptoms, Operation::kSharedLoad) <=
       kWasteful * shared_words(symptoms, Operation::kSharedStore))
     return all_requests_are_needed(symptoms, place);

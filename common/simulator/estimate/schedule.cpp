@@ -1,4 +1,4 @@
-// The part of the schedule for launches, waits and allocations.
+// This file is the part of the Schedule for launches, waits and allocations.
 
 #include "common/simulator/estimate/schedule.hpp"
 
@@ -12,8 +12,8 @@
 namespace course::sim {
 namespace {
 
-// Kernels of different streams run side by side if there is room for both. A kernel takes its share
-// of the places for blocks, or of the part of the GPU that it keeps busiest.
+// Kernels of different streams run side by side if there is room for both. A kernel's share of the
+// GPU is its share of the places for blocks, or of the unit that it keeps busiest.
 double share_of_gpu(const Gpu& gpu, const LaunchCounters& launch, double ms) {
   const auto blocks = static_cast<double>(launch.blocks);
   const double sms_in_use = std::min(1.0, blocks / gpu.sms);
@@ -23,7 +23,8 @@ double share_of_gpu(const Gpu& gpu, const LaunchCounters& launch, double ms) {
     const bool is_common = floor.limiter == Limiter::kDram || floor.limiter == Limiter::kL2;
     share = std::max(share, floor.ms / ms * (is_common ? 1 : sms_in_use));
   }
-  // Even a full grid lets a small kernel in, as its own blocks end.
+  // Even a full grid lets a small kernel in as its own blocks end. So no kernel takes more than
+  // this share.
   constexpr double kMostShare = 0.9;
   return std::min(kMostShare, share);
 }
@@ -48,7 +49,7 @@ void Schedule::make_call(const StreamCall& call, double share_of_launch) {
 }
 
 void Schedule::occupy(Engine& engine, const StreamCall& call, Span span, double ms, double share) {
-  span.start_ms = engine.book(call.stream_ms, ms, share);
+  span.start_ms = engine.reserve(call.stream_ms, ms, share);
   span.end_ms = call.stream_ms = span.start_ms + ms;
   span.is_in_graph = call.is_in_graph;
   end_ms_ = std::max(end_ms_, span.end_ms);
@@ -75,7 +76,7 @@ void Schedule::launch(const StreamCall& call, const LaunchCounters& launch,
                 loaded_kernels_.size() == 1 ? kLoadProgramMs : kLoadKernelMs);
   }
   make_call(call, 1);
-  if (!launch.estimate || launch.estimate->is_least)
+  if (!launch.estimate || launch.estimate->is_lower_bound)
     leave_out("kernel `" + launch.kernel + "` has no estimate of its whole time");
 
   // A launch's own estimate includes its start, which the timeline shows as a gap.
@@ -106,8 +107,8 @@ void Schedule::host_waits_until(double ms, Code code) {
   latest_wait_ = code;
 }
 
-// The driver cuts small allocations out of chunks of 2 MB, and only a whole chunk is slow to get
-// or to give back. `bytes` is negative for a free. Returns the kind of call whose cost applies.
+// The driver cuts small allocations out of chunks of 2 MB. Only a whole chunk is slow to get or to
+// give back. `bytes` is negative for a free. The result is the kind of call whose cost applies.
 AllocatedBy Schedule::use_pool(AllocatedBy by, std::ptrdiff_t bytes) {
   constexpr std::ptrdiff_t kChunk = 2 << 20;
   if (std::abs(bytes) > kChunk / 2 || by == AllocatedBy::kRegister) return by;
@@ -130,7 +131,7 @@ void Schedule::allocate(Code code, const Range& range, AllocatedBy by) {
 void Schedule::free(Code code, Address start) {
   managed_.erase(start);
   const auto entry = allocations_.extract(start);
-  if (!entry) return;  // A graph allocated it, or it is older than this schedule.
+  if (!entry) return;  // A graph allocated the memory, or it is older than this schedule.
   const Allocation& allocation = entry.mapped();
   const auto bytes = static_cast<double>(allocation.bytes);
   const AllocatedBy by = use_pool(allocation.by, -static_cast<std::ptrdiff_t>(allocation.bytes));

@@ -1,9 +1,8 @@
 #pragma once
 
-// The schedule gives each call of a program its place in time. The host makes its calls one after
-// another. Work starts when its call has been made, when its stream is ready for it, and when the
-// engine that it needs is free. The members for copies and managed memory are in
-// schedule_transfers.cpp.
+// This file gives each CUDA call of a program its place in time. The host makes its calls one after
+// another. Work starts when its call has been made, its stream is ready, and the engine that it
+// needs is free. The members for copies and managed memory are in schedule_transfers.cpp.
 
 #include <map>
 #include <set>
@@ -16,23 +15,23 @@
 
 namespace course::sim {
 
-// This is a call that puts work into a stream.
+// A StreamCall is a call that puts work into a stream.
 struct StreamCall {
   Code code;
-  double& stream_ms;  // The stream's earlier work ends then. The call moves it on.
+  double& stream_ms;  // The stream's earlier work ends at this time. The call makes it later.
   bool is_in_graph;
 };
 
 class Schedule {
  public:
   struct Copy {
-    Range to, from;  // Each reaches from the first row to the end of the last.
+    Range to, from;  // Each range reaches from the first row to the end of the last row.
     Rows rows;
     bool is_waited_for;
   };
 
-  // Copies share `l2` with the launches. A program that has been warmed up has loaded its kernels,
-  // and has written its arrays on the host before.
+  // Copies share `l2` with the launches. A program that is warmed up has already loaded its
+  // kernels, and has already written its arrays on the host.
   Schedule(const Gpu& gpu, L2Contents& l2, double start_ms, bool is_warmed_up);
 
   void launch(const StreamCall& call, const LaunchCounters& launch, const std::vector<Flow>& flows);
@@ -44,15 +43,15 @@ class Schedule {
   void host_waits_until(double ms, Code code);
   void leave_out(const std::string& what) { omissions_.insert(what); }
 
-  void copy(const StreamCall& call, const Copy& copy);  // Call it before the bytes are copied.
+  void copy(const StreamCall& call, const Copy& copy);  // Call this before the bytes are copied.
   void fill(const StreamCall& call, const Range& range, const Rows& rows);
   void prefetch(const StreamCall& call, const Region& managed, const Range& range, Processor to);
-  // Returns a range around the access in which the host will meet no more page faults.
+  // The result is a range around the access in which the host will have no more page faults.
   Range host_touches(Code code, const Region& managed, const Range& access, bool writes);
   ManagedPages& pages_of(const Region& managed);
 
   double host_ms() const { return host_ms_; }
-  std::size_t calls() const { return calls_; }  // Page faults are no calls.
+  std::size_t calls() const { return calls_; }  // Page faults do not count as calls.
   double end_ms() const { return std::max(end_ms_, host_ms_); }
   ProgramEstimate estimate() const;
 
@@ -80,9 +79,10 @@ class Schedule {
   L2Contents& l2_;
   const double start_ms_;
   const bool is_warmed_up_;
+  // The host is busy until the first time, and the GPU until the second.
   double host_ms_, end_ms_;
   std::size_t calls_ = 0;
-  Code latest_wait_ = 0;  // It is 0 again once a kernel has followed the wait.
+  Code latest_wait_ = 0;  // This is reset to 0 once a kernel has followed the wait.
   Engine sms_, inbound_, outbound_;
   std::vector<Span> spans_;
 
@@ -93,7 +93,8 @@ class Schedule {
   std::map<Address, ManagedPages> managed_;
   std::set<std::tuple<Address, Address, double>> earlier_transfers_;
   std::size_t calls_at_host_fault_ = 0;
-  std::set<Address> blocks_of_host_faults_;  // The latest span of them has reached these.
+  // The latest span of host faults has reached these memory blocks.
+  std::set<Address> blocks_of_host_faults_;
 };
 
 }  // namespace course::sim

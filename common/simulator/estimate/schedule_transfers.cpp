@@ -1,4 +1,4 @@
-// The part of the schedule for copies, fills and managed memory.
+// This file is the part of the Schedule for copies, fills and managed memory.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ namespace course::sim {
 namespace {
 
 // The operating system gives a large array from malloc its pages only when they are first written.
-// The program really runs here, so the system can say which of them it has yet to give.
+// The program really runs here, so mincore() can say which pages are still missing.
 double bytes_without_pages(const Range& range) {
   constexpr std::size_t kLeastBytes = 1 << 20;  // A smaller array may reuse the pages of another.
   if (range.bytes < kLeastBytes) return 0;
@@ -51,8 +51,8 @@ void Schedule::wait_for_faults(const StreamCall& call, const Migration& migratio
   occupy(inbound_, call, span, fault_ms(gpu_, migration, Processor::kGpu));
 }
 
-// A kernel stands still while it waits for managed pages, so that time adds to its own. It goes on
-// while it reads pinned memory, so then only the longer of the two times counts.
+// A kernel stands still while it waits for managed pages, so that time adds to the kernel's own. A
+// kernel goes on while it reads pinned memory, so then only the longer of the two times counts.
 void Schedule::reach_host_memory(const StreamCall& call, const std::vector<Flow>& flows,
                                  double kernel_ms) {
   Migration faults;
@@ -82,7 +82,7 @@ void Schedule::reach_host_memory(const StreamCall& call, const std::vector<Flow>
   occupy(loaded >= stored ? inbound_ : outbound_, call, span, bus_ms - kernel_ms);
 }
 
-// A copy uses managed pages where they are. It puts new ones on the GPU.
+// A copy uses managed pages where they are, and puts new pages on the GPU.
 bool Schedule::is_on_host(const StreamCall& call, const Range& range, bool is_written) {
   const Region* region = GlobalMemory::instance().find(range.start);
   if (!region || region->kind == MemoryKind::kPinned) return true;
@@ -93,8 +93,8 @@ bool Schedule::is_on_host(const StreamCall& call, const Range& range, bool is_wr
   return false;
 }
 
-// The driver does a fill, or a copy within the GPU, with a kernel of its own. So it goes through
-// L2, and leaves its data there.
+// The driver does a fill, or a copy within the GPU, with a kernel of its own. So the data goes
+// through L2, and stays there.
 void Schedule::work_in_dram(const StreamCall& call, const Span& span, const Rows& rows,
                             const std::vector<Flow>& flows) {
   const Traffic dram = l2_.run_launch(flows);
@@ -121,7 +121,7 @@ void Schedule::cross_bus(const StreamCall& call, const Copy& copy, Span span) {
          bus_ms(gpu_, copy.rows, span.is_pageable ? HostMemory::kPageable : HostMemory::kPinned));
 
   // The host's own thread moves pageable memory into a pinned buffer, piece by piece. Only a small
-  // copy fits there whole, so that its call can return before its stream is ready.
+  // copy fits there whole, and only then can the call return before its stream is ready.
   if (!span.is_pageable || call.is_in_graph) return;
   if (goes_in && span.bytes <= kSmallCopyBytes) {
     host_ms_ += ms_at_rate(span.bytes, gpu_.pageable_gigabytes);
@@ -143,7 +143,7 @@ void Schedule::copy(const StreamCall& call, const Copy& copy) {
       .bytes = bytes,
       .is_repeat = !earlier_transfers_.emplace(copy.to.start, copy.from.start, bytes).second};
   if (span.activity == Activity::kCopyWithin) {
-    make_call(call, 1 - kCopyCallShare);  // It costs the host as much as a launch does.
+    make_call(call, 1 - kCopyCallShare);  // Such a copy costs the host as much as a launch.
     work_in_dram(
         call, span, copy.rows,
         {flow_through(copy.from, copy.rows, false), flow_through(copy.to, copy.rows, true)});
@@ -180,7 +180,8 @@ Range Schedule::host_touches(Code code, const Region& managed, const Range& acce
   if (migration.blocks > 0) {
     const Activity activity = migration.new_bytes > migration.moved_bytes ? Activity::kNewHostPages
                                                                           : Activity::kHostFaults;
-    // A loop meets one page after another, in one array or in several. That is one span.
+    // A loop meets one page after another, in one array or in several. All those faults make one
+    // span.
     const bool goes_on = !spans_.empty() && spans_.back().activity == activity &&
                          spans_.back().end_ms == host_ms_ && calls_ == calls_at_host_fault_;
     if (!goes_on) {

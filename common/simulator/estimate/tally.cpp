@@ -1,3 +1,6 @@
+// This file sums the costs of requests for each instruction, and then merges the instructions of
+// each source line.
+
 #include "common/simulator/estimate/tally.hpp"
 
 #include <algorithm>

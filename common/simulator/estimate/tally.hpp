@@ -1,5 +1,8 @@
 #pragma once
 
+// This file turns the memory requests and instructions of a launch into the counters of its source
+// lines.
+
 #include <unordered_map>
 
 #include "common/simulator/estimate/counters.hpp"
@@ -8,7 +11,7 @@
 
 namespace course::sim {
 
-// Adds up the cost of a launch's requests, by the instruction that made them.
+// A Tally adds up the cost of the requests of each instruction.
 class Tally final : public sass::Counter {
  public:
   void count_request(sass::InstructionIndex index, const Request& request) override;
@@ -18,12 +21,13 @@ class Tally final : public sass::Counter {
     (stores ? bulk_stored_ : bulk_loaded_) += bytes;
   }
 
-  // Sets the launch's lines, steps and atomics. `scale` is for a sample.
+  // This function sets the launch's lines, steps and atomics. For a sample, `scale` is the ratio of
+  // all blocks to the sampled blocks.
   void finish(const Names& names, LaunchCounters& launch, double scale = 1) const;
   std::vector<LineCounters> lines(const Names& names, double scale = 1) const;
 
  private:
-  // One instruction's requests of one kind to one array.
+  // A Sum has one instruction's requests of one kind to one array.
   struct Sum {
     std::uint64_t array;
     Request example;
@@ -38,10 +42,12 @@ class Tally final : public sass::Counter {
   Sum& sum_for(sass::InstructionIndex index, const Request& request);
   std::vector<LineSteps> steps(const Names& names, double scale) const;
 
-  std::vector<std::vector<Sum>> sums_;  // By instruction. Most have one, or none.
+  // The index is the instruction's. Most have one Sum, or none.
+  std::vector<std::vector<Sum>> sums_;
   std::vector<Runs> runs_;
   std::uint64_t bulk_requests_ = 0, bulk_loaded_ = 0, bulk_stored_ = 0;
-  std::unordered_map<std::uint64_t, std::uint64_t> atomics_;  // At each address.
+  // This counts the atomics at each address.
+  std::unordered_map<std::uint64_t, std::uint64_t> atomics_;
 };
 
 }  // namespace course::sim

@@ -1,4 +1,4 @@
-// The reasons why tensor cores stand idle, or work below their peak.
+// This file finds the reasons why tensor cores stand idle, or work below their peak.
 
 #include <fmt/format.h>
 
@@ -13,10 +13,11 @@
 namespace course::sim {
 namespace {
 
+// The usual mma multiplies matrices of this size, which this file calls one product.
 constexpr int kMultiplyAddsInProduct = 16 * 8 * 16;
 
-// A tile of 128×256 results fetches as much as a square of this side would. The sums leave no room
-// for a larger one.
+// A tile of 128×256 results fetches as much for each result as a square of this side would. The
+// registers have no room for the sums of a larger tile.
 constexpr double kLargestSide = 2.0 * 128 * 256 / (128 + 256);
 
 bool uses_wgmma(const Symptoms& symptoms) { return symptoms.workload.work[kQueuedTensor] > 0; }
@@ -29,7 +30,7 @@ double busy_share(const Symptoms& symptoms) {
   return symptoms.timing.floor_ms(Limiter::kTensorCores) / symptoms.timing.ms;
 }
 
-// In products of 16×8×16, which is the usual size of one mma.
+// The result counts products of 16×8×16.
 double products_in_block(const Symptoms& symptoms) {
   const TensorWork product{.multiply_adds = kMultiplyAddsInProduct,
                            .has_float_sums = true,
@@ -43,14 +44,15 @@ double bytes_loaded_by_block(const Symptoms& symptoms) {
                         total(launch, Operation::kGlobalLoad).needed + launch.bulk_load_bytes);
 }
 
-// A tile of T×T results makes T² multiply-adds from 2T numbers of 2 bytes. This gives that T. Other
-// formats give the same, since a tensor core's time for a number grows with its bytes.
+// A tile of T×T results makes T² multiply-adds from 2T numbers of 2 bytes. The result is that T.
+// Other formats give the same T, because a tensor core's time for a number grows with its bytes.
 double side_of_block_tile(const Symptoms& symptoms) {
   return 4 * kMultiplyAddsInProduct * products_in_block(symptoms) /
          std::max(1.0, bytes_loaded_by_block(symptoms));
 }
 
-// The loads become asynchronous copies, which need no registers and do not pass through L1.
+// This function turns the loads into asynchronous copies, which need no registers and do not pass
+// through L1.
 void queue_loads(Workload& workload) {
   Usage& work = workload.work;
   if (work[kQueuedL2] == 0) {
@@ -61,14 +63,15 @@ void queue_loads(Workload& workload) {
   workload.shorten_waits(0);
 }
 
-// The tensor cores then stop only while a block starts and ends.
+// After this change, the tensor cores stop only while a block starts and ends.
 void keep_tensor_cores_fed(Workload& workload) {
-  constexpr double kIdleShare = 0.15;
-  const double life = (1 + kIdleShare) * workload.work[kTensor] / kTensorCoresInSm;
-  workload.life = workload.longest_life = std::min(workload.life, life);
+  constexpr double kIdleShare = 0.15;  // Starting and ending add this share to a block's time.
+  const double block_cycles = (1 + kIdleShare) * workload.work[kTensor] / kTensorCoresInSm;
+  workload.block_cycles = workload.longest_block_cycles =
+      std::min(workload.block_cycles, block_cycles);
 }
 
-// TMA fetches whole lines, for tiles of the largest size.
+// After this change, TMA fetches whole cache lines, for tiles of the largest size.
 void switch_to_wgmma(const Symptoms& symptoms, Workload& workload) {
   Usage& work = workload.work;
   const double kept = std::min(1.0, side_of_block_tile(symptoms) / kLargestSide);
@@ -87,18 +90,23 @@ void switch_to_wgmma(const Symptoms& symptoms, Workload& workload) {
   // Such a block has its SM to itself, so the tensor cores stand idle while it stores its results.
   keep_tensor_cores_fed(workload);
   workload.resident = 1;
-  workload.longest_life = workload.life += work[kStoresToL2];
+  workload.longest_block_cycles = workload.block_cycles += work[kStoresToL2];
 }
 
 }  // namespace
 
-// So little of such a kernel stays that its workload is made anew, from its products.
+// The remedy keeps so little of the kernel that the workload is made anew, from the number of
+// products.
 MaybeCause tiny_tiles(const Symptoms& symptoms) {
+  // A tile with a side of up to kTiny is tiny. The remedy's tile has the side kSide.
   constexpr double kTiny = 48, kSide = 128;
-  constexpr double kWavefrontsForProduct = 1.5;  // A warp that has 64×32 results loads so many.
-  constexpr double kInstructionsForProduct = 4;  // With its share of the loads and the addresses.
-  constexpr double kWavefrontsForLine = 3;  // Two bring it through L1, and one stores it in a tile.
-  constexpr int kResident = 2;              // The sums leave registers for no more blocks.
+  // A warp with 64×32 results loads this many for each product.
+  constexpr double kWavefrontsForProduct = 1.5;
+  // This includes a product's share of the loads and the addresses.
+  constexpr double kInstructionsForProduct = 4;
+  // Two wavefronts bring a cache line through L1, and one stores it in a tile.
+  constexpr double kWavefrontsForLine = 3;
+  constexpr int kResident = 2;  // The sums leave registers for no more blocks.
   const Workload& now = symptoms.workload;
   const double side = side_of_block_tile(symptoms);
   const double blocks = std::ceil(now.blocks * (side / kSide) * (side / kSide));
@@ -121,21 +129,23 @@ MaybeCause tiny_tiles(const Symptoms& symptoms) {
         work[kShared] = kWavefrontsForProduct * products + kWavefrontsForLine * bytes / kLineBytes;
         work[kL2] = bytes / kSectorBytes / kL2ReadSectors;
         // A block first waits for its tiles, and then multiplies them.
-        const double life = work[kL2] + work[kTensor] / kTensorCoresInSm;
+        const double block_cycles = work[kL2] + work[kTensor] / kTensorCoresInSm;
         workload = {.blocks = blocks,
                     .resident = kResident,
                     .work = work,
-                    .life = life,
-                    .longest_life = life,
+                    .block_cycles = block_cycles,
+                    .longest_block_cycles = block_cycles,
                     .dram = workload.dram};
         workload.dram.keep_only_needed();
       }};
 }
 
 MaybeCause exposed_copies(const Symptoms& symptoms) {
-  constexpr double kLongWaits = 0.15;  // Of a block's life. Its first tiles alone take less.
+  // Waits count as long above this share of a block's time. Waiting only for the first tiles takes
+  // less.
+  constexpr double kLongWaits = 0.15;
   const Workload& now = symptoms.workload;
-  const double waiting = now.waits_for_memory / now.life;
+  const double waiting = now.waits_for_memory / now.block_cycles;
   if (now.work[kShared] == 0 || waiting < kLongWaits) return std::nullopt;
   const std::string reason =
       fmt::format("a block spends {:.0f}% of its time waiting for its tiles", 100 * waiting);
@@ -198,7 +208,8 @@ Cause small_block_tiles(const Symptoms& symptoms, const std::string& place) {
   if (work[kQueuedL2] == 0) {
     if (const MaybeCause cause = exposed_copies(symptoms)) return *cause;
   }
-  constexpr double kKept = 0.75;  // When one side of a square doubles, its operand serves twice.
+  // Doubling one side of a square halves one operand's traffic, which leaves this share.
+  constexpr double kKept = 0.75;
   const bool is_largest = side_of_block_tile(symptoms) > 0.9 * kLargestSide;
   if (is_largest && !uses_wgmma(symptoms)) return busy_tensor_cores(symptoms);
   return {place + (is_largest ? " fetches tiles that other blocks fetch too"
@@ -224,7 +235,8 @@ Cause busy_tensor_cores(const Symptoms& symptoms) {
                             place_of_products(symptoms), 100 * gpu.mma_share, gpu.title),
                 "use wgmma, which reads its operands straight from shared memory, and let TMA copy "
                 "the tiles. Give a block 128×256 results."};
-    // Until the tiles are pipelined, that would be too large a step to promise a time for.
+    // Until the tiles are pipelined, wgmma is too large a step to promise a time for. Tensor cores
+    // that are busy for this share of the time count as pipelined.
     constexpr double kWellFed = 0.7;
     if (now.work[kQueuedL2] > 0 || busy_share(symptoms) > kWellFed)
       cause.remove = [&](Workload& workload) { switch_to_wgmma(symptoms, workload); };
@@ -233,12 +245,13 @@ Cause busy_tensor_cores(const Symptoms& symptoms) {
   const std::string busy = fmt::format("{} keeps the tensor cores busy {:.0f}% of the time",
                                        place_of_products(symptoms), 100 * busy_share(symptoms));
   const double multiplying = now.resident * now.work[kTensor] / kTensorCoresInSm;
-  constexpr double kLongerLife = 1.2;  // Starting and ending a block cost nearly so much.
-  if (!uses_wgmma(symptoms) || now.life < kLongerLife * multiplying)
+  // Starting and ending a block make it nearly this many times as long.
+  constexpr double kStartAndEndFactor = 1.2;
+  if (!uses_wgmma(symptoms) || now.block_cycles < kStartAndEndFactor * multiplying)
     return {busy, "little is left but a narrower format, or less arithmetic."};
 
   const double storing = now.work[kL2] - now.work[kQueuedL2];
-  if (now.work[kQueuedL2] > 0 && 2 * storing > now.life - multiplying) {
+  if (now.work[kQueuedL2] > 0 && 2 * storing > now.block_cycles - multiplying) {
     return {
         busy + ", and they stand idle during the epilogue",
         "store whole rows of the result, by way of shared memory or by TMA. Let each block take "

@@ -1,3 +1,5 @@
+// This file has the formulas for the time of copies, page faults and allocations.
+
 #include "common/simulator/estimate/transfer_costs.hpp"
 
 #include <algorithm>
@@ -18,13 +20,14 @@ struct AllocationCosts {
   CallCost allocate, free;
 };
 
-// These were fitted as host_rates.hpp was. They are in the order of AllocatedBy.
+// These costs were fitted in the same way as those of host_rates.hpp. The rows are in the order of
+// AllocatedBy, and each pair is {ms, ms_per_megabyte}.
 constexpr std::array<AllocationCosts, 5> kAllocationCosts = {{
-    {{0.052, 0}, {0.040, 0.0005}},
-    {{0.8, 0.55}, {0.27, 0.11}},
-    {{0.015, 0}, {0.015, 0.02}},
-    {{0.07, 0.097}, {0.057, 0.021}},
-    {{0.0015, 0}, {0.0015, 0}},
+    {.allocate = {0.052, 0}, .free = {0.040, 0.0005}},    // kMalloc
+    {.allocate = {0.8, 0.55}, .free = {0.27, 0.11}},      // kMallocHost
+    {.allocate = {0.015, 0}, .free = {0.015, 0.02}},      // kMallocManaged
+    {.allocate = {0.07, 0.097}, .free = {0.057, 0.021}},  // kRegister
+    {.allocate = {0.0015, 0}, .free = {0.0015, 0}},       // kPool
 }};
 
 }  // namespace
@@ -43,13 +46,14 @@ double fault_ms(const Gpu& gpu, const Migration& migration, Processor to) {
     return std::max(migration.blocks * kFaultMs, moving_ms / kHostFaultShare + new_ms);
   }
 
-  // The driver holds back pages that go to and fro, so their faults start twice as slowly.
+  // The driver holds back pages that go back and forth, so their faults take twice as long to
+  // start.
   const double start_ms = (migration.repeated_bytes > 0 ? 2 : 1) * kFirstFaultMs;
   const double new_ms = ms_at_rate(migration.new_bytes, kNewPageShare * gpu.fault_gigabytes);
   return start_ms + std::max(migration.blocks * kFaultMs, moving_ms + new_ms);
 }
 
-// On their way to the host, the pages need room there, and that sets the pace.
+// Pages that go to the host need room there, and finding it limits the rate.
 double prefetch_ms(const Gpu& gpu, const Migration& migration, Processor to) {
   return kPrefetchCallMs + ms_at_rate(migration.moved_bytes, to == Processor::kGpu
                                                                  ? gpu.pinned_gigabytes

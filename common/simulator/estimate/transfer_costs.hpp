@@ -1,13 +1,14 @@
 #pragma once
 
-// How long each call takes by itself. docs/estimate.md has these as a table.
+// This file says how long a copy, a page fault or an allocation takes when nothing else is going
+// on. docs/timeline.md describes these costs.
 
 #include "common/simulator/estimate/managed_pages.hpp"
 #include "common/simulator/gpus/gpus.hpp"
 
 namespace course::sim {
 
-// A plain copy is one row.
+// Rows is the shape of a copy. A plain copy has one row, and `width` is in bytes.
 struct Rows {
   double width, count = 1;
 

@@ -1,13 +1,14 @@
 #pragma once
 
-// A program asks about the device before it launches anything, for example to choose a kernel or
-// the size of a workspace. So the GPU of `--gpu` must also answer while there is no Recording.
+// This file remembers which GPU the user chose with `--gpu`. A program may ask about the device
+// before it launches anything, for example to choose a kernel or the size of a workspace. So the
+// choice must also hold while there is no Recording.
 
 #include "common/simulator/gpus/gpus.hpp"
 
 namespace course::sim {
 
-// While one of these exists, the simulator stands for that GPU, unless a Recording names another.
+// While a ChosenGpu exists, the simulator acts as that GPU, unless a Recording names another GPU.
 class ChosenGpu {
  public:
   explicit ChosenGpu(const Gpu& gpu) : before_(chosen_) { chosen_ = &gpu; }

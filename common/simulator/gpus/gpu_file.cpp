@@ -1,3 +1,5 @@
+// This file parses the `key = value` lines that describe a GPU, and fills in the defaults.
+
 #include "common/simulator/gpus/gpu_file.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +22,8 @@ std::string_view without_spaces(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
-// Each key can be taken once, so that those which are left over can be reported.
+// GpuKeys holds the lines of one file. Reading a key removes it, so the keys that are left at the
+// end are unknown ones.
 class GpuKeys {
  public:
   GpuKeys(std::string_view name, std::string_view text) : name_(name) {

@@ -1,3 +1,5 @@
+// This file finds a GPU by its name, and works out a kernel's occupancy.
+
 #include "common/simulator/gpus/gpus.hpp"
 
 #include <fmt/format.h>
@@ -21,12 +23,13 @@ struct GpuFile {
   std::string_view name, text;
 };
 
-// The validated ones come first, and then the older ones.
+// The validated GPUs come first. The others follow from the oldest to the newest.
 const std::vector<Gpu>& shipped_gpus() {
   static constexpr GpuFile kFiles[] = {
 #include "gpu_files.inc"  // CMake makes this from the files in data/.
   };
-  static const auto& gpus = *[] {  // It is never destroyed, since static objects may use CUDA.
+  // The list is never destroyed, because static objects may use CUDA.
+  static const auto& gpus = *[] {
     auto* all = new std::vector<Gpu>;
     for (const auto& [name, text] : kFiles) all->push_back(read_gpu_file(name, text));
     std::ranges::stable_sort(*all, {},
@@ -36,7 +39,8 @@ const std::vector<Gpu>& shipped_gpus() {
   return gpus;
 }
 
-// Its name is the file's whole path, by which a program in another folder finds it too.
+// The GPU's name becomes the file's absolute path, so that a program in another folder finds it
+// too.
 const Gpu& gpu_from_file(const std::filesystem::path& path) {
   struct Loaded {
     std::string text;
@@ -86,7 +90,9 @@ std::string describe(const Resources& resources) {
 }
 
 Occupancy occupancy(const Gpu& gpu, const Resources& needs, unsigned threads) {
-  constexpr int kQuarters = 4, kRegistersInQuarter = 16384;  // A warp's all lie in one quarter.
+  // An SM's register file has four quarters, and all registers of a warp lie in one quarter.
+  // Registers are given out in multiples of 8, and shared memory in multiples of 256 or 128 bytes.
+  constexpr int kQuarters = 4, kRegistersInQuarter = 16384;
   const int warps = round_up(static_cast<int>(threads), kLanes) / kLanes;
   const int registers = round_up(std::max(1, needs.registers), 8) * kLanes;
   const int asked = static_cast<int>(needs.shared_bytes);

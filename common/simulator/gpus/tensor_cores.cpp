@@ -1,9 +1,11 @@
+// This file turns the multiply-adds of one instruction into cycles of a tensor core.
+
 #include "common/simulator/gpus/tensor_cores.hpp"
 
 namespace course::sim {
 
-// A tensor core takes in the same number of bits in each cycle. So it does twice as many
-// multiply-adds of bytes as of FP16, and half as many of TF32.
+// A tensor core takes in the same number of bits in each cycle. So its rate for bytes is twice its
+// rate for FP16, and its rate for TF32 is half of that.
 double tensor_core_cycles(const Gpu& gpu, const TensorWork& work) {
   const double in_sm = work.operand_bits == 64
                            ? gpu.double_tensor_lanes

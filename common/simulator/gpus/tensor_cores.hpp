@@ -1,16 +1,16 @@
 #pragma once
 
-// How long a matrix product keeps a tensor core busy. Each SM has four, one for each scheduler.
+// This file works out how long a matrix product keeps a tensor core busy.
 
 #include "common/simulator/gpus/gpus.hpp"
 
 namespace course::sim {
 
-inline constexpr int kTensorCoresInSm = 4;
+inline constexpr int kTensorCoresInSm = 4;  // Each of an SM's four schedulers has one.
 
-// What one warp asks for with one instruction.
+// A TensorWork is the arithmetic that one warp asks for with one instruction.
 struct TensorWork {
-  double multiply_adds = 0;  // With a sparse operand, only those that are done.
+  double multiply_adds = 0;  // The zeros that a sparse operand skips are not counted.
   int operand_bits = 16;
   bool has_float_sums = false, is_wgmma = false;
 };

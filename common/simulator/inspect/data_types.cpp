@@ -1,3 +1,5 @@
+// This file turns the entries of the DWARF debug information into DataTypes.
+
 #include "common/simulator/inspect/data_types.hpp"
 
 #include <algorithm>
@@ -50,7 +52,7 @@ const DataType& uint3_type() {
   return type;
 }
 
-// A struct may point to its own type, so a type is known here before its parts are.
+// A struct may point to its own type, so a type is entered in the map before its parts are read.
 const DataType& DataTypes::at(const ptx::DebugInfo& info, std::size_t position) {
   using dwarf::Tag;
   const dwarf::Entry* entry = info.plain_type(position);

@@ -1,3 +1,5 @@
+// This file is a recursive-descent evaluator for the expressions of --show.
+
 #include "common/simulator/inspect/expressions.hpp"
 
 #include <fmt/format.h>
@@ -53,7 +55,8 @@ std::optional<std::string> find_constant(const std::string& name, InstrumentedPr
                                to_string(tracepoint.where), join(names, ", ")));
 }
 
-// It works out the value while it reads the expression, with one function for each precedence.
+// An Evaluation works out the value while it reads the expression. It has one function for each
+// level of precedence.
 class Evaluation {
  public:
   Evaluation(const std::string& text, InstrumentedProgram& program, const Tracepoint& tracepoint,
@@ -112,7 +115,7 @@ class Evaluation {
   }
 
   Value prefixed() {
-    constexpr int kDeepest = 100;
+    constexpr int kDeepest = 100;  // The limit keeps the recursion from overflowing the stack.
     if (++nesting_ > kDeepest) refuse("there is too much nesting");
     const Value zero = Value::of_bits(long_type(), 0);
     Value value = take("*")   ? element(prefixed(), zero)
@@ -166,9 +169,9 @@ class Evaluation {
     return constant(*text);
   }
 
-  // A constant that is no simple whole number is shown as the source writes it.
+  // A constant that is not a simple whole number is shown as the source writes it.
   Value constant(const std::string& text) {
-    constexpr int kLongestChain = 8;  // Of constants that are made from other constants.
+    constexpr int kLongestChain = 8;  // Constants may be defined by other constants, to this depth.
     static const auto& as_written = *new DataType;
     try {
       if (depth_ < kLongestChain)

@@ -1,15 +1,18 @@
+// This file watches a block's run, and keeps the moment with the strongest evidence for each note
+// of a finding.
+
 #include "common/simulator/inspect/finding_locator.hpp"
 
 #include <algorithm>
 
 namespace course::sim::inspect {
 
-FindingLocator::FindingLocator(const Subject& subject, const Finding& finding,
+FindingLocator::FindingLocator(const InspectedBlock& inspected, const Finding& finding,
                                PlaybackRecorder& recorder)
-    : subject_(subject), recorder_(recorder) {
+    : inspected_(inspected), recorder_(recorder) {
   for (std::size_t i = 0; i < finding.notes.size(); ++i) {
     const Note& note = finding.notes[i];
-    if (note.who && note.who->block == subject.block)
+    if (note.who && note.who->block == inspected.block)
       suspects_.push_back({&note, {i, 0, note.who->thread}});
   }
   is_race_ = suspects_.size() > 1 && (finding.fault == Fault::kSharedRace ||
@@ -29,7 +32,7 @@ std::vector<FindingLocator::Suspect*> FindingLocator::suspects_in(const WarpAt& 
   std::vector<Suspect*> found;
   for (Suspect& suspect : suspects_) {
     const unsigned thread = suspect.mark.thread;
-    if (who.block.number == subject_.block && who.warp == thread / kLanes &&
+    if (who.block.number == inspected_.block && who.warp == thread / kLanes &&
         has_lane(who.lanes, static_cast<int>(thread % kLanes)) && where == suspect.note->where)
       found.push_back(&suspect);
   }
@@ -49,10 +52,11 @@ void FindingLocator::on_access(const WarpAt& who, const Access& access) {
         static_cast<std::ptrdiff_t>(access.offset(static_cast<int>(suspect->mark.thread % kLanes)));
     const Playback::Mark::Cell cell =
         recorder_.arrays().cell_at(*access.region, offset, access.width);
-    const std::string deed = verb(access.action) + ' ' +
-                             subject_.say.target(*access.region, offset, access.width).element();
+    const std::string description =
+        verb(access.action) + ' ' +
+        inspected_.say.target(*access.region, offset, access.width).element();
     suspect->latest_visit = recorder_.present_moment();
-    if (suspect->note->text.find(deed) != std::string::npos)
+    if (suspect->note->text.find(description) != std::string::npos)
       suspect->settle(Evidence::kNamedAccess, suspect->latest_visit, cell);
     if (is_race_) look_for_race(*suspect, access, cell);
   }
@@ -76,7 +80,7 @@ void FindingLocator::look_for_race(Suspect& suspect, const Access& access,
 }
 
 void FindingLocator::on_block_barrier(std::span<const WarpAt> waiting) {
-  if (waiting.empty() || waiting.front().block.number != subject_.block) return;
+  if (waiting.empty() || waiting.front().block.number != inspected_.block) return;
   for (Suspect& suspect : suspects_) suspect.accesses.clear();
 }
 
@@ -97,7 +101,7 @@ void FindingLocator::on_row_overrun(const WarpAt& who, const RowOverrun& /*overr
   note_trouble(who);
 }
 
-// The note is at the line that read the value, which may lie well before its use.
+// The note is at the line that read the value, which may lie well before the value's use.
 void FindingLocator::on_unset_use(const WarpAt& who, const UnsetValue& value, Use /*use*/) {
   note_trouble(value.read.code ? value.read : who);
 }

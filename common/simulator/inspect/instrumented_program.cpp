@@ -1,3 +1,6 @@
+// This file stores the copies of variables for the inspected block, and passes its tracepoints to
+// the listeners.
+
 #include "common/simulator/inspect/instrumented_program.hpp"
 
 #include "common/simulator/inspect/tracepoint_inserter.hpp"

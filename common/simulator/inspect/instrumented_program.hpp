@@ -1,8 +1,9 @@
 #pragma once
 
-// An inspection translates the kernel's debug PTX once more, with instructions of its own added.
-// A *tracepoint* tells a listener that a warp has come to a line. Other instructions keep the
-// latest value of each variable, since the register that holds one is soon used for something else.
+// This file declares the program that an inspection runs. It is the kernel's debug PTX, with two
+// kinds of instruction added. A tracepoint tells a listener that a warp has come to a line. The
+// other kind keeps a copy of each variable's latest value, because the variable's register is soon
+// used for something else.
 
 #include <climits>
 #include <tuple>
@@ -15,10 +16,10 @@
 namespace course::sim::inspect {
 
 struct Variable {
-  struct Lost {};         // The compiler has dropped it, because nothing uses it.
-  struct InRegisters {};  // Its value is kept in a KeptValue.
-  struct InFrame {};      // It is in local memory, and its address is kept in a KeptValue.
-  struct AtAddress {      // It is in shared, global or constant memory.
+  struct Lost {};         // The compiler has dropped the variable, because nothing uses it.
+  struct InRegisters {};  // A KeptValue has the variable's value.
+  struct InFrame {};      // The variable is in local memory, and a KeptValue has its address.
+  struct AtAddress {      // The variable is in shared, global or constant memory.
     Address address;
   };
   struct KernelParameter {
@@ -32,28 +33,30 @@ struct Variable {
   const DataType* type;
   SourceLine declared_at;
   std::variant<Lost, InRegisters, InFrame, AtAddress, KernelParameter, Constant> home = Lost{};
-  int last_line = INT_MAX;  // That can see it, if the debug information does not say.
+  int last_line = INT_MAX;  // The scope ends here. This is used if the debug information lacks it.
 };
 
 struct Tracepoint {
   SourceLine where;
-  std::string function;  // "tiled<16>"
+  std::string function;  // An example is "tiled<16>".
   SourceLine function_declared_at;
-  std::vector<const Variable*> variables;  // Those that the line sees, in the order of the source.
+  std::vector<const Variable*> variables;  // These are in scope, in the order of the source.
 
-  // A line has several tracepoints if its code is in several pieces. One of them counts its
-  // *visits*: the first or, in a `for` or a `while`, the one before the test of the condition.
+  // A line has several tracepoints if its code is in several pieces. Only one of them counts visits
+  // to the line. That is the first one or, in a `for` or a `while`, the one before the test of the
+  // condition.
   bool counts_visit = false;
   bool is_loop_head = false, is_loop_tail = false;
 };
 
+// A KeptValue is the copy of one variable, for all lanes of a warp.
 struct KeptValue {
   Lanes<std::uint64_t> bits{};
   Mask set_lanes = 0;
-  std::uint64_t version = 0;  // It is new after each change.
+  std::uint64_t version = 0;  // Each change gives a new version.
 };
 
-// One warp's call of a function. The kernel's own has depth 0.
+// A WarpFrame identifies one warp's call of a function. The kernel itself has depth 0.
 struct WarpFrame {
   unsigned warp;
   int depth;
@@ -69,14 +72,14 @@ class TracepointListener {
 
 class InstrumentedProgram {
  public:
-  // The kernel must have a debug form.
+  // The kernel must have debug PTX.
   InstrumentedProgram(ptx::Module& module, const std::string& kernel);
 
   // From now on, the listeners hear of the tracepoints of this block alone.
   void follow(std::uint64_t block, std::vector<TracepointListener*> listeners);
   const KeptValue& kept(const Variable& variable, WarpFrame frame) const;
 
-  // The added instructions call these. All three concern the warp's active lanes.
+  // The added instructions call these three functions, which act on the warp's active lanes.
   void keep(const Variable& variable, const ptx::Warp& warp, const Lanes<std::uint64_t>& bits,
             Mask set_lanes);
   void forget(const Variable& variable, const ptx::Warp& warp) { keep(variable, warp, {}, 0); }
@@ -85,8 +88,8 @@ class InstrumentedProgram {
   DataTypes types;
   SourceText source;
   std::deque<Variable> variables;
-  std::vector<const Variable*> file_variables;  // Those that are declared outside functions.
-  std::vector<std::string> files;               // The user's own.
+  std::vector<const Variable*> file_variables;  // These are declared outside functions.
+  std::vector<std::string> files;               // These are the user's own source files.
   std::deque<Tracepoint> tracepoints;
   std::unique_ptr<ptx::Program> program;
 

@@ -1,3 +1,6 @@
+// This file evaluates the expressions of one --show at each visit to its line, and words the
+// result.
+
 #include "common/simulator/inspect/line_visits.hpp"
 
 #include <fmt/format.h>
@@ -13,9 +16,9 @@
 namespace course::sim::inspect {
 namespace {
 
-constexpr std::uint64_t kUsualVisits = 8;
-constexpr std::size_t kMostRows = 100'000;
-constexpr int kMostNumbersInValue = 16;
+constexpr std::uint64_t kUsualVisits = 8;   // Without --visit, this many visits are shown.
+constexpr std::size_t kMostRows = 100'000;  // Later rows are not kept.
+constexpr int kMostNumbersInValue = 16;     // An array or a struct shows this many numbers.
 
 // The user may give a whole path, a path from the present folder, or just the end of one.
 bool is_same_file(const std::string& file, const std::string& given) {
@@ -38,7 +41,7 @@ std::vector<const Tracepoint*> find_tracepoints(const InstrumentedProgram& progr
   const std::string file =
       where.file.empty() ? kernel.file->debug_info().function(kernel.text->name).declared_at.file
                          : where.file;
-  std::map<std::string, bool> is_meant;  // For each file.
+  std::map<std::string, bool> is_meant;  // This says for each file whether the user meant it.
   std::map<int, std::vector<const Tracepoint*>> by_line;
   for (const Tracepoint& tracepoint : program.tracepoints) {
     const auto [known, is_new] = is_meant.try_emplace(tracepoint.where.file);
@@ -51,30 +54,30 @@ std::vector<const Tracepoint*> find_tracepoints(const InstrumentedProgram& progr
   return by_line.empty() ? std::vector<const Tracepoint*>{} : by_line.begin()->second;
 }
 
-LineVisits::LineVisits(const Subject& subject, const InspectionRequest& request,
+LineVisits::LineVisits(const InspectedBlock& inspected, const InspectionRequest& request,
                        const ShowRequest& show)
-    : subject_(subject),
+    : inspected_(inspected),
       request_(request),
       show_(show),
       visits_(request.visits.value_or(NumberRange{1, kUsualVisits})),
-      visit_counts_(threads_in(subject.say.shape)) {
-  const dim3 size = subject.say.shape.block;
+      visit_counts_(threads_in(inspected.say.shape)) {
+  const dim3 size = inspected.say.shape.block;
   const std::optional<NumberRange> threads =
       request.threads.value_or(Selection{}).within({size.x, size.y, size.z});
   if (!threads) {
     throw InputError(fmt::format("{}{} has no such thread; the last of a block is {}",
-                                 subject.kernel, subject.shape,
-                                 subject.say.thread_name(visit_counts_.size() - 1)));
+                                 inspected.kernel, inspected.shape,
+                                 inspected.say.thread_name(visit_counts_.size() - 1)));
   }
   threads_ = *threads;
 
-  // A line may belong to two functions, as when it has a lambda in it. The names tell which is
-  // meant.
+  // A line may belong to two functions, as when it has a lambda in it. The names in the expressions
+  // tell which function is meant.
   std::optional<std::string> first_error;
-  for (const Tracepoint* tracepoint : find_tracepoints(subject.program, show.where)) {
+  for (const Tracepoint* tracepoint : find_tracepoints(inspected.program, show.where)) {
     try {
       for (const std::string& expression : show.expressions)
-        require_known_names(expression, subject.program, *tracepoint);
+        require_known_names(expression, inspected.program, *tracepoint);
       tracepoints_.push_back(tracepoint);
     } catch (const InputError& error) {
       if (!first_error) first_error = error.what();
@@ -89,11 +92,11 @@ void LineVisits::on_tracepoint(const Tracepoint& tracepoint, const ptx::Warp& wa
     const unsigned thread = warp.number * kLanes + lane;
     const std::uint64_t visit = ++visit_counts_[thread];
     if (!threads_.contains(thread) || !visits_.contains(visit) || ++rows_ > kMostRows) continue;
-    const ThreadView view(subject_.program, warp.block, subject_.say.arrays,
+    const ThreadView view(inspected_.program, warp.block, inspected_.say.arrays,
                           {warp.number, warp.frame->depth}, lane);
     try {
       for (const std::string& expression : show_.expressions) {
-        const Value value = evaluate(expression, subject_.program, tracepoint, view);
+        const Value value = evaluate(expression, inspected_.program, tracepoint, view);
         values_[visit][thread].push_back(view.text_of(value, kMostNumbersInValue));
       }
     } catch (const InputError& error) {
@@ -162,15 +165,15 @@ std::string LineVisits::describe(Ending ending) const {
   if (error_) throw InputError(*error_);
   const Tracepoint& tracepoint = *tracepoints_.front();
   const SourceLine& where = tracepoint.where;
-  const std::string source = trim(subject_.program.source.line(where));
+  const std::string source = trim(inspected_.program.source.line(where));
   std::string text = fmt::format("{}  {}\n", to_string(where), source);
   const auto add = [&](const std::string& sentence) { text += wrap("  " + sentence, "  ") + '\n'; };
   if (where.line != show_.where.line) {
     add(fmt::format("No statement with any code starts at line {}, so this is the next that has.",
                     show_.where.line));
   }
-  add(fmt::format("Block {} of launch {}, {}{}.", subject_.say.block_name(subject_.block),
-                  subject_.launch, subject_.kernel, subject_.shape));
+  add(fmt::format("Block {} of launch {}, {}{}.", inspected_.say.block_name(inspected_.block),
+                  inspected_.launch, inspected_.kernel, inspected_.shape));
   if (values_.empty()) {
     add(describe_reach(ending));
     if (is_reached()) add("But --thread or --visit has chosen none of these visits.");
@@ -183,7 +186,7 @@ std::string LineVisits::describe(Ending ending) const {
   add(describe_reach(ending) + (tests_loop
                                     ? " The values are from just before each test of the loop."
                                     : " The values are from just before it runs."));
-  const ValueTable values = tabulate(show_.expressions, values_, subject_.say,
+  const ValueTable values = tabulate(show_.expressions, values_, inspected_.say,
                                      std::ranges::max(visit_counts_) > 1, !request_.threads);
   text += '\n' + replace_all(values.table.to_text(), "\n\n", "\n  ...\n");
   const std::vector<std::string> notes = explain(values);

@@ -1,39 +1,44 @@
 #pragma once
 
-// Collects what one --show asks for: some values of each thread, at each of its visits to a line.
+// This file collects what one --show asks for: some values of each thread, at each of the thread's
+// visits to a line.
 
-#include "common/simulator/inspect/subject.hpp"
+#include "common/simulator/inspect/inspected_block.hpp"
 #include "common/simulator/inspect/value_table.hpp"
 #include "common/simulator/report/inspection_request.hpp"
 
 namespace course::sim::inspect {
 
-// The tracepoints that count visits to the line or, if it has no code, to the next line of its
-// function that has some. There are none if the line is in no function of the program.
+// The result has the tracepoints that count visits to the line. If the line has no code, the next
+// line of its function that has code is used. The result is empty if the line is in no function of
+// the program.
 std::vector<const Tracepoint*> find_tracepoints(const InstrumentedProgram& program,
                                                 const SourceLine& where);
 
 class LineVisits final : public TracepointListener {
  public:
-  // Throws InputError if a name is not in scope, or if the block has none of the chosen threads.
-  LineVisits(const Subject& subject, const InspectionRequest& request, const ShowRequest& show);
+  // The constructor throws InputError if a name is not in scope, or if the block has none of the
+  // chosen threads.
+  LineVisits(const InspectedBlock& inspected, const InspectionRequest& request,
+             const ShowRequest& show);
 
   void on_tracepoint(const Tracepoint& tracepoint, const ptx::Warp& warp) override;
 
   bool is_reached() const;
-  std::string describe(Ending ending) const;  // Throws InputError if an expression made no sense.
+  // This throws InputError if an expression made no sense.
+  std::string describe(Ending ending) const;
 
  private:
   std::string describe_reach(Ending ending) const;
   std::vector<std::string> explain(const ValueTable& values) const;
 
-  const Subject& subject_;
+  const InspectedBlock& inspected_;
   const InspectionRequest& request_;
   const ShowRequest& show_;
   std::vector<const Tracepoint*> tracepoints_;
   NumberRange threads_, visits_;
 
-  std::vector<std::uint64_t> visit_counts_;  // For each thread.
+  std::vector<std::uint64_t> visit_counts_;  // The index is the thread's number.
   std::map<std::uint64_t, ThreadValues> values_;
   std::size_t rows_ = 0;
   std::optional<std::string> error_;

@@ -1,3 +1,6 @@
+// This file lays out each shared variable as a grid of cells, and finds the cells that have
+// changed.
+
 #include "common/simulator/inspect/playback_arrays.hpp"
 
 #include <algorithm>
@@ -15,15 +18,16 @@ std::int64_t divide_rounding_down(std::ptrdiff_t offset, std::size_t bytes) {
 
 }  // namespace
 
-PlaybackArrays::PlaybackArrays(const Subject& subject, std::vector<Playback::Array>& arrays)
-    : subject_(subject), arrays_(arrays) {
-  for (const Region& region : subject.program.program->variables.shared) {
+PlaybackArrays::PlaybackArrays(const InspectedBlock& inspected,
+                               std::vector<Playback::Array>& arrays)
+    : inspected_(inspected), arrays_(arrays) {
+  for (const Region& region : inspected.program.program->variables.shared) {
     const auto is_there = [&](const Variable& variable) {
       const auto* place = std::get_if<Variable::AtAddress>(&variable.home);
       return place && place->address == region.start && variable.name == region.name;
     };
-    const auto variable = std::ranges::find_if(subject.program.variables, is_there);
-    if (variable != subject.program.variables.end())
+    const auto variable = std::ranges::find_if(inspected.program.variables, is_there);
+    if (variable != inspected.program.variables.end())
       add_grids(region.name, *variable->type, region, 0);
   }
 }
@@ -56,7 +60,8 @@ void PlaybackArrays::add_grids(const std::string& name, const DataType& type, co
 
 Playback::Mark::Cell PlaybackArrays::cell_at(const Region& region, std::ptrdiff_t offset,
                                              int width) {
-  std::optional<std::size_t> found;  // It is the last grid of the region that starts no later.
+  // This becomes the region's last grid that starts at or before the offset.
+  std::optional<std::size_t> found;
   for (std::size_t i = 0; i < grids_.size(); ++i) {
     if (grids_[i].region == &region && (!found || std::ptrdiff_t(grids_[i].offset) <= offset))
       found = i;
@@ -66,7 +71,7 @@ Playback::Mark::Cell PlaybackArrays::cell_at(const Region& region, std::ptrdiff_
     return {*found, divide_rounding_down(inside, arrays_[*found].cell_bytes)};
   }
 
-  const NamedPlace place = name_place(subject_.say.arrays, region, offset);
+  const NamedPlace place = name_place(inspected_.say.arrays, region, offset);
   const auto others = arrays_.begin() + std::ssize(grids_);
   const std::size_t index =
       std::ranges::find(others, arrays_.end(), place.array, &Playback::Array::name) -
@@ -76,7 +81,7 @@ Playback::Mark::Cell PlaybackArrays::cell_at(const Region& region, std::ptrdiff_
     Playback::Array& array = arrays_.emplace_back(Playback::Array{place.array});
     array.cell_bytes = place.layout.element_bytes ? place.layout.element_bytes : width;
     if (!strides.empty() || !region.is_variable())
-      array.extents = {0};  // Its length is not needed.
+      array.extents = {0};  // The array's length is not needed.
     for (std::size_t axis = 1; axis < strides.size(); ++axis)
       array.extents.push_back(strides[axis - 1] / strides[axis]);
   }
@@ -96,8 +101,8 @@ void PlaybackArrays::note_store(const Playback::Touch& touch) {
 
 // The bytes are compared too, because an asynchronous copy changes them without any access.
 std::vector<Playback::CellChange> PlaybackArrays::take_changes(ptx::Block& block) {
-  constexpr int kMostNumbersInCell = 4;
-  const ThreadView view(subject_.program, block, subject_.say.arrays, {0, 0}, 0);
+  constexpr int kMostNumbersInCell = 4;  // A cell with a struct shows this many numbers.
+  const ThreadView view(inspected_.program, block, inspected_.say.arrays, {0, 0}, 0);
   std::vector<Playback::CellChange> changes;
   for (std::size_t array = 0; array < grids_.size(); ++array) {
     Grid& grid = grids_[array];

@@ -1,18 +1,20 @@
 #pragma once
 
-// The arrays of a playback: which cell an access is at, and which shared cells have changed.
+// This file keeps the arrays of a playback. It finds the cell that an access is at, and the cells
+// of shared memory that have changed.
 
 #include <set>
 
-#include "common/simulator/inspect/subject.hpp"
+#include "common/simulator/inspect/inspected_block.hpp"
 #include "common/simulator/report/playback.hpp"
 
 namespace course::sim::inspect {
 
 class PlaybackArrays {
  public:
-  // It adds the shared arrays to `arrays` at once, and each other array when it is first touched.
-  PlaybackArrays(const Subject& subject, std::vector<Playback::Array>& arrays);
+  // The constructor adds the shared arrays to `arrays`. Every other array is added when it is first
+  // touched.
+  PlaybackArrays(const InspectedBlock& inspected, std::vector<Playback::Array>& arrays);
 
   Playback::Mark::Cell cell_at(const Region& region, std::ptrdiff_t offset, int width);
 
@@ -21,12 +23,12 @@ class PlaybackArrays {
   std::vector<Playback::CellChange> take_changes(ptx::Block& block);
 
  private:
-  // A shared variable is one grid. If it is a struct, each of its members is one.
+  // A shared variable is drawn as one grid. In a struct, each member is a grid.
   struct Grid {
     const Region* region;
     std::size_t offset, cells;
     const DataType* cell_type;
-    std::vector<std::byte> bytes = {};  // As they were last reported.
+    std::vector<std::byte> bytes = {};  // The latest reported changes left these bytes.
     std::set<std::size_t> stale_cells = {};
     std::vector<std::string> texts = {};
   };
@@ -34,9 +36,9 @@ class PlaybackArrays {
   void add_grids(const std::string& name, const DataType& type, const Region& region,
                  std::size_t offset);
 
-  const Subject& subject_;
+  const InspectedBlock& inspected_;
   std::vector<Playback::Array>& arrays_;
-  std::vector<Grid> grids_;  // They are the first of the arrays.
+  std::vector<Grid> grids_;  // Each grid belongs to the array with the same index.
 };
 
 }  // namespace course::sim::inspect

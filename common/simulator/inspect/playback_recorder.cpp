@@ -1,3 +1,6 @@
+// This file starts a new moment whenever the warp or the line changes, and records the accesses and
+// the changed values of each moment.
+
 #include "common/simulator/inspect/playback_recorder.hpp"
 
 #include <algorithm>
@@ -10,8 +13,8 @@ namespace {
 
 using Moment = Playback::Moment;
 
-constexpr std::size_t kMostTouchesInMoment = 16;
-constexpr int kNumbersInPlayback = 8;  // Of an array or a struct.
+constexpr std::size_t kMostTouchesInMoment = 16;  // A moment's later accesses are not recorded.
+constexpr int kNumbersInPlayback = 8;             // An array or a struct shows this many numbers.
 
 Cost cost_in_shared_memory(const Access& access) {
   Request request{operation_of(access.action, /*is_shared=*/true), access.width, access.lanes};
@@ -21,7 +24,7 @@ Cost cost_in_shared_memory(const Access& access) {
 }
 
 std::size_t bytes_of_values(const Moment& moment) {
-  constexpr std::size_t kAroundValue = 3;  // It has two quotes and a comma.
+  constexpr std::size_t kAroundValue = 3;  // In JSON, a value has two quotes and a comma.
   std::size_t bytes = 0;
   for (const Playback::VariableChange& change : moment.variables) {
     const bool is_uniform = std::ranges::count(change.values, change.values[0]) == kLanes;
@@ -35,15 +38,15 @@ std::size_t bytes_of_values(const Moment& moment) {
 
 }  // namespace
 
-PlaybackRecorder::PlaybackRecorder(const Subject& subject, std::uint64_t first_kept)
-    : subject_(subject),
-      arrays_(subject, playback_.arrays),
-      warps_((threads_in(subject.say.shape) + kLanes - 1) / kLanes) {
-  const dim3 size = subject.say.shape.block;
-  playback_.kernel = subject.kernel;
-  playback_.shape = subject.shape;
-  playback_.block = subject.say.block_name(subject.block);
-  playback_.launch = subject.launch;
+PlaybackRecorder::PlaybackRecorder(const InspectedBlock& inspected, std::uint64_t first_kept)
+    : inspected_(inspected),
+      arrays_(inspected, playback_.arrays),
+      warps_((threads_in(inspected.say.shape) + kLanes - 1) / kLanes) {
+  const dim3 size = inspected.say.shape.block;
+  playback_.kernel = inspected.kernel;
+  playback_.shape = inspected.shape;
+  playback_.block = inspected.say.block_name(inspected.block);
+  playback_.launch = inspected.launch;
   playback_.block_size = {size.x, size.y, size.z};
   playback_.moments_before = first_kept;
 }
@@ -88,8 +91,8 @@ void PlaybackRecorder::end_moment() {
   moment_.reset();
 }
 
-// A loop that is written on one line gets a moment for each of its rounds. The next starts before
-// the counter moves on, so that a moment shows the counter that its accesses have used.
+// A loop that is written on one line gets a moment for each iteration. The next moment starts
+// before the counter is advanced, so that a moment shows the counter that its accesses have used.
 void PlaybackRecorder::on_tracepoint(const Tracepoint& tracepoint, const ptx::Warp& warp) {
   block_ = &warp.block;
   if (passed_loop_head_ && (tracepoint.is_loop_tail || &tracepoint == passed_loop_head_))
@@ -101,7 +104,7 @@ void PlaybackRecorder::on_tracepoint(const Tracepoint& tracepoint, const ptx::Wa
 }
 
 void PlaybackRecorder::on_access(const WarpAt& who, const Access& access) {
-  if (who.block.number != subject_.block || !warps_[who.warp].tracepoint) return;
+  if (who.block.number != inspected_.block || !warps_[who.warp].tracepoint) return;
   if (is_system_header(line_at(who.code).file)) return;
   enter_line(line_at(who.code), who.warp, who.lanes);
   const bool is_in_other_block =
@@ -124,7 +127,7 @@ void PlaybackRecorder::on_access(const WarpAt& who, const Access& access) {
 
 // Invalid accesses are announced lane by lane, and are put together again here.
 void PlaybackRecorder::on_invalid_access(const WarpAt& who, const InvalidAccess& invalid) {
-  if (who.block.number != subject_.block || !warps_[who.warp].tracepoint) return;
+  if (who.block.number != inspected_.block || !warps_[who.warp].tracepoint) return;
   enter_line(line_at(who.code), who.warp, who.lanes);
   if (!is_kept() || !invalid.region) return;
   const auto [array, index] = arrays_.cell_at(*invalid.region, invalid.offset, invalid.width);
@@ -139,7 +142,7 @@ void PlaybackRecorder::on_invalid_access(const WarpAt& who, const InvalidAccess&
 }
 
 void PlaybackRecorder::on_block_barrier(std::span<const WarpAt> waiting) {
-  if (waiting.empty() || waiting.front().block.number != subject_.block || !block_) return;
+  if (waiting.empty() || waiting.front().block.number != inspected_.block || !block_) return;
   start_moment(Moment::Kind::kBarrier, line_at(waiting.front().code), 0);
   for (const WarpAt& who : waiting) {
     if (const std::optional<std::size_t> latest = warps_[who.warp].latest_kept)
@@ -149,7 +152,7 @@ void PlaybackRecorder::on_block_barrier(std::span<const WarpAt> waiting) {
 }
 
 void PlaybackRecorder::on_block_end(const BlockId& block) {
-  if (block.number != subject_.block) return;
+  if (block.number != inspected_.block) return;
   end_moment();
   for (const WarpState& warp : warps_) {
     if (warp.latest_kept) playback_.moments[*warp.latest_kept].kind = Moment::Kind::kFinishes;
@@ -183,11 +186,11 @@ std::size_t PlaybackRecorder::number_of(const Variable& variable) {
   return entry->second;
 }
 
-// Putting values into words is slow, so it is done only when this changes. There is no signature
-// for a value that may lie anywhere in memory.
+// Turning values into text is slow, so it is done only when this signature changes. A value that
+// may lie anywhere in memory has no signature.
 std::optional<std::string> PlaybackRecorder::signature_of(const Variable& variable,
                                                           WarpFrame frame) const {
-  const KeptValue& kept = subject_.program.kept(variable, frame);
+  const KeptValue& kept = inspected_.program.kept(variable, frame);
   const DataType* cell = variable.type;
   while (cell->kind == DataType::Kind::kArray) cell = cell->element;
   if (cell->kind == DataType::Kind::kStruct || cell->kind == DataType::Kind::kReference)
@@ -196,7 +199,7 @@ std::optional<std::string> PlaybackRecorder::signature_of(const Variable& variab
   if (!std::holds_alternative<Variable::InFrame>(variable.home)) return signature;
   const std::size_t bytes = std::min(variable.type->bytes, kNumbersInPlayback * cell->bytes);
   for (const int lane : EachLane(kept.set_lanes)) {
-    const ThreadView view(subject_.program, *block_, subject_.say.arrays, frame, lane);
+    const ThreadView view(inspected_.program, *block_, inspected_.say.arrays, frame, lane);
     view.append_raw(kept.bits[lane], bytes, cell->bytes, signature);
   }
   return signature;
@@ -211,10 +214,10 @@ void PlaybackRecorder::add_variables(Moment& moment) {
     if (!block_) continue;
     const std::optional<std::string> signature = signature_of(*variable, frame);
     if (signature && std::exchange(warp.signatures[variable], *signature) == *signature) continue;
-    const unsigned threads = threads_in(subject_.say.shape) - moment.warp * kLanes;
+    const unsigned threads = threads_in(inspected_.say.shape) - moment.warp * kLanes;
     Lanes<std::string> values;
     for (int lane = 0; lane < std::min<int>(kLanes, static_cast<int>(threads)); ++lane) {
-      const ThreadView view(subject_.program, *block_, subject_.say.arrays, frame, lane);
+      const ThreadView view(inspected_.program, *block_, inspected_.say.arrays, frame, lane);
       values[lane] = view.text_of(view.value_of(*variable), kNumbersInPlayback);
     }
     if (std::exchange(warp.values[variable], values) != values)

@@ -1,3 +1,6 @@
+// This file builds the tree of a function's scopes from the debug information, and finds where each
+// variable is stored.
+
 #include "common/simulator/inspect/scopes.hpp"
 
 #include <algorithm>
@@ -28,7 +31,7 @@ void find_home(Variable& variable, const dwarf::Place& place, ptx::Translator& t
     variable.home = Variable::AtAddress{program.address_of(global)};
 }
 
-// Returns null for a variable that is not the user's own.
+// The result is null for a variable that is not the user's own.
 Variable* add_variable(const dwarf::Entry& entry, InstrumentedProgram& program,
                        ptx::Translator& translator) {
   const ptx::DebugInfo& info = translator.file.debug_info();
@@ -114,7 +117,7 @@ std::vector<Variable*> FunctionScopes::visible_at(const SourceLine& where) const
   }
   std::ranges::stable_sort(candidates, {}, [](const Variable* v) { return v->declared_at.line; });
 
-  // Of two variables with one name that are both in scope, the inner is declared later.
+  // If two variables with one name are both in scope, the inner one is declared later.
   std::vector<Variable*> visible;
   for (Variable* variable : candidates) {
     std::erase_if(visible, [&](const Variable* outer) { return outer->name == variable->name; });

@@ -1,7 +1,8 @@
 #pragma once
 
-// The scopes of one function, and the variables in them. The debug information says between which
-// labels each scope lies, and between which labels a variable is in a certain register.
+// This file reads the scopes of one function, and the variables in them. The debug information says
+// between which labels each scope lies. It also says between which labels a variable is in a
+// certain register.
 
 #include "common/simulator/inspect/instrumented_program.hpp"
 #include "common/simulator/ptx/translator.hpp"
@@ -14,29 +15,30 @@ struct ScopeVariable {
   bool is_parameter = false;
 };
 
-// A function's body, an inlined call, or a pair of braces.
+// A SourceScope is a function's body, an inlined call, or a pair of braces.
 struct SourceScope {
   std::string_view first_label, last_label;
   SourceScope* parent;
-  SourceScope* function;  // The body or the inlined call that it is part of.
+  SourceScope* function;  // The scope is part of this body or inlined call.
   std::vector<ScopeVariable> variables = {};
-  std::string name = {};  // A function has this, and the next.
+  std::string name = {};  // Only a function has a name and a declaration.
   SourceLine declared_at = {};
 };
 
 class FunctionScopes {
  public:
-  // It adds the function's variables to the program's.
+  // The constructor adds the function's variables to the program's.
   FunctionScopes(InstrumentedProgram& program, ptx::Translator& translator,
                  const ptx::dwarf::Entry& function);
 
   std::deque<SourceScope>& all() { return scopes_; }
   SourceScope& innermost() const { return *open_.back(); }
 
-  // Takes the function's labels in order. Returns the scopes that start at this one.
+  // Call this with the function's labels in order. It returns the scopes that start at this label.
   std::vector<const SourceScope*> pass_label(std::string_view label);
 
-  // The variables that this line of the innermost scope sees. An inner one hides an outer one.
+  // The result has the variables that this line of the innermost scope can see. An inner variable
+  // hides an outer one of the same name.
   std::vector<Variable*> visible_at(const SourceLine& where) const;
 
  private:
@@ -44,11 +46,11 @@ class FunctionScopes {
 
   InstrumentedProgram& program_;
   ptx::Translator& translator_;
-  std::deque<SourceScope> scopes_;  // An outer one comes before those inside it.
+  std::deque<SourceScope> scopes_;  // An outer scope comes before the scopes inside it.
   std::vector<SourceScope*> open_;
 };
 
-// Adds the variables that the translator's file declares outside its functions.
+// This function adds the variables that the translator's file declares outside its functions.
 void add_file_variables(InstrumentedProgram& program, ptx::Translator& translator);
 
 }  // namespace course::sim::inspect

@@ -1,3 +1,5 @@
+// This file searches the tokens of the source for assignments, constants and template parameters.
+
 #include "common/simulator/inspect/source_text.hpp"
 
 #include <algorithm>
@@ -21,7 +23,8 @@ std::string spelling_of(TokenSpan tokens) {
   return {tokens.front().data(), tokens.back().data() + tokens.back().size()};
 }
 
-// Splits at the commas that are outside all brackets, up to a closing bracket that has no opener.
+// This function splits at the commas that are outside all brackets. It stops at a closing bracket
+// that has no opener.
 std::vector<TokenSpan> split_at_commas(TokenSpan tokens, std::string_view openers = "([{",
                                        std::string_view closers = ")]}") {
   std::vector<TokenSpan> parts;
@@ -37,7 +40,7 @@ std::vector<TokenSpan> split_at_commas(TokenSpan tokens, std::string_view opener
   return parts;
 }
 
-// Takes the tokens that follow the `<` of a template.
+// The argument is the tokens that follow the `<` of a template.
 std::vector<TokenSpan> split_template_list(TokenSpan tokens) {
   return split_at_commas(tokens, "(<", ")>");
 }
@@ -58,7 +61,7 @@ bool is_assigned(TokenSpan tokens, std::size_t name) {
   return at(sign) == "=" && at(sign + 1) != "=" && !is_literal;
 }
 
-// The statements that are outside all functions and classes.
+// The result has the statements that are outside all functions and classes.
 std::vector<TokenSpan> outermost_statements(TokenSpan tokens) {
   std::vector<TokenSpan> statements;
   std::size_t start = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-// nvcc's debug information has nothing on a bool that a comparison sets, on a constant outside a
-// function, or on a template's parameter. These are read from the source's own text.
+// This file reads from the source's text what nvcc's debug information lacks. That is a bool that a
+// comparison sets, a constant outside a function, or a template's parameter.
 
 #include <optional>
 
@@ -9,7 +9,7 @@
 
 namespace course::sim::inspect {
 
-// A `NAME = ...` whose value is no plain `true` or `false`.
+// An Assignment is a `NAME = ...` whose value is not simply `true` or `false`.
 struct Assignment {
   std::string name;
   bool declares_bool;
@@ -20,9 +20,10 @@ class SourceText {
  public:
   std::string line(const SourceLine& where) { return sources_.line(where); }
   std::vector<Assignment> assignments_in(const SourceLine& where);
-  int end_of_scope(const SourceLine& where);  // The line of the `}` that closes the scope.
+  // This finds the line of the `}` that closes the scope.
+  int end_of_scope(const SourceLine& where);
 
-  // The text that a constant or a macro stands for, unless that is in doubt.
+  // The result is the text that a constant or a macro stands for. It is empty if that is in doubt.
   std::optional<std::string> constant(const std::string& file, const std::string& name);
 
   // `function` is a name such as "tiled<16, float>".
@@ -37,7 +38,7 @@ class SourceText {
   Constants find_constants(const std::string& file);
 
   Sources sources_;
-  std::map<std::string, Constants> constants_;  // By their files.
+  std::map<std::string, Constants> constants_;  // The key is the file.
   std::map<SourceLine, std::vector<std::string>> template_parameters_;
 };
 

@@ -1,3 +1,6 @@
+// This file follows the translator through a function's PTX. It adds a tracepoint where a line
+// starts, and copies each variable after it is assigned.
+
 #include "common/simulator/inspect/tracepoint_inserter.hpp"
 
 #include <algorithm>
@@ -13,8 +16,8 @@ bool is_jump(const Statement& statement) {
   return statement.kind == Statement::Kind::kInstruction && statement.name.starts_with("bra");
 }
 
-// A loop's head is a label to which a later instruction jumps back. Its tail is the last label
-// before that jump: in a `for`, that is where the counter is moved on.
+// A loop's head is a label to which a later instruction jumps back. The loop's tail is the last
+// label before that jump. In a `for`, the counter is advanced there.
 LoopLabels find_loops(const ptx::Body& body) {
   LoopLabels loops;
   std::set<std::string_view> passed;
@@ -44,7 +47,7 @@ Lanes<std::uint64_t> bits_in(const Warp& warp, const Operand& operand) {
   });
 }
 
-// This is how nvcc turns the result of a comparison into a bool.
+// nvcc turns the result of a comparison into a bool with this instruction.
 bool makes_bool(const Statement& instruction) {
   const auto is_literal = [&](std::size_t index, std::int64_t value) {
     const Term& term = instruction.operands.at(index);
@@ -84,7 +87,7 @@ void TracepointInserter::add_at_label(const Statement& label) {
   if (function.loops.heads.contains(label.name)) function.is_at_loop_head = true;
   if (function.loops.tails.contains(label.name)) function.is_at_loop_tail = true;
 
-  // A variable that is declared inside a loop is a new one in each round.
+  // A variable that is declared inside a loop is a new variable in each iteration.
   for (const SourceScope* scope : function.scopes.pass_label(label.name)) {
     for (const ScopeVariable& one : scope->variables) {
       const bool is_in_frame = std::holds_alternative<Variable::InFrame>(one.variable->home);
@@ -113,7 +116,8 @@ void TracepointInserter::add_at_label(const Statement& label) {
   }
 }
 
-// At the start of a call, its variables have no values, and those in its frame get their addresses.
+// At the start of a call, the variables have no values. Those in the call's frame get their
+// addresses.
 void TracepointInserter::add_entry() {
   for (const SourceScope& scope : function_->scopes.all()) {
     for (const ScopeVariable& one : scope.variables) {
@@ -128,10 +132,11 @@ void TracepointInserter::add_entry() {
   }
 }
 
-// A line's code starts after a .loc directive. An instruction that has none before it either goes
-// on with that line, or belongs to no line at all.
+// A line's code starts after a .loc directive. An instruction without a directive either continues
+// that line, or belongs to no line at all.
 void TracepointInserter::add_before(const Statement& instruction) {
-  constexpr int kDirectivesOfPrologue = 2;  // It fetches the parameters.
+  // The prologue, which fetches the parameters, has this many .loc directives.
+  constexpr int kDirectivesOfPrologue = 2;
   if (!function_) return;
   FunctionState& function = *function_;
   if (!std::exchange(function.has_started, true)) add_entry();
@@ -186,8 +191,8 @@ Variable* TracepointInserter::find_or_add(const Assignment& assignment, const So
   return &added;
 }
 
-// The bools that a line sets are paired with the instructions that make one, in order. The last may
-// stay a predicate. If their numbers do not agree, nothing is guessed.
+// This function pairs the bools that a line sets with the instructions that make a bool, in order.
+// The last bool may stay a predicate. If the two counts do not agree, nothing is guessed.
 void TracepointInserter::find_bools(const SourceLine& where, const Statement& first) {
   std::vector<Variable*> bools;
   bool ends_line = false;
@@ -200,7 +205,8 @@ void TracepointInserter::find_bools(const SourceLine& where, const Statement& fi
   if (bools.empty()) return;
 
   std::vector<const Statement*> makers;
-  const Statement* last_predicate = nullptr;  // After the last of the makers.
+  // This instruction comes after the last of the makers.
+  const Statement* last_predicate = nullptr;
   const std::vector<Statement>& statements = translator_->body.statements;
   for (const Statement& next : std::span(statements).subspan(&first - statements.data())) {
     if (next.kind != Statement::Kind::kInstruction) continue;
@@ -218,7 +224,7 @@ void TracepointInserter::find_bools(const SourceLine& where, const Statement& fi
 void TracepointInserter::add_after(const Statement& instruction) {
   if (!function_ || instruction.operands.empty() || instruction.name.starts_with("br")) return;
   FunctionState& function = *function_;
-  // The rest of a line gets a tracepoint of its own, since the callee has passed others.
+  // The rest of a line gets a tracepoint of its own, because the called function has passed others.
   if (instruction.name.starts_with("call")) function.location = -1;
   const Term& result = instruction.operands.front();
   const bool is_list = result.kind == Term::Kind::kList;
@@ -233,7 +239,7 @@ void TracepointInserter::add_after(const Statement& instruction) {
 void TracepointInserter::add_assignment(Variable& variable, const Term& from) {
   if (std::holds_alternative<Variable::Lost>(variable.home))
     variable.home = Variable::InRegisters{};
-  const bool is_too_wide = from.name.starts_with("%rq");  // It has 128 bits.
+  const bool is_too_wide = from.name.starts_with("%rq");  // Such a register has 128 bits.
   if (std::holds_alternative<Variable::InRegisters>(variable.home) && !is_too_wide)
     add_keep(variable, from);
 }

@@ -1,10 +1,11 @@
 #pragma once
 
-// Adds the instructions of an inspection to each of the user's functions.
+// This file adds the instructions of an inspection to each of the user's functions.
 //
-// A debugger looks up where a variable is at the place where it has stopped. nvcc's tables are too
-// coarse for that: they follow the order of the text, and know nothing of branches. So here each
-// entry of a table counts as an assignment, which happens only to the lanes that pass it.
+// A debugger looks up in a table which register holds a variable at the place where it has stopped.
+// nvcc's tables are too coarse for that: they follow the order of the text, and know nothing of
+// branches. So here each entry of a table counts as an assignment, which happens only to the lanes
+// that pass it.
 
 #include <set>
 
@@ -30,11 +31,13 @@ class TracepointInserter : public ptx::Instrumenter {
   struct FunctionState {
     FunctionScopes scopes;
     LoopLabels loops;
-    std::multimap<std::string, Variable*, std::less<>> held = {};  // By their registers, here.
+    // This maps each register to the variables that it holds at the present instruction.
+    std::multimap<std::string, Variable*, std::less<>> held = {};
     std::map<std::pair<const SourceScope*, SourceLine>, Tracepoint*> visit_counters = {};
-    int location = -1;  // Of the latest instruction.
+    int location = -1;  // This is the latest instruction's location.
     bool has_started = false, is_at_loop_head = false, is_at_loop_tail = false;
-    std::map<const ptx::Statement*, Variable*> bools = {};  // By the instructions that set them.
+    // The key is the instruction that sets the bool.
+    std::map<const ptx::Statement*, Variable*> bools = {};
   };
 
   void add_entry();
@@ -49,7 +52,7 @@ class TracepointInserter : public ptx::Instrumenter {
   InstrumentedProgram& program_;
   std::set<const ptx::File*> known_files_;
   ptx::Translator* translator_ = nullptr;
-  std::optional<FunctionState> function_;  // It is empty in a function without debug information.
+  std::optional<FunctionState> function_;  // This is empty in a function without debug information.
 };
 
 }  // namespace course::sim::inspect

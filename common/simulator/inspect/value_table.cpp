@@ -1,3 +1,6 @@
+// This file folds threads whose values go in even steps into one row, and leaves out rows if the
+// table is still too long.
+
 #include "common/simulator/inspect/value_table.hpp"
 
 #include <fmt/format.h>
@@ -9,10 +12,10 @@
 namespace course::sim::inspect {
 namespace {
 
-// A value's text around its last number: "out + ", "12" and "".
+// A NumberInText splits a value's text around its last number, as in "out + ", "12" and "".
 struct NumberInText {
   std::string before, digits, after;
-  long double number = 0;  // It holds every integer of 64 bits exactly.
+  long double number = 0;  // A long double holds every integer of 64 bits exactly.
 };
 
 NumberInText find_last_number(const std::string& text) {
@@ -33,7 +36,7 @@ struct ThreadRow {
   std::vector<NumberInText> numbers = {};
 };
 
-// Neighbours in one row of the block form a *run* if each of their values changes in even steps.
+// Neighbours in one row of the block form a run if each of their values changes in even steps.
 std::size_t length_of_run(std::span<const ThreadRow> rows, unsigned row_length) {
   const auto goes_on = [&](std::size_t i) {
     if (rows[i].thread != rows[0].thread + i || rows[i].thread % row_length == 0) return false;
@@ -46,13 +49,13 @@ std::size_t length_of_run(std::span<const ThreadRow> rows, unsigned row_length) 
     }
     return true;
   };
-  constexpr std::size_t kShortestRun = 4;
+  constexpr std::size_t kShortestRun = 4;  // Fewer threads are not folded.
   std::size_t length = 1;
   while (length < rows.size() && goes_on(length)) ++length;
   return length < kShortestRun ? 1 : length;
 }
 
-// Gives "7", "0..31" or "0, 4..124".
+// The result is a text such as "7", "0..31" or "0, 4..124".
 std::string describe_run(std::span<const ThreadRow> run, std::size_t column) {
   const NumberInText &first = run.front().numbers[column], &last = run.back().numbers[column];
   if (first.number == last.number) return run.front().values[column];
@@ -86,7 +89,7 @@ std::vector<Table::Row> rows_of_visit(const ThreadValues& threads, const Phrases
   return rows;
 }
 
-// A Table sets a column to the right only if all its cells start with a digit.
+// A Table aligns a column to the right only if all its cells start with a digit.
 void align_numbers(Table& table, std::size_t column) {
   std::size_t width = table.header[column].size();
   for (const Table::Row& row : table.rows) {
@@ -105,6 +108,8 @@ void align_numbers(Table& table, std::size_t column) {
 ValueTable tabulate(const std::vector<std::string>& expressions,
                     const std::map<std::uint64_t, ThreadValues>& visits, const Phrases& say,
                     bool has_visit_column, bool may_shorten) {
+  // A table with more rows than the first number is shortened. Each visit still keeps the second
+  // number of rows.
   constexpr std::size_t kRowsOfWholeTable = 64, kFewestRowsOfVisit = 6;
   std::size_t threads = 0;
   for (const auto& [visit, values] : visits) threads += values.size();

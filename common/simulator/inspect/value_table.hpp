@@ -1,6 +1,7 @@
 #pragma once
 
-// The table of --show. It stays short for a block of 1,024 threads.
+// This file lays out the table of --show. It keeps the table short even for a block of 1,024
+// threads.
 
 #include <map>
 
@@ -9,7 +10,7 @@
 
 namespace course::sim::inspect {
 
-using ThreadValues = std::map<unsigned, Table::Row>;  // By the threads' numbers.
+using ThreadValues = std::map<unsigned, Table::Row>;  // The key is the thread's number.
 
 struct ValueTable {
   Table table;

@@ -1,3 +1,6 @@
+// This file fetches a variable's value from wherever it is stored, and prints numbers, pointers,
+// arrays and structs.
+
 #include "common/simulator/inspect/values.hpp"
 
 #include <fmt/format.h>
@@ -56,7 +59,8 @@ std::int64_t integer_in(const Value& loaded) {
                   : static_cast<std::int64_t>(bits >> unused);
 }
 
-// Several arguments may point into one allocation. The nearest before the place names it.
+// Several arguments may point into one allocation. The nearest argument before the place gives the
+// name.
 NamedPlace name_place(const Arrays& arrays, const Region& region, std::ptrdiff_t offset) {
   const PointerArgument* nearest = arrays.argument_for(region);
   if (!nearest) {
@@ -207,7 +211,8 @@ std::string ThreadView::text_of_number(const Value& loaded) const {
   }
 }
 
-// A pointer that has missed its array is still named after it, since that is the usual bug.
+// A pointer that has missed its array is still named after that array, because this is the usual
+// bug.
 std::string ThreadView::text_of_pointer(Address address, const DataType& pointee) const {
   if (address == 0) return "null";
   const std::optional<Access> inside = locate(address, 1);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads the values that one thread sees, and puts them into words. It changes nothing, and no check
-// hears of it.
+// This file reads the values that one thread sees, and turns them into text. Reading changes
+// nothing, and the checks do not see it.
 
 #include "common/simulator/checks/phrases.hpp"
 #include "common/simulator/inspect/instrumented_program.hpp"
@@ -15,7 +15,7 @@ struct Value {
     Address address;
   };
   using Bytes = std::vector<std::byte>;
-  struct Words {  // In the place of a value: that it is not set, for example.
+  struct Words {  // Words stand in place of a value, and say for example that it is not set.
     std::string text;
   };
 
@@ -26,7 +26,7 @@ struct Value {
   Value part(const DataType& part_type, std::ptrdiff_t offset) const;
 };
 
-// An element of an array, under the name that the kernel has for the array.
+// A NamedPlace is an element of an array, with the name that the kernel uses for the array.
 struct NamedPlace {
   std::string array;
   Layout layout;
@@ -42,18 +42,19 @@ class ThreadView {
       : program_(program), block_(block), arrays_(arrays), frame_(frame), lane_(lane) {}
 
   Value value_of(const Variable& variable) const;
-  std::optional<Value> built_in(std::string_view name) const;  // threadIdx and the like.
+  std::optional<Value> built_in(std::string_view name) const;  // This gives threadIdx and the like.
 
-  // Fetches a number or a pointer from memory. The result has Bytes, or else Words that say why
-  // not.
+  // This function fetches a number or a pointer from memory. The result has Bytes, or else Words
+  // that say why it has none.
   Value load(const Value& value) const;
   Value pointee(const Value& pointer, std::int64_t index = 0) const;
   Value through_reference(const Value& value) const;
 
-  // Of an array or a struct, it prints only so many numbers.
+  // For an array or a struct, the text has at most `most_numbers` numbers.
   std::string text_of(const Value& value, int most_numbers) const;
 
-  // Appends those bytes of memory, and then whether each of their elements is set.
+  // This function appends those bytes of memory to `raw`, and then a flag for each element that
+  // says whether it is set.
   void append_raw(Address address, std::size_t bytes, std::size_t element_bytes,
                   std::string& raw) const;
 

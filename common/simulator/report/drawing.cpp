@@ -1,3 +1,6 @@
+// This file draws one request as SVG: its sectors for global memory, or its banks for shared
+// memory. All sizes are in pixels.
+
 #include "common/simulator/report/drawing.hpp"
 
 #include <fmt/format.h>
@@ -17,10 +20,10 @@ namespace course::sim {
 namespace {
 
 constexpr double kMargin = 16;
-constexpr double kWidth = 768;  // Between the margins: 4 sectors, or 32 banks.
+constexpr double kWidth = 768;  // Between the margins there is room for 4 sectors, or 32 banks.
 constexpr Svg::Font kLabel{.size = 10, .colour = Svg::kGrey};
 
-// Who asks for a place in memory: the lowest of the lanes, and whether there are more.
+// Askers has the lowest lane that asks for a place in memory, and says whether other lanes ask too.
 struct Askers {
   int lane;
   bool several = false;
@@ -34,15 +37,16 @@ void add_asker(std::map<std::uint64_t, Askers>& places, std::uint64_t place, int
 void draw_cell(Svg& svg, double x, double y, double width, double height, const Askers& askers,
                std::string_view colour) {
   svg.rectangle(x + 0.5, y, width - 1, height - 1, colour);
-  if (width < 14) return;  // No room for a number.
+  if (width < 14) return;  // A narrower cell has no room for a number.
   svg.text(x + width / 2, y + height / 2 + 3,
            fmt::format("{}{}", askers.lane, askers.several ? "+" : ""),
            {.size = 10, .anchor = Svg::Anchor::kMiddle, .colour = Svg::kWhite});
 }
 
-// Each sector that the request moves, with the bytes that a lane asked for in colour.
+// This function draws each sector that the request moves. The bytes that a lane asked for are in
+// colour.
 double draw_sectors(Svg& svg, double y, const Request& request) {
-  constexpr int kAcross = 4;
+  constexpr int kAcross = 4;  // A row has this many sectors.
   constexpr double kRowHeight = 34, kPitch = kWidth / kAcross, kByte = (kPitch - 8) / kSectorBytes;
   std::map<std::uint64_t, std::map<std::uint64_t, Askers>> sectors;
   for (int lane = 0; lane < kLanes; ++lane) {
@@ -64,7 +68,8 @@ double draw_sectors(Svg& svg, double y, const Request& request) {
   return y + rows * kRowHeight;
 }
 
-// A column for each bank and a row for each wavefront. Rows that conflicts add are orange.
+// This function draws a column for each bank and a row for each wavefront. The rows that conflicts
+// add are orange.
 double draw_banks(Svg& svg, double y, const Request& request) {
   constexpr double kRowHeight = 14, kBank = kWidth / kBanks;
   for (int bank = 0; bank < kBanks; ++bank) {
@@ -118,7 +123,7 @@ std::string draw(const std::vector<LaunchCounters>& launches, int only_line) {
   bool any_shared = false;
   std::set<std::string> kernels;
   for (const LaunchCounters& launch : launches) {
-    if (!kernels.insert(launch.kernel).second) continue;  // Its first launch is enough.
+    if (!kernels.insert(launch.kernel).second) continue;  // A kernel's first launch is enough.
     for (const LineCounters& line : launch.lines) {
       const bool is_asked_for =
           line.where.line == only_line ||

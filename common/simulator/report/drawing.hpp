@@ -1,5 +1,8 @@
 #pragma once
 
+// This file draws the sectors or banks that one warp's request touches, for --draw and for the
+// page.
+
 #include <string>
 #include <vector>
 
@@ -7,8 +10,8 @@
 
 namespace course::sim {
 
-// An SVG picture of the sectors or banks that one warp touches at each line that uses memory, or
-// at `only_line` alone if that is not 0. Throws InputError if there is nothing to draw.
+// The SVG picture has each line that uses memory, or only `only_line` if that is not 0. If there is
+// nothing to draw, the function throws InputError.
 std::string draw(const std::vector<LaunchCounters>& launches, int only_line = 0);
 
 }  // namespace course::sim

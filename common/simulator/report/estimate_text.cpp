@@ -1,3 +1,5 @@
+// This file writes the text that --estimate prints for each launch, and the table of all launches.
+
 #include "common/simulator/report/estimate_text.hpp"
 
 #include <fmt/format.h>
@@ -12,14 +14,15 @@
 namespace course::sim {
 
 std::string_view to_string(Limiter limiter) {
+  // The names are in the order of Limiter.
   constexpr std::array kNames = {
       "DRAM",       "L2 cache",     "L1 cache", "shared memory", "constant memory", "instructions",
       "slow maths", "tensor cores", "atomics",  "latency",       "starting blocks", "the launch"};
   return kNames.at(static_cast<std::size_t>(limiter));
 }
 
-std::string about(double ms, bool is_least) {
-  return fmt::format("{} {} ms", is_least ? "more than" : "about", two_digits(ms));
+std::string about(double ms, bool is_lower_bound) {
+  return fmt::format("{} {} ms", is_lower_bound ? "more than" : "about", two_digits(ms));
 }
 
 std::string on_gpu(const Gpu& gpu) {
@@ -48,7 +51,7 @@ std::vector<std::string> things_to_try(const Estimate& estimate) {
 }
 
 std::string describe_estimate(const LaunchCounters& launch) {
-  constexpr int kLabel = 17, kLongestBar = 24;
+  constexpr int kLabel = 17, kLongestBar = 24;  // These widths are in characters.
   if (!launch.estimate) {
     return wrap(fmt::format("{}{}: no estimate, because {}", launch.kernel, launch.shape,
                             launch.not_replayed),
@@ -61,8 +64,9 @@ std::string describe_estimate(const LaunchCounters& launch) {
            '\n';
   };
   const Floor& highest = estimate.floors.front();
-  std::string text = fmt::format("{}{}: {} {}, estimated\n", launch.kernel, launch.shape,
-                                 about(estimate.ms, estimate.is_least), on_gpu(*estimate.gpu));
+  std::string text =
+      fmt::format("{}{}: {} {}, estimated\n", launch.kernel, launch.shape,
+                  about(estimate.ms, estimate.is_lower_bound), on_gpu(*estimate.gpu));
   text +=
       labelled("held back by", fmt::format("{}: {}", to_string(highest.limiter), estimate.reason));
   for (const char* label = "what to try"; const std::string& thing : things_to_try(estimate))
@@ -87,6 +91,7 @@ std::string describe_estimate(const LaunchCounters& launch) {
   return text;
 }
 
+// Two times count as alike if they differ by less than about 20%.
 bool are_alike(const LaunchCounters& a, const LaunchCounters& b) {
   return a.kernel == b.kernel && a.shape == b.shape && a.code == b.code &&
          a.estimate.has_value() == b.estimate.has_value() &&
@@ -124,7 +129,7 @@ Table estimate_table(const std::vector<LaunchCounters>& launches) {
     const Estimate& estimate = *first->estimate;
     table.rows.push_back(
         {number, first->kernel + first->shape, with_commas(count),
-         (estimate.is_least ? ">" : "") + two_digits(ms / static_cast<double>(count)),
+         (estimate.is_lower_bound ? ">" : "") + two_digits(ms / static_cast<double>(count)),
          count > 1 ? two_digits(ms) : "", std::string(to_string(estimate.floors.front().limiter)),
          occupancy_cell(*first), estimate.doubts.empty() ? "" : "unsure"});
   }

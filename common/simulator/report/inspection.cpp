@@ -1,3 +1,6 @@
+// This file joins the outcomes of --show from all launches into one text, and explains each --show
+// that showed nothing.
+
 #include "common/simulator/report/inspection.hpp"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-// An *inspection* looks inside one block of a launch. It gives the tables of --show, and the
-// *playback* of the block in the page of --report. This file has what the user asks for, and what
-// comes back.
+// This file is the interface of an inspection, which looks inside one block of a launch. An
+// inspection gives the tables of --show, and the playback of the block in the page of --report. The
+// file declares what the user asks for, and what comes back.
 
 #include <cstdint>
 #include <string>
@@ -16,13 +16,14 @@ struct Playback;
 struct InspectionOptions {
   std::vector<std::string> shows = {};  // Each is LINE:NAME,NAME or FILE:LINE:NAME,NAME.
   std::string block = {}, thread = {}, visit = {}, launch = {};
-  std::string file = {};  // A LINE alone is in this file or, if there is none, in the kernel's.
+  // A bare LINE is in this file. If this is empty, it is in the kernel's file.
+  std::string file = {};
   bool records_playback = false;
 
   bool is_wanted() const { return records_playback || !shows.empty(); }
 };
 
-// Adds the options to a CLI::App, and returns --show.
+// This function adds the options to a CLI::App, and returns the option --show.
 auto* add_inspection_options(auto& app, InspectionOptions& options) {
   auto* show = app.add_option("--show", options.shows,
                               "Print these variables of each thread, just before that line runs")
@@ -41,30 +42,30 @@ auto* add_inspection_options(auto& app, InspectionOptions& options) {
   return show;
 }
 
-// Throws InputError if an option is malformed. Call it before any long work.
+// This function throws InputError if an option is malformed. Call it before any long work.
 void require_valid(const InspectionOptions& options);
 
-// What one launch gave for one --show.
+// A Shown is what one launch gave for one --show.
 struct Shown {
   enum class Kind : std::uint8_t {
     kTable,
     kNotReached,  // No thread of the block came to the line.
     kLeftOut,     // Enough launches of this kernel had been shown.
-    kRefused,     // A name, the block or the like does not exist in this launch.
+    kRefused,     // A name, the block or a thread does not exist in this launch.
   };
 
   Kind kind;
   std::size_t show;      // This is an index into the options' `shows`.
-  std::uint64_t launch;  // The first is 1.
+  std::uint64_t launch;  // Launches are counted from 1.
   std::string kernel, text = {};
 };
 
 struct ShownText {
   std::string tables;
-  std::vector<std::string> errors;  // Each is a line about a --show that could show nothing.
+  std::vector<std::string> errors;  // Each line is about a --show that could show nothing.
 };
 
-// Puts together what the launches of a whole run have shown.
+// This function puts together what the launches of a whole run have shown.
 ShownText describe_shown(const InspectionOptions& options, const std::vector<Shown>& shown);
 
 }  // namespace course::sim

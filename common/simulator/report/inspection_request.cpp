@@ -1,3 +1,5 @@
+// This file parses --show, --block, --thread, --visit and --launch.
+
 #include "common/simulator/report/inspection_request.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +23,8 @@ std::optional<std::uint64_t> read_whole_number(std::string_view text) {
   return number;
 }
 
-// Reads "5", "32-63" or "all". A table prints a range as "32..63", so that is taken too.
+// This function reads "5", "32-63" or "all". A table prints a range as "32..63", so that form is
+// accepted too.
 std::optional<NumberRange> read_range(const std::string& text) {
   if (text == "all") return NumberRange{};
   const std::vector<std::string> ends = split(replace_all(text, "..", "-"), '-');

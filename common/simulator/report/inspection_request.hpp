@@ -1,6 +1,6 @@
 #pragma once
 
-// The options of an inspection, after they have been read.
+// This file parses the texts of an inspection's options into numbers and expressions.
 
 #include <array>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace course::sim {
 
-// This stands in Shown::show when the outcome is that of a playback, and not of a --show.
+// Shown::show has this value if the outcome belongs to a playback, and not to a --show.
 inline constexpr std::size_t kForPlayback = SIZE_MAX;
 
 struct ShowRequest {
@@ -24,12 +24,13 @@ struct NumberRange {
   bool contains(std::uint64_t number) const { return first <= number && number <= last; }
 };
 
-// Some threads of a block, or a block of a grid. The user gives their numbers or their coordinates.
+// A Selection is some threads of a block, or one block of a grid. The user gives either their
+// numbers or their coordinates.
 struct Selection {
   NumberRange numbers = {};
   std::optional<std::array<std::uint64_t, 3>> coordinates = {};
 
-  // Returns nothing if none of them lies in a block or a grid of that size.
+  // The result is empty if none of them lies in a block or a grid of that size.
   std::optional<NumberRange> within(const std::array<std::uint64_t, 3>& size) const;
 };
 
@@ -40,6 +41,7 @@ struct InspectionRequest {
   std::optional<std::uint64_t> launch;
 };
 
-InspectionRequest read_request(const InspectionOptions& options);  // Throws InputError.
+// A malformed option throws InputError.
+InspectionRequest read_request(const InspectionOptions& options);
 
 }  // namespace course::sim

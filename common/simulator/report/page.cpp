@@ -1,3 +1,6 @@
+// This file writes the HTML of the report's page: the findings, and each launch's estimate and
+// annotated source.
+
 #include "common/simulator/report/page.hpp"
 
 #include <fmt/format.h>
@@ -50,7 +53,7 @@ summary.line::before { content: " \25B8"; }
 .inside { margin: .3rem .6rem .8rem 2ch; padding: .1rem .8rem; background: var(--page); border-radius: 6px; }
 )";
 
-// Every text in the page goes through here.
+// Every text in the page goes through this function, which escapes it.
 std::string tag(std::string_view opening, std::string_view text) {
   return fmt::format("<{}>{}</{}>\n", opening, escape_markup(text),
                      opening.substr(0, opening.find(' ')));
@@ -102,9 +105,9 @@ std::map<SourceLine, Line> lines_of(const LaunchCounters& launch) {
   return lines;
 }
 
-// The lines that there is something to say about, among their neighbours.
+// The view has the lines that there is something to say about, among their neighbours.
 std::string source_view(const std::map<SourceLine, Line>& lines, Sources& sources) {
-  constexpr int kAround = 3;
+  constexpr int kAround = 3;  // This many lines are shown before and after each.
   std::map<SourceLine, Line> shown = lines;
   for (const auto& [where, line] : lines) {
     const int last = std::min<int>(where.line + kAround, sources.lines(where.file).size());
@@ -140,9 +143,9 @@ std::string source_view(const std::map<SourceLine, Line>& lines, Sources& source
 std::string estimate_view(const LaunchCounters& launch) {
   const Estimate& estimate = launch.estimate.value();
   const Floor& highest = estimate.floors.front();
-  std::string html =
-      tag("p class=time", fmt::format("Estimated: {} {}", about(estimate.ms, estimate.is_least),
-                                      on_gpu(*estimate.gpu)));
+  std::string html = tag(
+      "p class=time", fmt::format("Estimated: {} {}", about(estimate.ms, estimate.is_lower_bound),
+                                  on_gpu(*estimate.gpu)));
   html += "<p>" + tag("b", fmt::format("Held back by {}:", to_string(highest.limiter))) +
           tag("span", estimate.reason + '.');
   for (const char* label = "What to try:"; const std::string& thing : things_to_try(estimate))
@@ -170,6 +173,7 @@ std::string with_preface(std::string page, std::string_view text) {
 }
 
 std::string to_page(std::string_view title, const Report& report) {
+  // The page describes at most this many groups of launches.
   constexpr std::size_t kMostLaunches = 60;
   Sources sources;
   std::string html =

@@ -1,7 +1,8 @@
 #pragma once
 
-// What one block did, moment by moment, for the page of --report. In a *moment*, one warp runs one
-// line, or the whole block passes a barrier. Its values are those that it leaves behind.
+// This file declares a playback, which records what one block did, for the page of --report. A
+// playback is a list of moments. In a moment, one warp runs one line, or the whole block passes a
+// barrier. A moment has the values from just after that.
 
 #include <array>
 #include <optional>
@@ -12,19 +13,20 @@
 namespace course::sim {
 
 struct Playback {
-  static constexpr std::size_t kMostMoments = 4000;
-  static constexpr std::size_t kMostBytes = 2'000'000;  // Of the values, as text.
-  static constexpr std::size_t kMostCells = 4096;       // Of one shared array.
+  static constexpr std::size_t kMostMoments = 4000;  // Recording stops after this many moments.
+  // It also stops at this much text of values.
+  static constexpr std::size_t kMostBytes = 2'000'000;
+  static constexpr std::size_t kMostCells = 4096;  // A shared array shows at most this many cells.
 
-  // A shared array is drawn as a grid of cells. Of any other array, only the name is shown.
+  // A shared array is drawn as a grid of cells. For any other array, only the name is shown.
   struct Array {
     std::string name;
-    std::vector<std::size_t> extents = {};  // Of each axis, the outermost first.
+    std::vector<std::size_t> extents = {};  // The outermost axis comes first.
     std::size_t cell_bytes = 0;
-    std::optional<std::size_t> shared_offset = {};  // This decides the banks of its cells.
+    std::optional<std::size_t> shared_offset = {};  // This decides the banks of the cells.
   };
 
-  // One memory instruction of the warp.
+  // A Touch is one memory instruction of the warp.
   struct Touch {
     Action action;
     std::size_t array;
@@ -32,7 +34,7 @@ struct Playback {
     Lanes<std::int64_t> cells = {};
     std::size_t cells_per_lane = 1;
     bool is_invalid = false;
-    Cost cost = {};  // It is known for shared memory only.
+    Cost cost = {};  // The cost is known only for shared memory.
   };
 
   struct VariableChange {
@@ -63,7 +65,7 @@ struct Playback {
     std::vector<CellChange> cells = {};
   };
 
-  // What a note of the finding is about.
+  // A Mark is the moment, the thread and the cell that one note of the finding is about.
   struct Mark {
     struct Cell {
       std::size_t array;
@@ -71,7 +73,7 @@ struct Playback {
     };
 
     std::size_t note;
-    std::uint64_t moment;  // It is counted from the block's start.
+    std::uint64_t moment;  // Moments are counted from the block's start.
     unsigned thread;
     std::optional<Cell> cell = {};
   };
@@ -85,7 +87,8 @@ struct Playback {
   std::vector<Array> arrays;
 
   std::vector<Moment> moments;
-  std::uint64_t moments_before = 0;  // They were left out, to make room for those of the finding.
+  // This many were left out, to make room for the finding's moments.
+  std::uint64_t moments_before = 0;
   bool has_moments_after = false;
 
   std::optional<Finding> finding;

@@ -1,3 +1,6 @@
+// This file writes the playbacks as JSON, and puts them into the page together with the scripts
+// that show them.
+
 #include "common/simulator/report/playback_view.hpp"
 
 #include <fmt/format.h>
@@ -47,9 +50,9 @@ std::string numbers(const auto& items) {
 
 }  // namespace json
 
-// The lines that ran or that the finding names, among their neighbours.
+// The result has the lines that ran or that the finding names, with their neighbours.
 std::vector<SourceLine> lines_to_list(const Playback& playback, Sources& sources) {
-  constexpr int kBefore = 5, kAfter = 2;
+  constexpr int kBefore = 5, kAfter = 2;  // This many neighbours are listed.
   std::set<SourceLine> used, listed;
   for (const Playback::Moment& moment : playback.moments) used.insert(moment.where);
   for (const Playback::Mark& mark : playback.marks)
@@ -77,7 +80,7 @@ std::string to_json(const Playback::Array& array) {
                      array.shared_offset ? std::to_string(*array.shared_offset) : "null");
 }
 
-// Most lanes' cells go in even steps, and then two numbers say it all.
+// In most touches, the lanes' cells go in even steps. The first cell and the step are then enough.
 std::string cells_to_json(const Playback::Touch& touch) {
   std::vector<std::int64_t> cells;
   for (const int lane : EachLane(touch.lanes)) cells.push_back(touch.cells[lane]);
@@ -185,9 +188,10 @@ bool has_playback_of_finding(const Report& report) {
                              [](const auto& playback) { return playback->finding.has_value(); });
 }
 
-// The data is the text of an element, so no source can end it, or be taken for markup or a script.
+// The data is the escaped text of an element. So no source text can end the element, or be taken
+// for markup or a script.
 std::string playback_view(const Report& report) {
-  constexpr std::size_t kMostInPage = 8;
+  constexpr std::size_t kMostInPage = 8;  // The page has at most this many playbacks.
   if (report.playbacks.empty()) return why_no_playback(report);
   auto playbacks = report.playbacks;
   std::ranges::stable_sort(playbacks, std::greater(), [](const auto& playback) {

@@ -1,3 +1,6 @@
+// This file draws a program's timeline, as text and as SVG, and lists the lines that its time goes
+// to.
+
 #include "common/simulator/report/program_text.hpp"
 
 #include <fmt/format.h>
@@ -16,24 +19,26 @@
 namespace course::sim {
 namespace {
 
-// The timeline has one row for each of these.
+// The timeline has one row for each track.
 enum Track : std::uint8_t { kSetUpTrack, kInTrack, kGpuTrack, kOutTrack };
 constexpr std::array kTrackNames = {"setting up", "to the GPU", "on the GPU", "to the host"};
 
 Track track_of(Activity activity) {
-  if (burden_of(activity) == Burden::kSetUp) return kSetUpTrack;
-  if (burden_of(activity) != Burden::kTransfers) return kGpuTrack;
+  if (category_of(activity) == TimeCategory::kSetUp) return kSetUpTrack;
+  if (category_of(activity) != TimeCategory::kTransfers) return kGpuTrack;
   const bool goes_out = activity == Activity::kCopyOut || activity == Activity::kPrefetchOut ||
                         activity == Activity::kHostFaults;
   return goes_out ? kOutTrack : kInTrack;
 }
 
-std::string name_of_burden(Burden burden) {
+std::string name_of_category(TimeCategory category) {
+  // The names are in the order of TimeCategory.
   constexpr std::array kNames = {"kernels", "copies on the GPU", "transfers", "setting up", "gaps"};
-  return kNames.at(static_cast<std::size_t>(burden));
+  return kNames.at(static_cast<std::size_t>(category));
 }
 
 std::string name_of_charge(const Charge& charge) {
+  // The names are in the order of Activity.
   constexpr std::array kNames = {"kernel",
                                  "copy on the GPU",
                                  "cudaMemset",
@@ -56,8 +61,8 @@ std::string name_of_charge(const Charge& charge) {
          std::string(charge.is_pageable ? ", pageable" : "");
 }
 
-// The picture leaves out the setting up before the first work and after the last, since that can
-// take so long that nothing else would show.
+// A Window is the part of the time that the picture shows. It leaves out the setting up before the
+// first work and after the last, because that can take so long that nothing else would show.
 struct Window {
   double start_ms, end_ms;
 
@@ -67,13 +72,14 @@ struct Window {
 Window window_of(const ProgramEstimate& program) {
   Window window{program.ms, 0};
   for (const Span& span : program.spans) {
-    if (burden_of(span.activity) == Burden::kSetUp && !span.is_repeat) continue;
+    if (category_of(span.activity) == TimeCategory::kSetUp && !span.is_repeat) continue;
     window = {std::min(window.start_ms, span.start_ms), std::max(window.end_ms, span.end_ms)};
   }
   return window.ms() > 0 ? window : Window{0, program.ms};
 }
 
-// The window is cut into columns. This gives the share of each in which the track is busy.
+// The window is cut into columns. The result has the share of each column in which the track is
+// busy.
 std::vector<double> busy_shares(const ProgramEstimate& program, Track track, int columns) {
   const Window window = window_of(program);
   const auto column_of = [&](double ms) { return columns * (ms - window.start_ms) / window.ms(); };
@@ -100,11 +106,11 @@ std::vector<double> busy_shares(const ProgramEstimate& program, Track track, int
 
 Table table_of_charges(const ProgramEstimate& program) {
   constexpr std::size_t kMostRows = 6;
-  constexpr double kLeastShare = 0.02;
+  constexpr double kLeastShare = 0.02;  // A smaller charge gets no row.
   Table table{{"time goes to", "line", "times", "moves", "estimated ms", "share"}};
   for (const Charge& charge : program.charges) {
     if (table.rows.size() == kMostRows || charge.ms < kLeastShare * program.ms) break;
-    const bool moves = charge.bytes > 0 && burden_of(charge.activity) != Burden::kSetUp;
+    const bool moves = charge.bytes > 0 && category_of(charge.activity) != TimeCategory::kSetUp;
     table.rows.push_back({name_of_charge(charge), charge.where.line ? to_string(charge.where) : "",
                           with_commas(charge.calls), moves ? as_bytes(charge.bytes) : "",
                           two_digits(charge.ms),
@@ -118,8 +124,9 @@ bool has_timeline_to_show(const Report& report) {
   if (!report.program || report.program->spans.empty()) return false;
   return report.launches.size() > 1 ||
          std::ranges::any_of(report.program->charges, [](const Charge& charge) {
-           return burden_of(charge.activity) == Burden::kTransfers ||
-                  (burden_of(charge.activity) == Burden::kDeviceCopies && charge.calls > 1) ||
+           return category_of(charge.activity) == TimeCategory::kTransfers ||
+                  (category_of(charge.activity) == TimeCategory::kDeviceCopies &&
+                   charge.calls > 1) ||
                   charge.repeats > 1;
          });
 }
@@ -130,7 +137,7 @@ std::string whole_time(const ProgramEstimate& program) {
 
 std::vector<std::pair<std::string, std::string>> labelled_remarks(const ProgramEstimate& program) {
   std::vector<std::pair<std::string, std::string>> remarks = {
-      {"held back by", name_of_burden(program.burden) + ": " + program.reason}};
+      {"held back by", name_of_category(program.category) + ": " + program.reason}};
   for (const char* label = "what to try"; const Remedy& remedy : program.remedies) {
     remarks.emplace_back(std::exchange(label, "or"),
                          fmt::format("{} That would save {}, and leave {} ms.", remedy.advice,
@@ -148,7 +155,7 @@ std::vector<std::pair<std::string, std::string>> labelled_remarks(const ProgramE
 }
 
 std::string timeline_as_svg(const ProgramEstimate& program) {
-  constexpr int kLeft = 90, kColumns = 600, kRow = 24;
+  constexpr int kLeft = 90, kColumns = 600, kRow = 24;  // These sizes are in pixels.
   std::string shapes;
   int top = 0;
   for (const Track track : {kSetUpTrack, kInTrack, kGpuTrack, kOutTrack}) {
@@ -181,13 +188,13 @@ double whole_ms(const Report& report) {
 }
 
 std::string limiter_of(const Report& report) {
-  if (report.program && report.program->burden != Burden::kKernels)
-    return name_of_burden(report.program->burden);
+  if (report.program && report.program->category != TimeCategory::kKernels)
+    return name_of_category(report.program->category);
   return std::string(to_string(slowest(report)->estimate.value().floors.front().limiter));
 }
 
 std::string describe_program(const Report& report) {
-  constexpr int kLabel = 17, kColumns = 60;
+  constexpr int kLabel = 17, kColumns = 60;  // These widths are in characters.
   constexpr std::array kShades = {"·", "░", "▒", "▓", "█"};
   if (!has_timeline_to_show(report)) return "";
   const ProgramEstimate& program = *report.program;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The estimate of a whole program, in words and as a picture of its timeline.
+// This file shows the estimate of a whole program, in words and as a picture of its timeline.
 
 #include <string>
 #include <vector>
@@ -9,15 +9,15 @@
 
 namespace course::sim {
 
-// The time of the whole program, or else of its launches if the report has no more than those.
+// The result is the time of the whole program. If the report lacks that, it is the launches' sum.
 double whole_ms(const Report& report);
 
-// This is "transfers" or the like; or, if the kernels take most of the time, the highest floor of
-// the slowest. The report must have a launch with an estimate.
+// The result names what takes most of the time, such as "transfers". If the kernels do, it names
+// the highest floor of the slowest kernel. The report must have a launch with an estimate.
 std::string limiter_of(const Report& report);
 
-// Both are empty if the program is only one launch, since that has an estimate of its own.
+// Both texts are empty if the program is only one launch, which has an estimate of its own.
 std::string describe_program(const Report& report);
-std::string program_view(const Report& report);  // This is a part of a web page.
+std::string program_view(const Report& report);  // This gives HTML for the web page.
 
 }  // namespace course::sim

@@ -1,3 +1,5 @@
+// This file adds up the counters and the times of a report's launches.
+
 #include "common/simulator/report/report.hpp"
 
 #include <algorithm>

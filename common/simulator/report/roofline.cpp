@@ -1,3 +1,5 @@
+// This file draws the roofline plot as SVG, with two logarithmic axes.
+
 #include "common/simulator/report/roofline.hpp"
 
 #include <fmt/format.h>
@@ -11,7 +13,9 @@
 namespace course::sim {
 
 std::string draw_roofline(const Estimate& estimate) {
+  // The plot's edges lie at these pixels.
   constexpr double kLeft = 84, kRight = 690, kTop = 34, kBottom = 270;
+  // The axes cover these ranges, in FLOP for each byte and in GFLOP/s.
   constexpr double kLeastRatio = 0.01, kMostRatio = 1e4, kLeastRate = 0.1, kMostRate = 1e6;
   const auto across = [](double value, double least, double most) {
     return std::log(std::clamp(value, least, most) / least) / std::log(most / least);

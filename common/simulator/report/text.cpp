@@ -1,3 +1,5 @@
+// This file writes the tables of --profile and --csv.
+
 #include "common/simulator/report/text.hpp"
 
 #include <fmt/format.h>

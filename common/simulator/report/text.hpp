@@ -1,6 +1,6 @@
 #pragma once
 
-// A report in words and tables.
+// This file puts a report's counters into words and tables.
 
 #include <string>
 #include <string_view>
@@ -12,13 +12,14 @@
 
 namespace course::sim {
 
-std::string describe_no_findings(const Report& report);  // It says if not every block was traced.
+// If some blocks were not checked, the text says so.
+std::string describe_no_findings(const Report& report);
 
-// The counters of one launch, line by line.
+// The text has the counters of one launch, line by line.
 std::string profile(const LaunchCounters& launch);
 Table access_table(const std::vector<LineCounters>& lines);
 
-// A row for each launch, for programs to read.
+// The table has a row for each launch, and is meant for programs to read.
 Table counter_table(const std::vector<LaunchCounters>& launches);
 
 }  // namespace course::sim

@@ -1,3 +1,5 @@
+// This file turns the runtime's footprints into the events that a Listener receives.
+
 #include "common/simulator/runtime/announcements.hpp"
 
 #include "common/simulator/checks/findings.hpp"

@@ -1,13 +1,13 @@
 #pragma once
 
-// How the runtime tells the current Recording's listener what happens.
+// These functions tell the current Recording's listener how the program uses memory.
 
 #include "common/simulator/runtime/listener.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 
 namespace course::sim {
 
-Listener* current_listener();  // Null if there is none.
+Listener* current_listener();  // The result is null if nobody listens.
 
 void announce_work(const Work& work);
 void announce_host_access(const Range& access, Action action);

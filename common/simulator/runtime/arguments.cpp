@@ -1,5 +1,5 @@
-// The names and the types of a launch's pointers. The kernel's debug information has its own names
-// for them, and the source at the launch has the host's.
+// This file finds the names and the types of the pointers among a launch's arguments. The debug
+// information gives the kernel's names for them. The source at the launch gives the host's names.
 
 #include <algorithm>
 #include <cstring>
@@ -13,7 +13,8 @@
 namespace course::sim {
 namespace {
 
-// From the text after an opening parenthesis: "a, f(b, c), d) ..." gives "a", "f(b, c)" and "d".
+// The text starts after an opening parenthesis. For example, "a, f(b, c), d) ..." gives "a", "f(b,
+// c)" and "d".
 std::vector<std::string> split_arguments(std::string_view text) {
   std::vector<std::string> arguments(1);
   int depth = 0;
@@ -30,7 +31,7 @@ std::vector<std::string> split_arguments(std::string_view text) {
   return arguments;
 }
 
-// So many lines of source as one, without their comments.
+// This function joins some source lines into one text, without their comments.
 std::string code_from(Sources& sources, const SourceLine& first, int lines) {
   std::string text;
   for (int line = first.line; line < first.line + lines; ++line) {
@@ -40,9 +41,10 @@ std::string code_from(Sources& sources, const SourceLine& first, int lines) {
   return text;
 }
 
-// Empty if the launch is not written out there, as in a macro or with cudaLaunchKernel.
+// The result is empty if the launch is not written out on its line, as in a macro or with
+// cudaLaunchKernel.
 std::vector<std::string> arguments_as_written(const Launch& launch) {
-  constexpr int kLongestLaunch = 16;  // In lines.
+  constexpr int kLongestLaunch = 16;  // A launch may be spread over this many lines.
   const SourceLine where = line_of(launch.code);
   Sources sources;
   const std::string first = sources.line(where);
@@ -55,7 +57,7 @@ std::vector<std::string> arguments_as_written(const Launch& launch) {
   return split_arguments(std::string_view(text).substr(text.find('(', close) + 1));
 }
 
-// They have no addresses yet.
+// The returned pointers have no addresses yet.
 std::vector<PointerArgument> find_pointers(const Launch& launch) {
   const Kernel& kernel = *launch.kernel;
   const ptx::SourceFunction source = kernel.file().debug_info().function(kernel.symbol());
@@ -67,7 +69,7 @@ std::vector<PointerArgument> find_pointers(const Launch& launch) {
     ptx::SourceFunction::Parameter parameter;
     if (source.parameters.size() == count) {
       parameter = source.parameters[i];
-    } else if (bytes == sizeof(void*)) {  // Without debug information, it may be a pointer.
+    } else if (bytes == sizeof(void*)) {  // Without debug information, this may be a pointer.
       parameter.pointers = {{0, "", {}}};
     }
     std::string name = written.size() == count ? written[i] : parameter.name;

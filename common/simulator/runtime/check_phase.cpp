@@ -1,3 +1,6 @@
+// This file makes the checks for one launch, runs the debug PTX with them as observers, and
+// collects what they found. A new check is added to the list in check_program().
+
 #include "common/simulator/runtime/check_phase.hpp"
 
 #include "common/simulator/checks/async_hazards.hpp"
@@ -22,6 +25,7 @@
 namespace course::sim {
 namespace {
 
+// Totals fills in the few fields of a CheckResult that no check provides.
 class Totals : public Observer {
  public:
   explicit Totals(CheckResult& result) : result_(result) {}
@@ -36,10 +40,10 @@ class Totals : public Observer {
       result_.signals_host = true;
   }
   void on_invalid_access(const WarpAt& /*who*/, const InvalidAccess& /*invalid*/) override {
-    result_.has_strayed = true;
+    result_.has_invalid_use = true;
   }
   void on_misuse(const WarpAt& /*who*/, const Misuse& /*misuse*/) override {
-    result_.has_strayed = true;
+    result_.has_invalid_use = true;
   }
 
  private:
@@ -76,6 +80,8 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   AccessCounter counter(say.arrays, threads_in(launch.shape), plan.counts_lines);
   Totals totals(result);
   UnitCounter units(result.unit_work);
+  // Every launch gets the observers in this list. The others are added below, only if the kernel
+  // can have their kind of bug.
   run.settings.undo_log = &undo_log;
   run.settings.arrays = say.arrays;
   run.settings.observers = {
@@ -119,7 +125,8 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
 
 }  // namespace
 
-// Some inline PTX compiles only with optimisation, and then there is no debug form.
+// Some inline PTX compiles only with optimisation. Such a kernel has no debug PTX, so its optimised
+// PTX is checked.
 CheckResult check_for_bugs(const Launch& launch, const Phrases& say, const CheckPlan& plan) {
   const Kernel& kernel = *launch.kernel;
   ptx::Program* program = kernel.module().program(ptx::Form::kDebug, kernel.symbol());

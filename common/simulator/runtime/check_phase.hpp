@@ -1,7 +1,7 @@
 #pragma once
 
-// The phase that looks for bugs. It runs the debug PTX, whose accesses match the source, with all
-// the checks listening. What it stores is undone.
+// This file is the phase of a launch that looks for bugs. The phase runs the debug PTX, whose
+// accesses match the source, while all the checks observe it. Afterwards it undoes the stores.
 
 #include "common/simulator/estimate/counters.hpp"
 #include "common/simulator/report/unit_work.hpp"
@@ -10,26 +10,32 @@
 namespace course::sim {
 
 struct CheckPlan {
-  // In instructions of whole warps, so that the same program always gets the same checks. A launch
-  // that needs more is sampled.
+  // If the launch needs more instructions than this, only a sample of its blocks is checked. The
+  // budget counts instructions of whole warps and not time, so a program always gets the same
+  // checks.
   std::optional<std::uint64_t> budget = {};
-  bool counts_lines = false;
+  bool counts_lines = false;  // If this is set, the memory requests of each line are counted too.
 };
 
 struct CheckResult {
-  BlockSet checked;  // To their ends.
-  std::optional<Failure> failure;
+  BlockSet checked;                // These blocks were checked to their ends.
+  std::optional<Failure> failure;  // This is set if the kernel stopped with an error.
   std::uint64_t instructions = 0;
-  bool has_printed = false, has_strayed = false, signals_host = false;
+  bool has_printed = false;
+  bool has_invalid_use = false;  // A thread made an invalid access, or misused an instruction.
+  bool signals_host = false;     // LaunchResult explains this.
   DependentsStart dependents_start;
+  // A footprint lists the bytes of an array that were read or written.
   std::vector<Footprint> footprints;
 
-  // Of those blocks: its outputs and accesses and, if the plan asks for them, its lines.
+  // These counters cover the checked blocks only. They have the outputs and the accesses, and also
+  // the lines if the plan asks for them.
   LaunchCounters counters;
   std::uint64_t tensor_multiply_adds = 0, full_dp4as = 0;
   UnitWork unit_work;
 };
 
+// `say` supplies the words with which findings name threads and arrays.
 CheckResult check_for_bugs(const Launch& launch, const Phrases& say, const CheckPlan& plan);
 
 }  // namespace course::sim

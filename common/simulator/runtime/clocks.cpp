@@ -1,4 +1,5 @@
-// In the user's object files, the functions that read the clock are renamed to these.
+// This file supplies the clocks that the user's host code reads. In the user's object files, the C
+// library's clock functions are renamed to the functions here.
 
 #include <sys/time.h>
 
@@ -10,7 +11,7 @@
 
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/events.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
@@ -21,9 +22,9 @@ using Nanoseconds = std::chrono::nanoseconds;
 
 bool has_read_clock = false;
 
-// With a schedule, a clock moves on by the estimate of the CUDA calls since its last reading, in
-// place of the time that it took to simulate them. If there were none, it moves on as it really
-// does, so that a program can time its own work on the CPU, or wait for a time to pass.
+// With a Schedule, a ProgramClock advances by the estimated time of the CUDA calls since its last
+// reading, and not by the time that their simulation took. If there were no calls, it advances in
+// real time. So a program can still time its own work on the CPU, or wait for a time to pass.
 class ProgramClock {
  public:
   Nanoseconds read(Nanoseconds real) {
@@ -32,7 +33,7 @@ class ProgramClock {
     const ApiLock lock(std::try_to_lock);
     if (!lock.owns_lock()) return is_scheduled_ ? latest_.load() : real;
     has_read_clock = true;
-    Timeline::instance().host_reads_clock(host_caller());
+    StreamOrder::instance().host_reads_clock(host_caller());
 
     const Schedule* schedule = current_schedule();
     if (!schedule) return real;
@@ -61,7 +62,7 @@ class ProgramClock {
   Reading before_ = {};
 };
 
-// There is one for each of the system's clocks, which have small numbers.
+// Each of the system's clocks has one ProgramClock. Their numbers are small.
 constinit ProgramClock program_clocks[CLOCK_TAI + 1];
 
 Nanoseconds read_program_clock(clockid_t which) {
@@ -76,7 +77,7 @@ bool course::sim::has_read_a_clock() { return has_read_clock; }
 
 extern "C" {
 
-// The host keeps its processor busy while it waits for the GPU, so this clock runs on then too.
+// The host keeps its processor busy while it waits for the GPU, so this clock advances then too.
 std::clock_t course_sim_clock() {
   using Ticks = std::chrono::duration<std::clock_t, std::ratio<1, CLOCKS_PER_SEC>>;
   return std::chrono::duration_cast<Ticks>(read_program_clock(CLOCK_PROCESS_CPUTIME_ID)).count();
@@ -97,7 +98,7 @@ int course_sim_gettimeofday(timeval* time, void* zone) {
   return 0;
 }
 
-// A time_point is returned as its count is.
+// A function returns a time_point in the same way as it returns a 64-bit integer.
 std::int64_t course_sim_steady_now() { return read_program_clock(CLOCK_MONOTONIC).count(); }
 std::int64_t course_sim_system_now() { return read_program_clock(CLOCK_REALTIME).count(); }
 

@@ -1,3 +1,5 @@
+// This file works out the size of a launch's clusters, and how many clusters fit on a GPU.
+
 #include "common/simulator/runtime/clusters.hpp"
 
 #include <fmt/format.h>
@@ -8,6 +10,7 @@
 namespace course::sim {
 namespace {
 
+// Every GPU with clusters allows the first size. A kernel must opt in to get the second.
 constexpr unsigned kLargestPortableCluster = 8, kLargestCluster = 16;
 
 std::string size_as_text(dim3 size) { return fmt::format("({},{},{})", size.x, size.y, size.z); }
@@ -45,7 +48,7 @@ LaunchShape with_kernels_cluster(LaunchShape shape, const Kernel& kernel) {
 }
 
 bool has_clusters(const Gpu& gpu) {
-  constexpr int kFirstWithClusters = 90;
+  constexpr int kFirstWithClusters = 90;  // Clusters came with compute capability 9.0.
   return gpu.architecture >= kFirstWithClusters;
 }
 
@@ -95,10 +98,12 @@ std::optional<Violation> check_cluster(const Kernel& kernel, const LaunchShape& 
 }
 
 // The blocks of a cluster run on different SMs of one group, which NVIDIA calls a GPC. The groups
-// differ from card to card, since each has other SMs switched off. These are those of one H200.
+// differ from card to card, because each card has other SMs switched off. The sizes here are those
+// of one H200.
 int resident_clusters(const Kernel& kernel, const LaunchShape& shape, const Gpu& gpu) {
   constexpr std::array kSmsInGroups = {2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18};
-  constexpr int kMostBlocksOnSm = 8;  // An SM takes no more than this from launches with clusters.
+  // An SM takes at most this many blocks from launches with clusters.
+  constexpr int kMostBlocksOnSm = 8;
   const int blocks_on_sm = std::min(
       kMostBlocksOnSm, resident_blocks(kernel, threads_in(shape), shape.dynamic_shared_bytes, gpu));
   const int size = static_cast<int>(blocks_in_cluster(shape));

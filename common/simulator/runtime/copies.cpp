@@ -1,3 +1,6 @@
+// This file carries out copies and fills. It checks both ends, moves the bytes, notes which bytes
+// are now set, and submits the work to the StreamOrder.
+
 #include "common/simulator/runtime/copies.hpp"
 
 #include <fmt/format.h>
@@ -9,14 +12,14 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 #include "common/support/text.hpp"
 
 namespace course::sim {
 namespace {
 
-// One end of a copy.
+// A CopyEnd is the source or the destination of a copy.
 struct CopyEnd {
   CopyEnd(const void* pointer, std::size_t pitch)
       : start(reinterpret_cast<Address>(pointer)),
@@ -30,15 +33,18 @@ struct CopyEnd {
 
   Address start;
   std::size_t pitch;
-  const Region* region;  // Null for the host's ordinary memory.
+  const Region* region;  // This is null for the host's ordinary memory.
 };
 
+// A FlatCopy is one 2-D slice of a box.
 struct FlatCopy {
   CopyEnd to, from;
   std::size_t width, height;
   cudaMemcpyKind kind;
   Code code;
-  std::size_t slices_to_time = 1;  // A box is one call, so its first slice stands for them all.
+  // A box is one call, so the Schedule gets the whole box with the first slice, and nothing with
+  // the others.
+  std::size_t slices_to_time = 1;
 
   Schedule::Copy as_scheduled(bool is_waited_for) const {
     const std::size_t rows = height * slices_to_time;
@@ -60,6 +66,7 @@ struct FlatCopy {
            fits(from, cudaMemcpyDeviceToHost, "source");
   }
 
+  // This function moves the bytes, and passes on which of them are set. It returns the footprints.
   Work perform() const {
     Footprint reads{Action::kRead}, writes{Action::kWrite};
     std::size_t unset = 0;
@@ -73,25 +80,27 @@ struct FlatCopy {
     }
     if (to.set()) to.set()->filled_at = code;
     if (unset > 0) {
-      refuse(Fault::kDubious, code, "uninitialised memory is copied to the host",
-             fmt::format("nothing has written {} of these {} bytes", with_commas(unset),
-                         with_commas(width * height)),
-             "if the host uses them, they are rubbish. Check that the kernel ran, and that its "
-             "grid covers the whole array.");
+      report_mistake(
+          Fault::kDubious, code, "uninitialised memory is copied to the host",
+          fmt::format("nothing has written {} of these {} bytes", with_commas(unset),
+                      with_commas(width * height)),
+          "if the host uses them, they are rubbish. Check that the kernel ran, and that its "
+          "grid covers the whole array.");
     }
     return {"the copy", code, {reads, writes}};
   }
 
-  // A copy into pageable memory has finished when it returns, even one that is called asynchronous.
-  // One within the device never has. One from pageable memory has only been staged.
+  // A copy into pageable memory has finished when the call returns, even if the call is
+  // asynchronous. A copy within the device never has. A copy from pageable memory has only been
+  // staged: the driver has put its source into a buffer.
   cudaError_t run(cudaStream_t stream, bool is_async) const {
     const bool waits = !to.region || (!is_async && (to.is_on_host() || from.is_on_host()));
-    if (is_broken()) return waits ? wait_for_device() : known_fault();
+    if (has_sticky_error()) return waits ? wait_for_device() : known_sticky_error();
     if (static_cast<unsigned>(kind) > cudaMemcpyDefault)
       return fail(cudaErrorInvalidMemcpyDirection);
     if (width == 0 || height == 0) return cudaSuccess;
     if (width > to.pitch || width > from.pitch) {
-      refuse(
+      report_mistake(
           Fault::kBadCall, code, "a copy's rows are wider than its pitch",
           fmt::format("the width is {} bytes, but a pitch is {}", width,
                       std::min(to.pitch, from.pitch)),
@@ -100,22 +109,22 @@ struct FlatCopy {
     }
     if (!has_valid_ends()) return fail(cudaErrorInvalidValue);
 
-    Timeline& timeline = Timeline::instance();
+    StreamOrder& stream_order = StreamOrder::instance();
     const bool is_staged = waits && !from.region && !to.is_on_host();
-    if (is_staged) timeline.host_waits_for(timeline.next_in(stream));
+    if (is_staged) stream_order.host_waits_for(stream_order.next_in(stream));
     if (Schedule* schedule = current_schedule(); schedule && slices_to_time > 0)
       schedule->copy(call_in(stream, code), as_scheduled(waits && !is_async));
     Work work = perform();
     work.is_staged = is_staged;
-    timeline.submit(stream, std::move(work));
-    if (waits && !is_staged) timeline.host_waits_for(timeline.next_in(stream));
+    stream_order.submit(stream, std::move(work));
+    if (waits && !is_staged) stream_order.host_waits_for(stream_order.next_in(stream));
     return cudaSuccess;
   }
 };
 
 cudaError_t fill_now(const cudaMemsetParams& fill, cudaStream_t stream, bool is_async, Code code) {
   const std::size_t width = fill.width * fill.elementSize;
-  if (is_broken() || width * fill.height == 0) return known_fault();
+  if (has_sticky_error() || width * fill.height == 0) return known_sticky_error();
   if (fill.height > 1 && width > fill.pitch) return fail(cudaErrorInvalidValue);
   if (!check_transfer(fill.dst, (fill.height - 1) * fill.pitch + width, Side::kDevice,
                       "destination", code))
@@ -134,7 +143,7 @@ cudaError_t fill_now(const cudaMemsetParams& fill, cudaStream_t stream, bool is_
     writes.add({to.start + y * to.pitch, width});
   }
   if (to.set()) to.set()->filled_at = code;
-  Timeline::instance().submit(stream, {"the fill", code, {writes}});
+  StreamOrder::instance().submit(stream, {"the fill", code, {writes}});
   return !is_async && to.is_on_host() ? cudaStreamSynchronize(stream) : cudaSuccess;
 }
 
@@ -196,13 +205,15 @@ cudaError_t fill_memory(const cudaMemsetParams& rows, AsyncStream stream, Code c
   return enqueue(stream.value_or(nullptr), code, fill_work(rows, stream.has_value(), code));
 }
 
-NodeWork copying(const cudaMemcpy3DParms& copy, Code code) {
+NodeWork memcpy_node(const cudaMemcpy3DParms& copy, Code code) {
   if (!copy.srcArray && !copy.dstArray) return copy_work(copy, true, code);
   return {cudaGraphNodeTypeMemcpy,
           {},
           refuse_unsupported("a graph's node that copies a cudaArray", code)};
 }
 
-NodeWork filling(const cudaMemsetParams& fill, Code code) { return fill_work(fill, true, code); }
+NodeWork memset_node(const cudaMemsetParams& fill, Code code) {
+  return fill_work(fill, true, code);
+}
 
 }  // namespace course::sim

@@ -1,6 +1,7 @@
 #pragma once
 
-// Every copy is put in terms of a box of bytes, and every fill in terms of rows.
+// This file is the common form of all cudaMemcpy and cudaMemset calls. Every copy is described as a
+// 3-D box of bytes, and every fill as a number of rows.
 
 #include <driver_types.h>
 
@@ -10,7 +11,7 @@
 
 namespace course::sim {
 
-// With no stream, a call is not asynchronous, and uses the default stream.
+// An empty AsyncStream means that the call is synchronous, and uses the default stream.
 using AsyncStream = std::optional<cudaStream_t>;
 
 cudaMemcpy3DParms box_of_rows(void* to, std::size_t to_pitch, const void* from,
@@ -18,7 +19,8 @@ cudaMemcpy3DParms box_of_rows(void* to, std::size_t to_pitch, const void* from,
                               cudaMemcpyKind kind);
 cudaMemcpy3DParms box_of_bytes(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 
-// Each checks the call, and then does it or captures it. Neither end may be a cudaArray.
+// Each function checks the call, and then does the work or captures it into a graph. Neither end
+// may be a cudaArray.
 cudaError_t copy_memory(const cudaMemcpy3DParms& box, AsyncStream stream, Code code);
 cudaError_t fill_memory(const cudaMemsetParams& rows, AsyncStream stream, Code code);
 

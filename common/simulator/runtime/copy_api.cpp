@@ -1,4 +1,4 @@
-// The calls that copy and fill.
+// This file defines the cudaMemcpy and cudaMemset calls, in terms of copies.hpp.
 
 #include "common/simulator/runtime/copies.hpp"
 #include "common/simulator/runtime/device.hpp"
@@ -92,12 +92,12 @@ cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   const ApiLock lock;
   const Region* variable = check_symbol(symbol, host_caller());
   if (!variable) return fail(cudaErrorInvalidSymbol);
-  return answer(address, reinterpret_cast<void*>(variable->start));
+  return write_result(address, reinterpret_cast<void*>(variable->start));
 }
 cudaError_t cudaGetSymbolSize(std::size_t* bytes, const void* symbol) {
   const ApiLock lock;
   const Region* variable = check_symbol(symbol, host_caller());
-  return variable ? answer(bytes, variable->bytes) : fail(cudaErrorInvalidSymbol);
+  return variable ? write_result(bytes, variable->bytes) : fail(cudaErrorInvalidSymbol);
 }
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                std::size_t offset, cudaMemcpyKind kind) {

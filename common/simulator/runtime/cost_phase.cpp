@@ -1,3 +1,6 @@
+// This file gives a launch to the replay, and turns what comes back into counters and an estimate.
+// It remembers each estimate, so that a launch in a loop is sampled only once.
+
 #include "common/simulator/runtime/cost_phase.hpp"
 
 #include <fmt/format.h>
@@ -44,7 +47,7 @@ sass::KernelLaunch as_machine_code(const Launch& launch, const Arrays& arrays, c
   }
 }
 
-// A library's kernel has no line of the user's, so its costs are charged to the line that led to
+// A library's kernel has no line of the user's, so its costs are charged to the line that launched
 // it.
 Names names_in(const sass::Replay& replay, const Launch& launch) {
   const CompiledKernel& kernel = replay.launch().kernel;
@@ -67,12 +70,12 @@ LaunchCounters replay_every_block(const Launch& launch, const Arrays& arrays,
     counters.code = code.kernel.sass;
     sass::Replay replay(code);
     Tally tally;
-    if (stores == Stores::kUndone) replay.watch(&tally, nullptr);
+    if (stores == Stores::kUndone) replay.start_measuring(&tally, nullptr);
     for (std::uint64_t cluster = 0; cluster < clusters_in(launch.shape); ++cluster) {
       if (!replay.run_cluster(cluster, options.loop_limit / 2))
         throw sass::CannotReplay("a block runs for too long");
     }
-    replay.stop_watching();
+    replay.stop_measuring();
     if (!replay.is_exact() && replay.depends_on_data())
       throw sass::CannotReplay("it decides by results that are not worked out");
     tally.finish(names_in(replay, launch), counters);
@@ -82,39 +85,40 @@ LaunchCounters replay_every_block(const Launch& launch, const Arrays& arrays,
   return counters;
 }
 
-// What the replay has found out about a launch, which holds for later ones like it too.
-struct SurveyedLaunch {
+// A SummarisedLaunch is what the replay has found out about a launch. It also holds for later
+// launches of the same kind.
+struct SummarisedLaunch {
   EstimatedLaunch result;
-  std::optional<Survey> survey = {};
+  std::optional<LaunchSummary> summary = {};
   std::vector<std::byte> parameters = {};
-  Traffic dram = {};  // For which `result` has its estimate.
+  Traffic dram = {};  // The estimate in `result` was made for this traffic.
 };
 
-SurveyedLaunch survey_from_sample(const Launch& launch, const Arrays& arrays,
+SummarisedLaunch summarise_launch(const Launch& launch, const Arrays& arrays,
                                   const Recording& recording, double effort) {
   const Gpu& gpu = *recording.options.gpu;
-  SurveyedLaunch surveyed{.result = {describe_launch(launch, gpu)},
-                          .parameters = launch.parameters};
-  EstimatedLaunch& result = surveyed.result;
+  SummarisedLaunch summarised{.result = {describe_launch(launch, gpu)},
+                              .parameters = launch.parameters};
+  EstimatedLaunch& result = summarised.result;
   LaunchCounters& counters = result.counters;
   try {
     const sass::KernelLaunch code = as_machine_code(launch, arrays, gpu);
     counters.code = code.kernel.sass;
     sass::Replay replay(code);
-    const bool finds_strays =
+    const bool checks_last_block =
         recording.options.mode == Recording::kEstimate && !recording.report.is_partial;
-    surveyed.survey =
-        survey_by_replay(replay, names_in(replay, launch), gpu, effort, finds_strays, counters);
+    summarised.summary = summarise_by_replay(replay, names_in(replay, launch), gpu, effort,
+                                             checks_last_block, counters);
     result.instructions = static_cast<double>(all_steps(counters).steps);
     result.reads_global = replay.has_read_global();
     result.depends_on_data = replay.depends_on_data().has_value();
-  } catch (const sass::StrayGlobalAccess& stray) {
-    counters.not_replayed = stray.as_reason();
-    result.stray_access = counters.code->at(stray.index).where;
+  } catch (const sass::OutOfBoundsAccess& access) {
+    counters.not_replayed = access.as_reason();
+    result.out_of_bounds_at = counters.code->at(access.index).where;
   } catch (const sass::CannotReplay& cause) {
     counters.not_replayed = cause.as_reason();
   }
-  return surveyed;
+  return summarised;
 }
 
 Address word_at(const std::vector<std::byte>& parameters, std::size_t offset) {
@@ -123,10 +127,10 @@ Address word_at(const std::vector<std::byte>& parameters, std::size_t offset) {
   return word;
 }
 
-// A launch like an earlier one may be given other arrays. Each flow moves with the nearest pointer
-// that lay at or before it.
-std::vector<Flow> flows_for(const Launch& launch, const SurveyedLaunch& earlier) {
-  std::vector<Flow> flows = earlier.survey.value().flows;
+// A launch that is like an earlier one may be given other arrays. Each flow then moves along with
+// the nearest pointer argument that lay at or before its start.
+std::vector<Flow> flows_for(const Launch& launch, const SummarisedLaunch& earlier) {
+  std::vector<Flow> flows = earlier.summary.value().flows;
   for (Flow& flow : flows) {
     const Address start = flow.start;
     Address nearest = 0;
@@ -142,7 +146,8 @@ std::vector<Flow> flows_for(const Launch& launch, const SurveyedLaunch& earlier)
   return flows;
 }
 
-// All that decides a launch's time, but for the data. Of a pointer, only its alignment does.
+// The signature has everything that decides a launch's time, apart from the data. For a pointer,
+// that is only its alignment.
 std::string timing_signature(const Launch& launch, const std::string& shape) {
   std::string arguments(reinterpret_cast<const char*>(launch.parameters.data()),
                         launch.parameters.size());
@@ -155,25 +160,27 @@ std::string timing_signature(const Launch& launch, const std::string& shape) {
                      launch.shape.dynamic_shared_bytes, arguments);
 }
 
-// What one recording has estimated so far, so that a program of many launches takes only seconds.
+// The history keeps what one recording has estimated so far, so that a program of many launches
+// takes only seconds.
 struct EstimateHistory {
   using Key = std::pair<const Kernel*, std::string>;
 
   std::uint64_t recording = 0;
   std::optional<L2Contents> l2 = {};
-  std::map<Key, SurveyedLaunch> by_signature = {};
+  std::map<Key, SummarisedLaunch> by_signature = {};
   std::map<Key, int> launches_by_shape = {};
 };
 
 EstimateHistory& history_of(const Recording& recording) {
-  static auto& history = *new EstimateHistory;  // Never destroyed: static objects may launch.
+  // The history is never destroyed, because static objects may launch kernels.
+  static auto& history = *new EstimateHistory;
   if (history.recording != recording.number())
     history = {recording.number(), L2Contents(*recording.options.gpu)};
   return history;
 }
 
-// A kernel that is launched in a loop has been estimated already, so from its sixth launch on it
-// gets ever smaller samples. Their efforts add up to about that of one more sample.
+// A kernel that is launched in a loop has been estimated already. So from its sixth launch on, it
+// gets smaller and smaller samples. Together, those cost about as much as one more full sample.
 double effort_for_repeat(int earlier_launches) {
   return kEffortForSample / std::max(1.0, (earlier_launches - 4.0) * earlier_launches);
 }
@@ -217,20 +224,22 @@ EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
   auto same = history.by_signature.find(key);
   if (same == history.by_signature.end()) {
     const double effort = effort_for_repeat(earlier_launches);
-    same = history.by_signature.emplace(key, survey_from_sample(launch, arrays, recording, effort))
+    same = history.by_signature.emplace(key, summarise_launch(launch, arrays, recording, effort))
                .first;
   }
 
-  SurveyedLaunch& surveyed = same->second;
-  LaunchCounters& counters = surveyed.result.counters;
-  if (surveyed.survey) {
-    surveyed.result.flows = flows_for(launch, surveyed);
-    const Traffic dram = history.l2.value().run_launch(surveyed.result.flows);
-    if (std::exchange(surveyed.dram, dram) != dram || !counters.estimate)
-      counters.estimate = estimate(gpu, counters, *surveyed.survey, dram);
+  SummarisedLaunch& summarised = same->second;
+  LaunchCounters& counters = summarised.result.counters;
+  if (summarised.summary) {
+    summarised.result.flows = flows_for(launch, summarised);
+    const Traffic dram = history.l2.value().run_launch(summarised.result.flows);
+    if (std::exchange(summarised.dram, dram) != dram || !counters.estimate)
+      counters.estimate = estimate(gpu, counters, *summarised.summary, dram);
   }
-  EstimatedLaunch result = surveyed.result;
-  const bool would_be_the_same = surveyed.survey ? !result.depends_on_data : !result.stray_access;
+  EstimatedLaunch result = summarised.result;
+  // A summary that depends on the data cannot be reused, because the data may change.
+  const bool would_be_the_same =
+      summarised.summary ? !result.depends_on_data : !result.out_of_bounds_at;
   if (!would_be_the_same) history.by_signature.erase(same);
   return result;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-// The phase of a launch in which its machine code is replayed, for counters and an estimate. What
-// the replay stores is undone. If the code cannot be replayed, `counters.not_replayed` says why.
+// This file is the phase of a launch that gives its counters and its estimate. The phase replays
+// the machine code, and then undoes the stores. If the code cannot be replayed,
+// `counters.not_replayed` says why.
 
 #include "common/simulator/estimate/counters.hpp"
 #include "common/simulator/estimate/l2_contents.hpp"
@@ -10,30 +11,31 @@
 
 namespace course::sim {
 
-// Its name, shape, resources and occupancy, with nothing counted yet.
+// The result has the launch's name, shape, resources and occupancy. Nothing is counted yet.
 LaunchCounters describe_launch(const Launch& launch, const Gpu& gpu);
 
-// Counts every block.
+// This function replays and counts every block.
 LaunchCounters count_launch(const Launch& launch, const Arrays& arrays, const Recording& recording);
 
 struct EstimatedLaunch {
   LaunchCounters counters;
-  double instructions = 0;      // Of whole warps, in all blocks. 0 if there is no estimate.
-  bool reads_global = true;     // If not, the kernel is making up the program's data.
-  bool depends_on_data = true;  // Whether values in memory decide an address or a branch.
-  std::optional<SourceLine> stray_access = {};  // Where the replay left an array of global memory.
-  std::vector<Flow> flows = {};                 // It is empty if there is no estimate.
+  double instructions = 0;   // All warps run this many together. It is 0 if there is no estimate.
+  bool reads_global = true;  // A kernel that reads nothing is generating the program's data.
+  bool depends_on_data = true;  // This is true if loaded values decide an address or a branch.
+  // At this line, the replay went outside an array of global memory.
+  std::optional<SourceLine> out_of_bounds_at = {};
+  std::vector<Flow> flows = {};  // The list is empty if there is no estimate.
 };
 
-// What the recording's launches and copies have left in L2.
+// The result holds what the recording's launches and copies have left in L2.
 L2Contents& l2_contents_of(const Recording& recording);
 
-// Counts a sample of the blocks. A launch like an earlier one of the recording gets the same
-// answer.
+// This function replays only a sample of the blocks. A launch that is like an earlier one of the
+// recording reuses that launch's sample.
 EstimatedLaunch estimate_launch(const Launch& launch, const Arrays& arrays,
                                 const Recording& recording);
 
-// For Recording::kReplay: the stores stay.
+// This function serves Recording::kReplay. It replays every block, and keeps the stores.
 LaunchCounters run_machine_code(const Launch& launch, const Arrays& arrays,
                                 const Recording& recording);
 

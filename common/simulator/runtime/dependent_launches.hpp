@@ -1,19 +1,20 @@
 #pragma once
 
-// This file keeps track of the kernels that a programmatic dependent launch may overlap.
+// This file keeps track of the kernels that a programmatic dependent launch may overlap. Such a
+// launch may start before the previous kernel of its stream has finished.
 
 #include "common/simulator/runtime/launch.hpp"
 
 namespace course::sim {
 
-// These kernels may still run when the launch starts, if it is the next work in that stream.
+// The result lists the kernels that may still run when `launch` starts as the stream's next work.
 std::vector<UnfinishedKernel> kernels_overlapped_by(const Launch& launch, cudaStream_t stream);
 
-// Call this once the launch has been submitted to the Timeline.
+// Call this function after the launch has been submitted to the StreamOrder.
 void note_latest_kernel(cudaStream_t stream, const Launch& launch,
                         const std::vector<Footprint>& footprints, const DependentsStart& start);
 
-// The stream's next launch overlaps nothing, as at the start of a graph.
+// After this call, the stream's next launch overlaps nothing. That is so at the start of a graph.
 void forget_latest_kernel(cudaStream_t stream);
 
 }  // namespace course::sim

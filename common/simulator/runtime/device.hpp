@@ -1,6 +1,7 @@
 #pragma once
 
-// The one device, which takes its figures from the GPU that the Recording is for.
+// This file describes the one simulated device. Its figures are those of the current Recording's
+// GPU.
 
 #include <driver_types.h>
 
@@ -12,11 +13,11 @@ namespace course::sim {
 const Gpu& current_gpu();
 cudaDeviceProp properties_of(const Gpu& gpu);
 
-cudaError_t check_device(int device);  // Fails unless it is 0.
+cudaError_t check_device(int device);  // The check fails for every device but number 0.
 
-std::size_t device_limit(cudaLimit limit);  // As cudaDeviceSetLimit left it.
+std::size_t device_limit(cudaLimit limit);  // cudaDeviceSetLimit can change the result.
 
-// The parts of cudaDeviceReset that other files look after.
+// cudaDeviceReset calls these functions, which other files define.
 void free_all_memory(Code code);
 void abandon_captures();
 

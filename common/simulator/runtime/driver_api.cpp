@@ -1,5 +1,5 @@
-// The few functions of the driver that a program needs beside those for tensor maps, and the ways
-// to look them up by name. The rest of the driver's interface is refused.
+// This file defines the few functions of the driver API that a program with tensor maps needs, and
+// the ways to look them up by name. The rest of the driver API is refused.
 
 #include <cuda.h>
 #include <fmt/format.h>
@@ -106,8 +106,8 @@ CUresult cuGetProcAddress(const char* name, void** address, int version, cuuint6
   return static_cast<CUresult>(course::sim::find_driver_function(name, address, version, outcome));
 }
 
-// Not every toolkit's header declares these two. The flags choose between the two kinds of default
-// stream, which none of the functions above uses.
+// Not every toolkit's header declares these two functions. Their flags choose between the two kinds
+// of default stream, which none of the functions above uses.
 extern "C" cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address,
                                                         unsigned version,
                                                         unsigned long long /*flags*/,
@@ -123,7 +123,7 @@ extern "C" cudaError_t cudaGetDriverEntryPoint(const char* name, void** address,
   return cudaGetDriverEntryPointByVersion(name, address, CUDART_VERSION, flags, outcome);
 }
 
-// These are their names under --default-stream per-thread.
+// The two functions have these names under --default-stream per-thread.
 extern "C" [[gnu::alias("cudaGetDriverEntryPointByVersion")]] cudaError_t
 cudaGetDriverEntryPointByVersion_ptsz(const char*, void**, unsigned, unsigned long long,
                                       cudaDriverEntryPointQueryResult*);

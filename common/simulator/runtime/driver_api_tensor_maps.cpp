@@ -1,5 +1,6 @@
-// The driver's functions that make tensor maps. They accept what NVIDIA's driver accepts. That only
-// says "invalid argument" about the rest, so a warning names the cause.
+// This file defines the driver's functions that make tensor maps, which describe arrays to TMA. The
+// functions accept what NVIDIA's driver accepts. That driver only says "invalid argument" about the
+// rest, so here a warning names the cause.
 
 #include <cuda.h>
 #include <fmt/format.h>
@@ -46,7 +47,7 @@ Address checked_tensor_start(const void* pointer, Address alignment) {
   return start;
 }
 
-// The arguments that tiled and im2col maps have in common.
+// Tiled maps and im2col maps have these arguments in common.
 struct TensorArguments {
   int type;
   cuuint32_t rank;
@@ -104,6 +105,7 @@ void check_box_bytes(const TensorMap& map, std::uint64_t rows) {
     throw InvalidTensorMap(fmt::format("a row of the box has {} bytes, and its swizzle allows {}",
                                        row_bytes, row_bytes_of(map.swizzle)));
   }
+  // An SM of Hopper has this much shared memory.
   constexpr std::uint64_t kMostBoxBytes = 228 * 1024;
   if (rows * row_bytes > kMostBoxBytes) {
     throw InvalidTensorMap(
@@ -137,11 +139,11 @@ void set_bounding_box(TensorMap& map, const int* lower_corner, const int* upper_
   }
 }
 
-// Writes the map that `make` returns, unless that throws.
+// This function writes the map that `make` returns. If `make` throws, it reports the cause.
 template <class Function>
 CUresult encode_tensor_map(CUtensorMap* place, const char* call, Function make) {
   const ApiLock lock;
-  constexpr int kFirstWithTma = 90;
+  constexpr int kFirstWithTma = 90;  // TMA came with compute capability 9.0.
   if (current_gpu().architecture < kFirstWithTma) return CUDA_ERROR_NOT_SUPPORTED;
   try {
     require_pointer("tensorMap", place);

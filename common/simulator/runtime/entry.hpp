@@ -1,12 +1,12 @@
 #pragma once
 
-// How an entry point of the CUDA runtime starts and ends:
+// This file has what every entry point of the CUDA runtime needs. An entry point looks like this:
 //
 //   cudaError_t cudaFreeArray(cudaArray_t array) {
 //     const ApiLock lock;
 //     if (!is_known(array)) return fail(cudaErrorInvalidValue);
 //     ...
-//     return known_fault();
+//     return known_sticky_error();
 //   }
 //
 // <cuda_runtime_api.h> declares the entry points, and so gives their definitions C linkage.
@@ -22,16 +22,19 @@
 
 namespace course::sim {
 
-// Whether this thread is running the simulator's code, and not the user's. The linker keeps one
-// copy of each template, so the simulator may call a copy that has the user's hooks in it.
+// This is true while the thread runs the simulator's code, and not the user's. The hooks of
+// host_hooks.hpp then do nothing. The simulator can reach those hooks, because the linker keeps
+// only one copy of each template, and that may be the user's copy.
 inline constinit thread_local bool is_in_runtime = false;
 
-// Several host threads may call CUDA, and they take turns. The lock is recursive, because one entry
-// point may call another.
+// Several host threads may call CUDA, and an ApiLock makes them take turns. The lock is recursive,
+// because one entry point may call another.
 class ApiLock {
  public:
-  ApiLock() : lock_(mutex_) { catch_up(); }
-  explicit ApiLock(std::try_to_lock_t no_wait) : lock_(mutex_, no_wait) { catch_up(); }
+  ApiLock() : lock_(mutex_) { check_deferred_accesses(); }
+  explicit ApiLock(std::try_to_lock_t no_wait) : lock_(mutex_, no_wait) {
+    check_deferred_accesses();
+  }
   ~ApiLock() { is_in_runtime = was_in_runtime_; }
   ApiLock(const ApiLock&) = delete;
   ApiLock& operator=(const ApiLock&) = delete;
@@ -39,7 +42,8 @@ class ApiLock {
   bool owns_lock() const { return lock_.owns_lock(); }
 
  private:
-  void catch_up() const {
+  // Other threads may have used memory while the lock was taken. Their accesses are checked first.
+  void check_deferred_accesses() const {
     if (owns_lock() && !was_in_runtime_) check_deferred_host_accesses();
   }
 
@@ -48,9 +52,9 @@ class ApiLock {
   std::unique_lock<std::recursive_mutex> lock_;
 };
 
-// Ends a call that only gives an answer, through a pointer.
+// This function ends a call that only returns a value through a pointer.
 template <class T, class Value>
-cudaError_t answer(T* place, const Value& value) {
+cudaError_t write_result(T* place, const Value& value) {
   if (!place) return fail(cudaErrorInvalidValue);
   *place = value;
   return cudaSuccess;

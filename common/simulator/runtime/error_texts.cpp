@@ -1,5 +1,5 @@
-// What cudaGetErrorName and cudaGetErrorString say. The codes are given as numbers, because the
-// headers of an older toolkit lack some of the names.
+// This file has the texts of cudaGetErrorName and cudaGetErrorString. The codes are given as
+// numbers, because the headers of an older toolkit lack some of the names.
 
 #include <cuda_runtime_api.h>
 

@@ -1,3 +1,5 @@
+// This file stores the last error of each host thread, and the device's sticky error.
+
 #include "common/simulator/runtime/errors.hpp"
 
 #include <atomic>
@@ -10,17 +12,18 @@ namespace course::sim {
 namespace {
 
 constinit thread_local cudaError_t last_error = cudaSuccess;
+// The first is the sticky error. The second takes its value when the host waits for the device.
 constinit std::atomic<cudaError_t> kernel_error = cudaSuccess, known_error = cudaSuccess;
 
 }  // namespace
 
 cudaError_t fail(cudaError_t error) { return last_error = error; }
 
-void fail_later(cudaError_t error) { kernel_error = error; }
+void set_sticky_error(cudaError_t error) { kernel_error = error; }
 cudaError_t wait_for_device() { return known_error = kernel_error.load(); }
-cudaError_t known_fault() { return known_error; }
-bool is_broken() { return kernel_error != cudaSuccess; }
-void mend_device() { kernel_error = known_error = last_error = cudaSuccess; }
+cudaError_t known_sticky_error() { return known_error; }
+bool has_sticky_error() { return kernel_error != cudaSuccess; }
+void clear_sticky_error() { kernel_error = known_error = last_error = cudaSuccess; }
 
 cudaError_t refuse_unsupported(const std::string& feature, Code code) {
   flag({Fault::kUnsupported, code}, [&] {
@@ -36,7 +39,10 @@ cudaError_t refuse_unsupported(const std::string& feature, Code code) {
 
 using namespace course::sim;
 
-cudaError_t cudaPeekAtLastError() { return known_fault() ? known_fault() : last_error; }
+// A sticky error that the host knows of hides any ordinary error, and is never cleared here.
+cudaError_t cudaPeekAtLastError() {
+  return known_sticky_error() ? known_sticky_error() : last_error;
+}
 cudaError_t cudaGetLastError() {
-  return known_fault() ? known_fault() : std::exchange(last_error, cudaSuccess);
+  return known_sticky_error() ? known_sticky_error() : std::exchange(last_error, cudaSuccess);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// CUDA's two ways of reporting an error, and the simulator's way of saying what it lacks.
+// This file keeps CUDA's two kinds of error. An ordinary error belongs to one call. A sticky error
+// comes from a kernel that failed, and stays until cudaDeviceReset.
 
 #include <driver_types.h>
 
@@ -10,19 +11,19 @@
 
 namespace course::sim {
 
-// A call fails now. Returns the error, and keeps it for this host thread's cudaGetLastError.
+// This function records an ordinary error for this host thread's cudaGetLastError, and returns it.
 cudaError_t fail(cudaError_t error);
 
-// A kernel failed, which the host learns at the next call that waits for the device. From then on
-// every call fails, in every host thread, until cudaDeviceReset.
-void fail_later(cudaError_t error);
-cudaError_t wait_for_device();
-cudaError_t known_fault();
-bool is_broken();  // Whether the host knows it or not.
-void mend_device();
+// This function records that a kernel failed. The host learns of that at its next call that waits
+// for the device. From then on every call fails, in every host thread.
+void set_sticky_error(cudaError_t error);
+cudaError_t wait_for_device();     // This lets the host learn of any sticky error, and returns it.
+cudaError_t known_sticky_error();  // The result is cudaSuccess until the host has learnt of one.
+bool has_sticky_error();           // This is true even before the host has learnt of the error.
+void clear_sticky_error();
 
-// Reports that the program uses `feature`, such as "mipmapped arrays", which the simulator cannot
-// run. The call fails with cudaErrorNotSupported.
+// This function reports that the program uses a feature that the simulator cannot run, such as
+// "sRGB textures". The call fails with cudaErrorNotSupported.
 cudaError_t refuse_unsupported(const std::string& feature, Code code);
 
 }  // namespace course::sim

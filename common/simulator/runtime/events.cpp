@@ -1,3 +1,6 @@
+// This file defines the calls for CUDA events. An event holds a time, and how much work came before
+// it.
+
 #include "common/simulator/runtime/events.hpp"
 
 #include <chrono>
@@ -6,7 +9,7 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
@@ -15,8 +18,8 @@ static bool timed_with_events = false;
 
 bool course::sim::has_timed_with_events() { return timed_with_events; }
 
-// With a schedule, this is when a GPU would get to the event. Otherwise it is the host's time, so
-// that an interval is how long the simulation took.
+// With a Schedule, the result is the time at which a GPU would reach the event. Otherwise it is the
+// host's time, so an interval between events is how long the simulation took.
 static double stamp_event(cudaStream_t stream) {
   if (Schedule* schedule = current_schedule()) {
     const StreamCall call = call_in(stream, 0);
@@ -31,7 +34,7 @@ static double stamp_event(cudaStream_t stream) {
 struct CUevent_st {
   bool is_timed;
   std::optional<double> time;
-  Milestone progress = {};
+  StreamProgress progress = {};
   CapturePoint in_graph = {};
 };
 
@@ -42,27 +45,28 @@ static std::set<cudaEvent_t>& live_events() {
 
 static cudaError_t check_event(cudaEvent_t event) {
   if (live_events().contains(event)) return cudaSuccess;
-  refuse(Fault::kBadCall, host_caller(), "use of an event that does not exist",
-         "this event was never created, or has been destroyed",
-         "call cudaEventCreate before an event's first use, and cudaEventDestroy after its last.");
+  report_mistake(
+      Fault::kBadCall, host_caller(), "use of an event that does not exist",
+      "this event was never created, or has been destroyed",
+      "call cudaEventCreate before an event's first use, and cudaEventDestroy after its last.");
   return fail(cudaErrorInvalidResourceHandle);
 }
 
-NodeWork course::sim::recording_event(cudaEvent_t event) {
+NodeWork course::sim::event_record_node(cudaEvent_t event) {
   return {cudaGraphNodeTypeEventRecord, [=](cudaStream_t stream) {
             if (const cudaError_t error = check_event(event)) return error;
             if (event->is_timed) event->time = stamp_event(stream);
-            event->progress = Timeline::instance().next_in(stream);
+            event->progress = StreamOrder::instance().next_in(stream);
             event->in_graph = {};
-            return known_fault();
+            return known_sticky_error();
           }};
 }
 
-NodeWork course::sim::awaiting_event(cudaEvent_t event) {
+NodeWork course::sim::event_wait_node(cudaEvent_t event) {
   return {cudaGraphNodeTypeWaitEvent, [=](cudaStream_t stream) {
             if (const cudaError_t error = check_event(event)) return error;
-            Timeline::instance().next_in(stream).include(event->progress);
-            return known_fault();
+            StreamOrder::instance().next_in(stream).include(event->progress);
+            return known_sticky_error();
           }};
 }
 
@@ -74,7 +78,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   if (!event) return fail(cudaErrorInvalidValue);
   *event = new CUevent_st{!(flags & cudaEventDisableTiming), std::nullopt};
   live_events().insert(*event);
-  return known_fault();
+  return known_sticky_error();
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   const ApiLock lock;
@@ -82,18 +86,18 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   if (const cudaError_t error = check_event(event)) return error;
   live_events().erase(event);
   delete event;
-  return known_fault();
+  return known_sticky_error();
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
 }
-// In a capture, an event only marks a place for an edge, unless it is to be seen from outside.
+// In a capture, an event only marks a place for an edge. An external event becomes a node.
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   const ApiLock lock;
   if (const cudaError_t error = check_event(event)) return error;
   if (!is_capturing(stream) || flags == cudaEventRecordExternal)
-    return enqueue(stream, host_caller(), recording_event(event));
+    return enqueue(stream, host_caller(), event_record_node(event));
   event->in_graph = capture_point(stream);
   return cudaSuccess;
 }
@@ -103,14 +107,14 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   const bool is_edge = is_capturing(stream) || !event->in_graph.capture.expired();
   if (is_edge && flags != cudaEventWaitExternal)
     return join_capture(stream, event->in_graph, host_caller());
-  return enqueue(stream, host_caller(), awaiting_event(event));
+  return enqueue(stream, host_caller(), event_wait_node(event));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const ApiLock lock;
   if (const cudaError_t error = check_event(event)) return error;
   if (!event->in_graph.capture.expired()) return fail(cudaErrorCapturedEvent);
-  Timeline::instance().host_waits_for(event->progress);
+  StreamOrder::instance().host_waits_for(event->progress);
   return wait_for_device();
 }
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
@@ -119,14 +123,15 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   const ApiLock lock;
   if (check_event(start) || check_event(stop) || !start->time || !stop->time)
     return fail(cudaErrorInvalidResourceHandle);
-  if (!Timeline::instance().host_knows(start->progress) ||
-      !Timeline::instance().host_knows(stop->progress)) {
-    refuse(Fault::kMissingWait, host_caller(), "missing wait: an event's time is read too early",
-           "the device may not have reached the event",
-           "call cudaEventSynchronize on the later event first. Without that, a GPU gives "
-           "cudaErrorNotReady and no time.");
+  if (!StreamOrder::instance().host_knows(start->progress) ||
+      !StreamOrder::instance().host_knows(stop->progress)) {
+    report_mistake(Fault::kMissingWait, host_caller(),
+                   "missing wait: an event's time is read too early",
+                   "the device may not have reached the event",
+                   "call cudaEventSynchronize on the later event first. Without that, a GPU gives "
+                   "cudaErrorNotReady and no time.");
     return fail(cudaErrorNotReady);
   }
   timed_with_events = true;
-  return answer(milliseconds, static_cast<float>(*stop->time - *start->time));
+  return write_result(milliseconds, static_cast<float>(*stop->time - *start->time));
 }

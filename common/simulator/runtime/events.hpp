@@ -1,8 +1,11 @@
 #pragma once
 
+// This file tells whether the program has measured time. A user may mistake such a time for a
+// GPU's.
+
 namespace course::sim {
 
-// Whether the program has asked for the time between two events, which it may take for a GPU's.
+// This is true once the program has asked for the time between two events.
 bool has_timed_with_events();
 bool has_read_a_clock();
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Graphs, and the capture that makes one from a stream's work.
+// This file declares CUDA graphs, and stream capture, which turns a stream's work into a graph.
+// Every launch and copy passes through enqueue(), which either does the work or captures it.
 
 #include <driver_types.h>
 
@@ -13,17 +14,20 @@
 
 namespace course::sim {
 
-// A launch, a copy or the like. It is done at once, as work of the stream that it is given.
+// A Task is one launch, copy or similar operation. Calling it does the work at once, as part of the
+// given stream.
 using Task = std::function<cudaError_t(cudaStream_t)>;
-using Nodes = std::set<std::size_t>;  // By their numbers in a graph.
+using Nodes = std::set<std::size_t>;  // The set holds the nodes' numbers in their graph.
 
-// What a node does. One with no task could not be made, and `error` says why.
+// A NodeWork says what a node does. If it has no task, the node could not be made, and `error` says
+// why.
 struct NodeWork {
   cudaGraphNodeType type;
   Task task;
   cudaError_t error = cudaErrorInvalidValue;
 
-  // Of a kernel node, for cudaGraphKernelNodeGetParams. The pointers in it own what they point to.
+  // A kernel node keeps these for cudaGraphKernelNodeGetParams. They own the arguments that they
+  // point to.
   std::shared_ptr<const cudaKernelNodeParams> launch = {};
 };
 
@@ -35,7 +39,7 @@ struct CUgraphNode_st {
   CUgraph_st* graph;
   std::size_t number;
   course::sim::NodeWork work;
-  course::sim::Nodes after;
+  course::sim::Nodes after;  // The node depends on these nodes.
   bool is_enabled = true;
 };
 
@@ -56,23 +60,24 @@ struct CUgraph_st {
 
 namespace course::sim {
 
-// Reports a handle that is no stream, or is one no longer, and then returns an error.
+// If the stream was never created or has been destroyed, this function reports that and returns an
+// error.
 cudaError_t check_stream(cudaStream_t stream, Code code);
 
 bool is_capturing(cudaStream_t stream);
 
-// Does the work, or makes it a node of the graph that the stream is capturing. A bare task counts
-// as a kernel.
+// These functions do the work, or add it to the graph that the stream is capturing. A bare Task
+// counts as a kernel node.
 cudaError_t enqueue(cudaStream_t stream, Code code, const NodeWork& work);
 cudaError_t enqueue(cudaStream_t stream, Code code, const Task& task);
 
-// A capture allows no wait for it, and unless it is relaxed, no allocation. Each of these reports
-// such a call, and then returns an error.
+// During a capture, the host may not wait for the captured work. Unless the capture is relaxed, the
+// host may not allocate either. Each function reports such a call, and then returns an error.
 cudaError_t check_wait_for(cudaStream_t stream, Code code);
 cudaError_t check_wait_for_device(Code code);
 cudaError_t check_allocation(Code code);
 
-// Where a captured event stands in its graph.
+// A CapturePoint is the place in a graph at which an event was recorded during a capture.
 struct Capture;
 struct CapturePoint {
   std::weak_ptr<Capture> capture;
@@ -81,16 +86,16 @@ struct CapturePoint {
 CapturePoint capture_point(cudaStream_t stream);
 cudaError_t join_capture(cudaStream_t stream, const CapturePoint& point, Code code);
 
-// Each kind of work, from the file that does it.
-NodeWork launching(const cudaKernelNodeParams& launch, Code code);
-NodeWork copying(const cudaMemcpy3DParms& copy, Code code);
-NodeWork filling(const cudaMemsetParams& fill, Code code);
-NodeWork calling(const cudaHostNodeParams& call);
-NodeWork recording_event(cudaEvent_t event);
-NodeWork awaiting_event(cudaEvent_t event);
-NodeWork running_graph(const CUgraph_st& graph);
+// Each function makes one kind of node, and is defined in the file for that kind of work.
+NodeWork kernel_node(const cudaKernelNodeParams& launch, Code code);
+NodeWork memcpy_node(const cudaMemcpy3DParms& copy, Code code);
+NodeWork memset_node(const cudaMemsetParams& fill, Code code);
+NodeWork host_node(const cudaHostNodeParams& call);
+NodeWork event_record_node(cudaEvent_t event);
+NodeWork event_wait_node(cudaEvent_t event);
+NodeWork child_graph_node(const CUgraph_st& graph);
 
-inline NodeWork doing_nothing(cudaGraphNodeType type) {
+inline NodeWork empty_node(cudaGraphNodeType type) {
   return {type, [](cudaStream_t) { return cudaSuccess; }};
 }
 

@@ -1,4 +1,5 @@
-// Building a graph node by node, and asking what is in one.
+// This file defines the calls that build a graph node by node, and the calls that ask what is in a
+// graph.
 
 #include <algorithm>
 #include <span>
@@ -21,7 +22,7 @@ cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNo
     if (!other || other->graph != graph) return fail(cudaErrorInvalidValue);
     earlier.insert(other->number);
   }
-  return answer(node, &graph->add(std::move(work), std::move(earlier)));
+  return write_result(node, &graph->add(std::move(work), std::move(earlier)));
 }
 
 cudaError_t replace_work(cudaGraphNode_t node, NodeWork work) {
@@ -34,9 +35,9 @@ cudaError_t replace_work(cudaGraphNode_t node, NodeWork work) {
 // With no array to fill, a program asks only how many nodes there are.
 cudaError_t list_nodes(const std::vector<cudaGraphNode_t>& found, cudaGraphNode_t* nodes,
                        std::size_t* count) {
-  if (!count || !nodes) return answer(count, found.size());
+  if (!count || !nodes) return write_result(count, found.size());
   for (std::size_t i = 0; i < *count; ++i) nodes[i] = i < found.size() ? found[i] : nullptr;
-  return answer(count, std::min(*count, found.size()));
+  return write_result(count, std::min(*count, found.size()));
 }
 
 cudaError_t list_nodes_if(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count,
@@ -59,10 +60,10 @@ cudaError_t list_nodes_if(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t
 #endif
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
-  return graph ? answer(graph, new CUgraph_st) : fail(cudaErrorInvalidValue);
+  return graph ? write_result(graph, new CUgraph_st) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-  return clone && graph ? answer(clone, new CUgraph_st(*graph)) : fail(cudaErrorInvalidValue);
+  return clone && graph ? write_result(clone, new CUgraph_st(*graph)) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   if (!graph) return fail(cudaErrorInvalidValue);
@@ -72,19 +73,19 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                   const cudaGraphNode_t* after, std::size_t count) {
-  return add_node(node, graph, after, count, doing_nothing(cudaGraphNodeTypeEmpty));
+  return add_node(node, graph, after, count, empty_node(cudaGraphNodeTypeEmpty));
 }
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* after, std::size_t count,
                                    const cudaKernelNodeParams* launch) {
   const ApiLock lock;
-  return add_node(node, graph, after, count, launching(*launch, host_caller()));
+  return add_node(node, graph, after, count, kernel_node(*launch, host_caller()));
 }
 cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* after, std::size_t count,
                                    const cudaMemcpy3DParms* copy) {
   const ApiLock lock;
-  return add_node(node, graph, after, count, copying(*copy, host_caller()));
+  return add_node(node, graph, after, count, memcpy_node(*copy, host_caller()));
 }
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
                                      const cudaGraphNode_t* after, std::size_t count, void* to,
@@ -95,29 +96,29 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaGraphNode_t* after, std::size_t count,
                                    const cudaMemsetParams* fill) {
-  return add_node(node, graph, after, count, filling(*fill, host_caller()));
+  return add_node(node, graph, after, count, memset_node(*fill, host_caller()));
 }
 cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                  const cudaGraphNode_t* after, std::size_t count,
                                  const cudaHostNodeParams* call) {
-  return add_node(node, graph, after, count, calling(*call));
+  return add_node(node, graph, after, count, host_node(*call));
 }
 cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                         const cudaGraphNode_t* after, std::size_t count,
                                         cudaEvent_t event) {
-  return add_node(node, graph, after, count, recording_event(event));
+  return add_node(node, graph, after, count, event_record_node(event));
 }
 cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                       const cudaGraphNode_t* after, std::size_t count,
                                       cudaEvent_t event) {
-  return add_node(node, graph, after, count, awaiting_event(event));
+  return add_node(node, graph, after, count, event_wait_node(event));
 }
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                        const cudaGraphNode_t* after, std::size_t count,
                                        cudaGraph_t child) {
   const ApiLock lock;
   if (!child) return fail(cudaErrorInvalidValue);
-  return add_node(node, graph, after, count, running_graph(*child));
+  return add_node(node, graph, after, count, child_graph_node(*child));
 }
 
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
@@ -125,12 +126,12 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                      cudaMemAllocNodeParams* allocation) {
   const ApiLock lock;
   return add_node(node, graph, after, count,
-                  allocating(&allocation->dptr, allocation->bytesize, host_caller()));
+                  mem_alloc_node(&allocation->dptr, allocation->bytesize, host_caller()));
 }
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                     const cudaGraphNode_t* after, std::size_t count,
                                     void* pointer) {
-  return add_node(node, graph, after, count, freeing(pointer, host_caller()));
+  return add_node(node, graph, after, count, mem_free_node(pointer, host_caller()));
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
@@ -157,11 +158,11 @@ cudaError_t cudaGraphRemoveDependencies(cudaGraph_t /*graph*/, const cudaGraphNo
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
   const ApiLock lock;
-  return replace_work(node, launching(*launch, host_caller()));
+  return replace_work(node, kernel_node(*launch, host_caller()));
 }
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* copy) {
   const ApiLock lock;
-  return replace_work(node, copying(*copy, host_caller()));
+  return replace_work(node, memcpy_node(*copy, host_caller()));
 }
 cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
                                            std::size_t bytes, cudaMemcpyKind kind) {
@@ -169,24 +170,24 @@ cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const
   return cudaGraphMemcpyNodeSetParams(node, &copy);
 }
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* fill) {
-  return replace_work(node, filling(*fill, host_caller()));
+  return replace_work(node, memset_node(*fill, host_caller()));
 }
 cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* call) {
-  return replace_work(node, calling(*call));
+  return replace_work(node, host_node(*call));
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* launch) {
   if (!node || node->work.type != cudaGraphNodeTypeKernel) return fail(cudaErrorInvalidValue);
-  if (node->work.launch) return answer(launch, *node->work.launch);
+  if (node->work.launch) return write_result(launch, *node->work.launch);
   return refuse_unsupported("cudaGraphKernelNodeGetParams on a library's node", host_caller());
 }
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-  return node ? answer(type, node->work.type) : fail(cudaErrorInvalidValue);
+  return node ? write_result(type, node->work.type) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* copy, cudaGraphNode_t node,
                                      cudaGraph_t clone) {
   if (!node || !clone || node->number >= clone->nodes.size()) return fail(cudaErrorInvalidValue);
-  return answer(copy, &clone->nodes[node->number]);
+  return write_result(copy, &clone->nodes[node->number]);
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {

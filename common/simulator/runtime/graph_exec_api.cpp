@@ -1,16 +1,19 @@
-// A graph runs its nodes in streams of its own, which wait for one another along the edges and
-// nowhere else. So the timeline finds a missing edge as it finds any missing wait.
+// This file defines the calls that instantiate and launch a graph. A graph runs its nodes in
+// streams of its own, which wait for one another along the edges and nowhere else. So the
+// StreamOrder finds a missing edge as it finds any missing wait.
 
 #include <algorithm>
 
 #include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
 
+// An executable graph is a copy of the graph. Its constructor puts the nodes in topological order,
+// and gives each node a stream.
 struct CUgraphExec_st : CUgraph_st {
   explicit CUgraphExec_st(const CUgraph_st& graph) : CUgraph_st(graph), streams(nodes.size()) {
     Nodes continued;  // A chain of nodes shares a stream.
@@ -18,10 +21,11 @@ struct CUgraphExec_st : CUgraph_st {
       for (const CUgraphNode_st& node : nodes) {
         const auto is_placed = [&](std::size_t number) { return streams[number] != nullptr; };
         if (is_placed(node.number) || !std::ranges::all_of(node.after, is_placed)) continue;
-        const auto tip = std::ranges::find_if(
+        const auto predecessor = std::ranges::find_if(
             node.after, [&](std::size_t n) { return continued.insert(n).second; });
-        streams[node.number] =
-            tip == node.after.end() ? Timeline::instance().create_stream(false) : streams[*tip];
+        streams[node.number] = predecessor == node.after.end()
+                                   ? StreamOrder::instance().create_stream(false)
+                                   : streams[*predecessor];
         streams[node.number]->is_of_graph = found = true;
         order.push_back(node.number);
       }
@@ -29,13 +33,13 @@ struct CUgraphExec_st : CUgraph_st {
   }
 
   cudaError_t run(cudaStream_t stream) {
-    Timeline& timeline = Timeline::instance();
-    finished.include(timeline.next_in(stream));  // It follows its own last run too.
+    StreamOrder& stream_order = StreamOrder::instance();
+    finished.include(stream_order.next_in(stream));  // The graph also waits for its own last run.
     forget_latest_kernel(stream);
     for (cudaStream_t own : streams) forget_latest_kernel(own);
-    std::vector<Milestone> done(nodes.size());
+    std::vector<StreamProgress> done(nodes.size());
     for (const std::size_t number : order) {
-      Milestone& progress = timeline.next_in(streams[number]);
+      StreamProgress& progress = stream_order.next_in(streams[number]);
       progress.include(finished);
       for (const std::size_t earlier : nodes[number].after) progress.include(done[earlier]);
       if (nodes[number].is_enabled) {
@@ -43,24 +47,24 @@ struct CUgraphExec_st : CUgraph_st {
       }
       done[number] = progress;
     }
-    for (const Milestone& progress : done) finished.include(progress);
-    timeline.next_in(stream).include(finished);
-    return known_fault();
+    for (const StreamProgress& progress : done) finished.include(progress);
+    stream_order.next_in(stream).include(finished);
+    return known_sticky_error();
   }
 
-  std::vector<cudaStream_t> streams;  // For each node.
-  std::vector<std::size_t> order;     // Shorter than the nodes, if they have a cycle.
-  Milestone finished;
+  std::vector<cudaStream_t> streams;  // The index is the node's number.
+  std::vector<std::size_t> order;     // If the graph has a cycle, some nodes are missing here.
+  StreamProgress finished;
   unsigned long long flags = 0;
 };
 
-// The executable graph's copy of a node, or null.
+// The result is the executable graph's copy of the node, or null.
 static CUgraphNode_st* copy_of_node(cudaGraphExec_t runnable, cudaGraphNode_t node) {
   if (!runnable || !node || node->number >= runnable->nodes.size()) return nullptr;
   return &runnable->nodes[node->number];
 }
 
-NodeWork course::sim::running_graph(const CUgraph_st& graph) {
+NodeWork course::sim::child_graph_node(const CUgraph_st& graph) {
   return {cudaGraphNodeTypeGraph, [inner = std::make_shared<CUgraphExec_st>(graph)](
                                       cudaStream_t stream) { return inner->run(stream); }};
 }
@@ -68,7 +72,7 @@ NodeWork course::sim::running_graph(const CUgraph_st& graph) {
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
                                  unsigned long long flags) {
   const ApiLock lock;
-  if (answer(runnable, nullptr) || !graph) return fail(cudaErrorInvalidValue);
+  if (write_result(runnable, nullptr) || !graph) return fail(cudaErrorInvalidValue);
   if (flags & cudaGraphInstantiateFlagDeviceLaunch)
     return refuse_unsupported("a graph that a kernel launches", host_caller());
   auto made = std::make_unique<CUgraphExec_st>(*graph);
@@ -76,7 +80,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph,
   made->flags = flags;
   if (Schedule* schedule = current_schedule())
     schedule->instantiate_graph(host_caller(), made->nodes.size());
-  return answer(runnable, made.release());
+  return write_result(runnable, made.release());
 }
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* runnable, cudaGraph_t graph,
                                           unsigned long long flags) {
@@ -91,7 +95,7 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* runnable, cudaGraph_
   return error;
 }
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t runnable, unsigned long long* flags) {
-  return runnable ? answer(flags, runnable->flags) : fail(cudaErrorInvalidValue);
+  return runnable ? write_result(flags, runnable->flags) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
   if (!runnable) return fail(cudaErrorInvalidValue);
@@ -152,10 +156,10 @@ cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t runnable, cudaGraphNo
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t runnable, cudaGraphNode_t node,
                                     unsigned is_enabled) {
   CUgraphNode_st* own = copy_of_node(runnable, node);
-  return own ? answer(&own->is_enabled, is_enabled != 0) : fail(cudaErrorInvalidValue);
+  return own ? write_result(&own->is_enabled, is_enabled != 0) : fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t runnable, cudaGraphNode_t node,
                                     unsigned* is_enabled) {
   const CUgraphNode_st* own = copy_of_node(runnable, node);
-  return own ? answer(is_enabled, own->is_enabled) : fail(cudaErrorInvalidValue);
+  return own ? write_result(is_enabled, own->is_enabled) : fail(cudaErrorInvalidValue);
 }

@@ -1,13 +1,13 @@
-// Calls that change only a GPU's speed, or what a profiler shows. Here they check what a GPU would
-// check, and remember what the program can ask for again. Those for managed memory change its
-// estimate.
+// This file defines the calls that change only a GPU's speed, or what a profiler shows. Here they
+// check what a GPU would check, and remember what the program can ask for again. The calls for
+// managed memory also change the program's estimate.
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/host_hooks.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
@@ -23,10 +23,10 @@ cudaError_t check_managed(const void* pointer, std::size_t bytes) {
   const Region* region = GlobalMemory::instance().find(start);
   if (region && region->kind == MemoryKind::kManaged && !region->freed_at &&
       region->contains(start) && bytes <= region->end() - start)
-    return known_fault();
-  refuse(Fault::kDubious, host_caller(), "a hint for managed memory is given other memory",
-         "these bytes do not all come from one cudaMallocManaged, so the call fails",
-         "prefetch and advise only managed memory, and count its size in bytes.");
+    return known_sticky_error();
+  report_mistake(Fault::kDubious, host_caller(), "a hint for managed memory is given other memory",
+                 "these bytes do not all come from one cudaMallocManaged, so the call fails",
+                 "prefetch and advise only managed memory, and count its size in bytes.");
   return fail(cudaErrorInvalidValue);
 }
 
@@ -59,7 +59,7 @@ cudaError_t prefetch(const void* pointer, std::size_t bytes, Processor to, cudaS
     const Range range{reinterpret_cast<Address>(pointer), bytes};
     schedule->prefetch(call_in(stream, code), *GlobalMemory::instance().find(range.start), range,
                        to);
-    forget_harmless_memory();
+    forget_allowed_ranges();
   }
   return cudaSuccess;
 }
@@ -107,7 +107,7 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   const ApiLock lock;
-  return answer(flags, device_flags | cudaDeviceMapHost);
+  return write_result(flags, device_flags | cudaDeviceMapHost);
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
@@ -117,7 +117,7 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
 }
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
   const ApiLock lock;
-  return answer(preference, cache_preference);
+  return write_result(preference, cache_preference);
 }
 cudaError_t cudaFuncSetCacheConfig(const void* /*kernel*/, cudaFuncCache /*preference*/) {
   return cudaSuccess;
@@ -129,7 +129,7 @@ cudaError_t cudaFuncSetSharedMemConfig(const void* /*kernel*/, cudaSharedMemConf
   return cudaSuccess;
 }
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* width) {
-  return answer(width, cudaSharedMemBankSizeFourByte);
+  return write_result(width, cudaSharedMemBankSizeFourByte);
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
@@ -137,14 +137,14 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
   if (!value) return fail(cudaErrorInvalidValue);
-  Timeline::instance().stream(stream).attributes[attribute] = *value;
+  StreamOrder::instance().stream(stream).attributes[attribute] = *value;
   return cudaSuccess;
 }
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    cudaStreamAttrValue* value) {
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
-  return answer(value, Timeline::instance().stream(stream).attributes[attribute]);
+  return write_result(value, StreamOrder::instance().stream(stream).attributes[attribute]);
 }
 cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }
 

@@ -1,5 +1,5 @@
-// With -fsanitize=thread, the compiler turns std::atomic's operations into calls of these
-// functions. There is nothing to observe in them, but they must exist and do their work.
+// This file defines the functions that -fsanitize=thread calls in place of std::atomic's
+// operations. The simulator has nothing to check in them, but they must exist and do their work.
 
 #include <cstdint>
 

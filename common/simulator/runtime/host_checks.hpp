@@ -1,6 +1,7 @@
 #pragma once
 
-// Mistakes that host code makes with device memory. Each check reports what it finds.
+// This file finds the mistakes that host code makes with device memory. Each check reports what it
+// finds, and a check that returns a bool returns true if all is well.
 
 #include <optional>
 #include <string_view>
@@ -10,30 +11,35 @@
 
 namespace course::sim {
 
-// Reports a finding with one note. Returns false.
-bool refuse(Fault fault, Code code, std::string title, std::string description, std::string hint);
+// This function reports a finding that has one note, at `code`. It always returns false.
+bool report_mistake(Fault fault, Code code, std::string title, std::string description,
+                    std::string hint);
 
-// If the host may make this access: a range around it, all of which it may use in the same way.
-std::optional<Range> harmless_around(const Range& access, Action action);
-void report_host_access(const Range& access, Action action, Code code);  // If it may not.
+// If the host may make this access, the result is a range around it that the host may use in the
+// same way. Otherwise the result is empty.
+std::optional<Range> allowed_range_around(const Range& access, Action action);
+// Call this function for an access that the host may not make.
+void report_host_access(const Range& access, Action action, Code code);
 
-// A pointer that the host passes to a kernel or a copy is not the bare name of a __device__
-// variable.
+// The host must not pass the address of a __device__ variable to a kernel or a copy. On the host,
+// that address is only a stand-in, which is no device memory.
 bool check_is_no_symbol(Address address, Code code);
 
-// The __device__ or __constant__ variable that a call such as cudaMemcpyToSymbol names, or null.
+// The result is the __device__ or __constant__ variable that a call such as cudaMemcpyToSymbol
+// names. It is null if there is no such variable.
 const Region* check_symbol(const void* symbol, Code code);
 
-// One end of a cudaMemcpy or cudaMemset. `role` is "source" or "destination". Or an operand of a
-// library.
+// check_transfer() checks one end of a cudaMemcpy or cudaMemset, or an operand of a library's call.
+// `role` is a word such as "source" or "destination".
 enum class Side { kHost, kDevice, kEither };
 bool check_transfer(const void* pointer, std::size_t bytes, Side expected, std::string_view role,
                     Code code, const char* library_call = nullptr);
 
-bool refuse_wrong_free(std::string description, Code code);
+bool report_wrong_free(std::string description, Code code);
 bool check_free(const void* pointer, bool as_pinned, Code code);
 
-// So that a finding can say that this call freed the memory, though it does not look like a free.
+// This function remembers the call, so that a later finding can say that the reset freed the
+// memory.
 void note_device_reset(Code code);
 
 }  // namespace course::sim

@@ -1,3 +1,5 @@
+// This file unwinds the host's stack, and looks up the source lines of its addresses with libdw.
+
 #include "common/simulator/runtime/host_code.hpp"
 
 #include <dwarf.h>
@@ -14,7 +16,8 @@
 namespace course::sim {
 namespace {
 
-// For each call that is under way, an address inside its instruction. The innermost comes first.
+// For each call that is under way, CallSites has an address inside the calling instruction. The
+// innermost call comes first.
 using CallSites = std::vector<Address>;
 
 std::uint64_t libraries_ever_loaded() {
@@ -28,8 +31,8 @@ std::uint64_t libraries_ever_loaded() {
   return count;
 }
 
-// The program and the libraries that it has now. Only the debug information in the files themselves
-// is wanted, and not the C library's, which a system may keep elsewhere.
+// This function opens the program and the libraries that are loaded now. It uses only the debug
+// information in those files, and not the C library's, which a system may keep elsewhere.
 Dwfl* open_loaded_files() {
   static constexpr Dwfl_Callbacks kCallbacks = {
       .find_elf = dwfl_linux_proc_find_elf,
@@ -61,8 +64,9 @@ SourceLine call_of_inlined(Dwarf_Die* unit, Dwarf_Die* function) {
   return source_line_in(unit, dwarf_filesrc(files, file, nullptr, nullptr), static_cast<int>(line));
 }
 
-// Searches below `parent` for the functions that were inlined at `address`, and adds the lines that
-// call them. A lambda's code is described inside its parent, though its addresses lie elsewhere.
+// This function searches below `parent` for the functions that were inlined at `address`, and adds
+// the lines that call them. A lambda's code is described inside its parent, though its addresses
+// lie elsewhere.
 bool add_inlined_calls(Dwarf_Die* unit, Dwarf_Die* parent, Dwarf_Addr address, CallStack& lines) {
   Dwarf_Die child;
   for (int status = dwarf_child(parent, &child); status == 0;
@@ -82,7 +86,7 @@ bool is_generated_or_ours(const SourceLine& where) {
   return has("simulator/runtime/") || has("/course-simulator/") || has(".cudafe1.");
 }
 
-// It is empty if every loaded file may be the user's.
+// The path is empty if every loaded file may be the user's.
 std::string& users_library() {
   static auto& path = *new std::string;
   return path;
@@ -133,14 +137,16 @@ CallStack lines_of_calls(const CallSites& calls) {
 
 Code intern_calls(const CallSites& calls) {
   static constinit std::mutex one_at_a_time;
-  static auto& codes = *new std::map<CallSites, Code>;  // Static objects may still use CUDA.
+  // The map is never destroyed, because static objects may still use CUDA.
+  static auto& codes = *new std::map<CallSites, Code>;
   const std::lock_guard lock(one_at_a_time);
   Code& code = codes[calls];
   if (!code) code = reserve_codes(1, [calls](std::uint32_t) { return lines_of_calls(calls); });
   return code;
 }
 
-// "a" from `cudaMalloc((void**)&a, bytes)`. Empty unless the line has just one such call.
+// For `cudaMalloc((void**)&a, bytes)`, the result is "a". It is empty unless the line has exactly
+// one such call.
 std::string pointer_allocated_in(std::string_view line) {
   constexpr std::string_view kNameLetters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.[]";
@@ -163,7 +169,7 @@ Code host_caller() {
   CallSites calls;
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* result) {
-        constexpr std::size_t kMostCalls = 64;
+        constexpr std::size_t kMostCalls = 64;  // The rest of a deeper stack is ignored.
         CallSites& found = *static_cast<CallSites*>(result);
         int was_interrupted = 0;
         const Address next = _Unwind_GetIPInfo(frame, &was_interrupted);

@@ -1,21 +1,24 @@
 #pragma once
 
-// Places in the host's code, and what the program's debug information knows about them.
+// This file finds the source lines of the host's calls, from the program's debug information. A
+// Code is a small number that stands for such a place, with its call stack.
 
 #include "common/simulator/memory/region.hpp"
 
 namespace course::sim {
 
-// The calls that led here. Only the user's own lines will be in its call stack.
+// The result stands for the calls that led here. Its call stack has only the user's own lines.
 Code host_caller();
 
-// The same, for one call alone. That is quicker, and the call may have returned long ago.
+// This function gives the Code of one call alone. It is quicker, and it also works long after the
+// call has returned.
 Code code_of_call(const void* return_address);
 
 // Inside an interpreter such as Python, only the lines of the library at this path are the user's.
 void show_only_lines_of(std::string library);
 
-// "array `a`", from the source of the call that allocated it, or else "memory".
+// The result is "array `a`", with the name from the source of the allocating call, or else
+// "memory".
 std::string describe_allocation(const Region& region);
 
 }  // namespace course::sim

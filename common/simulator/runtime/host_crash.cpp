@@ -1,3 +1,5 @@
+// This file handles the signals of a crash, and guesses the cause from the signal and the address.
+
 #include "common/simulator/runtime/host_crash.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ void (*finish_after_crash)() = nullptr;
 Address stack_top = 0;
 
 struct CrashCause {
-  std::string deed, hint;
+  std::string description, hint;
 };
 
 std::size_t stack_limit() {
@@ -27,6 +29,8 @@ std::size_t stack_limit() {
 }
 
 CrashCause cause_of_crash(int signal, Address address) {
+  // An address below the first limit comes from a null pointer. An address within the second limit
+  // of the stack's top comes from a stack overflow.
   constexpr Address kReachOfNull = 1 << 16, kLargestFrame = Address{1} << 32;
   if (signal == SIGFPE) return {"divides an integer by zero", "check the divisor first."};
   if (signal == SIGILL || signal == SIGTRAP) {
@@ -50,12 +54,13 @@ CrashCause cause_of_crash(int signal, Address address) {
                 "fault."};
 }
 
-// A handler may not usually do this much. But the process is about to die in any case.
+// A signal handler may not usually do this much. But the process is about to die in any case.
 void on_host_crash(int signal, siginfo_t* details, void* /*context*/) {
   const CrashCause cause = cause_of_crash(signal, reinterpret_cast<Address>(details->si_addr));
   is_in_runtime = true;
   std::fflush(stdout);
-  refuse(Fault::kCrash, host_caller(), "the host crashed", "the host " + cause.deed, cause.hint);
+  report_mistake(Fault::kCrash, host_caller(), "the host crashed", "the host " + cause.description,
+                 cause.hint);
   finish_after_crash();
   std::raise(signal);
 }
@@ -66,7 +71,7 @@ void report_host_crashes(void (*finish)()) {
   finish_after_crash = finish;
   stack_top = reinterpret_cast<Address>(__builtin_frame_address(0));
 
-  // The stack may be what overflowed, so the handler needs another.
+  // The stack may be what overflowed, so the handler needs a stack of its own.
   const Range spare = *new Mapping(4 << 20);
   const stack_t stack{reinterpret_cast<void*>(spare.start), 0, spare.bytes};
   sigaltstack(&stack, nullptr);

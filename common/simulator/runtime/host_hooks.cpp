@@ -1,3 +1,7 @@
+// This file defines the hooks that the user's host code calls before each access to memory. Almost
+// every access is to ordinary memory, and passes a quick test. The others are checked by
+// host_checks.hpp.
+
 #include "common/simulator/runtime/host_hooks.hpp"
 
 #include <algorithm>
@@ -19,10 +23,12 @@
 namespace course::sim {
 namespace {
 
+// Raising this number makes every thread's AllowedRanges out of date.
 constinit std::atomic<std::uint64_t> memory_epoch = 0;
 
-// The ranges that lately passed the check. Each thread has its own, so that it needs no lock.
-class HarmlessMemory {
+// AllowedRanges caches the ranges that have lately passed the check. Each thread has its own cache,
+// so no lock is needed.
+class AllowedRanges {
  public:
   bool covers(const Range& access) const {
     return epoch_ == memory_epoch.load(std::memory_order_relaxed) &&
@@ -42,7 +48,7 @@ class HarmlessMemory {
   std::array<Range, 8> ranges_ = {};
 };
 
-constinit thread_local HarmlessMemory harmless_to_read, harmless_to_write;
+constinit thread_local AllowedRanges allowed_to_read, allowed_to_write;
 
 // A loop repeats its mistake for every element, and the stack is unwound only for the first.
 Code code_of_access(const void* instruction) {
@@ -54,7 +60,7 @@ Code code_of_access(const void* instruction) {
   return code;
 }
 
-// These are the accesses that threads have made while another thread had the ApiLock.
+// This class keeps the accesses that threads have made while another thread had the ApiLock.
 class DeferredAccesses {
  public:
   struct OfInstruction {
@@ -65,7 +71,8 @@ class DeferredAccesses {
   using All = std::map<std::pair<const void*, Action>, OfInstruction>;
 
   static DeferredAccesses& instance() {
-    static auto& accesses = *new DeferredAccesses;  // Static objects may still use CUDA.
+    // The object is never destroyed, because static objects may still use CUDA.
+    static auto& accesses = *new DeferredAccesses;
     return accesses;
   }
 
@@ -90,29 +97,29 @@ class DeferredAccesses {
   All all_;
 };
 
-// The schedule must hear of the host's first access to each managed page. So only the part of a
-// harmless range whose pages are on the host can be let through without a look.
-Range without_page_faults(const Range& harmless, const Range& access, Action action,
+// The Schedule must hear of the host's first access to each managed page. So only the part of an
+// allowed range whose pages are on the host may be cached.
+Range without_page_faults(const Range& allowed, const Range& access, Action action,
                           const void* instruction) {
   Schedule* schedule = current_schedule();
   const Region* region = schedule ? GlobalMemory::instance().find(access.start) : nullptr;
   if (!region || region->kind != MemoryKind::kManaged || !region->contains(access.start))
-    return harmless;
+    return allowed;
   const Range settled =
       schedule->host_touches(code_of_access(instruction), *region, access, action != Action::kRead);
-  const Address start = std::max(harmless.start, settled.start);
-  return {start, std::min(harmless.end(), settled.end()) - start};
+  const Address start = std::max(allowed.start, settled.start);
+  return {start, std::min(allowed.end(), settled.end()) - start};
 }
 
 [[gnu::noinline]] void check_suspect_access(Range access, Action action, const void* instruction) {
-  HarmlessMemory& harmless = action == Action::kRead ? harmless_to_read : harmless_to_write;
-  if (is_in_runtime || harmless.covers(access)) return;
+  AllowedRanges& allowed = action == Action::kRead ? allowed_to_read : allowed_to_write;
+  if (is_in_runtime || allowed.covers(access)) return;
   // This thread may be one that a launch is waiting for, so it must not wait for the launch.
   const ApiLock lock(std::try_to_lock);
   if (!lock.owns_lock()) return DeferredAccesses::instance().add(access, action, instruction);
   announce_host_access(access, action);
-  if (const std::optional<Range> range = harmless_around(access, action)) {
-    harmless.add(without_page_faults(*range, access, action, instruction));
+  if (const std::optional<Range> range = allowed_range_around(access, action)) {
+    allowed.add(without_page_faults(*range, access, action, instruction));
   } else {
     report_host_access(access, action, code_of_access(instruction));
   }
@@ -128,14 +135,14 @@ Range without_page_faults(const Range& harmless, const Range& access, Action act
 
 }  // namespace
 
-void forget_harmless_memory() { ++memory_epoch; }
+void forget_allowed_ranges() { ++memory_epoch; }
 
 void check_deferred_host_accesses() {
   for (const auto& [key, deferred] : DeferredAccesses::instance().take()) {
     const Action action = deferred.footprint.action;
     for (const Range& access : deferred.footprint.ranges) {
       announce_host_access(access, action);
-      if (!harmless_around(access, action)) report_host_access(access, action, deferred.code);
+      if (!allowed_range_around(access, action)) report_host_access(access, action, deferred.code);
     }
   }
 }
@@ -159,14 +166,14 @@ void __tsan_write_range(const void* address, std::size_t bytes) {
   observe_host(address, bytes, Action::kWrite);
 }
 
-// These have nothing to tell us.
+// The simulator has nothing to do in these hooks.
 void __tsan_init() {}
 void __tsan_func_entry(void* /*caller*/) {}
 void __tsan_func_exit() {}
 void __tsan_vptr_read(void** /*pointer*/) {}
 void __tsan_vptr_update(void** /*pointer*/, void* /*value*/) {}
 
-// In the user's object files, the C library's functions are renamed to these.
+// In the user's object files, the C library's functions are renamed to the following ones.
 void* course_sim_memmove(void* to, const void* from, std::size_t bytes) {
   observe_host(from, bytes, Action::kRead);
   observe_host(to, bytes, Action::kWrite);
@@ -203,7 +210,7 @@ std::istream* course_sim_stream_read(std::istream* stream, char* to, std::stream
 void course_sim_free(void* pointer) {
   if (!GlobalMemory::in_arena(reinterpret_cast<Address>(pointer))) return std::free(pointer);
   const ApiLock lock;
-  refuse_wrong_free("free is given memory that CUDA allocated", host_caller());
+  report_wrong_free("free is given memory that CUDA allocated", host_caller());
 }
 [[gnu::alias("course_sim_memmove")]] decltype(course_sim_memmove) course_sim_memcpy;
 

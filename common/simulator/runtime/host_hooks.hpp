@@ -1,17 +1,17 @@
 #pragma once
 
-// The user's host code is compiled with -fsanitize=thread, which makes the compiler call a function
-// before every access to memory. We do not link ThreadSanitizer: we supply those functions
-// ourselves.
+// This file lets the simulator see every memory access of the user's host code. That code is
+// compiled with -fsanitize=thread, so it calls a function, a hook, before each access. The
+// simulator supplies those hooks in place of ThreadSanitizer.
 
 namespace course::sim {
 
-// The hooks remember which memory the host may use freely. That may change whenever the device is
-// given work, and whenever memory is freed or registered.
-void forget_harmless_memory();
+// The hooks cache the ranges that the host may use freely. Call this function whenever the device
+// is given work, and whenever memory is freed or registered.
+void forget_allowed_ranges();
 
-// An access cannot be checked while another thread has the ApiLock, so it is put off. This checks
-// all such accesses. It must be called with that lock, before the next call changes anything.
+// An access cannot be checked while another thread has the ApiLock, so its check is deferred. This
+// function checks all such accesses. Call it with the lock held, before anything else changes.
 void check_deferred_host_accesses();
 
 }  // namespace course::sim

@@ -1,3 +1,6 @@
+// This file runs one block with the instrumented program, and adds the tables of --show and the
+// playbacks to the report.
+
 #include "common/simulator/runtime/inspect_phase.hpp"
 
 #include <fmt/format.h>
@@ -11,11 +14,12 @@
 namespace course::sim {
 namespace {
 
-using inspect::Ending, inspect::Subject;
+using inspect::Ending, inspect::InspectedBlock;
 
-constexpr std::size_t kMostLaunchesShown = 3;  // Of each kernel, for each --show.
-constexpr std::size_t kMostPlaybacks = 4;      // Those of findings are not held to this.
-constexpr std::uint64_t kMostInstructions = 30'000'000;
+// Each --show prints this many launches of each kernel.
+constexpr std::size_t kMostLaunchesShown = 3;
+constexpr std::size_t kMostPlaybacks = 4;  // Playbacks of findings may go beyond this limit.
+constexpr std::uint64_t kMostInstructions = 30'000'000;  // The block is stopped after this many.
 
 constexpr char kNoDebugForm[] =
     "its file compiles only with optimisation, so nothing is known of its variables";
@@ -25,7 +29,8 @@ constexpr char kAfterResults[] =
     "The bug showed only while the launch ran for its results. So this block ran afterwards, and "
     "saw global memory as the launch left it.";
 
-// Returns null if the kernel has no debug form. Codes refer to the program, so it is never freed.
+// The result is null if the kernel has no debug PTX. Codes refer to the program, so it is never
+// freed.
 inspect::InstrumentedProgram* instrumented(const Kernel& kernel) {
   static auto& programs = *new std::map<const Kernel*, inspect::InstrumentedProgram>;
   if (!kernel.module().program(ptx::Form::kDebug, kernel.symbol())) return nullptr;
@@ -40,25 +45,25 @@ std::string shape_as_written(const LaunchShape& shape) {
   return fmt::format("<<<{}, {}>>>", text(shape.grid), text(shape.block));
 }
 
-// Throws InputError if the user has chosen a block that the grid lacks.
-Subject subject_of(const Launch& launch, const Phrases& say, std::uint64_t number,
-                   const InspectionRequest& request, std::uint64_t usual_block) {
+// This function throws InputError if the user has chosen a block that the grid lacks.
+InspectedBlock block_to_inspect(const Launch& launch, const Phrases& say, std::uint64_t number,
+                                const InspectionRequest& request, std::uint64_t usual_block) {
   inspect::InstrumentedProgram* program = instrumented(*launch.kernel);
   if (!program) throw InputError(launch.kernel->name() + " cannot be inspected: " + kNoDebugForm);
-  Subject subject{*program, say,        launch.kernel->name(), shape_as_written(launch.shape),
-                  number,   usual_block};
-  if (!request.block) return subject;
+  InspectedBlock inspected{
+      *program, say, launch.kernel->name(), shape_as_written(launch.shape), number, usual_block};
+  if (!request.block) return inspected;
   const dim3 grid = launch.shape.grid;
   const std::optional<NumberRange> block = request.block->within({grid.x, grid.y, grid.z});
   if (!block) {
-    throw InputError(fmt::format("{}{} has no such block; its last is {}", subject.kernel,
-                                 subject.shape, say.block_name(blocks_in(launch.shape) - 1)));
+    throw InputError(fmt::format("{}{} has no such block; its last is {}", inspected.kernel,
+                                 inspected.shape, say.block_name(blocks_in(launch.shape) - 1)));
   }
-  subject.block = block->first;
-  return subject;
+  inspected.block = block->first;
+  return inspected;
 }
 
-// The block's cluster starts first. Others start only if it waits for them.
+// The chosen block's cluster starts first. Other clusters start only if it waits for them.
 class OneCluster : public ptx::BlockSource {
  public:
   OneCluster(const LaunchShape& shape, std::uint64_t block, std::function<bool()> has_enough)
@@ -91,43 +96,44 @@ struct BlockRun {
   std::optional<Failure> failure;
 };
 
-BlockRun run_alone(const Launch& launch, const Subject& subject,
+BlockRun run_alone(const Launch& launch, const InspectedBlock& inspected,
                    std::vector<inspect::TracepointListener*> listeners,
                    std::vector<Observer*> observers, std::function<bool()> has_enough) {
-  Interpretation run(launch, *subject.program.program);
+  Interpretation run(launch, *inspected.program.program);
   UndoLog undo_log;
   run.settings.undo_log = &undo_log;
   run.settings.observers = std::move(observers);
-  subject.program.follow(subject.block, std::move(listeners));
-  OneCluster source(launch.shape, subject.block, std::move(has_enough));
+  inspected.program.follow(inspected.block, std::move(listeners));
+  OneCluster source(launch.shape, inspected.block, std::move(has_enough));
   const ptx::GridResult result = ptx::run_blocks(run.settings, source);
-  subject.program.follow(0, {});
+  inspected.program.follow(0, {});
   return {source.is_finished ? Ending::kFinished
           : result.failure   ? Ending::kFailed
                              : Ending::kStopped,
           result.failure};
 }
 
-std::vector<Playback::Mark> locate_finding(const Launch& launch, const Subject& subject,
+std::vector<Playback::Mark> locate_finding(const Launch& launch, const InspectedBlock& inspected,
                                            const Finding& finding) {
-  inspect::PlaybackRecorder counter(subject, /*first_kept=*/UINT64_MAX);
-  inspect::FindingLocator locator(subject, finding, counter);
-  const BlockRun run = run_alone(launch, subject, {&counter, &locator}, {&counter, &locator},
+  inspect::PlaybackRecorder counter(inspected, /*first_kept=*/UINT64_MAX);
+  inspect::FindingLocator locator(inspected, finding, counter);
+  const BlockRun run = run_alone(launch, inspected, {&counter, &locator}, {&counter, &locator},
                                  [&] { return locator.is_sure(); });
   if (run.failure) locator.on_failure(*run.failure);
   return locator.marks();
 }
 
-// A long run is recorded from so late that the finding's moment is inside. Moments with many values
-// fill a playback early, and then it is recorded again, from later still.
+// A playback holds only part of a long run, so recording starts late enough to include the
+// finding's moment. Moments with many values fill the playback early. The block is then recorded
+// again, from a later start.
 Playback record_around(const std::vector<Playback::Mark>& marks, const Launch& launch,
-                       const Subject& subject) {
+                       const InspectedBlock& inspected) {
   const std::uint64_t wanted =
       marks.empty() ? 0 : std::ranges::max(marks, {}, &Playback::Mark::moment).moment;
   for (std::uint64_t before = std::min<std::uint64_t>(wanted, Playback::kMostMoments * 9 / 10);;) {
-    inspect::PlaybackRecorder recorder(subject, wanted - before);
+    inspect::PlaybackRecorder recorder(inspected, wanted - before);
     const BlockRun run =
-        run_alone(launch, subject, {&recorder}, {&recorder}, [&] { return recorder.is_full(); });
+        run_alone(launch, inspected, {&recorder}, {&recorder}, [&] { return recorder.is_full(); });
     Playback playback = recorder.finish(run.ending);
     if (playback.moments.size() > before || before == 0) return playback;
     before = playback.moments.size() / 2;
@@ -169,7 +175,8 @@ void InspectPhase::after_results() {
     record_playback(/*has_results=*/true);
 }
 
-// It is the first of the most important findings that are about a thread.
+// The result is the launch's most important finding that is about a thread. The first one wins a
+// tie.
 const Finding* InspectPhase::new_finding() const {
   const Finding* chosen = nullptr;
   for (const Finding& finding : std::span(report_.findings).subspan(known_findings_)) {
@@ -194,9 +201,9 @@ void InspectPhase::show_lines() {
     Shown outcome{Kind::kLeftOut, show, number_, kernel};
     try {
       if (count_earlier(Kind::kTable) < kMostLaunchesShown) {
-        const Subject subject = subject_of(launch_, say_, number_, request, 0);
-        inspect::LineVisits visits(subject, request, request.shows[show]);
-        const BlockRun run = run_alone(launch_, subject, {&visits}, {}, [] { return false; });
+        const InspectedBlock inspected = block_to_inspect(launch_, say_, number_, request, 0);
+        inspect::LineVisits visits(inspected, request, request.shows[show]);
+        const BlockRun run = run_alone(launch_, inspected, {&visits}, {}, [] { return false; });
         outcome.text = visits.describe(run.ending);
         if (report_.is_partial) outcome.text += fmt::format("  {}\n", kAfterSampling);
         outcome.kind = visits.is_reached() ? Kind::kTable : Kind::kNotReached;
@@ -210,7 +217,8 @@ void InspectPhase::show_lines() {
   }
 }
 
-// Each kernel has one playback. A later launch takes its place only if it has a graver finding.
+// Each kernel has one playback. A later launch replaces it only if that launch has a more important
+// finding.
 void InspectPhase::record_playback(bool has_results) {
   const Finding* finding = new_finding();
   const std::string& kernel = launch_.kernel->name();
@@ -226,11 +234,12 @@ void InspectPhase::record_playback(bool has_results) {
 
   try {
     const std::uint64_t block = finding ? note_on_thread(*finding)->who->block : 0;
-    const Subject subject = subject_of(launch_, say_, number_, read_request(options_), block);
-    if (subject.program.tracepoints.empty()) return;  // The kernel is a library's.
+    const InspectedBlock inspected =
+        block_to_inspect(launch_, say_, number_, read_request(options_), block);
+    if (inspected.program.tracepoints.empty()) return;  // The kernel belongs to a library.
     std::vector<Playback::Mark> marks;
-    if (finding) marks = locate_finding(launch_, subject, *finding);
-    Playback playback = record_around(marks, launch_, subject);
+    if (finding) marks = locate_finding(launch_, inspected, *finding);
+    Playback playback = record_around(marks, launch_, inspected);
     if (playback.moments.empty()) return;
     if (!marks.empty()) playback.finding = *finding;
     playback.marks = marks;

@@ -1,3 +1,5 @@
+// This file sets up the interpreter for one phase of a launch.
+
 #include "common/simulator/runtime/interpretation.hpp"
 
 #include "common/simulator/compiler/messages.hpp"
@@ -19,7 +21,8 @@ Interpretation::Interpretation(const Launch& launch, ptx::Program& program)
     settings.access_limit = recording->options.access_limit;
   }
   if (!launch.is_cooperative) return;
-  constexpr std::size_t kGridBarrierBytes = 64;  // The driver gives cooperative groups these.
+  // The driver gives cooperative groups this much memory for the grid's barrier.
+  constexpr std::size_t kGridBarrierBytes = 64;
   Region* barrier = GlobalMemory::instance().allocate(kGridBarrierBytes, MemoryKind::kDevice, 0);
   if (!barrier) throw std::bad_alloc();
   barrier->name = "(the grid's barrier)";

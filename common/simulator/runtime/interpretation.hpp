@@ -1,6 +1,6 @@
 #pragma once
 
-// What the two phases that interpret a launch's PTX have in common.
+// This file has what is common to the phases that interpret a launch's PTX.
 
 #include <set>
 
@@ -10,6 +10,8 @@
 
 namespace course::sim {
 
+// An Interpretation prepares one run of the interpreter. It sets the kernel's arguments and the
+// limits. For a cooperative launch, it also owns the memory of the grid's barrier.
 class Interpretation {
  public:
   Interpretation(const Launch& launch, ptx::Program& program);
@@ -20,9 +22,9 @@ class Interpretation {
   ptx::RunSettings settings;
 };
 
-// Some of a launch's blocks.
+// A BlockSet is a set of block numbers. It is small if the blocks are added in order.
 struct BlockSet {
-  std::uint64_t first_ones = 0;  // From block 0 on.
+  std::uint64_t first_ones = 0;  // The set has every block below this number.
   std::set<std::uint64_t> others = {};
 
   bool contains(std::uint64_t block) const { return block < first_ones || others.contains(block); }

@@ -1,4 +1,4 @@
-// A kernel's attributes and its occupancy.
+// This file defines the calls for a kernel's attributes and its occupancy.
 
 #include "common/simulator/runtime/clusters.hpp"
 #include "common/simulator/runtime/device.hpp"
@@ -10,7 +10,7 @@ using namespace course::sim;
 
 namespace {
 
-// Asks a question about a kernel, on the GPU that is simulated.
+// This function finds the kernel, and calls `question` with it and with the simulated GPU.
 cudaError_t ask_about(const void* function,
                       const std::function<cudaError_t(Kernel&, const Gpu&)>& question) {
   const ApiLock lock;
@@ -34,7 +34,7 @@ cudaError_t require_cluster(Kernel& kernel, unsigned dim3::*axis, int blocks) {
 
 // A kernel's handle is the address of its function on the host.
 extern "C" cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
-  return answer(handle, static_cast<cudaKernel_t>(const_cast<void*>(function)));
+  return write_result(handle, static_cast<cudaKernel_t>(const_cast<void*>(function)));
 }
 extern "C" cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
   return cudaGetKernel(handle, function);
@@ -48,7 +48,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.localSizeBytes = needs.stack_bytes;
     found.numRegs = needs.registers;
     found.maxThreadsPerBlock = static_cast<int>(most_threads_in_block(kernel, gpu));
-    // CUB chooses its tile sizes by this, so it must be that of the PTX which is run.
+    // CUB chooses its tile sizes by this version, so it must be the version of the PTX that runs.
     found.ptxVersion = kernel.device_code().architecture;
     found.binaryVersion = gpu.architecture;
     found.maxDynamicSharedSizeBytes = static_cast<int>(most_dynamic_shared_bytes(kernel, gpu));
@@ -59,7 +59,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.requiredClusterHeight = static_cast<int>(cluster.y);
     found.requiredClusterDepth = static_cast<int>(cluster.z);
     found.nonPortableClusterSizeAllowed = kernel.allows_large_clusters;
-    return answer(attributes, found);
+    return write_result(attributes, found);
   });
 }
 
@@ -86,7 +86,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
       case cudaFuncAttributeNonPortableClusterSizeAllowed:
         kernel.allows_large_clusters = value != 0;
         return cudaSuccess;
-      default:  // The others are hints for clusters.
+      default:  // The other attributes are hints for clusters.
         return attribute < cudaFuncAttributeMax ? cudaSuccess : fail(cudaErrorInvalidValue);
     }
   });
@@ -94,7 +94,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
 
 extern "C" cudaError_t cudaFuncGetName(const char** name, const void* function) {
   return ask_about(function, [&](const Kernel& kernel, const Gpu&) {
-    return answer(name, kernel.symbol().c_str());
+    return write_result(name, kernel.symbol().c_str());
   });
 }
 
@@ -103,7 +103,7 @@ extern "C" cudaError_t cudaFuncGetParamInfo(const void* function, std::size_t in
   return ask_about(function, [&](const Kernel& kernel, const Gpu&) {
     if (index >= kernel.parameters().size()) return fail(cudaErrorInvalidValue);
     if (bytes) *bytes = kernel.parameters()[index].bytes;
-    return answer(offset, kernel.parameters()[index].offset);
+    return write_result(offset, kernel.parameters()[index].offset);
   });
 }
 
@@ -111,7 +111,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int threads, std::size_t shared_bytes) {
   return ask_about(function, [&](const Kernel& kernel, const Gpu& gpu) {
     if (threads <= 0) return fail(cudaErrorInvalidValue);
-    return answer(blocks, resident_blocks(kernel, threads, shared_bytes, gpu));
+    return write_result(blocks, resident_blocks(kernel, threads, shared_bytes, gpu));
   });
 }
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
@@ -126,7 +126,7 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
     const LaunchShape shape = with_kernels_cluster(shape_of(*config), kernel);
     if (!shape.has_explicit_cluster || check_cluster(kernel, shape, gpu))
       return fail(cudaErrorInvalidClusterSize);
-    return answer(clusters, resident_clusters(kernel, shape, gpu));
+    return write_result(clusters, resident_clusters(kernel, shape, gpu));
   });
 }
 
@@ -136,9 +136,9 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* functi
     if (!config || threads_in(shape_of(*config)) == 0) return fail(cudaErrorInvalidValue);
     const LaunchShape shape =
         with_kernels_cluster({config->gridDim, config->blockDim, config->dynamicSmemBytes}, kernel);
-    if (resident_clusters(kernel, shape, gpu) == 0) return answer(blocks, 0);
-    return answer(blocks, shape.has_explicit_cluster ? blocks_in_cluster(shape)
-                                                     : largest_cluster(kernel, gpu));
+    if (resident_clusters(kernel, shape, gpu) == 0) return write_result(blocks, 0);
+    return write_result(blocks, shape.has_explicit_cluster ? blocks_in_cluster(shape)
+                                                           : largest_cluster(kernel, gpu));
   });
 }
 
@@ -147,12 +147,13 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(std::size_t* bytes, const 
   return ask_about(function, [&](const Kernel& kernel, const Gpu& gpu) {
     if (threads <= 0 || blocks <= 0 || resident_blocks(kernel, threads, 0, gpu) < blocks)
       return fail(cudaErrorInvalidValue);
-    // A bisection: `fits` bytes allow so many blocks, and `too_many` bytes do not.
+    // This is a binary search. `fits` bytes allow the wanted number of blocks, and `too_many` bytes
+    // do not.
     std::size_t fits = 0, too_many = most_dynamic_shared_bytes(kernel, gpu) + 1;
     while (fits + 1 < too_many) {
       const std::size_t middle = (fits + too_many) / 2;
       (resident_blocks(kernel, threads, middle, gpu) >= blocks ? fits : too_many) = middle;
     }
-    return answer(bytes, fits);
+    return write_result(bytes, fits);
   });
 }

@@ -1,7 +1,9 @@
-// A launch goes through up to three phases, each of which returns what it has learnt:
-//   cost    replays the machine code, for counters and an estimate;
-//   check   runs the debug PTX, and looks for bugs;
-//   run     runs the optimised PTX. Only this one leaves anything in memory.
+// This file takes a launch through its phases. The Recording's mode decides which of them run.
+//
+//   1. The cost phase replays the machine code, for counters and an estimate.
+//   2. The check phase runs the debug PTX, and looks for bugs.
+//   3. The run phase runs the optimised PTX. Only this phase leaves anything in memory.
+//
 // If the user asks to look inside a block, an InspectPhase comes between the last two.
 
 #include "common/simulator/runtime/launch.hpp"
@@ -22,7 +24,7 @@ namespace {
 
 constexpr char kRunSmaller[] = "run it at a small size, without --estimate, to learn more.";
 
-// What the launches of one recording have spent.
+// Spending records how much of their budgets the launches of one recording have used.
 struct Spending {
   std::uint64_t recording = 0;
   SamplingBudget on_checks = SamplingBudget();
@@ -64,6 +66,7 @@ SourceLine declaration_of(const Kernel& kernel) {
   return entry->second;
 }
 
+// A Phases object lives for one launch. It has a member function for each mode and for each phase.
 class Phases {
  public:
   explicit Phases(const Launch& launch)
@@ -85,6 +88,7 @@ class Phases {
   }
 
  private:
+  // This function runs the phases of the recording's mode, and returns the launch's counters.
   LaunchCounters in_mode_of(Recording& recording) {
     switch (recording.options.mode) {
       case Recording::kRehearse:
@@ -128,12 +132,17 @@ class Phases {
     return counters;
   }
 
-  // A launch's results are worth some work, since later ones may take their addresses from them.
-  // That goes above all for a kernel that reads nothing, and so is making up the data.
+  // In this mode, only a cheap launch is run for its results. Results are worth some work, because
+  // later launches may take their addresses from them. That is most true of a kernel that reads
+  // nothing, and so is generating the data. Once a launch has been skipped, the report is partial.
   LaunchCounters estimate(Recording& recording) {
-    constexpr double kForResults = 3e7, kForNewData = 2e8, kForAllResults = 4e8;
+    // A launch is run if it has at most this many instructions. A kernel that generates data gets
+    // the second limit, and all launches together get the third.
+    constexpr double kRunLimit = 3e7, kRunLimitForNewData = 2e8, kRunLimitForProgram = 4e8;
+    // If a kernel's launches are not run, only this many of them are checked.
     constexpr int kChecksWithoutResults = 4;
-    constexpr std::uint64_t kMostForChecks = 4'000'000;
+    constexpr std::uint64_t kMostForChecks = 4'000'000;  // One launch's checks get this budget.
+    // First comes the estimate, which also tells how much work the launch is.
     EstimatedLaunch cost = estimate_launch(launch_, arrays_, recording);
     result_.flows = cost.flows;
     Spending& spending = spending_of(recording);
@@ -141,18 +150,19 @@ class Phases {
         std::min(kMostForChecks, spending.on_checks.for_launch(*launch_.kernel));
     bool& is_partial = recording.report.is_partial;
 
-    const bool is_long = cost.counters.estimate && cost.counters.estimate->is_least;
-    // One instruction of a tensor core is as slow to run as many ordinary multiply-adds.
+    const bool is_long = cost.counters.estimate && cost.counters.estimate->is_lower_bound;
+    // One instruction of a tensor core is as slow to simulate as many ordinary multiply-adds.
     const double flops = cost.counters.estimate ? cost.counters.estimate->flops : 0;
     const double work = std::max<double>(cost.instructions, flops / (2 * kLanes));
-    const bool is_cheap = work <= (cost.reads_global ? kForResults : kForNewData) &&
-                          spending.on_estimated_results + work <= kForAllResults;
+    const bool is_cheap = work <= (cost.reads_global ? kRunLimit : kRunLimitForNewData) &&
+                          spending.on_estimated_results + work <= kRunLimitForProgram;
     if (cost.counters.estimate && !is_long && is_cheap && (!is_partial || !cost.reads_global)) {
       spending.on_estimated_results += work;
       check_and_run(recording, {budget}, cost.counters);
       return cost.counters;
     }
-    // What a kernel does wrong on data that means nothing, means nothing either.
+    // After a skipped launch the data is meaningless. A finding that depends on that data would be
+    // meaningless too.
     const bool is_trusted = !is_partial || !cost.depends_on_data;
     cost.counters.traced_blocks = 0;
     if (!cost.counters.estimate && !is_partial) {
@@ -162,7 +172,7 @@ class Phases {
       check(recording, {budget}, cost.counters);
     }
     if (inspection_) inspection_->before_results();
-    if (cost.stray_access && !has_found_errors()) report_stray_access(*cost.stray_access);
+    if (cost.out_of_bounds_at && !has_found_errors()) report_out_of_bounds(*cost.out_of_bounds_at);
     if (is_long && !is_partial) report_unfinished_block();
     GlobalMemory::instance().take_all_as_set();
     is_partial = true;
@@ -179,7 +189,7 @@ class Phases {
     return true;
   }
 
-  void report_stray_access(const SourceLine& where) const {
+  void report_out_of_bounds(const SourceLine& where) const {
     flag({Fault::kOutOfBounds, launch_.code}, [&] {
       return Finding{Fault::kOutOfBounds,
                      "out-of-bounds access",
@@ -204,11 +214,12 @@ class Phases {
     return checked;
   }
 
-  // After a failure the results are lost anyway, but what the kernel printed may help to find it.
+  // After a failure the results are lost anyway. But what the kernel printed may help to find the
+  // bug, so it is run for that.
   void run_after(const CheckResult& checked, const Recording& recording) {
     std::uint64_t instructions = 0;
     if (!checked.failure) {
-      instructions = run(checked.has_strayed ? checked.checked : BlockSet{});
+      instructions = run(checked.has_invalid_use ? checked.checked : BlockSet{});
       if (inspection_) inspection_->after_results();
     } else if (checked.has_printed && checked.failure->kind != Failure::Kind::kEndlessLoop) {
       run_for_results(launch_, say_, {blocks_in(launch_.shape)});
@@ -216,6 +227,8 @@ class Phases {
     spending_of(recording).on_checks.spend(*launch_.kernel, checked.instructions, instructions);
   }
 
+  // This function is the check phase. The counts from it are kept only if it has checked every
+  // block.
   CheckResult check(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
     CheckResult checked = check_for_bugs(launch_, say_, plan);
     result_.footprints = std::move(checked.footprints);
@@ -237,6 +250,7 @@ class Phases {
     return checked;
   }
 
+  // This function is the run phase. It returns the number of instructions that were run.
   std::uint64_t run(const BlockSet& explained) {
     const ptx::GridResult results = run_for_results(launch_, say_, explained);
     result_.has_printed = results.has_printed;

@@ -1,6 +1,7 @@
 #pragma once
 
-// A launch that has been found legal, and the phases that it goes through.
+// This file declares a legal launch, and the function that takes it through its phases.
+// launch_api.cpp makes the Launch, and launch.cpp describes the phases.
 
 #include <driver_types.h>
 
@@ -16,26 +17,28 @@ namespace course::sim {
 struct Launch {
   Kernel* kernel;
   LaunchShape shape;
-  std::vector<std::byte> parameters;  // The arguments, laid out as Kernel::parameters() says.
-  Code code;                          // The host's call.
-  bool is_cooperative = false;        // Then all of its blocks are under way together.
-  std::vector<UnfinishedKernel> overlapped = {};  // These may still run when it starts.
+  std::vector<std::byte> parameters;  // The arguments lie as Kernel::parameters() says.
+  Code code;                          // This stands for the host's line that made the launch.
+  bool is_cooperative = false;        // All blocks of a cooperative launch run together.
+  std::vector<UnfinishedKernel> overlapped = {};  // These may still run when the launch starts.
 };
 
-// The pointers among its arguments, also those inside structs, with their names and types.
+// The result lists the pointers among the arguments, with their names and types. It includes
+// pointers inside structs.
 std::vector<PointerArgument> pointer_arguments(const Launch& launch);
 
 struct LaunchResult {
-  cudaError_t error = cudaSuccess;         // If the kernel failed.
-  std::vector<Footprint> footprints = {};  // Of the blocks that were checked.
+  cudaError_t error = cudaSuccess;         // This is set if the kernel failed.
+  std::vector<Footprint> footprints = {};  // These cover the blocks that were checked.
   bool has_printed = false;
-  std::vector<Flow> flows = {};  // Of all blocks, if the launch has an estimate.
-  // Whether it has volatile or relaxed loads or stores in memory that the host can use.
+  std::vector<Flow> flows = {};  // These cover all blocks, if the launch has an estimate.
+  // This is true if the kernel has volatile or relaxed accesses to memory that the host can use.
   bool signals_host = false;
   DependentsStart dependents_start = {};
 };
 
-// Does all that the current Recording asks for, and adds the launch to its report.
+// This function runs the phases that the current Recording asks for, and adds the launch to the
+// Recording's report.
 LaunchResult run_launch(const Launch& launch);
 
 }  // namespace course::sim

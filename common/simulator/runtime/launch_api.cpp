@@ -1,6 +1,9 @@
-// The ways to launch a kernel. nvcc turns `kernel<<<grid, block>>>(a, b)` into a call of
-// __cudaPushCallConfiguration, and then a call of a stub that has the kernel's name. The stub pops
-// the configuration, lists the addresses of its arguments, and calls __cudaLaunchKernel.
+// This file defines the calls that launch a kernel. Each call copies the arguments, checks the
+// limits, and enqueues a task that ends in run_launch().
+//
+// nvcc turns `kernel<<<grid, block>>>(a, b)` into a call of __cudaPushCallConfiguration, and then a
+// call of a stub that has the kernel's name. The stub pops the configuration, lists the addresses
+// of its arguments, and calls __cudaLaunchKernel.
 
 #include <algorithm>
 #include <cstring>
@@ -17,7 +20,7 @@
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/limits.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 #include "common/support/error.hpp"
 
@@ -31,16 +34,16 @@ struct CallConfiguration {
   Code code;
 };
 
-// It is a stack, because working out an argument may launch another kernel.
+// The configurations form a stack, because working out an argument may launch another kernel.
 std::vector<CallConfiguration>& call_configurations() {
   static thread_local auto& stack = *new std::vector<CallConfiguration>;
   return stack;
 }
 
-// The line of the <<<>>> whose stub is running. The stub's own line is that of the kernel.
+// This is the line of the <<<>>> whose stub is running. The stub's own line would be the kernel's.
 constinit thread_local Code code_of_stub_call = 0;
 
-// While this exists, findings are charged to a kernel.
+// While a KernelBlame exists, new findings name its kernel.
 struct KernelBlame {
   explicit KernelBlame(const Kernel& kernel) { blame_kernel(kernel.name()); }
   ~KernelBlame() { blame_kernel(""); }
@@ -48,12 +51,13 @@ struct KernelBlame {
   KernelBlame& operator=(const KernelBlame&) = delete;
 };
 
+// This function reports a launch that a GPU would refuse, and returns the GPU's error.
 cudaError_t check_launch(const Launch& launch) {
   const KernelBlame blame(*launch.kernel);
   try {
     if (const std::optional<Violation> violation = check_limits(launch, current_gpu())) {
-      refuse(Fault::kIllegalLaunch, launch.code, "illegal launch", violation->what,
-             violation->hint);
+      report_mistake(Fault::kIllegalLaunch, launch.code, "illegal launch", violation->what,
+                     violation->hint);
       return violation->error;
     }
   } catch (const course::InputError& error) {
@@ -64,7 +68,8 @@ cudaError_t check_launch(const Launch& launch) {
   return cudaSuccess;
 }
 
-// Whether the kernel has operations such as atomicAdd_system, whose scope includes the host.
+// This is true if the kernel has operations such as atomicAdd_system, whose scope includes the
+// host.
 bool uses_system_scope(const Kernel& kernel) {
   std::string_view text = kernel.device_code().ptx;
   text.remove_prefix(std::min(text.size(), text.find(".entry " + kernel.symbol() + "(")));
@@ -77,14 +82,16 @@ bool is_atomic_in_host_memory(const Footprint& footprint) {
   return region && region->is_for_host_too();
 }
 
+// This function runs the launch, and then tells the Schedule and the StreamOrder about it. A kernel
+// that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
 cudaError_t launch_now(Launch launch, cudaStream_t stream) {
-  if (is_broken()) return known_fault();
+  if (has_sticky_error()) return known_sticky_error();
   launch.overlapped = kernels_overlapped_by(launch, stream);
   std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
   StoredPadding::instance().end_launch();
   if (result.error) {
-    fail_later(result.error);
+    set_sticky_error(result.error);
     return cudaSuccess;
   }
   if (Schedule* schedule = current_schedule()) {
@@ -101,12 +108,12 @@ cudaError_t launch_now(Launch launch, cudaStream_t stream) {
     check_deferred_host_accesses();
     blame.emplace(*launch.kernel);
   }
-  Timeline::instance().submit(stream, std::move(work));
+  StreamOrder::instance().submit(stream, std::move(work));
   note_latest_kernel(stream, launch, result.footprints, result.dependents_start);
   return cudaSuccess;
 }
 
-// A launch with its own copy of the arguments, since a graph runs it long after the call.
+// A KeptLaunch has its own copy of the arguments, because a graph runs it long after the call.
 struct KeptLaunch {
   KeptLaunch(Kernel& kernel, const cudaKernelNodeParams& call, const LaunchShape& shape, Code code,
              bool is_cooperative)
@@ -126,22 +133,24 @@ struct KeptLaunch {
   std::vector<void*> arguments;
 };
 
+// This function checks a launch, and wraps it in a task that a stream or a graph can run.
 NodeWork launch_work(const cudaKernelNodeParams& call, const LaunchShape& shape, Code code,
                      bool is_cooperative) {
   const auto failed = [](cudaError_t error) {
     return NodeWork{cudaGraphNodeTypeKernel, {}, error};
   };
-  if (is_broken()) return {cudaGraphNodeTypeKernel, [](cudaStream_t) { return known_fault(); }};
+  if (has_sticky_error())
+    return {cudaGraphNodeTypeKernel, [](cudaStream_t) { return known_sticky_error(); }};
   Kernel* kernel = find_kernel(call.func);
   if (!kernel) {
-    refuse(Fault::kIllegalLaunch, code, "illegal launch", "this function is no kernel",
-           "pass the address of a __global__ function.");
+    report_mistake(Fault::kIllegalLaunch, code, "illegal launch", "this function is no kernel",
+                   "pass the address of a __global__ function.");
     return failed(cudaErrorInvalidDeviceFunction);
   }
   if (call.extra) return failed(refuse_unsupported("a kernel node's `extra` arguments", code));
   if (!call.kernelParams && !kernel->parameters().empty()) {
-    refuse(Fault::kIllegalLaunch, code, "illegal launch", "the list of arguments is null",
-           "pass an array that holds the address of each argument.");
+    report_mistake(Fault::kIllegalLaunch, code, "illegal launch", "the list of arguments is null",
+                   "pass an array that holds the address of each argument.");
     return failed(cudaErrorInvalidValue);
   }
   const auto kept = std::make_shared<const KeptLaunch>(*kernel, call, shape, code, is_cooperative);
@@ -166,7 +175,7 @@ cudaError_t launch_in_stream(const void* function, const LaunchShape& shape, voi
 
 }  // namespace
 
-NodeWork course::sim::launching(const cudaKernelNodeParams& launch, Code code) {
+NodeWork course::sim::kernel_node(const cudaKernelNodeParams& launch, Code code) {
   return launch_work(launch, {launch.gridDim, launch.blockDim, launch.sharedMemBytes}, code, false);
 }
 
@@ -212,11 +221,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
   const ApiLock lock;
   if (!config) return fail(cudaErrorInvalidValue);
   bool is_cooperative = false;
-  // shape_of() reads the cluster and programmatic dependent launch. The rest are hints.
+  // shape_of() reads the attributes for clusters and for programmatic dependent launch. Those that
+  // neither it nor this loop reads are hints.
   for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
     const cudaLaunchAttributeValue& value = attribute.val;
     if (attribute.id == cudaLaunchAttributeCooperative) is_cooperative = value.cooperative != 0;
-    constexpr int kLaunchCompletionEvent = 12;  // CUDA 12.3 gave it a name.
+    constexpr int kLaunchCompletionEvent = 12;  // This attribute has a name only from CUDA 12.3 on.
     if (attribute.id == cudaLaunchAttributeProgrammaticEvent ||
         attribute.id == kLaunchCompletionEvent)
       return refuse_unsupported("a launch that records an event itself", host_caller());

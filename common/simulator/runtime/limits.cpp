@@ -1,3 +1,6 @@
+// This file tests a launch against each limit of the GPU, and words the message for the first limit
+// that it breaks.
+
 #include "common/simulator/runtime/limits.hpp"
 
 #include <fmt/format.h>
@@ -68,7 +71,7 @@ std::optional<Violation> check_shared(const Kernel& kernel, std::size_t bytes, c
           (total > most ? fmt::format(" Even then, {} gives at most {}.", gpu.title, most) : "")};
 }
 
-// Registers are handed out in eights, and to warps in fours.
+// A thread gets registers in multiples of 8, and a block gets them for a multiple of 4 warps.
 unsigned most_registers_for(unsigned threads) {
   constexpr unsigned kRegistersInBlock = 65536, kFourWarps = 4 * kLanes;
   return kRegistersInBlock / ((threads + kFourWarps - 1) / kFourWarps * kFourWarps) / 8 * 8;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a program does while it is recorded, for code outside the simulator that has rules of its
-// own, as the grader has.
+// This file lets code outside the simulator follow what a recorded program does. The grader uses it
+// to apply rules of its own.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,48 +14,54 @@
 
 namespace course::sim {
 
-// The parts of one allocation that are read, or written. The listener may look at their bytes.
+// An ArrayUse has the parts of one allocation that are read, or the parts that are written. The
+// listener may look at their bytes.
 struct ArrayUse {
   const void* allocation;
-  bool is_for_host_too;  // Whether it is managed or pinned.
+  bool is_for_host_too;  // This is true for managed and for pinned memory.
   bool is_written;
   std::vector<std::span<const std::byte>> parts;
 };
 
-// The host's ordinary memory is left out, so a copy into it has only the array that it reads.
+// A MemoryUse describes one kernel, copy or host access. It leaves out the host's ordinary memory,
+// so a copy into such memory lists only its source.
 struct MemoryUse {
   enum class By : std::uint8_t { kKernel, kCopy, kHost };  // A fill counts as a copy.
 
   By by;
-  std::string name;                            // "kernel `add`", "the copy" or "the host"
-  std::vector<ArrayUse> arrays;                // For a kernel, those that its traced blocks used.
-  std::function<Note(std::string text)> note;  // At the host's line. Finding that line is slow.
+  std::string name;              // The name is "kernel `add`", "the copy" or "the host".
+  std::vector<ArrayUse> arrays;  // For a kernel, only the checked blocks count.
+  // This makes a note at the host's line. Finding that line is slow.
+  std::function<Note(std::string text)> note;
 };
 
-// What one launch has written to the bytes that a listener watches.
+// WatchedWrites tells who wrote to the listener's watched bytes during one launch.
 struct WatchedWrites {
-  static constexpr std::size_t kMostWriters = 2;
+  static constexpr std::size_t kMostWriters = 2;  // `latest` has at most this many notes.
 
   std::uint64_t count = 0;
-  std::vector<Note> latest = {};  // These differ in their thread or line. The last one came last.
-  std::string block = {};         // This is the last one's, such as "(1,0)".
+  // These writes differ in their thread or line. The newest is last.
+  std::vector<Note> latest = {};
+  std::string block = {};  // This names the block of the newest write, such as "(1,0)".
 };
 
 class Listener {
  public:
   virtual ~Listener() = default;
 
-  // After each launch and copy, and before the host's first accesses to managed or pinned memory
-  // since then.
+  // The runtime calls this after each launch and copy. It also calls it before the host's first
+  // accesses to managed or pinned memory after that.
   virtual void on_memory_use(const MemoryUse& /*use*/) {}
 
-  // Now and then during a launch: the share of its blocks that have finished, from 0 to 1.
+  // The runtime calls this now and then during a launch, with the share of the blocks that have
+  // finished, from 0 to 1.
   virtual void on_progress(double /*share*/) {}
 
-  // After a launch has given its results. The instructions are those of whole warps.
+  // The runtime calls this after a launch has given its results. It counts instructions of whole
+  // warps.
   virtual void on_run(std::uint64_t /*instructions*/, std::uint64_t /*tensor_multiply_adds*/) {}
 
-  // While it names some bytes of global memory, each launch is run once more to see who writes
+  // While this returns some bytes of global memory, each launch runs once more to see who writes
   // them.
   virtual std::span<const std::byte> watched_bytes() const { return {}; }
   virtual void on_watched_writes(const WatchedWrites& /*writes*/) {}
@@ -64,10 +70,10 @@ class Listener {
 struct Allocation {
   const void* start;
   std::size_t bytes;
-  std::function<Note(std::string text)> note;  // At the line that made it.
+  std::function<Note(std::string text)> note;  // This makes a note at the allocating line.
 };
 
-// Those that host code or a kernel has made, and has not freed.
+// The result lists what host code or a kernel has allocated and has not freed.
 std::vector<Allocation> live_allocations();
 
 }  // namespace course::sim

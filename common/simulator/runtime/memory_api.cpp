@@ -1,4 +1,5 @@
-// Allocating and freeing.
+// This file defines the calls that allocate, pin and free memory, apart from the stream-ordered
+// ones in memory_pools.cpp.
 
 #include <fmt/format.h>
 
@@ -13,7 +14,7 @@
 #include "common/simulator/runtime/host_hooks.hpp"
 #include "common/simulator/runtime/memory_pools.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 #include "common/support/host.hpp"
 #include "common/support/text.hpp"
@@ -22,13 +23,13 @@ using namespace course::sim;
 
 namespace {
 
-// The host's own memory that cudaHostRegister has pinned.
+// The set has the start of each range of host memory that cudaHostRegister has pinned.
 std::set<Address>& registered_memory() {
   static auto& starts = *new std::set<Address>;
   return starts;
 }
 
-std::map<Address, unsigned>& pinned_flags() {  // For cudaHostGetFlags.
+std::map<Address, unsigned>& pinned_flags() {  // cudaHostGetFlags returns these flags.
   static auto& flags = *new std::map<Address, unsigned>;
   return flags;
 }
@@ -57,11 +58,11 @@ cudaError_t allocate_outside_streams(void** pointer, std::size_t bytes, MemoryKi
 
 cudaError_t wait_and_free(void* pointer, bool as_pinned) {
   const ApiLock lock;
-  if (!pointer) return known_fault();
+  if (!pointer) return known_sticky_error();
   const Code code = host_caller();
   if (!check_free(pointer, as_pinned, code)) return fail(cudaErrorInvalidValue);
   if (const cudaError_t error = check_allocation(code)) return error;
-  Timeline::instance().host_waits_for_all();
+  StreamOrder::instance().host_waits_for_all();
   free_memory(reinterpret_cast<Address>(pointer), code);
   return wait_for_device();
 }
@@ -70,19 +71,19 @@ cudaError_t wait_and_free(void* pointer, bool as_pinned) {
 
 cudaError_t course::sim::allocate_memory(void** pointer, std::size_t bytes, MemoryKind kind,
                                          Code code) {
-  if (known_fault()) return known_fault();
-  if (const cudaError_t error = answer(pointer, nullptr)) return error;
+  if (known_sticky_error()) return known_sticky_error();
+  if (const cudaError_t error = write_result(pointer, nullptr)) return error;
   if (bytes == 0) return cudaSuccess;
   GlobalMemory& memory = GlobalMemory::instance();
-  forget_harmless_memory();
+  forget_allowed_ranges();
   if (const Region* region = memory.allocate(bytes, kind, code))
-    return answer(pointer, reinterpret_cast<void*>(region->start));
+    return write_result(pointer, reinterpret_cast<void*>(region->start));
   if (Recording::current()) {
-    refuse(Fault::kDubious, code, "the simulated device is out of memory",
-           fmt::format("this asks for {}, with {} in use", as_bytes(bytes),
-                       as_bytes(memory.capacity() - memory.available())),
-           fmt::format("it has at most {}, since {}. Use a smaller size.",
-                       as_bytes(memory.capacity()), describe_host_memory()));
+    report_mistake(Fault::kDubious, code, "the simulated device is out of memory",
+                   fmt::format("this asks for {}, with {} in use", as_bytes(bytes),
+                               as_bytes(memory.capacity() - memory.available())),
+                   fmt::format("it has at most {}, since {}. Use a smaller size.",
+                               as_bytes(memory.capacity()), describe_host_memory()));
   }
   return fail(cudaErrorMemoryAllocation);
 }
@@ -91,7 +92,7 @@ void course::sim::free_memory(Address start, Code code) {
   pinned_flags().erase(start);
   if (Schedule* schedule = current_schedule()) schedule->free(code, start);
   if (return_to_pool(start, code)) GlobalMemory::instance().release(start, code);
-  forget_harmless_memory();
+  forget_allowed_ranges();
 }
 
 void course::sim::free_all_memory(Code code) {
@@ -109,8 +110,9 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
 }
 cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
                             std::size_t height) {
-  constexpr std::size_t kAlignment = 512;
-  if (const cudaError_t error = answer(pitch, (width + kAlignment - 1) / kAlignment * kAlignment))
+  constexpr std::size_t kAlignment = 512;  // Each row starts at a multiple of this many bytes.
+  if (const cudaError_t error =
+          write_result(pitch, (width + kAlignment - 1) / kAlignment * kAlignment))
     return error;
   const ApiLock lock;
   const cudaError_t error = cudaMalloc(pointer, *pitch * height);
@@ -122,7 +124,8 @@ cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t widt
   return error;
 }
 cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent size) {
-  if (const cudaError_t error = answer(box, cudaPitchedPtr{nullptr, 0, size.width, size.height}))
+  if (const cudaError_t error =
+          write_result(box, cudaPitchedPtr{nullptr, 0, size.width, size.height}))
     return error;
   return cudaMallocPitch(&box->ptr, &box->pitch, size.width, size.height * size.depth);
 }
@@ -158,8 +161,8 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
   if (Schedule* schedule = current_schedule())
     schedule->allocate(host_caller(), range, AllocatedBy::kRegister);
   pinned_flags()[range.start] = flags;
-  forget_harmless_memory();
-  return known_fault();
+  forget_allowed_ranges();
+  return known_sticky_error();
 }
 cudaError_t cudaHostUnregister(void* pointer) {
   const ApiLock lock;
@@ -175,21 +178,21 @@ cudaError_t cudaHostUnregister(void* pointer) {
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
   const ApiLock lock;
   const Region* region = live_region_at(on_host);
-  if (region && region->is_for_host_too()) return answer(on_device, on_host);
+  if (region && region->is_for_host_too()) return write_result(on_device, on_host);
   return fail(cudaErrorInvalidValue);
 }
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
   const ApiLock lock;
   const Region* region = live_region_at(pointer);
   if (!region || region->kind != MemoryKind::kPinned) return fail(cudaErrorInvalidValue);
-  return answer(flags, pinned_flags()[region->start] | cudaHostAllocMapped);
+  return write_result(flags, pinned_flags()[region->start] | cudaHostAllocMapped);
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const ApiLock lock;
   if (free) *free = GlobalMemory::instance().available();
   if (total) *total = GlobalMemory::instance().capacity();
-  return known_fault();
+  return known_sticky_error();
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
@@ -203,5 +206,5 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   found.device = region ? 0 : cudaInvalidDeviceId;
   if (region) found.devicePointer = const_cast<void*>(pointer);
   if (!region || region->is_for_host_too()) found.hostPointer = const_cast<void*>(pointer);
-  return answer(attributes, found);
+  return write_result(attributes, found);
 }

@@ -1,4 +1,5 @@
-// The stream-ordered allocator. A pool holds no memory here: it only keeps its settings, and count.
+// This file defines the stream-ordered allocator, cudaMallocAsync. A pool holds no memory here. It
+// only keeps its settings, and counts the bytes in use.
 
 #include "common/simulator/runtime/memory_pools.hpp"
 
@@ -10,7 +11,7 @@
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 using namespace course::sim;
@@ -40,7 +41,8 @@ struct Pools {
 };
 
 Pools& pools() {
-  static auto& all = *new Pools;  // Never destroyed: static objects may still free.
+  // The pools are never destroyed, because static objects may still free memory.
+  static auto& all = *new Pools;
   return all;
 }
 
@@ -48,7 +50,7 @@ bool is_int_attribute(cudaMemPoolAttr attribute) {
   return attribute < cudaMemPoolAttrReleaseThreshold;
 }
 
-// What a graph allocates has the same address in every run, so a free only marks it as freed. It
+// A graph's allocation has the same address in every run, so a free only marks it as freed. It
 // becomes ordinary memory when the last copy of the graph is destroyed.
 class GraphAllocation {
  public:
@@ -77,9 +79,10 @@ cudaError_t free_in_stream(void* pointer, cudaStream_t stream, Code code) {
       region && pools().owners.contains(region->start) && region->is_for_host_too();
   if (!check_free(pointer, is_from_pinned_pool, code)) return fail(cudaErrorInvalidValue);
   // The memory may be handed out again at once, so no other stream may still be using it.
-  Timeline::instance().check_order(stream, {"cudaFreeAsync", code, {{Action::kWrite, {*region}}}});
+  StreamOrder::instance().check_order(stream,
+                                      {"cudaFreeAsync", code, {{Action::kWrite, {*region}}}});
   free_memory(region->start, code);
-  return known_fault();
+  return known_sticky_error();
 }
 
 }  // namespace
@@ -93,10 +96,10 @@ bool course::sim::return_to_pool(Address start, Code code) {
   return false;
 }
 
-NodeWork course::sim::allocating(void** pointer, std::size_t bytes, Code code) {
+NodeWork course::sim::mem_alloc_node(void** pointer, std::size_t bytes, Code code) {
   if (const cudaError_t error = allocate_memory(pointer, bytes, MemoryKind::kDevice, code))
     return {cudaGraphNodeTypeMemAlloc, {}, error};
-  if (bytes == 0) return doing_nothing(cudaGraphNodeTypeMemAlloc);
+  if (bytes == 0) return empty_node(cudaGraphNodeTypeMemAlloc);
   return {cudaGraphNodeTypeMemAlloc,
           [memory = std::make_shared<GraphAllocation>(*pointer)](cudaStream_t) {
             memory->allocate_again();
@@ -104,7 +107,7 @@ NodeWork course::sim::allocating(void** pointer, std::size_t bytes, Code code) {
           }};
 }
 
-NodeWork course::sim::freeing(void* pointer, Code code) {
+NodeWork course::sim::mem_free_node(void* pointer, Code code) {
   return {cudaGraphNodeTypeMemFree,
           [=](cudaStream_t stream) { return free_in_stream(pointer, stream, code); }};
 }
@@ -119,7 +122,7 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPo
   const ApiLock lock;
   const Code code = host_caller();
   if (!pool) return fail(cudaErrorInvalidValue);
-  if (is_capturing(stream)) return enqueue(stream, code, allocating(pointer, bytes, code));
+  if (is_capturing(stream)) return enqueue(stream, code, mem_alloc_node(pointer, bytes, code));
   if (const cudaError_t error = check_stream(stream, code)) return error;
   if (const cudaError_t error = allocate_memory(pointer, bytes, pool->kind, code)) return error;
   if (bytes > 0) pools().owners[reinterpret_cast<Address>(*pointer)] = pool;
@@ -131,20 +134,20 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPo
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   const ApiLock lock;
-  if (!pointer) return known_fault();
+  if (!pointer) return known_sticky_error();
   const Code code = host_caller();
-  return enqueue(stream, code, freeing(pointer, code));
+  return enqueue(stream, code, mem_free_node(pointer, code));
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
   const ApiLock lock;
   if (const cudaError_t error = check_device(device)) return error;
-  return answer(pool, &pools().standard);
+  return write_result(pool, &pools().standard);
 }
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
   const ApiLock lock;
   if (const cudaError_t error = check_device(device)) return error;
-  return answer(pool, pools().current);
+  return write_result(pool, pools().current);
 }
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
   const ApiLock lock;
@@ -181,6 +184,7 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
   const ApiLock lock;
   if (!pool || attribute > cudaMemPoolAttrUsedMemHigh) return fail(cudaErrorInvalidValue);
   const std::uint64_t setting = pool->attributes[attribute];
-  return is_int_attribute(attribute) ? answer(static_cast<int*>(value), static_cast<int>(setting))
-                                     : answer(static_cast<std::uint64_t*>(value), setting);
+  return is_int_attribute(attribute)
+             ? write_result(static_cast<int*>(value), static_cast<int>(setting))
+             : write_result(static_cast<std::uint64_t*>(value), setting);
 }

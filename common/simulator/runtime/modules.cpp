@@ -1,3 +1,6 @@
+// This file defines the functions through which nvcc's host code registers its kernels and
+// variables. It then finds them again by their addresses on the host.
+
 #include "common/simulator/runtime/modules.hpp"
 
 #include <link.h>
@@ -13,10 +16,11 @@ namespace {
 
 using ptx::Form;
 
-// What nvcc's host code holds a handle to.
+// nvcc's host code holds a handle to a Registration, which stands for one fat binary.
 struct Registration {
   ptx::Module module;
-  std::vector<std::pair<void**, const char*>> managed_variables;  // The host's pointer to each.
+  // Each entry has the host's pointer to a managed variable, and the variable's name.
+  std::vector<std::pair<void**, const char*>> managed_variables;
 };
 
 struct Symbol {
@@ -25,15 +29,17 @@ struct Symbol {
 };
 
 struct Registry {
+  // Object files have added this code, and no fat binary has been registered for it yet.
   std::vector<DeviceCode> unclaimed;
   std::deque<Registration> registrations;
-  std::map<const void*, Symbol> functions, variables;  // By their addresses on the host.
+  std::map<const void*, Symbol> functions, variables;  // The key is the address on the host.
   std::map<const void*, Kernel> kernels;
   std::deque<std::string> deferred_packages;
 };
 
 Registry& registry() {
-  static auto& all = *new Registry;  // Never destroyed: static objects may still launch kernels.
+  // The registry is never destroyed, because static objects may still launch kernels.
+  static auto& all = *new Registry;
   return all;
 }
 
@@ -56,7 +62,7 @@ ptx::Module* module_with_code_of(const Symbol& kernel) {
   return &module;
 }
 
-// The stand-in of a const variable has its value, so the host may read it.
+// The stand-in of a const variable has the variable's value, so the host may read it.
 bool is_read_only(Address address) {
   const auto visit = [](dl_phdr_info* image, std::size_t, void* wanted) {
     for (const auto& segment : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
@@ -150,7 +156,7 @@ void reset_modules() {
 
 using namespace course::sim;
 
-// nvcc's host code calls these before main(). The toolkit's crt/host_runtime.h declares them.
+// nvcc's host code calls these functions before main(). crt/host_runtime.h declares them.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 
@@ -159,8 +165,8 @@ void course_sim_add_device_code(const char* package) {
   registry().unclaimed.push_back(unpack(package));
 }
 
-// The fat binary itself is for a real GPU. An ordinary object file has just added its own code, and
-// a device link stands for all the relocatable code so far.
+// The fat binary itself is for a real GPU, and is ignored. An ordinary object file has just added
+// its own code. A device link takes all the relocatable code so far.
 void** __cudaRegisterFatBinary(void* /*fat_binary*/) {
   const ApiLock lock;
   std::vector<DeviceCode>& unclaimed = registry().unclaimed;
@@ -175,8 +181,8 @@ void** __cudaRegisterFatBinary(void* /*fat_binary*/) {
 void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 void __cudaUnregisterFatBinary(void** /*handle*/) {}
 
-// Of a template that several files instantiate, the linker keeps one host function. The first
-// counts.
+// If several files instantiate one template, the linker keeps one host function. The first
+// registration counts.
 void __cudaRegisterFunction(void** handle, const char* on_host, char* /*on_device*/,
                             const char* name, int /*thread_limit*/, uint3* /*thread*/,
                             uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid_size*/,

@@ -1,6 +1,7 @@
 #pragma once
 
-// The kernels and the variables that the program's object files register when it starts.
+// This file keeps the kernels and the device variables that the program's object files register
+// when the program starts.
 
 #include <vector_types.h>
 
@@ -17,9 +18,10 @@ class Module;
 struct FunctionText;
 }  // namespace ptx
 
+// A Kernel is one __global__ function, with its PTX, its machine code and its attributes.
 class Kernel {
  public:
-  // Where an argument lies among the launch's parameters.
+  // A Parameter says where one argument lies in Launch::parameters.
   struct Parameter {
     std::size_t offset, bytes;
   };
@@ -27,31 +29,32 @@ class Kernel {
   Kernel(ptx::Module& module, std::string symbol);
 
   const std::string& symbol() const { return symbol_; }
-  const std::string& name() const { return name_; }  // "tiled<16>"
+  const std::string& name() const { return name_; }  // An example is "tiled<16>".
   const std::vector<Parameter>& parameters() const { return parameters_; }
 
-  // From __launch_bounds__ and __block_size__. Each is 0 if it was not given.
+  // These limits come from __launch_bounds__ and __block_size__. Each is 0 if it was not given.
   unsigned most_threads() const;
   unsigned required_threads() const;
   unsigned most_blocks_in_cluster() const;
 
-  // From __cluster_dims__, which may leave the size to the launch.
+  // These two come from __cluster_dims__, which may leave the size to the launch.
   std::optional<dim3> declared_cluster() const;
   bool needs_cluster() const;
 
-  // Its file's code, and what ptxas made of it for that GPU. The last two throw InputError.
+  // These functions give the code of the kernel's file, and what ptxas made of the kernel for a
+  // GPU. The last two may throw InputError.
   const DeviceCode& device_code() const;
   const CompiledKernel& compiled(const Gpu& gpu, Detail detail) const;
   Resources resources(const Gpu& gpu) const { return compiled(gpu, Detail::kResources).resources; }
 
-  // A __device__ or __constant__ variable that its code names. Null if there is none such.
+  // This finds a __device__ or __constant__ variable that the kernel's code names, or gives null.
   const Region* variable(const std::string& symbol) const;
 
   ptx::Module& module() const { return module_; }
 
   ptx::File& file() const { return *file_; }
 
-  // What cudaFuncSetAttribute has set.
+  // cudaFuncSetAttribute sets these.
   std::optional<std::size_t> most_dynamic_shared_bytes;
   int preferred_carveout = -1;
   dim3 required_cluster = {0, 0, 0};
@@ -68,15 +71,18 @@ class Kernel {
   mutable std::map<std::pair<int, Detail>, const CompiledKernel*> compiled_;
 };
 
-// From a __global__ function's address on the host, or from a cudaKernel_t. Null if it is neither.
+// `function` is a __global__ function's address on the host, or a cudaKernel_t. For anything else,
+// the result is null.
 Kernel* find_kernel(const void* function);
 
-// The kernels that have been launched or asked about.
+// The result lists the kernels that the program has launched or asked about.
 std::vector<const Kernel*> known_kernels();
 
-// From the host's stand-in for a variable, or the address of a managed one. Null if it is neither.
+// `symbol` is the host's stand-in for a device variable, or the address of a managed variable. For
+// anything else, the result is null.
 Region* find_variable(const void* symbol);
 
-void reset_modules();  // After cudaDeviceReset, variables start afresh. Attributes stay.
+// After cudaDeviceReset, variables get their first values again. The kernels' attributes stay.
+void reset_modules();
 
 }  // namespace course::sim

@@ -1,8 +1,9 @@
-// With --default-stream per-thread, NVIDIA's header adds _ptsz or _ptds to the names of these
-// calls. Each does what the plain call does, but with cudaStreamPerThread for the default stream.
+// This file defines the calls for --default-stream per-thread, where NVIDIA's header adds _ptsz or
+// _ptds to their names. Each does what the plain call does, but uses cudaStreamPerThread as the
+// default stream.
 
 #include "common/simulator/runtime/entry.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 
 // NOLINTNEXTLINE(readability-redundant-declaration): a unity build may have its definition already.
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, std::size_t,
@@ -26,8 +27,8 @@ cudaError_t call_with_per_thread_stream(Arguments... arguments) {
 
 }  // namespace
 
-// An ifunc is a symbol whose code the loader asks a function for. Here it gives a C name to an
-// instance of the template, so that no list of parameters has to be written out again.
+// An ifunc is a symbol whose address the loader gets by calling a function. Here it gives a C name
+// to an instance of the template, so that no list of parameters has to be written out again.
 #define COURSE_JOIN(name, suffix) name##suffix
 #define COURSE_PER_THREAD(name, suffix)                   \
   extern "C" decltype(&name) course_sim_choose_##name() { \

@@ -1,3 +1,5 @@
+// This file decides when to print a progress line. The pause between lines doubles, up to 30 s.
+
 #include "common/simulator/runtime/progress.hpp"
 
 #include <fmt/format.h>
@@ -24,7 +26,7 @@ void LaunchProgress::reached(std::uint64_t blocks_done, bool is_all) {
   silence = 0;
   pause = std::min(2 * pause, 30.0);
 
-  // The time to go is told only when the pace has been measured for long enough.
+  // The remaining time is printed only when the speed has been measured for long enough.
   const double spent = Seconds(now - start_).count();
   const double left =
       spent * static_cast<double>(blocks_ - blocks_done) / static_cast<double>(blocks_done);

@@ -1,13 +1,15 @@
 #pragma once
 
+// This file prints progress lines, so that the user knows that a slow launch is still running.
+
 #include <chrono>
 #include <cstdint>
 #include <string>
 
 namespace course::sim {
 
-// Once launches have taken some seconds in all, says now and then how far they have got. There is
-// one of these for each phase, since checking a block takes far longer than running it.
+// Nothing is printed until launches have taken some seconds in all. Each phase has its own
+// LaunchProgress, because checking a block takes far longer than running it.
 class LaunchProgress {
  public:
   static inline constinit bool is_wanted = false;
@@ -17,7 +19,7 @@ class LaunchProgress {
   LaunchProgress(const std::string& kernel, const char* doing, std::uint64_t blocks)
       : kernel_(kernel), doing_(doing), blocks_(blocks) {}
 
-  // `is_all` says that the phase will go on to the last block.
+  // `is_all` is true if the phase will go on to the last block, and is not taking a sample.
   void reached(std::uint64_t blocks_done, bool is_all = true);
 
  private:

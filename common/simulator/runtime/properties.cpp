@@ -1,4 +1,5 @@
-// What a program is told of the device. What the simulator cannot run is said to be missing.
+// This file tells a program the device's properties and attributes. A feature that the simulator
+// cannot run is reported as missing.
 
 #include <algorithm>
 #include <climits>
@@ -69,7 +70,7 @@ void describe_features(cudaDeviceProp& device) {
   device.computePreemptionSupported = 1;
 }
 
-// CUDA 13 has these only as attributes.
+// CUDA 13 has these two values only as attributes.
 int clock_kilohertz(const Gpu& gpu) { return static_cast<int>(std::lround(gpu.gigahertz * 1e6)); }
 int floats_for_a_double(const Gpu& gpu) { return gpu.float_lanes / gpu.double_lanes; }
 
@@ -198,7 +199,7 @@ std::size_t attribute_of(const Gpu& gpu, cudaDeviceAttr attribute) {
       return device.maxTexture2DLayered[2];
     case cudaDevAttrMaxTexture1DLinearWidth:
       return 1 << 28;
-    default:  // The others ask for features that the simulator lacks.
+    default:  // The other attributes ask for features that the simulator lacks.
       return 0;
   }
 }
@@ -225,14 +226,14 @@ cudaDeviceProp course::sim::properties_of(const Gpu& gpu) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const ApiLock lock;
   if (const cudaError_t error = check_device(device)) return error;
-  return answer(properties, properties_of(current_gpu()));
+  return write_result(properties, properties_of(current_gpu()));
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   const ApiLock lock;
   if (const cudaError_t error = check_device(device)) return error;
   if (attribute <= 0 || attribute >= cudaDevAttrMax) return fail(cudaErrorInvalidValue);
-  return answer(value, static_cast<int>(attribute_of(current_gpu(), attribute)));
+  return write_result(value, static_cast<int>(attribute_of(current_gpu(), attribute)));
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {

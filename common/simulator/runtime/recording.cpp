@@ -1,3 +1,5 @@
+// This file starts and ends a Recording.
+
 #include "common/simulator/runtime/recording.hpp"
 
 #include <stdexcept>
@@ -5,7 +7,7 @@
 #include "common/simulator/checks/findings.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
@@ -22,20 +24,22 @@ Recording::Recording(Options options) : options(std::move(options)) {
 }
 
 void Recording::finish() {
-  const ApiLock lock(std::try_to_lock);  // At the program's exit, another thread may still hold it.
+  // At the program's exit, another thread may still hold the lock.
+  const ApiLock lock(std::try_to_lock);
   if (!lock.owns_lock()) return;
   if (const Schedule* schedule = current_schedule())
     report.program = std::make_shared<ProgramEstimate>(schedule->estimate());
 }
 
-// Unlike a GPU, the device is then as good as new, so that a chapter can go on to its next step.
+// Unlike a real GPU, the device loses its sticky error here, so that a chapter can go on to its
+// next step.
 Recording::~Recording() {
   const ApiLock lock;
   current_ = nullptr;
   GlobalMemory::instance().tracks_set_bytes = false;
-  Timeline::instance().host_waits_for_all();
+  StreamOrder::instance().host_waits_for_all();
   collect_findings_in(nullptr);
-  mend_device();
+  clear_sticky_error();
 }
 
 }  // namespace course::sim

@@ -1,3 +1,5 @@
+// This file runs all blocks of a launch for their results, and shares them among the CPU's cores.
+
 #include "common/simulator/runtime/run_phase.hpp"
 
 #include <atomic>
@@ -13,16 +15,18 @@
 namespace course::sim {
 namespace {
 
+// CheapChecks are the checks that every block gets, because they cost nothing until a mistake
+// happens.
 class CheapChecks : public Observer {
  public:
   CheapChecks(const Phrases& say, const BlockSet& explained)
-      : bounds_(say), mishaps_(say), explained_(explained) {}
+      : bounds_(say), misuses_(say), explained_(explained) {}
 
   void on_invalid_access(const WarpAt& who, const InvalidAccess& invalid) override {
     if (!explained_.contains(who.block.number)) bounds_.on_invalid_access(who, invalid);
   }
   void on_misuse(const WarpAt& who, const Misuse& misuse) override {
-    if (!explained_.contains(who.block.number)) mishaps_.on_misuse(who, misuse);
+    if (!explained_.contains(who.block.number)) misuses_.on_misuse(who, misuse);
   }
   void on_counted_work(CountedWork kind, std::uint64_t count) override {
     if (kind == CountedWork::kTensorMultiplyAdds) tensor_multiply_adds += count;
@@ -32,11 +36,12 @@ class CheapChecks : public Observer {
 
  private:
   BoundsCheck bounds_;
-  MisuseCheck mishaps_;
+  MisuseCheck misuses_;
   const BlockSet& explained_;
 };
 
-// One core's share. The cores take batches of clusters in their order.
+// Batches supplies one core with clusters. The cores take batches of clusters from a common
+// counter, in order.
 class Batches : public ptx::BlockSource {
  public:
   Batches(std::atomic<std::uint64_t>& untaken, std::uint64_t clusters, int workers,
@@ -63,7 +68,7 @@ class Batches : public ptx::BlockSource {
 };
 
 int count_workers(const Launch& launch, const ptx::Program& program) {
-  constexpr std::uint64_t kThreadsWorthSharing = 512;
+  constexpr std::uint64_t kThreadsWorthSharing = 512;  // A smaller launch runs on one core.
   static const int cores = cpu_threads();
   const std::uint64_t blocks = blocks_in(launch.shape);
   if (program.depends_on_order || blocks * threads_in(launch.shape) < kThreadsWorthSharing)
@@ -93,7 +98,7 @@ ptx::GridResult run_for_results(const Launch& launch, const Phrases& say,
   LaunchProgress progress(kernel.name(), "running", clusters);
   std::atomic<std::uint64_t> untaken = 0;
   std::vector<ptx::GridResult> parts(workers);
-  std::vector<std::exception_ptr> errors(workers);  // One must not leave a parallel loop.
+  std::vector<std::exception_ptr> errors(workers);  // An exception must not leave a parallel loop.
 #pragma omp parallel for num_threads(workers) schedule(static, 1) if (workers > 1)
   for (int worker = 0; worker < workers; ++worker) {
     const bool was_in_runtime = std::exchange(is_in_runtime, true);

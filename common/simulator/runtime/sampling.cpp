@@ -1,3 +1,6 @@
+// This file picks the blocks of a large launch that the checks see, and works out each launch's
+// budget.
+
 #include "common/simulator/runtime/sampling.hpp"
 
 #include <algorithm>
@@ -7,12 +10,16 @@
 namespace course::sim {
 namespace {
 
-// The checks get through some 40 million instructions in a second.
-constexpr std::uint64_t kForKernel = 60'000'000, kForProgram = 200'000'000;
-constexpr std::uint64_t kForNewKernel = 5'000'000, kForSmallLaunch = 100'000;
+// These budgets count instructions. The checks get through some 40 million in a second.
+// A kernel's launches share the first budget, and all launches of a program share the second.
+constexpr std::uint64_t kKernelBudget = 60'000'000, kProgramBudget = 200'000'000;
+// Even after those are spent, each kernel gets the first of these, and each launch the second.
+constexpr std::uint64_t kNewKernelBudget = 5'000'000, kSmallLaunchBudget = 100'000;
+// A sample stops when the checks have taken this many bytes.
 constexpr std::size_t kMostMemory = std::size_t{512} << 20;
 
-// It takes whole clusters, which in most launches are single blocks.
+// The Sampler supplies the interpreter with whole clusters. In most launches, a cluster is one
+// block.
 class Sampler : public ptx::BlockSource {
  public:
   Sampler(const ptx::RunSettings& settings, const std::string& kernel,
@@ -24,6 +31,8 @@ class Sampler : public ptx::BlockSource {
         memory_used_(memory_used),
         progress_(kernel, "checking", clusters_) {}
 
+  // The Sampler takes clusters in order for as long as all of them seem to fit in the budget. If
+  // they do not fit, it adds the last busy cluster along each axis, and a few others.
   CheckedSample run() {
     run_clusters(0, clusters_);
     if (finished_.size() == clusters_ || sample_.run.failure || was_stopped_) return sample_;
@@ -51,13 +60,14 @@ class Sampler : public ptx::BlockSource {
     progress_.reached(finished_.size(), !budget_);
   }
 
-  // A block may wait for one that is not in the sample.
+  // A block may wait for another block that is not in the sample.
   bool wants_to_stop(std::uint64_t instructions, bool is_stuck) override {
-    constexpr int kPatientRounds = 100;
+    // Such a block is stopped after this many rounds without progress.
+    constexpr int kMostStuckRounds = 100;
     stuck_rounds_ = is_stuck ? stuck_rounds_ + 1 : 0;
     if (!budget_) return false;
     const bool lacks_blocks = first_ > 0 || next_ < clusters_;
-    was_stopped_ = (lacks_blocks && stuck_rounds_ > kPatientRounds) ||
+    was_stopped_ = (lacks_blocks && stuck_rounds_ > kMostStuckRounds) ||
                    spent() + instructions > most_instructions() || memory_used_() > kMostMemory;
     return was_stopped_;
   }
@@ -65,21 +75,22 @@ class Sampler : public ptx::BlockSource {
  private:
   std::uint64_t spent() const { return sample_.run.instructions; }
 
-  // One block of a Hopper GEMM may cost more than a new kernel's whole budget. It still gets to
-  // end.
+  // One block of a Hopper GEMM may cost more than a new kernel's whole budget. That block may still
+  // run to its end.
   std::uint64_t most_instructions() const {
     const bool is_first_of_its_kind = settings_.program.has_async_operations &&
-                                      finished_.size() == 0 && *budget_ >= kForNewKernel;
-    return 2 * (is_first_of_its_kind ? std::max(*budget_, kForKernel) : *budget_);
+                                      finished_.size() == 0 && *budget_ >= kNewKernelBudget;
+    return 2 * (is_first_of_its_kind ? std::max(*budget_, kKernelBudget) : *budget_);
   }
 
-  // Blocks that have nothing to do are passed over, to get to the first that has.
+  // Idle blocks do not show what the launch costs, so the sample goes on to the first busy block.
   bool can_afford_all() const {
     const auto done = static_cast<double>(finished_.size());
     if (!budget_ || done == 0) return true;
     if (idle_.size() == finished_.size()) return spent_on_finished_ < *budget_ / 2;
     const double scale = static_cast<double>(clusters_) / done;
-    // The first blocks need more memory than later ones, which find some of it there already.
+    // The first blocks need more memory than later ones, which find some of their records already
+    // made.
     return scale * static_cast<double>(spent_on_finished_) <= static_cast<double>(*budget_) &&
            memory_used_() < kMostMemory / 2;
   }
@@ -93,14 +104,16 @@ class Sampler : public ptx::BlockSource {
     sample_.run.has_printed = sample_.run.has_printed || part.has_printed;
   }
 
-  // Checks the cluster, unless that has been done.
+  // This function checks the cluster, unless that has been done. It returns whether the cluster
+  // used global memory.
   bool is_busy(std::uint64_t cluster) {
     if (!finished_.contains(cluster) && !sample_.run.failure && !was_stopped_)
       run_clusters(cluster, cluster + 1);
     return !idle_.contains(cluster);
   }
 
-  // A grid may be far too large, so that its last blocks only test their guard and return.
+  // A grid may be far too large, so that its last blocks only test their guard and return. A binary
+  // search finds the last busy cluster along one axis.
   unsigned last_busy(unsigned length, std::uint64_t stride) {
     if (is_busy((length - 1) * stride)) return length - 1;
     unsigned busy = 0, idle = length - 1;
@@ -119,7 +132,7 @@ class Sampler : public ptx::BlockSource {
   LaunchProgress progress_;
 
   CheckedSample sample_;
-  BlockSet finished_, idle_;  // These hold the numbers of clusters.
+  BlockSet finished_, idle_;  // These sets hold the numbers of clusters.
   std::uint64_t first_ = 0, next_ = 0, end_ = 0, spent_on_finished_ = 0;
   int stuck_rounds_ = 0;
   bool was_stopped_ = false;
@@ -138,11 +151,13 @@ CheckedSample check_sample(const ptx::RunSettings& settings, const std::string& 
 }
 
 std::uint64_t SamplingBudget::for_launch(const Kernel& kernel) const {
-  constexpr std::uint64_t kShareOfRun = 32;
+  // A launch's checks may cost the latest run's instructions divided by this.
+  constexpr std::uint64_t kRunToCheckRatio = 32;
   const History history = histories_.contains(&kernel) ? histories_.at(&kernel) : History{};
-  const std::uint64_t usual = std::max(
-      {std::min(left_of(kForKernel, history.spent), left_of(kForProgram, spent_)),
-       left_of(kForNewKernel, history.spent), kForSmallLaunch + history.latest_run / kShareOfRun});
+  const std::uint64_t usual =
+      std::max({std::min(left_of(kKernelBudget, history.spent), left_of(kProgramBudget, spent_)),
+                left_of(kNewKernelBudget, history.spent),
+                kSmallLaunchBudget + history.latest_run / kRunToCheckRatio});
   return std::min(usual, left_of(limit_, history.spent));
 }
 

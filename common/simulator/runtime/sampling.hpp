@@ -1,7 +1,7 @@
 #pragma once
 
-// Which blocks the costly checks see, and how much each launch may spend on them. Work is counted
-// in instructions and never timed, so that a program gets the same findings in every run.
+// This file chooses the blocks that the slow checks see, and gives each launch a budget for them.
+// Budgets count instructions and never time, so a program gets the same findings in every run.
 
 #include "common/simulator/runtime/interpretation.hpp"
 
@@ -12,21 +12,24 @@ struct CheckedSample {
   ptx::GridResult run;
 };
 
-// Runs all blocks if the budget allows it, or if there is none. Otherwise it runs those where bugs
-// show: the first and the last busy one along each axis, and some neighbours. `memory_used` gives
-// the bytes that the checks have taken so far.
+// This function checks all blocks if the budget allows that, or if there is no budget. Otherwise it
+// checks the blocks where bugs usually show: the first and the last busy block along each axis, and
+// some neighbours. A block is busy if it uses global memory. `memory_used` gives the bytes that the
+// checks have taken so far.
 CheckedSample check_sample(const ptx::RunSettings& settings, const std::string& kernel,
                            std::optional<std::uint64_t> budget,
                            const std::function<std::size_t()>& memory_used);
 
-// A kernel's first launches may spend seconds. After those, each launch still gets a share of what
-// it costs to run, and a small one is always checked whole.
+// A SamplingBudget shares out the instructions for checks. A kernel's first launches may take
+// seconds. Each later launch still gets a share of what it costs to run, and a small launch is
+// always checked whole.
 class SamplingBudget {
  public:
-  // A limit for each kernel makes that less, for a caller that cannot wait so long.
+  // A caller that cannot wait so long can set a lower limit for each kernel.
   explicit SamplingBudget(std::uint64_t limit_for_kernel = UINT64_MAX) : limit_(limit_for_kernel) {}
 
   std::uint64_t for_launch(const Kernel& kernel) const;
+  // `checked` and `run` are the instructions that a launch used in those two phases.
   void spend(const Kernel& kernel, std::uint64_t checked, std::uint64_t run);
 
  private:

@@ -1,21 +1,21 @@
-// Streams, and the host's functions that are put into them.
+// This file defines the calls for streams, and for the host functions that are put into streams.
 
 #include <algorithm>
 
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 
 using namespace course::sim;
 
-constexpr int kLeastPriority = 0, kGreatestPriority = -5;  // They change nothing here.
+constexpr int kLeastPriority = 0, kGreatestPriority = -5;  // Priorities have no effect here.
 
-NodeWork course::sim::calling(const cudaHostNodeParams& call) {
+NodeWork course::sim::host_node(const cudaHostNodeParams& call) {
   if (!call.fn) return {cudaGraphNodeTypeHost, {}};
   return {cudaGraphNodeTypeHost, [=](cudaStream_t stream) {
-            if (!is_broken())
-              Timeline::instance().call_back(stream, [=] { call.fn(call.userData); });
-            return known_fault();
+            if (!has_sticky_error())
+              StreamOrder::instance().call_back(stream, [=] { call.fn(call.userData); });
+            return known_sticky_error();
           }};
 }
 
@@ -28,17 +28,17 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   const ApiLock lock;
   if (!stream || flags > cudaStreamNonBlocking) return fail(cudaErrorInvalidValue);
-  *stream = Timeline::instance().create_stream(flags != cudaStreamNonBlocking);
+  *stream = StreamOrder::instance().create_stream(flags != cudaStreamNonBlocking);
   (*stream)->priority = std::clamp(priority, kGreatestPriority, kLeastPriority);
-  return known_fault();
+  return known_sticky_error();
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
   if (!stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread)
     return fail(cudaErrorInvalidResourceHandle);
-  Timeline::instance().destroy_stream(stream);
-  return known_fault();
+  StreamOrder::instance().destroy_stream(stream);
+  return known_sticky_error();
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -49,28 +49,28 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
-  return answer(priority, Timeline::instance().stream(stream).priority);
+  return write_result(priority, StreamOrder::instance().stream(stream).priority);
 }
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
-  const CUstream_st& own = Timeline::instance().stream(stream);
-  return answer(flags,
-                own.is_blocking || own.number == 0 ? cudaStreamDefault : cudaStreamNonBlocking);
+  const CUstream_st& own = StreamOrder::instance().stream(stream);
+  return write_result(
+      flags, own.is_blocking || own.number == 0 ? cudaStreamDefault : cudaStreamNonBlocking);
 }
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   const ApiLock lock;
   if (const cudaError_t error = check_stream(stream, host_caller())) return error;
-  return answer(id, Timeline::instance().stream(stream).number + 1);
+  return write_result(id, StreamOrder::instance().stream(stream).number + 1);
 }
 extern "C" cudaError_t cudaStreamGetDevice(cudaStream_t /*stream*/, int* device) {
-  return answer(device, 0);
+  return write_result(device, 0);
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const ApiLock lock;
   if (const cudaError_t error = check_wait_for(stream, host_caller())) return error;
-  Timeline::instance().host_waits_for(Timeline::instance().next_in(stream));
+  StreamOrder::instance().host_waits_for(StreamOrder::instance().next_in(stream));
   return wait_for_device();
 }
 // Work is done as soon as it is given, so a program that asks always hears that it has finished.
@@ -78,13 +78,13 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   const ApiLock lock;
-  return enqueue(stream, host_caller(), calling({function, data}));
+  return enqueue(stream, host_caller(), host_node({function, data}));
 }
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
                                   unsigned /*flags*/) {
   const ApiLock lock;
   if (!callback) return fail(cudaErrorInvalidValue);
   if (const cudaError_t error = check_wait_for(stream, host_caller())) return error;
-  Timeline::instance().call_back(stream, [=] { callback(stream, wait_for_device(), data); });
+  StreamOrder::instance().call_back(stream, [=] { callback(stream, wait_for_device(), data); });
   return cudaSuccess;
 }

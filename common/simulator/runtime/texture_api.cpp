@@ -1,4 +1,4 @@
-// Texture objects and surface objects.
+// This file defines the calls for texture objects and surface objects.
 
 #include "common/simulator/runtime/texture_api.hpp"
 
@@ -11,12 +11,14 @@ using namespace course::sim;
 
 namespace {
 
+// A texture's start and its pitch must be multiples of these sizes, in bytes.
 constexpr std::size_t kTextureAlignment = 512, kTexturePitchAlignment = 32;
+// A 1-D texture in linear memory may have this many texels.
 constexpr std::size_t kMostLinearTexels = std::size_t{1} << 28;
 
-cudaError_t refuse_texture(cudaError_t error, std::string deed, std::string hint) {
-  refuse(Fault::kBadCall, host_caller(), "a texture object cannot be made like this",
-         std::move(deed), std::move(hint));
+cudaError_t refuse_texture(cudaError_t error, std::string description, std::string hint) {
+  report_mistake(Fault::kBadCall, host_caller(), "a texture object cannot be made like this",
+                 std::move(description), std::move(hint));
   return fail(error);
 }
 
@@ -109,27 +111,27 @@ cudaError_t check_sampling(const Texture& texture) {
 Texture* check_texture_handle(std::uint64_t handle, Texture::Kind kind) {
   TextureTable& table = TextureTable::instance();
   if (Texture* const texture = table.find(handle, kind)) return texture;
-  refuse(Fault::kBadCall, host_caller(), "a texture or surface object is not valid",
-         "this is given " + table.describe_bad_handle(handle, kind),
-         "make an object before its first use, and destroy it once, after its last.");
+  report_mistake(Fault::kBadCall, host_caller(), "a texture or surface object is not valid",
+                 "this is given " + table.describe_bad_handle(handle, kind),
+                 "make an object before its first use, and destroy it once, after its last.");
   return nullptr;
 }
 
 cudaError_t destroy_texture(std::uint64_t handle, Texture::Kind kind) {
   const ApiLock lock;
-  if (handle == 0) return known_fault();
+  if (handle == 0) return known_sticky_error();
   Texture* const texture = check_texture_handle(handle, kind);
   if (!texture) return fail(cudaErrorInvalidValue);
   texture->is_destroyed = true;
   texture->destroyed_at = host_caller();
-  return known_fault();
+  return known_sticky_error();
 }
 
 cudaError_t describe_resource(cudaResourceDesc* resource, std::uint64_t handle,
                               Texture::Kind kind) {
   const ApiLock lock;
   const Texture* const texture = check_texture_handle(handle, kind);
-  return texture ? answer(resource, texture->resource) : fail(cudaErrorInvalidValue);
+  return texture ? write_result(resource, texture->resource) : fail(cudaErrorInvalidValue);
 }
 
 }  // namespace
@@ -138,28 +140,28 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResou
                                     const cudaTextureDesc* sampling,
                                     const cudaResourceViewDesc* view) {
   const ApiLock lock;
-  if (known_fault()) return known_fault();
+  if (known_sticky_error()) return known_sticky_error();
   if (!handle || !resource || !sampling) return fail(cudaErrorInvalidValue);
   if (view) return refuse_unsupported("a texture with a cudaResourceViewDesc", host_caller());
   Texture texture{Texture::Kind::kTexture, *resource, *sampling};
   if (const cudaError_t error = attach_resource(texture)) return error;
   if (const cudaError_t error = check_sampling(texture)) return error;
-  return answer(handle, TextureTable::instance().add(std::move(texture)));
+  return write_result(handle, TextureTable::instance().add(std::move(texture)));
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* handle, const cudaResourceDesc* resource) {
   const ApiLock lock;
-  if (known_fault()) return known_fault();
+  if (known_sticky_error()) return known_sticky_error();
   if (!handle || !resource) return fail(cudaErrorInvalidValue);
   if (resource->resType != cudaResourceTypeArray) {
-    refuse(Fault::kBadCall, host_caller(), "a surface object cannot be made like this",
-           "its resType is not cudaResourceTypeArray",
-           "a surface needs an array from cudaMallocArray.");
+    report_mistake(Fault::kBadCall, host_caller(), "a surface object cannot be made like this",
+                   "its resType is not cudaResourceTypeArray",
+                   "a surface needs an array from cudaMallocArray.");
     return fail(cudaErrorInvalidValue);
   }
   Texture surface{Texture::Kind::kSurface, *resource};
   if (const cudaError_t error = attach_resource(surface)) return error;
-  return answer(handle, TextureTable::instance().add(std::move(surface)));
+  return write_result(handle, TextureTable::instance().add(std::move(surface)));
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
@@ -183,14 +185,14 @@ cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextureObject_t handle) {
   const ApiLock lock;
   const Texture* const texture = check_texture_handle(handle, Texture::Kind::kTexture);
-  return texture ? answer(sampling, texture->sampling) : fail(cudaErrorInvalidValue);
+  return texture ? write_result(sampling, texture->sampling) : fail(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(std::size_t* width,
                                                  const cudaChannelFormatDesc* /*channels*/,
                                                  int device) {
   const ApiLock lock;
-  return device == 0 ? answer(width, kMostLinearTexels) : fail(cudaErrorInvalidDevice);
+  return device == 0 ? write_result(width, kMostLinearTexels) : fail(cudaErrorInvalidDevice);
 }
 
 COURSE_REFUSE(cudaGetTextureObjectResourceViewDesc)

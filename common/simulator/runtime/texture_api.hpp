@@ -1,14 +1,15 @@
 #pragma once
 
-// CUDA arrays: memory that only copies, textures and surfaces can reach.
+// This file declares CUDA arrays, which are memory that only copies, textures and surfaces can
+// reach.
 
 #include "common/simulator/memory/texture.hpp"
 #include "common/simulator/runtime/copies.hpp"
 
-// CUDA's headers declare these two, and leave their contents to the runtime.
+// CUDA's headers declare these two structs, and leave their contents to the runtime.
 struct cudaArray {
   cudaChannelFormatDesc channels;
-  cudaExtent extent;  // As the program gave it, with 0 for an axis that it lacks.
+  cudaExtent extent;  // The program gave these sizes. An axis that the array lacks has size 0.
   unsigned flags;
   course::sim::TexelFormat format;
   course::sim::Image image;
@@ -26,14 +27,14 @@ struct cudaMipmappedArray {
 
 namespace course::sim {
 
-// Each of these reports what it finds wrong. `answer` is left alone then.
+// Each function reports any mistake that it finds. After a mistake, `write_result` is not changed.
 cudaError_t check_texel_format(const cudaChannelFormatDesc& channels, TexelFormat& answer);
 bool check_array(const cudaArray* array);
 bool check_mipmap(const cudaMipmappedArray* mipmap);
 
-// For cudaMemcpy3D, when one end is an array or both are.
+// This function serves cudaMemcpy3D when one end or both ends are CUDA arrays.
 cudaError_t copy_with_array(const cudaMemcpy3DParms& copy, AsyncStream stream, Code code);
 
-void reset_textures();  // For cudaDeviceReset, which frees the arrays' memory itself.
+void reset_textures();  // cudaDeviceReset calls this, and frees the arrays' memory itself.
 
 }  // namespace course::sim

@@ -1,4 +1,4 @@
-// Making, describing and freeing CUDA arrays.
+// This file defines the calls that make, describe and free CUDA arrays.
 
 #include <fmt/format.h>
 
@@ -13,31 +13,33 @@ using namespace course::sim;
 
 namespace {
 
-// For each handle, where it was freed, if it was. It stays so that a late use is noticed.
-using Fates = std::map<const void*, std::optional<Code>>;
+// For each handle, this has the call that freed it, if any. A freed handle stays in the map, so
+// that a later use is noticed.
+using FreeCalls = std::map<const void*, std::optional<Code>>;
 
-struct ArrayBooks {
+struct ArrayRegistry {
   std::deque<cudaArray> arrays;
   std::deque<cudaMipmappedArray> mipmaps;
-  Fates fates_of_arrays, fates_of_mipmaps;
+  FreeCalls array_free_calls, mipmap_free_calls;
 };
 
-ArrayBooks& array_books() {
-  static auto& books = *new ArrayBooks;
-  return books;
+ArrayRegistry& array_registry() {
+  static auto& registry = *new ArrayRegistry;
+  return registry;
 }
 
-bool check_array_handle(const Fates& fates, const void* handle, std::string_view maker) {
-  const auto entry = fates.find(handle);
-  if (entry == fates.end()) {
-    return refuse(Fault::kBadCall, host_caller(), "a CUDA array is needed here",
-                  fmt::format("this is given {}, which {} did not make", handle, maker),
-                  "memory from cudaMalloc is not a CUDA array.");
+bool check_array_handle(const FreeCalls& free_calls, const void* handle, std::string_view maker) {
+  const auto entry = free_calls.find(handle);
+  if (entry == free_calls.end()) {
+    return report_mistake(Fault::kBadCall, host_caller(), "a CUDA array is needed here",
+                          fmt::format("this is given {}, which {} did not make", handle, maker),
+                          "memory from cudaMalloc is not a CUDA array.");
   }
   if (!entry->second) return true;
-  return refuse(Fault::kUseAfterFree, host_caller(), "use of a CUDA array after it was freed",
-                "it was freed at " + to_string(line_of(*entry->second)),
-                "free an array once, after its last use.");
+  return report_mistake(Fault::kUseAfterFree, host_caller(),
+                        "use of a CUDA array after it was freed",
+                        "it was freed at " + to_string(line_of(*entry->second)),
+                        "free an array once, after its last use.");
 }
 
 bool is_valid_extent(const cudaExtent& extent, unsigned flags) {
@@ -63,7 +65,7 @@ cudaExtent extent_of_next_level(const cudaExtent& extent, unsigned flags) {
 }
 
 cudaError_t free_array(cudaArray& array) {
-  array_books().fates_of_arrays[&array] = host_caller();
+  array_registry().array_free_calls[&array] = host_caller();
   return cudaFree(reinterpret_cast<void*>(array.image.start));
 }
 
@@ -78,9 +80,10 @@ cudaError_t course::sim::check_texel_format(const cudaChannelFormatDesc& channel
   const bool are_alike = y == (count > 1 ? x : 0) && z == (count > 2 ? x : 0) && w == z;
   const bool has_type = x == 32 || x == 16 || (x == 8 && kind != cudaChannelFormatKindFloat);
   if (!are_alike || !has_type || kind == cudaChannelFormatKindNone) {
-    refuse(Fault::kBadCall, host_caller(), "no texel has this format",
-           fmt::format("its channels have {}, {}, {} and {} bits", x, y, z, w),
-           "a texel has 1, 2 or 4 channels of one size: 8, 16 or 32 bits. Use float4 for float3.");
+    report_mistake(
+        Fault::kBadCall, host_caller(), "no texel has this format",
+        fmt::format("its channels have {}, {}, {} and {} bits", x, y, z, w),
+        "a texel has 1, 2 or 4 channels of one size: 8, 16 or 32 bits. Use float4 for float3.");
     return fail(cudaErrorInvalidChannelDescriptor);
   }
   answer = {kind, x / 8, count};
@@ -88,18 +91,19 @@ cudaError_t course::sim::check_texel_format(const cudaChannelFormatDesc& channel
 }
 
 bool course::sim::check_array(const cudaArray* array) {
-  return check_array_handle(array_books().fates_of_arrays, array, "cudaMallocArray");
+  return check_array_handle(array_registry().array_free_calls, array, "cudaMallocArray");
 }
 
 bool course::sim::check_mipmap(const cudaMipmappedArray* mipmap) {
-  return check_array_handle(array_books().fates_of_mipmaps, mipmap, "cudaMallocMipmappedArray");
+  return check_array_handle(array_registry().mipmap_free_calls, mipmap, "cudaMallocMipmappedArray");
 }
 
 void course::sim::reset_textures() {
   const Code code = host_caller();
   TextureTable::instance().destroy_all(code);
-  for (Fates* fates : {&array_books().fates_of_arrays, &array_books().fates_of_mipmaps}) {
-    for (auto& [handle, freed_at] : *fates) freed_at = freed_at.value_or(code);
+  for (FreeCalls* free_calls :
+       {&array_registry().array_free_calls, &array_registry().mipmap_free_calls}) {
+    for (auto& [handle, freed_at] : *free_calls) freed_at = freed_at.value_or(code);
   }
 }
 
@@ -117,7 +121,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* c
   TexelFormat format;
   if (const cudaError_t error = check_texel_format(*channels, format)) return error;
   if (!is_valid_extent(extent, flags)) {
-    refuse(
+    report_mistake(
         Fault::kBadCall, host_caller(), "no CUDA array has this size",
         fmt::format("this asks for {} x {} x {} texels", extent.width, extent.height, extent.depth),
         "the width counts texels, not bytes. cudaDeviceProp has the limits, such as "
@@ -132,8 +136,9 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* c
   if (const cudaError_t error = cudaMalloc(&memory, image.pitch * image.size[1] * image.size[2]))
     return error;
   image.start = reinterpret_cast<Address>(memory);
-  *array = &array_books().arrays.emplace_back(cudaArray{*channels, extent, flags, format, image});
-  array_books().fates_of_arrays[*array] = std::nullopt;
+  *array =
+      &array_registry().arrays.emplace_back(cudaArray{*channels, extent, flags, format, image});
+  array_registry().array_free_calls[*array] = std::nullopt;
   return cudaSuccess;
 }
 
@@ -144,10 +149,10 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* cha
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
   const ApiLock lock;
-  if (!array) return known_fault();
+  if (!array) return known_sticky_error();
   if (!check_array(array)) return fail(cudaErrorInvalidValue);
   // A level belongs to its mipmap, and is freed with it.
-  return array->is_level_of_mipmap ? known_fault() : free_array(*array);
+  return array->is_level_of_mipmap ? known_sticky_error() : free_array(*array);
 }
 
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap,
@@ -156,7 +161,7 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap,
   const ApiLock lock;
   if (!mipmap) return fail(cudaErrorInvalidValue);
   std::vector<cudaArray*> levels;
-  // There is at least one level, and the last one that there can be has a single texel.
+  // A mipmap has at least one level. Its last possible level has a single texel.
   while (true) {
     cudaArray* level = nullptr;
     if (const cudaError_t error = cudaMalloc3DArray(&level, channels, extent, flags)) {
@@ -171,8 +176,8 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap,
     if (levels.size() >= level_count || !shrinks) break;
     extent = next;
   }
-  *mipmap = &array_books().mipmaps.emplace_back(cudaMipmappedArray{std::move(levels)});
-  array_books().fates_of_mipmaps[*mipmap] = std::nullopt;
+  *mipmap = &array_registry().mipmaps.emplace_back(cudaMipmappedArray{std::move(levels)});
+  array_registry().mipmap_free_calls[*mipmap] = std::nullopt;
   return cudaSuccess;
 }
 
@@ -181,16 +186,16 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_co
   const ApiLock lock;
   if (!check_mipmap(mipmap)) return fail(cudaErrorInvalidResourceHandle);
   if (level >= mipmap->levels.size()) return fail(cudaErrorInvalidValue);
-  return answer(array, mipmap->levels[level]);
+  return write_result(array, mipmap->levels[level]);
 }
 
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   const ApiLock lock;
-  if (!mipmap) return known_fault();
+  if (!mipmap) return known_sticky_error();
   if (!check_mipmap(mipmap)) return fail(cudaErrorInvalidValue);
-  array_books().fates_of_mipmaps[mipmap] = host_caller();
+  array_registry().mipmap_free_calls[mipmap] = host_caller();
   for (cudaArray* level : mipmap->levels) free_array(*level);
-  return known_fault();
+  return known_sticky_error();
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* channels, cudaExtent* extent, unsigned* flags,
@@ -206,7 +211,7 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* channels, cudaExtent* extent
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* channels, cudaArray_const_t array) {
   const ApiLock lock;
   if (!check_array(array)) return fail(cudaErrorInvalidResourceHandle);
-  return answer(channels, array->channels);
+  return write_result(channels, array->channels);
 }
 
 COURSE_REFUSE(cudaArrayGetMemoryRequirements)

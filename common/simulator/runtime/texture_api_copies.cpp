@@ -1,4 +1,5 @@
-// Copies to and from CUDA arrays. Each becomes a copy of the memory behind the array.
+// This file defines the copies to and from CUDA arrays. Each becomes a copy of the memory behind
+// the array.
 
 #include <fmt/format.h>
 
@@ -10,7 +11,8 @@ using namespace course::sim;
 
 namespace {
 
-// Puts the array's memory in its place at one end of a copy. Here, x counts bytes.
+// This function replaces the array at one end of a copy with the array's memory. Here, x counts
+// bytes.
 cudaError_t replace_array(cudaArray_t& array, cudaPitchedPtr& memory, const cudaPos& at,
                           const cudaExtent& extent, Code code) {
   if (!array) return cudaSuccess;
@@ -21,13 +23,14 @@ cudaError_t replace_array(cudaArray_t& array, cudaPitchedPtr& memory, const cuda
   };
   if (!fits(at.x, extent.width, image.pitch) || !fits(at.y, extent.height, height) ||
       !fits(at.z, extent.depth, depth)) {
-    refuse(Fault::kOutOfBounds, code, "out-of-bounds copy of a CUDA array",
-           fmt::format("it copies {} bytes x {} x {} from ({}, {}, {}) on, but the array has {} "
-                       "bytes x {} x {}",
-                       extent.width, extent.height, extent.depth, at.x, at.y, at.z, image.pitch,
-                       height, depth),
-           "cudaMallocArray and cudaMemcpy3D count an array's width in texels. The other copies "
-           "count it in bytes.");
+    report_mistake(
+        Fault::kOutOfBounds, code, "out-of-bounds copy of a CUDA array",
+        fmt::format("it copies {} bytes x {} x {} from ({}, {}, {}) on, but the array has {} "
+                    "bytes x {} x {}",
+                    extent.width, extent.height, extent.depth, at.x, at.y, at.z, image.pitch,
+                    height, depth),
+        "cudaMallocArray and cudaMemcpy3D count an array's width in texels. The other copies "
+        "count it in bytes.");
     return fail(cudaErrorInvalidValue);
   }
   memory = {reinterpret_cast<void*>(image.start), image.pitch, image.pitch, height};
@@ -39,9 +42,10 @@ cudaError_t check_array_direction(const cudaMemcpy3DParms& copy, Code code) {
   const bool is_from_host = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyHostToHost;
   const bool is_to_host = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyHostToHost;
   if (!(copy.srcArray && is_from_host) && !(copy.dstArray && is_to_host)) return cudaSuccess;
-  refuse(Fault::kBadCall, code, "copy on the wrong side",
-         "the direction says that the CUDA array is on the host",
-         "a CUDA array is device memory. cudaMemcpyDefault works out the direction itself.");
+  report_mistake(
+      Fault::kBadCall, code, "copy on the wrong side",
+      "the direction says that the CUDA array is on the host",
+      "a CUDA array is device memory. cudaMemcpyDefault works out the direction itself.");
   return fail(cudaErrorInvalidMemcpyDirection);
 }
 
@@ -52,7 +56,7 @@ cudaError_t copy_array_bytes(cudaMemcpy3DParms copy, AsyncStream stream, Code co
   return error ? error : copy_memory(copy, stream, code);
 }
 
-// Where a flat copy starts in an array. Its x counts bytes.
+// An ArrayPlace is where a 2-D copy starts in an array. Its x counts bytes.
 struct ArrayPlace {
   cudaArray_const_t array;
   std::size_t x, y;

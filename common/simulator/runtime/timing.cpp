@@ -1,17 +1,20 @@
+// This file keeps one Schedule for each Recording that times a whole program.
+
 #include "common/simulator/runtime/timing.hpp"
 
 #include <optional>
 
 #include "common/simulator/runtime/cost_phase.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 
 namespace course::sim {
 
 Schedule* current_schedule() {
   const Recording* recording = Recording::current();
   if (!recording || !recording->options.times_program) return nullptr;
-  static auto& schedule = *new std::optional<Schedule>;  // Static objects may still use CUDA.
+  // The schedule is never destroyed, because static objects may still use CUDA.
+  static auto& schedule = *new std::optional<Schedule>;
   static std::uint64_t scheduled_recording = 0;
   if (std::exchange(scheduled_recording, recording->number()) != recording->number()) {
     // Streams and events outlive a Recording, so each schedule starts where the last one ended.
@@ -24,8 +27,8 @@ Schedule* current_schedule() {
 }
 
 StreamCall call_in(cudaStream_t stream, Code code) {
-  Timeline& timeline = Timeline::instance();
-  return {code, timeline.next_in(stream).ms, timeline.stream(stream).is_of_graph};
+  StreamOrder& stream_order = StreamOrder::instance();
+  return {code, stream_order.next_in(stream).ms, stream_order.stream(stream).is_of_graph};
 }
 
 }  // namespace course::sim

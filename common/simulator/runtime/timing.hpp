@@ -1,6 +1,6 @@
 #pragma once
 
-// This connects the runtime's calls with the schedule, which estimates the whole program's time.
+// This file connects the runtime's calls with the Schedule, which estimates a whole program's time.
 
 #include <driver_types.h>
 
@@ -8,7 +8,7 @@
 
 namespace course::sim {
 
-// It is null unless the current Recording times the whole program.
+// The result is null unless the current Recording times the whole program.
 Schedule* current_schedule();
 
 StreamCall call_in(cudaStream_t stream, Code code);

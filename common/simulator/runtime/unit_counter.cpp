@@ -1,3 +1,5 @@
+// This file adds up the bytes of ldmatrix and TMA, and the multiply-adds of wgmma, warp by warp.
+
 #include "common/simulator/runtime/unit_counter.hpp"
 
 #include <utility>

@@ -1,5 +1,7 @@
 #pragma once
 
+// This file counts how much a launch uses ldmatrix, wgmma and TMA.
+
 #include <map>
 
 #include "common/simulator/memory/asynchronous.hpp"
@@ -7,7 +9,7 @@
 
 namespace course::sim {
 
-// Adds up the UnitWork of the blocks that it observes.
+// A UnitCounter adds up the UnitWork of the blocks that it observes.
 class UnitCounter : public Observer {
  public:
   explicit UnitCounter(UnitWork& work) : work_(work) {}
@@ -23,7 +25,8 @@ class UnitCounter : public Observer {
   };
 
   UnitWork& work_;
-  std::map<unsigned, std::map<unsigned, WarpJobs>> warps_;  // By the block's slot, and by number.
+  // The keys are the block's slot and the warp's number.
+  std::map<unsigned, std::map<unsigned, WarpJobs>> warps_;
   bool is_in_wgmma_ = false;  // A wgmma announces its start, and then its multiply-adds.
 };
 

@@ -1,5 +1,6 @@
-// The functions of the runtime that the simulator cannot run. One that a later toolkit adds, and
-// any of the driver's, is refused when the program is linked.
+// This file lists the runtime's functions that the simulator cannot run. A program that calls one
+// of them still links. A program with a function that a later toolkit adds, or with most of the
+// driver's functions, is refused when it is linked.
 
 #include "common/simulator/runtime/unsupported.hpp"
 

@@ -1,10 +1,13 @@
 #pragma once
 
+// This file has a macro for the runtime's functions that the simulator cannot run.
+
 #include "common/simulator/runtime/entry.hpp"
 
-// Defines a function of the runtime that only refuses. A program that has such a call can still be
-// linked, and is stopped only if it gets there. The arguments are ignored, so their types do not
-// matter; the assembler's label keeps the definition from clashing with the header's declaration.
+// The macro defines a function that only reports that it is unsupported. So a program with such a
+// call can still be linked, and fails only if it makes the call. The arguments are ignored, so
+// their types do not matter. The assembler label keeps the definition from clashing with the
+// declaration in CUDA's header.
 #define COURSE_REFUSE(name)                                                            \
   cudaError_t refuse_##name() asm(#name);                                              \
   cudaError_t refuse_##name() {                                                        \

@@ -1,3 +1,5 @@
+// This file runs a launch once more, with one observer that notes the writes to the watched bytes.
+
 #include "common/simulator/runtime/watch_phase.hpp"
 
 #include "common/simulator/memory/asynchronous.hpp"

@@ -1,4 +1,4 @@
-// The instructions that use memory.
+// This file replays the instructions that use memory: loads, stores, atomics and fences.
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ void gather(Execution& x, const Places& places, int part = 0) {
   x.write(for_lanes([&](int lane) { return +read_at<T>(places[lane] + 4 * part); }), part);
 }
 
-// Whether each lane's place is so many bytes after the one before.
+// This is true if each lane's address is `stride` bytes after that of the lane before.
 bool has_stride(const Places& places, Address stride) {
   Address differences = 0;
   for (int lane = 0; lane < kLanes; ++lane) {
@@ -30,8 +30,8 @@ bool has_stride(const Places& places, Address stride) {
   return differences == 0;
 }
 
-// Fills one register, or several, from each lane's bytes. The two commonest patterns need no
-// gather.
+// This function fills one register, or several, from each lane's bytes. The two commonest patterns
+// need no gather.
 void write_bytes(Execution& x, const Places& places, int width) {
   using Word = std::uint32_t;
   if (width == 1)
@@ -80,7 +80,7 @@ void store(Execution& x) {
   }
 }
 
-// Is a generic address in shared, in local or in global memory?
+// QSPC asks whether a generic address is in shared, in local or in global memory.
 void query_space(Execution& x) {
   const Space asked = x.has("S") ? Space::kShared : x.has("L") ? Space::kLocal : Space::kGlobal;
   const Lanes<Address> addresses = addresses_in(x, 0, Space::kGeneric);
@@ -108,8 +108,8 @@ void load_constant(Execution& x) {
               width_of(x.instruction));
 }
 
-// Eight lanes give the rows of each matrix. Only tensor cores use these, so the values are left
-// out.
+// In ldmatrix and stmatrix, eight lanes give the rows of each matrix. Only tensor cores use the
+// values, so the replay leaves them out.
 void locate_matrices(Execution& x, Action action) {
   const Mask all = x.active;
   x.active &= x.has("4") ? ~0U : x.has("2") ? 0xFFFF : 0xFF;
@@ -148,8 +148,8 @@ T updated(const Execution& x, T old, T value, T other) {
   return old + value;
 }
 
-// Shared memory has no atomics for floats. The compiler loops around CAST, which says whether it
-// swapped, and lets only one lane try in each bank.
+// Shared memory has no atomics for floats, so the compiler makes a loop around CAST. That
+// instruction says whether it swapped, and lets only one lane try in each bank.
 template <class T>
 void update(Execution& x, Space space) {
   const Lanes<std::uint64_t> addresses = addresses_in(x, 0, space);
@@ -171,7 +171,8 @@ void update(Execution& x, Space space) {
     std::memcpy(&old[lane], places[lane], sizeof(T));
     T next = updated(x, old[lane], values[lane], others[lane]);
     if constexpr (std::is_integral_v<T>) {
-      // Blocks run one at a time, so none can wait for the others. The top bit lets it pass.
+      // Blocks run one at a time, so no block can wait for the others at the grid's barrier.
+      // Flipping the top bit lets the block pass.
       if (x.spaces.constants.is_grid_barrier(addresses[lane])) {
         next = static_cast<T>(old[lane] ^ 1U << 31);
         x.spaces.has_left_out_results = true;
@@ -189,8 +190,8 @@ void update(Execution& x, Space space) {
 template <Space kSpace>
 void atomic(Execution& x) {
   if (x.has("ARRIVE")) return arrive_on_ampere_mbarrier(x);
-  // A generic atomic may say whether it was done. If so, it is one that shared memory lacks, and
-  // the compiler has a loop ready for that case.
+  // A generic atomic may have a predicate that says whether it was done. Such an atomic does not
+  // exist in shared memory, and the compiler has a loop ready for that case.
   const std::vector<Operand>& is_done = x.instruction.predicate_outputs;
   if (kSpace == Space::kGeneric && !is_done.empty() && is_done[0].index != Operand::kTrue) {
     const bool is_shared = space_of(addresses_in(x, 0, kSpace)[x.first_lane()]) == Space::kShared;
@@ -218,24 +219,24 @@ const std::vector<Opcode>& memory_opcodes() {
       {.name = "LDG", .run = vectorised<load<Space::kGlobal>>()},
       {.name = "LDS", .run = vectorised<load<Space::kShared>>()},
       {.name = "LDL", .run = load<Space::kLocal>},
-      {.name = "ST", .registers = 0, .run = store<Space::kGeneric>},
-      {.name = "STG", .registers = 0, .run = store<Space::kGlobal>},
-      {.name = "STS", .registers = 0, .run = store<Space::kShared>},
-      {.name = "STL", .registers = 0, .run = store<Space::kLocal>},
-      {.name = "ATOM", .predicates = 1, .run = atomic<Space::kGeneric>},
-      {.name = "ATOMG", .predicates = 1, .run = atomic<Space::kGlobal>},
-      {.name = "ATOMS", .predicates = 1, .run = atomic<Space::kShared>},
-      {.name = "RED", .registers = 0, .run = atomic<Space::kGlobal>},
-      {.name = "REDG", .registers = 0, .run = atomic<Space::kGlobal>},
-      {.name = "QSPC", .predicates = 1, .run = query_space},
+      {.name = "ST", .output_registers = 0, .run = store<Space::kGeneric>},
+      {.name = "STG", .output_registers = 0, .run = store<Space::kGlobal>},
+      {.name = "STS", .output_registers = 0, .run = store<Space::kShared>},
+      {.name = "STL", .output_registers = 0, .run = store<Space::kLocal>},
+      {.name = "ATOM", .output_predicates = 1, .run = atomic<Space::kGeneric>},
+      {.name = "ATOMG", .output_predicates = 1, .run = atomic<Space::kGlobal>},
+      {.name = "ATOMS", .output_predicates = 1, .run = atomic<Space::kShared>},
+      {.name = "RED", .output_registers = 0, .run = atomic<Space::kGlobal>},
+      {.name = "REDG", .output_registers = 0, .run = atomic<Space::kGlobal>},
+      {.name = "QSPC", .output_predicates = 1, .run = query_space},
       {.name = "LDC", .run = load_constant},
       {.name = "LDSM", .run = load_matrices},
-      {.name = "STSM", .registers = 0, .run = store_matrices},
-      {.name = "MEMBAR", .registers = 0, .run = fence},
-      {.name = "ERRBAR", .registers = 0},
-      {.name = "CGAERRBAR", .registers = 0},
-      {.name = "FENCE", .registers = 0},
-      {.name = "CCTL", .registers = 0},
+      {.name = "STSM", .output_registers = 0, .run = store_matrices},
+      {.name = "MEMBAR", .output_registers = 0, .run = fence},
+      {.name = "ERRBAR", .output_registers = 0},
+      {.name = "CGAERRBAR", .output_registers = 0},
+      {.name = "FENCE", .output_registers = 0},
+      {.name = "CCTL", .output_registers = 0},
   };
   return opcodes;
 }

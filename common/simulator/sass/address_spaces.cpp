@@ -1,3 +1,6 @@
+// This file checks each access of the replay, finds its bytes, and passes it on as a Request to the
+// listeners.
+
 #include "common/simulator/sass/address_spaces.hpp"
 
 #include <algorithm>
@@ -7,8 +10,8 @@
 namespace course::sim::sass {
 namespace {
 
-// Whether every lane's value is from `least` to `most`. One that is not makes one of the two
-// differences wrap around, which sets its top bit. So the loop needs no branch.
+// This is true if every lane's value is from `least` to `most`. A value outside makes one of the
+// two differences wrap around, which sets its top bit. So the loop needs no branch.
 template <class T>
 bool all_between(const Lanes<T>& values, T least, T most) {
   T differences = 0;
@@ -16,7 +19,8 @@ bool all_between(const Lanes<T>& values, T least, T most) {
   return differences >> (8 * sizeof(T) - 1) == 0;
 }
 
-// For shared or local memory, of which the bytes from `start` to `end` may be used.
+// This function checks offsets into shared or local memory. Only the bytes from `start` to `end`
+// may be used.
 Lanes<std::uint32_t> checked_offsets(const Lanes<Address>& addresses, int width, std::size_t start,
                                      std::size_t end) {
   const auto offsets = for_lanes([&](int l) { return static_cast<std::uint32_t>(addresses[l]); });
@@ -34,13 +38,14 @@ bool leaves_block(const Execution& x, const Lanes<Address>& addresses) {
 
 }  // namespace
 
-// On Hopper, the driver keeps so many bytes at the start of a block's shared memory. Cooperative
-// groups use as many after the kernel's own on older GPUs, so a block gets room for both.
+// On Hopper, the driver keeps this many bytes at the start of a block's shared memory. On older
+// GPUs, cooperative groups use as many after the kernel's own memory. So a block gets room for
+// both.
 constexpr std::size_t kReservedShared = 1024;
-constexpr std::size_t kStackAlignment = 16;  // The widest access needs it.
+constexpr std::size_t kStackAlignment = 16;  // The widest access needs this alignment.
 
-// A request takes the replay about as long as so many other instructions, and as long again for
-// each of its listeners.
+// A request takes the replay about as long as this many other instructions, and as long again for
+// each listener.
 constexpr int kEffortForRequest = 3;
 
 AddressSpaces::AddressSpaces(const KernelLaunch& launch)
@@ -80,7 +85,7 @@ std::size_t AddressSpaces::array_holding(const Execution& x, Address address, st
   if (!region || !region->contains(address) || !region->contains(address + bytes - 1) ||
       region->freed_at || region->kind == MemoryKind::kStandIn ||
       (region->kind == MemoryKind::kConstant && action != Action::kRead)) {
-    throw StrayGlobalAccess(x.index);
+    throw OutOfBoundsAccess(x.index);
   }
   if (is_new) arrays_.push_back(region);
   return number;
@@ -136,7 +141,8 @@ Places AddressSpaces::in_shared(Execution& x, const Lanes<Address>& addresses, A
   return for_lanes([&, start = shared.data()](int lane) { return start + offsets[lane]; });
 }
 
-// The marks of data are kept for the block's own memory, so what another block has counts as data.
+// Only a block's own shared memory says which words came from the program's arrays. So a value from
+// another block always counts as such data.
 Places AddressSpaces::in_cluster(Execution& x, const Lanes<Address>& addresses, Action action) {
   in_shared(x, addresses, Action::kRead);
   x.reads_data = true;
@@ -171,7 +177,7 @@ const std::byte* AddressSpaces::descriptor_at(const Execution& x, Address addres
 
 BulkAccess AddressSpaces::locate_in_bulk(Execution& x, Address address, std::uint32_t bytes,
                                          Action action) {
-  constexpr std::uint32_t kPiece = 16;  // The most that the undo log takes at once.
+  constexpr std::uint32_t kPiece = 16;  // The undo log takes at most this many bytes at once.
   const std::size_t number = array_holding(x, address, std::max(1U, bytes), action);
   const std::size_t offset = address - arrays_[number]->start;
   const bool stores = action != Action::kRead;
@@ -254,12 +260,13 @@ Places AddressSpaces::locate(Execution& x, Space space, const Lanes<Address>& ad
 }
 
 void AddressSpaces::watch_for_polling(Execution& x, Address address, Action action) {
-  // A warp that reads one address so often in a row is waiting for another block to change it.
+  // A warp that reads one address this often in a row is waiting for another block to change it.
   constexpr int kMostPolls = 1000;
   if (x.instruction.out.kind != Operand::kRegister) return;
   has_taken_ticket = has_taken_ticket || action == Action::kAtomic;
   x.warp.polls = std::exchange(x.warp.polled, address) == address ? x.warp.polls + 1 : 0;
-  constexpr int kManyTickets = 8;  // A block that takes one tile takes only one ticket.
+  // This many tickets show a work queue. A block that takes one tile takes only one ticket.
+  constexpr int kManyTickets = 8;
   has_taken_many_tickets |= action == Action::kAtomic && x.warp.polls >= kManyTickets;
   if (gives_up_waiting && x.warp.polls > kMostPolls) throw WaitsForOtherBlock();
 }

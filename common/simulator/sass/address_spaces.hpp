@@ -1,7 +1,7 @@
 #pragma once
 
-// The memory that machine code sees. Global memory is the simulator's own. Shared and local memory
-// are made here, laid out as the compiler expects them.
+// This file is the memory that the replayed machine code sees. Global memory is the simulator's
+// own. Shared and local memory are made here, in the layout that the compiler expects.
 
 #include <optional>
 
@@ -13,7 +13,8 @@
 
 namespace course::sim::sass {
 
-// kShared is the block's own shared memory, and kCluster that of any block of its cluster.
+// kShared is the block's own shared memory. kCluster is the shared memory of any block in its
+// cluster.
 enum class Space { kGeneric, kGlobal, kShared, kLocal, kCluster };
 
 inline Space space_of(Address generic) {
@@ -21,9 +22,12 @@ inline Space space_of(Address generic) {
   return generic >> 32 == kLocalTag ? Space::kLocal : Space::kGlobal;
 }
 
+// An access is announced to both the Counter and the TimingModel, to the second only, or to
+// neither.
 enum class Announce { kToAll, kForTiming, kToNobody };
 
-// Where each lane's bytes are. A lane that takes no part has the first lane's, and may read them.
+// Places point to each lane's bytes. An inactive lane points to the first active lane's bytes, so
+// reading them is safe.
 using Places = Lanes<std::uint8_t*>;
 
 struct BulkAccess {
@@ -31,16 +35,19 @@ struct BulkAccess {
   Delay latency;
 };
 
+// AddressSpaces checks and locates every access. It also holds the state that the warps of a
+// cluster share.
 class AddressSpaces {
  public:
   explicit AddressSpaces(const KernelLaunch& launch);
 
-  // Checks the active lanes' access. It is announced too, which sets the instruction's delay.
+  // This function checks the active lanes' access, and announces it. That sets the instruction's
+  // delay.
   [[gnu::noinline]] Places locate(Execution& x, Space space, const Lanes<Address>& addresses,
                                   int width, Action action, Announce audience = Announce::kToAll);
 
-  // For TMA. These check a range of bytes, and the first announces it. An address in shared memory
-  // may be in any block of the cluster.
+  // These functions check a range of bytes for TMA, and the first also announces it. An address in
+  // shared memory may be in any block of the cluster.
   BulkAccess locate_in_bulk(Execution& x, Address address, std::uint32_t bytes, Action action);
   const std::byte* descriptor_at(const Execution& x, Address address, std::uint32_t bytes);
   std::byte* shared_bytes(std::uint32_t address, std::uint32_t bytes);
@@ -53,24 +60,28 @@ class AddressSpaces {
   }
 
   std::string array_name(std::uint64_t number) const;
-  Range array_range(std::uint64_t number) const {  // It is empty for local memory.
+  Range array_range(std::uint64_t number) const {  // The range is empty for local memory.
     return number < kLocalArray ? Range(*arrays_[number]) : Range{};
   }
 
   Counter* counter = nullptr;
   TimingModel* timing = nullptr;
-  std::optional<UndoLog> undo_log;  // Without one, stores to global memory stay.
-  std::uint64_t effort = 0;         // Roughly in instructions: how long the replay has taken.
+  std::optional<UndoLog> undo_log;  // Without a log, stores to global memory stay.
+  std::uint64_t effort = 0;         // This measures the replay's own work, roughly in instructions.
   bool has_read_global = false;
-  bool has_taken_ticket = false;  // Whether it has used the result of an atomic in global memory.
-  bool has_taken_many_tickets = false;  // Whether one warp has, at one address, time after time.
-  bool has_left_out_results = false;
-  bool queues_stores = false;     // It needs the warps to run in the order of their times.
-  bool gives_up_waiting = false;  // Then a warp that polls for long throws WaitsForOtherBlock.
+  // A ticket is the result of an atomic in global memory. Blocks often choose their work by it.
+  bool has_taken_ticket = false;
+  bool has_taken_many_tickets = false;  // One warp has taken many tickets in a row, at one address.
+  bool has_left_out_results = false;  // The replay has skipped a result, so some values are wrong.
+  // This models a queue of stores, and needs warps to run in order of time.
+  bool queues_stores = false;
+  // If this is set, a warp that polls for long throws WaitsForOtherBlock.
+  bool gives_up_waiting = false;
 
-  std::vector<Block> blocks;  // Of the cluster, by rank.
+  std::vector<Block> blocks;  // These are the cluster's blocks, in the order of their ranks.
   Delay latest_arrival_in_cluster, cluster_barrier_opens;
-  std::uint64_t phases_ended = 0;  // Of all mbarriers, and of the cluster's barrier.
+  // This counts the phases of all mbarriers and of the cluster's barrier.
+  std::uint64_t phases_ended = 0;
 
   const Gpu& gpu;
   const dim3 block_size;
@@ -78,9 +89,11 @@ class AddressSpaces {
   const ConstantBanks constants;
 
  private:
-  // In a Request, global arrays are numbered from 0. These numbers lie beyond any of theirs.
+  // In a Request, global arrays are numbered from 0. The numbers for local and shared memory lie
+  // beyond any of those.
   static constexpr std::uint64_t kLocalArray = 1 << 20, kFirstSharedArray = kLocalArray + 1;
-  // The compiler cannot know a recursion's stack, so the driver gives each thread so many bytes.
+  // The compiler cannot know how much stack a recursion needs, so the driver gives each thread this
+  // many bytes.
   static constexpr std::size_t kRoomForRecursion = 1024;
 
   Places check(Execution& x, Space space, const Lanes<Address>& addresses, Action action);
@@ -88,7 +101,7 @@ class AddressSpaces {
                                                      const Lanes<Address>& addresses,
                                                      Action action);
 
-  // Each of these also sets the request's addresses.
+  // Each of these functions also sets the addresses in `request_`.
   Places in_global(Execution& x, const Lanes<Address>& addresses, Action action);
   Places in_shared(Execution& x, const Lanes<Address>& addresses, Action action);
   Places in_cluster(Execution& x, const Lanes<Address>& addresses, Action action);
@@ -101,8 +114,9 @@ class AddressSpaces {
   void watch_for_polling(Execution& x, Address address, Action action);
 
   const KernelLaunch& launch_;
-  std::vector<const Region*> arrays_;  // Of global memory, by their numbers.
-  std::size_t first_shared_;           // The bytes before it are for cooperative groups.
+  // These are the global arrays, in the order of their numbers.
+  std::vector<const Region*> arrays_;
+  std::size_t first_shared_;  // The shared bytes before this offset are for cooperative groups.
   Request request_;
 };
 

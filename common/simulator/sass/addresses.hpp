@@ -1,6 +1,7 @@
 #pragma once
 
-// Where an instruction's lanes point to, and how many bytes each of them uses.
+// This file works out the address that each lane of a memory instruction uses, and the number of
+// bytes.
 
 #include "common/simulator/sass/address_spaces.hpp"
 

@@ -1,5 +1,5 @@
-// Copies from global to shared memory that go on beside the warp. The replay moves their bytes at
-// once, and only notes when they would have arrived.
+// This file replays cp.async, which copies from global to shared memory while the warp goes on. The
+// replay moves the bytes at once, and only notes when they would have arrived.
 
 #include "common/simulator/sass/addresses.hpp"
 #include "common/simulator/sass/mbarriers.hpp"
@@ -29,7 +29,7 @@ void copy_asynchronously(Execution& x) {
 
 void commit_copies(Execution& x) { x.warp.commit_groups.push_back(x.warp.copies); }
 
-// Without LE, it waits for scoreboards, which the instructions around it do too.
+// Without LE, DEPBAR waits for scoreboards, which the instructions around it do too.
 void await_copies(Execution& x) {
   if (x.has("LE")) x.warp.await(x.warp.commit_groups, x.instruction.in.at(1).value);
 }
@@ -44,12 +44,12 @@ void arrive_after_copies(Execution& x) {
 
 const std::vector<Opcode>& asynchronous_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "LDGSTS", .registers = 0, .run = copy_asynchronously},
-      {.name = "LDGDEPBAR", .registers = 0, .run = commit_copies},
-      {.name = "UTMACMDFLUSH", .registers = 0, .run = commit_copies},
-      {.name = "DEPBAR", .registers = 0, .run = await_copies},
-      {.name = "ARRIVES", .registers = 0, .run = arrive_after_copies},
-      {.name = "SYNCS", .predicates = 1, .run = use_hopper_mbarrier, .is_queued = true},
+      {.name = "LDGSTS", .output_registers = 0, .run = copy_asynchronously},
+      {.name = "LDGDEPBAR", .output_registers = 0, .run = commit_copies},
+      {.name = "UTMACMDFLUSH", .output_registers = 0, .run = commit_copies},
+      {.name = "DEPBAR", .output_registers = 0, .run = await_copies},
+      {.name = "ARRIVES", .output_registers = 0, .run = arrive_after_copies},
+      {.name = "SYNCS", .output_predicates = 1, .run = use_hopper_mbarrier, .is_queued = true},
   };
   return opcodes;
 }

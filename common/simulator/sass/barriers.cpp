@@ -1,3 +1,5 @@
+// This file counts the arrivals at a block's barriers, and releases the warps that wait there.
+
 #include "common/simulator/sass/barriers.hpp"
 
 #include <algorithm>

@@ -1,7 +1,8 @@
 #pragma once
 
-// A block's sixteen barriers. __syncthreads() is number 0, and waits for all threads that are left.
-// The others come from `bar.sync` and `bar.arrive`, which may name fewer threads.
+// This file models a block's sixteen barriers. __syncthreads() uses barrier 0, and waits for all
+// threads that have not ended. `bar.sync` and `bar.arrive` can use the others, and may name fewer
+// threads.
 
 #include "common/simulator/sass/execution.hpp"
 
@@ -12,16 +13,16 @@ class Barriers {
   void reset() { barriers_ = {}; }
   void arrive(const Execution& x, Mask lanes, std::vector<Warp>& warps);
 
-  // For when no warp can run. Returns false if all have ended.
+  // Call this function when no warp can run. It returns false if all warps have ended.
   bool release_all(std::vector<Warp>& warps);
 
-  // What the latest barrier that took a vote has found.
+  // These hold the outcome of the latest barrier with a vote, such as __syncthreads_count().
   int votes = 0;
   bool vote_holds = false;
 
  private:
   struct Barrier {
-    int expected = 0;  // Threads. 0 means all.
+    int expected = 0;  // The barrier waits for this many threads. 0 means all of them.
     int arrived = 0, votes = 0;
     Delay latest;
     const Instruction* instruction = nullptr;

@@ -1,5 +1,6 @@
-// The copies that Hopper's Tensor Memory Accelerator (TMA) makes. The replay moves their bytes at
-// once, and only notes when they would have arrived. All their operands are in uniform registers.
+// This file replays the copies of Hopper's Tensor Memory Accelerator (TMA). The replay moves the
+// bytes at once, and only notes when they would have arrived. All operands are in uniform
+// registers.
 
 #include <span>
 
@@ -10,7 +11,7 @@
 namespace course::sim::sass {
 namespace {
 
-constexpr std::uint32_t kBulkUnit = 16;  // The size of a bulk copy is a multiple of so many bytes.
+constexpr std::uint32_t kBulkUnit = 16;  // A bulk copy gives its size in units of this many bytes.
 
 std::span<const std::uint32_t> registers_from(const Execution& x, std::size_t input) {
   return std::span(x.warp.uniform).subspan(x.instruction.in.at(input).uniform);
@@ -37,13 +38,13 @@ Arrival queue_load(Execution& x, std::uint32_t bytes, Delay latency) {
   return queue_copy(x, bytes, 1 / kL2Reads, latency);
 }
 
-// What a thread waits for, as a rule, is only that the store has read its shared memory.
+// As a rule, a thread waits only until the store has read its shared memory.
 void queue_store(Execution& x, std::uint32_t bytes) {
   x.warp.copies.postpone_to(queue_copy(x, bytes, 1 / kL2Writes, {}));
 }
 
 // The first operand has a load's target and its mbarrier. A multicast has a mask of blocks in the
-// upper half of its third operand, and goes to those same offsets in each of them.
+// upper half of its third operand, and goes to the same offsets in each of those blocks.
 void deliver(Execution& x, std::uint32_t bytes, const Arrival& arrival, auto write_to) {
   const std::span<const std::uint32_t> target = registers_from(x, 0);
   if (!x.has("MULTICAST")) {
@@ -58,7 +59,7 @@ void deliver(Execution& x, std::uint32_t bytes, const Arrival& arrival, auto wri
   use_shared_memory(x, (std::popcount(ranks) - 1.0) * bytes);
 }
 
-// Its modifiers name the target's memory and then the source's: S for shared, and G for global.
+// The modifiers name the target's memory and then the source's: S for shared, and G for global.
 template <bool kIsReduction>
 void copy_in_bulk(Execution& x) {
   AddressSpaces& spaces = x.spaces;
@@ -94,7 +95,8 @@ TensorBox box_of(Execution& x, std::size_t first_coordinate, bool is_store) {
   const auto words = registers_from(x, 0).subspan(first_coordinate, map->rank);
   const std::vector<std::int32_t> coordinates(words.begin(), words.end());
 
-  std::vector<std::int32_t> im2col_offsets;  // They share the lower half of the third operand.
+  // The offsets share the lower half of the third operand.
+  std::vector<std::int32_t> im2col_offsets;
   for (int i = 0; x.has("IM2COL") && !is_store && i < map->rank - 2; ++i) {
     const int bits = 16 / (map->rank - 2);
     im2col_offsets.push_back(static_cast<std::int32_t>(x.bits(2)[0] >> i * bits) % (1 << bits));
@@ -136,15 +138,15 @@ void store_tensor(Execution& x) {
 
 const std::vector<Opcode>& bulk_copy_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "UBLKCP", .registers = 0, .run = copy_in_bulk<false>, .is_queued = true},
-      {.name = "UBLKRED", .registers = 0, .run = copy_in_bulk<true>, .is_queued = true},
-      {.name = "UTMALDG", .registers = 0, .run = load_tensor, .is_queued = true},
-      {.name = "UTMASTG", .registers = 0, .run = store_tensor<false>, .is_queued = true},
-      {.name = "UTMAREDG", .registers = 0, .run = store_tensor<true>, .is_queued = true},
-      // These prefetch data or a tensor map, and change no result.
-      {.name = "UBLKPF", .registers = 0},
-      {.name = "UTMAPF", .registers = 0},
-      {.name = "UTMACCTL", .registers = 0},
+      {.name = "UBLKCP", .output_registers = 0, .run = copy_in_bulk<false>, .is_queued = true},
+      {.name = "UBLKRED", .output_registers = 0, .run = copy_in_bulk<true>, .is_queued = true},
+      {.name = "UTMALDG", .output_registers = 0, .run = load_tensor, .is_queued = true},
+      {.name = "UTMASTG", .output_registers = 0, .run = store_tensor<false>, .is_queued = true},
+      {.name = "UTMAREDG", .output_registers = 0, .run = store_tensor<true>, .is_queued = true},
+      // These instructions prefetch data or a tensor map, and change no result.
+      {.name = "UBLKPF", .output_registers = 0},
+      {.name = "UTMAPF", .output_registers = 0},
+      {.name = "UTMACCTL", .output_registers = 0},
   };
   return opcodes;
 }

@@ -1,5 +1,5 @@
-// The instructions by which the blocks of a cluster wait for one another, and send one another
-// words.
+// This file replays the instructions by which the blocks of a cluster wait for one another, and
+// send words to one another.
 
 #include "common/simulator/sass/clusters.hpp"
 
@@ -21,7 +21,8 @@ void wait_in_cluster(Execution& x) {
   if (!x.must_sleep) x.warp.now = std::max(x.warp.now, x.spaces.cluster_barrier_opens);
 }
 
-// For st.async and red.async. A pair of registers holds the target's address and its mbarrier's.
+// This function serves st.async and red.async. A pair of registers holds the target's address and
+// the address of its mbarrier.
 template <bool kIsReduction>
 void send_to_block(Execution& x) {
   const int width = width_of(x.instruction);
@@ -63,10 +64,10 @@ bool try_to_open_cluster_barrier(AddressSpaces& spaces) {
 
 const std::vector<Opcode>& cluster_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "UCGABAR_ARV", .registers = 0, .run = arrive_in_cluster},
-      {.name = "UCGABAR_WAIT", .registers = 0, .run = wait_in_cluster, .is_queued = true},
-      {.name = "STAS", .registers = 0, .run = send_to_block<false>},
-      {.name = "REDAS", .registers = 0, .run = send_to_block<true>},
+      {.name = "UCGABAR_ARV", .output_registers = 0, .run = arrive_in_cluster},
+      {.name = "UCGABAR_WAIT", .output_registers = 0, .run = wait_in_cluster, .is_queued = true},
+      {.name = "STAS", .output_registers = 0, .run = send_to_block<false>},
+      {.name = "REDAS", .output_registers = 0, .run = send_to_block<true>},
   };
   return opcodes;
 }

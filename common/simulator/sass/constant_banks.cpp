@@ -1,3 +1,5 @@
+// This file fills the constant banks with what the driver would put there.
+
 #include "common/simulator/sass/constant_banks.hpp"
 
 #include <algorithm>
@@ -10,6 +12,8 @@
 namespace course::sim::sass {
 namespace {
 
+// The banks hold the launch's sizes and arguments, the compiler's literals, the __constant__
+// variables, and the addresses of global variables and of the driver's functions.
 enum Bank { kLaunchBank = 0, kLiteralBank = 2, kVariableBank = 3, kAddressBank = 4 };
 
 void put(std::vector<std::uint8_t>& bytes, std::size_t offset, const void* from,
@@ -22,10 +26,10 @@ bool is_compilers_symbol(const std::string& symbol) {
   return symbol.starts_with('$') || symbol.starts_with("__");
 }
 
-// Where in the launch's bank the driver puts things, in bytes. NVIDIA does not document them, but
-// they can be read off the machine code that uses them.
+// The driver puts things at these byte offsets in the launch's bank. NVIDIA does not document the
+// offsets, but they can be read from the machine code that uses them.
 constexpr std::size_t kArgumentsAt = 0x160, kGridWorkspaceAt = 0x8C, kReservedSharedAt = 0x124;
-// Hopper has other places, and some more things.
+// Hopper has other offsets, and some more fields.
 constexpr std::size_t kHopperArgumentsAt = 0x210, kHopperGridWorkspaceAt = 0x44;
 constexpr std::size_t kClusterShapeAt = 0x140, kClusterBlocksAt = 0x188,
                       kPointerToArgumentsAt = 0x198;
@@ -53,7 +57,7 @@ ConstantBanks::ConstantBanks(const KernelLaunch& launch, std::size_t stack_bytes
 }
 
 // An argument is aligned within the bank, and not among the arguments. A kernel finds the address
-// of a __grid_constant__ one through a pointer to the first's place.
+// of a __grid_constant__ argument through a pointer to where the arguments start.
 void ConstantBanks::add_arguments() {
   const bool is_hopper = launch_.listing.architecture >= 90;
   const std::size_t first = is_hopper ? kHopperArgumentsAt : kArgumentsAt;
@@ -91,12 +95,12 @@ void ConstantBanks::add_cluster_shape() {
   put(banks_[kLaunchBank], kClusterBlocksAt, &blocks, sizeof blocks);
 }
 
-// The driver tells cooperative groups where their workspace is, with the upper half first. Before
-// Hopper, it also tells them of some shared memory after the kernel's own.
+// The driver tells cooperative groups the address of their workspace, with the upper half first.
+// Before Hopper, it also tells them of some shared memory after the kernel's own.
 void ConstantBanks::add_groups_memory() {
   const bool is_hopper = launch_.listing.architecture >= 90;
-  constexpr std::size_t kWorkspaceBytes =
-      8;  // A word for its size, and one for the grid's barrier.
+  // The workspace has a word for its size, and a word for the grid's barrier.
+  constexpr std::size_t kWorkspaceBytes = 8;
   grid_workspace_ = reinterpret_cast<Address>(compilers_data_.emplace_back(kWorkspaceBytes).data());
   const std::uint64_t swapped = std::rotl<std::uint64_t>(grid_workspace_, 32);
   put(banks_[kLaunchBank], is_hopper ? kHopperGridWorkspaceAt : kGridWorkspaceAt, &swapped,
@@ -140,8 +144,9 @@ std::string ConstantBanks::system_call_at(Address address) const {
   return address - 1 < system_calls_.size() ? system_calls_[address - 1] : "";
 }
 
-// To machine code, a function pointer is an offset into a table of addresses in the literals' bank.
-// One that the PTX has left in memory is another number, which lies beyond any bank.
+// In machine code, a function pointer is an offset into a table of addresses in the literals' bank.
+// A pointer that the PTX interpreter has left in memory is another number, which lies beyond any
+// bank.
 std::uint64_t ConstantBanks::code_address_of(std::uint32_t pointer) const {
   const std::string prefix = '$' + launch_.kernel.symbol + '$';
   for (const auto& [label, index] : launch_.kernel.labels) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The constants that machine code reads as c[bank][offset], laid out as the compiler expects them.
+// This file lays out the constants that machine code reads as c[bank][offset]. They include the
+// kernel's arguments and the sizes of the grid and the block.
 
 #include <deque>
 #include <functional>
@@ -12,7 +13,7 @@
 
 namespace course::sim::sass {
 
-// All that the replay has to know of a launch.
+// A KernelLaunch is all that the replay has to know about a launch.
 struct KernelLaunch {
   const Gpu& gpu;
   const Listing& listing;
@@ -20,8 +21,10 @@ struct KernelLaunch {
   LaunchShape shape;
   std::vector<std::span<const std::byte>> arguments;
   const Arrays& arrays;
-  std::function<const Region*(const std::string& symbol)> variable;  // Null if there is none such.
-  std::function<Address(const std::string& symbol)> function;  // What the PTX has for its address.
+  // This gives null if there is no such variable.
+  std::function<const Region*(const std::string& symbol)> variable;
+  // This gives the address that the PTX interpreter uses for a function.
+  std::function<Address(const std::string& symbol)> function;
 };
 
 // A generic address with one of these upper halves is in shared memory, or in local memory.
@@ -33,13 +36,14 @@ class ConstantBanks {
 
   std::uint64_t read(int bank, std::uint64_t offset) const;
 
-  // Whether these bytes are the compiler's own, such as a string or the table that sinf reads.
+  // This is true if the bytes are the compiler's own, such as a string or the table that sinf
+  // reads.
   bool is_compilers_data(Address address, int width) const;
 
-  // Cooperative groups keep a counter here, at which the whole grid meets.
+  // Cooperative groups keep a counter at this address, at which the whole grid meets.
   bool is_grid_barrier(Address address) const { return address == grid_workspace_ + 4; }
 
-  std::string system_call_at(Address address) const;  // "vprintf"
+  std::string system_call_at(Address address) const;  // An example is "vprintf".
 
  private:
   void add_arguments();
@@ -50,7 +54,7 @@ class ConstantBanks {
 
   const KernelLaunch& launch_;
   Address grid_workspace_ = 0;
-  std::vector<std::string> system_calls_;  // The address of each is its place here, plus 1.
+  std::vector<std::string> system_calls_;  // The address of each call is its index here, plus 1.
   std::array<std::vector<std::uint8_t>, 5> banks_;  // The compiler uses banks 0 to 4.
   std::deque<std::vector<std::uint8_t>> compilers_data_;
 };

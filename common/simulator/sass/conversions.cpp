@@ -1,4 +1,4 @@
-// The instructions that convert between integers and floating-point formats.
+// This file replays the instructions that convert between integers and floating-point formats.
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +23,8 @@ std::optional<FloatFormat> format_named(Modifier modifier) {
   return std::nullopt;
 }
 
-// The first format that the instruction names, or the second. One that it leaves out is a float's.
+// The result is the first format that the instruction names, after skipping `skipped` of them. A
+// format that is left out is that of a float.
 FloatFormat nth_format(const Execution& x, int skipped) {
   for (const Modifier modifier : x.instruction.in_order) {
     const std::optional<FloatFormat> format = format_named(modifier);
@@ -34,7 +35,7 @@ FloatFormat nth_format(const Execution& x, int skipped) {
 
 int bits_in(const FloatFormat& format) { return 1 + format.exponent_bits + format.fraction_bits; }
 
-// A register holds several numbers of a narrow format. This takes the one at `place`.
+// A register holds several numbers of a narrow format. This function takes the number at `place`.
 Lanes<double> read_numbers(const Execution& x, std::size_t input, const FloatFormat& format,
                            int place = 0) {
   if (format == ptx::kDoubleFormat) return x.in<double>(input);
@@ -78,7 +79,7 @@ Lanes<double> whole_numbers(const Execution& x) {
   });
 }
 
-// Calls `use` with a zero of the type of integer that the instruction names.
+// This function calls `use` with a zero of the integer type that the instruction names.
 void with_integer_type(const Execution& x, auto use) {
   if (x.has("U8")) return use(std::uint8_t{});
   if (x.has("S8")) return use(std::int8_t{});
@@ -111,8 +112,8 @@ void from_integer(Execution& x) {
   });
 }
 
-// F2FP makes a pair of narrow numbers: from two floats, of which the first becomes the upper one,
-// or from another pair. With MERGE_C, the last operand fills the rest of the register.
+// F2FP makes a pair of narrow numbers, from two floats or from another pair. The first float
+// becomes the upper number. With MERGE_C, the last operand fills the rest of the register.
 void convert_pair(Execution& x) {
   const bool packs = x.has("PACK_AB") || x.has("PACK_AB_MERGE_C");
   if (!packs && !x.has("UNPACK_B") && !x.has("UNPACK_B_MERGE_C")) return;
@@ -125,7 +126,7 @@ void convert_pair(Execution& x) {
   }));
 }
 
-// I2I.S8.S32.SAT
+// An instruction such as I2I.S8.S32.SAT clamps an integer to a narrower type.
 void saturate_integer(Execution& x) {
   with_integer_type(x, [&]<class T>(T /*zero*/) {
     if constexpr (sizeof(T) < 4) {

@@ -1,3 +1,6 @@
+// This file passes the mark "came from the program's arrays" from each instruction's inputs to its
+// outputs.
+
 #include "common/simulator/sass/data_flow.hpp"
 
 #include <algorithm>
@@ -6,6 +9,7 @@
 namespace course::sim::sass {
 namespace {
 
+// The result is the operand's index into Warp::from_data, or kNone.
 int place_of(const Operand& operand) {
   switch (operand.kind) {
     case Operand::kRegister:
@@ -22,9 +26,10 @@ int place_of(const Operand& operand) {
   }
 }
 
-// A division or a root tests for awkward numbers, and calls for help. That is too rare to count.
+// A division or a root tests for special numbers, and then calls a slow subroutine. That happens so
+// rarely that the branch does not count as a decision.
 bool calls_soon(std::span<const Instruction> code) {
-  constexpr std::size_t kSoon = 10;  // The call follows the test within so many instructions.
+  constexpr std::size_t kSoon = 10;  // The call follows the test within this many instructions.
   return std::ranges::any_of(code.first(std::min(kSoon, code.size())), [](const Instruction& next) {
     return next.opcode && next.opcode->flow == Opcode::kCall;
   });
@@ -49,7 +54,7 @@ DataFlow::DataFlow(const std::vector<Instruction>& program) {
     }
     for (const Operand& operand : instruction.predicate_outputs)
       add_to(own.predicate_outputs, operand);
-    const Opcode::Flow flow = instruction.opcode->flow;
+    const Opcode::ControlFlow flow = instruction.opcode->flow;
     own.is_decision = (flow == Opcode::kBranch || flow == Opcode::kExit) &&
                       !calls_soon(std::span(program).subspan(index));
     own.has_result = instruction.out.kind != Operand::kValue;

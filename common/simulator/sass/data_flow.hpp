@@ -1,7 +1,8 @@
 #pragma once
 
-// Notes which registers hold what came from the program's arrays, and whether that ever decides an
-// address or a branch. If it never does, the counters are right for any data.
+// This file tracks which registers hold values that came from the program's arrays. It notes
+// whether such a value ever decides an address or a branch. If none does, the counters are right
+// for any data.
 
 #include <optional>
 
@@ -13,13 +14,13 @@ class DataFlow {
  public:
   explicit DataFlow(const std::vector<Instruction>& program);
 
-  void follow(const Execution& x);  // After each instruction.
+  void follow(const Execution& x);  // Call this after each instruction.
 
-  bool is_exact() const { return is_exact_; }  // Whether every result was worked out.
+  bool is_exact() const { return is_exact_; }  // This is true if no result was skipped.
   std::optional<InstructionIndex> first_decision() const { return first_decision_; }
 
  private:
-  // What an instruction reads and writes, as indices into Warp::from_data.
+  // Dependences lists what an instruction reads and writes, as indices into Warp::from_data.
   struct Dependences {
     int guard, output;
     std::vector<int> inputs = {}, addresses = {}, predicate_outputs = {};

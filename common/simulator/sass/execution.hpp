@@ -1,6 +1,7 @@
 #pragma once
 
-// One instruction, as one warp executes it: what it can read and write.
+// This file has the state of a warp in the replay, and the Execution through which one instruction
+// reads and writes that state. Every instruction's handler takes an Execution, and calls it `x`.
 
 #include <bit>
 #include <cstring>
@@ -16,7 +17,7 @@
 
 namespace course::sim::sass {
 
-// When the result of a slow instruction arrives.
+// An Arrival says when the result of a slow instruction is ready, and which instruction that is.
 struct Arrival {
   Delay time;
   InstructionIndex cause = 0;
@@ -27,31 +28,36 @@ struct Arrival {
 };
 
 struct Warp {
-  // The widest operand takes four registers, and may start at the last one.
+  // A thread has 256 registers, and a warp has 64 uniform registers, which are the same for all
+  // lanes. The widest operand takes four registers, and may start at the last one.
   static constexpr int kRegisters = 256 + 4, kUniformRegisters = 64 + 4;
 
-  int rank = 0, number = 0;  // Of its block in the cluster, and its own in that block.
+  // These are the block's rank in the cluster, and the warp's number in the block.
+  int rank = 0, number = 0;
   alignas(64) std::array<Lanes<std::uint32_t>, kRegisters> registers{};
   std::array<std::uint32_t, kUniformRegisters> uniform{};
   std::array<Mask, 2 * Operand::kFirstUniformPredicate> predicates{};
-  // Which of the registers, and then of the 16 predicates, hold what came from the program's
-  // arrays.
+  // These flags mark values that came from the program's arrays. The registers come first, and then
+  // the 16 predicates.
   std::array<bool, kRegisters + kUniformRegisters + 16> from_data{};
 
   Paths paths;
-  std::array<Mask, 16> convergence_barriers{};  // The lanes that are to meet again at each.
-  Address polled = 0;                           // By its latest volatile load,
-  int polls = 0;                                // and so many before.
-  Mask sync_mask = 0;                           // Of the latest WARPSYNC.
-  Mask arrived_in_cluster = 0;  // At the cluster's barrier, which has not opened since.
-  bool has_timed_out = false;   // Then its next wait for an mbarrier may fail.
+  // Each mask has the lanes that will meet again after a branch.
+  std::array<Mask, 16> convergence_barriers{};
+  Address polled = 0;  // The warp's latest volatile load read this address.
+  int polls = 0;       // This many loads in a row read the same address before it.
+  Mask sync_mask = 0;  // The latest WARPSYNC had this mask.
+  // These lanes have arrived at the cluster's barrier, which is not yet open.
+  Mask arrived_in_cluster = 0;
+  bool has_timed_out = false;  // If this is set, the warp's next wait for an mbarrier may fail.
 
-  // Its time, were its block alone on the GPU.
+  // This is the warp's clock, as it would run if its block were alone on the GPU.
   Delay now;
-  std::array<Arrival, 6> scoreboards;  // The hardware has six for each warp.
-  Arrival copies;                      // The asynchronous ones that are not yet committed.
+  // A scoreboard tells when a slow result is ready. The hardware has six for each warp.
+  std::array<Arrival, 6> scoreboards;
+  Arrival copies;  // The asynchronous copies that are not yet committed arrive then.
   std::deque<Arrival> commit_groups, wgmma_groups;
-  Arrival awaited;  // What its next instruction has to wait for.
+  Arrival awaited;  // The warp's next instruction has to wait for this.
 
   void start(int rank_of_block, int own_number, unsigned threads_in_block) {
     rank = rank_of_block;
@@ -69,7 +75,7 @@ struct Warp {
     wgmma_groups.clear();
   }
 
-  // Waits for all of these groups but the latest so many.
+  // The warp waits for all of these groups except the newest `left_running`.
   void await(std::deque<Arrival>& groups, std::size_t left_running) {
     for (; groups.size() > left_running; groups.pop_front()) awaited.postpone_to(groups.front());
   }
@@ -77,6 +83,7 @@ struct Warp {
 
 class AddressSpaces;
 
+// An Execution is one instruction, as the active lanes of one warp run it.
 class Execution {
  public:
   const Instruction& instruction;
@@ -84,22 +91,23 @@ class Execution {
   Warp& warp;
   Mask active;
   AddressSpaces& spaces;
-  bool is_result_dead;               // Then it need not be worked out. See liveness.hpp.
-  Delay delay = {kSlowInstruction};  // Until the result is there, if a scoreboard waits for it.
-  bool reads_data = false;           // Whether the result comes from the program's arrays.
-  bool stores_data = true;           // The same of what it stores.
-  int parts_written = 0;
-  bool must_sleep = false;  // Then the instruction is tried again when its lanes are woken.
+  bool is_result_dead;               // A dead result need not be computed. See liveness.hpp.
+  Delay delay = {kSlowInstruction};  // A scoreboard waits this long for the result.
+  bool reads_data = false;           // This is true if the result comes from the program's arrays.
+  bool stores_data = true;           // This is true if the stored value comes from those arrays.
+  int parts_written = 0;             // The instruction has written this many registers.
+  // If this is set, the instruction is tried again when its lanes are woken.
+  bool must_sleep = false;
 
   bool has(Modifier modifier) const { return instruction.has(modifier); }
   int first_lane() const { return std::countr_zero(active) % kLanes; }
 
-  // The bits of an operand, or of the `part`th register after it.
+  // The result has the bits of an operand, or of the register that lies `part` places after it.
   Lanes<std::uint32_t> bits(std::size_t input, int part = 0) const {
     return for_lanes([from = source(input, part)](int lane) { return from[lane]; });
   }
 
-  // An operand's value, with any -, ~ or |...| around it. Those are applied through masks, since a
+  // The result is an operand's value, with any -, ~ or |...| applied. Masks apply those, because a
   // loop without branches can be vectorised.
   template <class T>
   Lanes<T> in(std::size_t input) const {
@@ -145,7 +153,7 @@ class Execution {
                                                     : 0;
   }
 
-  // Gives function(in<T>(0)[lane], in<U>(1)[lane], ...).
+  // This function writes function(in<T>(0)[lane], in<U>(1)[lane], ...) for each lane.
   template <class... Inputs, class Function>
   void map(Function function) {
     [&]<std::size_t... kInput>(std::index_sequence<kInput...>) {
@@ -168,7 +176,7 @@ class Execution {
   }
 
  private:
-  // A register's lanes, or else one value for them all. The other of the two is zeros.
+  // A Source is either a register's lanes or one value for all lanes. The unused field is zero.
   struct Source {
     const Lanes<std::uint32_t>& lanes;
     std::uint32_t same;
@@ -200,7 +208,8 @@ COURSE_WIDE_VECTORS void with_wide_vectors(Execution& x) {
   kHandler(x);
 }
 
-// For the common instructions. Each takes a while to compile.
+// This picks a version of the handler that uses wide vectors, if the CPU has them. Each such
+// version is slow to compile, so only the common instructions have one.
 template <Handler kHandler>
 Handler vectorised() {
   return has_wide_vectors() ? with_wide_vectors<kHandler> : kHandler;

@@ -1,4 +1,4 @@
-// The instructions that work on floats and doubles.
+// This file replays the instructions that work on floats and doubles.
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +29,8 @@ void multiply_add(Execution& x) {
 template <class T>
 void compare(Execution& x) {
   x.write_comparison(relation(x, x.in<T>(0), x.in<T>(1)), 2);
-  if (x.has("MIN") || x.has("MAX")) x.write_predicate(1, 0);  // It would say that both are NaN.
+  // This predicate would say that both operands are NaN.
+  if (x.has("MIN") || x.has("MAX")) x.write_predicate(1, 0);
 }
 
 void compare_to_number(Execution& x) {
@@ -49,7 +50,8 @@ void choose(Execution& x) {
 }
 
 void special_function(Execution& x) {
-  if (x.has("RCP64H") || x.has("RSQ64H")) {  // A first guess, from and to a double's upper half.
+  // These give a first guess for a double, from its upper half.
+  if (x.has("RCP64H") || x.has("RSQ64H")) {
     return x.map<float>([&](float upper) {
       const auto value =
           std::bit_cast<double>(std::uint64_t{std::bit_cast<std::uint32_t>(upper)} << 32);
@@ -89,15 +91,19 @@ const std::vector<Opcode>& float_opcodes() {
       {.name = "FADD", .unit = kFloat, .run = vectorised<add>(), .flops = 1},
       {.name = "FMUL", .unit = kFloat, .run = vectorised<multiply>(), .flops = 1},
       {.name = "FFMA", .unit = kFloat, .run = vectorised<multiply_add>(), .flops = 2},
-      {.name = "FSETP", .unit = kLogic, .registers = 0, .predicates = 2, .run = compare<float>},
+      {.name = "FSETP",
+       .unit = kLogic,
+       .output_registers = 0,
+       .output_predicates = 2,
+       .run = compare<float>},
       {.name = "FSET", .unit = kLogic, .run = compare_to_number},
       {.name = "FSEL", .unit = kLogic, .run = choose<false>},
       {.name = "FMNMX", .unit = kLogic, .run = choose<true>},
-      // Is a division awkward?
+      // FCHK asks whether a division needs the slow subroutine. The replay always says no.
       {.name = "FCHK",
        .unit = kSpecial,
-       .registers = 0,
-       .predicates = 1,
+       .output_registers = 0,
+       .output_predicates = 1,
        .run = [](Execution& x) { x.write_predicate(0, 0); }},
       {.name = "MUFU", .unit = kSpecial, .run = special_function, .flops = 1},
       {.name = "DADD",
@@ -112,7 +118,11 @@ const std::vector<Opcode>& float_opcodes() {
        .unit = kDouble,
        .run = [](Execution& x) { x.map<double, double, double>(::fma); },
        .flops = 2},
-      {.name = "DSETP", .unit = kDouble, .registers = 0, .predicates = 2, .run = compare<double>},
+      {.name = "DSETP",
+       .unit = kDouble,
+       .output_registers = 0,
+       .output_predicates = 2,
+       .run = compare<double>},
   };
   return opcodes;
 }

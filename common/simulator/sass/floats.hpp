@@ -1,12 +1,14 @@
 #pragma once
 
-// What the instructions on floats, doubles and halves have in common.
+// This file has the rounding and the comparisons that the instructions on floats, doubles and
+// halves share.
 
 #include "common/simulator/sass/execution.hpp"
 
 namespace course::sim::sass {
 
-// Turns the nearest floats into those that the instruction's modifiers ask for.
+// This function changes the nearest floats into those that the instruction's rounding modifiers ask
+// for.
 [[gnu::noinline]] void round_as_asked(const Execution& x, const Lanes<double>& exact,
                                       Lanes<float>& nearest);
 
@@ -16,7 +18,8 @@ inline void write_floats(Execution& x, const Lanes<double>& exact) {
   x.write(rounded);
 }
 
-// A U after the relation lets a NaN pass too.
+// The result has the lanes for which the comparison holds. A comparison whose name ends in U also
+// holds if an operand is NaN.
 template <class T>
 Mask relation(const Execution& x, const Lanes<T>& a, const Lanes<T>& b) {
   const Mask less = lanes_where([&](int lane) { return a[lane] < b[lane]; });

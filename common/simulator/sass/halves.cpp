@@ -1,5 +1,5 @@
-// The instructions that work on pairs of 16-bit floats. Those of the tensor cores are counted, but
-// their results are not worked out.
+// This file replays the instructions that work on pairs of 16-bit floats. Those for tensor cores
+// are in tensor_cores.cpp.
 
 #include <algorithm>
 
@@ -41,7 +41,8 @@ float rounded_to_odd(double exact) {
   return std::bit_cast<float>(towards_zero | (nearest != exact));
 }
 
-// Writes result(half, lane). With F32, the instruction gives one float instead.
+// This function writes result(half, lane) for both halves. With F32, the instruction gives one
+// float instead.
 void write_pairs(Execution& x, auto result) {
   if (x.has("F32"))
     return write_floats(x, for_lanes([&](int l) -> double { return result(0, l); }));
@@ -71,7 +72,7 @@ void multiply_halves(Execution& x) {
 }
 
 void multiply_add_halves(Execution& x) {
-  // The compiler also uses it to set a register, as -0 × 0 + a constant.
+  // The compiler also uses HFMA2 to set a register, as -0 × 0 + a constant.
   const std::vector<Operand>& in = x.instruction.in;
   if (std::ranges::count(in, Operand::kValue, &Operand::kind) == std::ssize(in) && !in[0].value)
     return x.write(x.bits(2));
@@ -114,7 +115,11 @@ const std::vector<Opcode>& half_opcodes() {
       {.name = "HFMA2", .unit = kMultiply, .run = multiply_add_halves},
       {.name = "HMNMX2", .unit = kLogic, .run = extreme_halves},
       {.name = "HSET2", .unit = kMultiply, .run = compare_halves_to_numbers},
-      {.name = "HSETP2", .unit = kMultiply, .registers = 0, .predicates = 2, .run = compare_halves},
+      {.name = "HSETP2",
+       .unit = kMultiply,
+       .output_registers = 0,
+       .output_predicates = 2,
+       .run = compare_halves},
       {.name = "MOVM", .unit = kSpecial},
   };
   return opcodes;

@@ -1,3 +1,5 @@
+// This file decodes the text of each line that nvdisasm prints into an Instruction.
+
 #include "common/simulator/sass/instruction.hpp"
 
 #include <algorithm>
@@ -18,7 +20,8 @@ const Opcode* find_opcode(std::string_view name) {
     const auto opcode = std::ranges::find(*table, name, &Opcode::name);
     if (opcode != table->end()) return &*opcode;
   }
-  return name.starts_with('U') ? find_opcode(name.substr(1)) : nullptr;  // Once for the whole warp.
+  // A name that starts with U is the uniform form, which runs once for the whole warp.
+  return name.starts_with('U') ? find_opcode(name.substr(1)) : nullptr;
 }
 
 bool take(std::string& text, std::string_view prefix) {
@@ -35,7 +38,7 @@ bool is_float_literal(const std::string& text) {
          text.ends_with("INF") || text.ends_with("NAN");
 }
 
-// Returns whether the word is one.
+// The result says whether the word is a known modifier.
 bool add_modifier(const std::string& word, Instruction& instruction) {
   const std::size_t index = std::ranges::find(kModifiers, word) - kModifiers;
   if (index == std::size(kModifiers)) return false;
@@ -44,7 +47,7 @@ bool add_modifier(const std::string& word, Instruction& instruction) {
   return true;
 }
 
-// "R2.64+UR4+-0x10"
+// An address is a sum such as "R2.64+UR4+-0x10".
 void read_address(const std::string& sum, Operand& operand) {
   operand.kind = Operand::kAddress;
   for (std::string term : split(sum, '+')) {
@@ -68,7 +71,7 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
   const std::size_t first = text.find_first_not_of("+-");
   if (text.compare(first, 2, "0x") == 0) return {.value = number(text)};
   if (is_float_literal(text)) {
-    // The encoding has its exact bits: a float, two halves, or the top half of a double.
+    // The encoding has the literal's exact bits: a float, two halves, or the top half of a double.
     const std::uint64_t bits = line.low_bits >> 32;
     const bool is_double = line.text.starts_with('D') ||
                            line.text.find(" D") != std::string::npos ||
@@ -108,19 +111,19 @@ Operand read_operand(std::string text, const CodeLine& line, const CompiledKerne
     operand.kind = uniform ? Operand::kUniform : Operand::kRegister;
     operand.index = static_cast<int>(number(text));
   } else if (take(text, "B")) {
-    operand.value = number(text);  // A convergence barrier.
+    operand.value = number(text);  // This names a convergence barrier.
   }
   return operand;
 }
 
-// The compiler writes its schedule into the upper half of each instruction. It says how long to
-// stall, which scoreboard tells when a slow result has arrived, and which scoreboards to wait for.
+// The compiler writes its schedule into the upper half of each instruction. The schedule says how
+// long to stall, which scoreboard signals the result, and which scoreboards to wait for.
 void read_schedule(std::uint64_t high_bits, Instruction& instruction) {
   struct Field {
     int first_bit, bits;
   };
   constexpr Field kStall{41, 4}, kWriteScoreboard{46, 3}, kWaitMask{52, 6};
-  constexpr int kNoScoreboard = 7;  // There are six, so this number is free.
+  constexpr int kNoScoreboard = 7;  // There are six scoreboards, so this number is free.
   const auto read = [&](Field field) {
     return static_cast<int>(high_bits >> field.first_bit & ((1U << field.bits) - 1));
   };
@@ -156,7 +159,8 @@ Instruction decode(const CodeLine& line, const CompiledKernel& kernel,
   }
   for (const std::string& part : parts) add_modifier(part, instruction);
 
-  int registers = instruction.opcode->registers, predicates = instruction.opcode->predicates;
+  int registers = instruction.opcode->output_registers,
+      predicates = instruction.opcode->output_predicates;
   for (; word != words.end(); ++word) {
     // A texture's shape stands among the operands. A pair of halves is written as two numbers.
     if (word->ends_with('D') && add_modifier(*word, instruction)) continue;

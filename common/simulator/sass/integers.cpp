@@ -1,4 +1,4 @@
-// The instructions that work on integers and predicates.
+// This file replays the instructions that work on integers and predicates.
 
 #include <algorithm>
 
@@ -18,8 +18,8 @@ Lanes<S64> widened(const Execution& x, std::size_t input) {
   return for_lanes([&](int lane) { return S64{static_cast<S32>(all[lane])}; });
 }
 
-// Adds the operands [first, last) and any carries after them to `sum`, and gives the result and
-// its carries. Minus x is ~x + 1, which carries when x is 0.
+// This function adds the operands [first, last), and any carries after them, to `sum`. It writes
+// the result and its carries. Minus x is ~x + 1, which carries when x is 0.
 void add_up(Execution& x, Lanes<U64> sum, std::size_t first, std::size_t last) {
   const std::vector<Operand>& inputs = x.instruction.in;
   for (std::size_t i = first; i < inputs.size(); ++i) {
@@ -67,7 +67,8 @@ void multiply_add_integers(Execution& x) {
     x.write_predicate(0, lanes_where([&](int lane) { return sum[lane] < c[lane]; }));
 }
 
-// (a << shift) + b. With HI, a has an upper half, and the upper half of the shifted pair is taken.
+// LEA computes (a << shift) + b. With HI, a has an upper half too, and the upper half of the
+// shifted pair is used.
 void shift_add(Execution& x) {
   const bool has_upper = x.has("HI") && !x.has("SX32"), sign_extends = x.has("SX32");
   const Operand& first = x.instruction.in.at(0);
@@ -82,7 +83,7 @@ void shift_add(Execution& x) {
   add_up(x, shifted, 1, 2);
 }
 
-// Shifts the pair of registers (in 2, in 0), and gives one half.
+// SHF shifts the pair of registers (input 2, input 0), and gives one half of the result.
 void funnel_shift(Execution& x) {
   const U32 most = x.has("U64") || x.has("S64") ? 64 : 32, down = x.has("HI") ? 32 : 0;
   const bool wraps = x.has("W"), left = x.has("L"), is_signed = x.has("S32") || x.has("S64");
@@ -96,7 +97,7 @@ void funnel_shift(Execution& x) {
   });
 }
 
-// Any function of three bits, given by its table of eight results.
+// This function applies any function of three bits, which is given as a table of eight results.
 U32 look_up(U64 table, U32 a, U32 b, U32 c) {
   const auto entry = [=](int i) { return 0U - static_cast<U32>(table >> i & 1); };
   const auto choose = [](U32 by, U32 one, U32 zero) { return (by & one) | (~by & zero); };
@@ -125,10 +126,11 @@ void predicate_logic(Execution& x) {
     x.write_predicate(i, look_up(x.instruction.in.at(3 + i).value, a, b, c));
 }
 
-// With EX these are the upper halves, and the last operand has the verdict on the lower ones.
+// With EX, the operands are upper halves, and the last operand has the result for the lower halves.
 void compare_integers(Execution& x) {
   const Lanes<U32> a = x.in<U32>(0), b = x.in<U32>(1);
-  const U32 bias = x.has("U32") ? 0 : 1U << 31;  // With it, signed numbers sort as unsigned ones.
+  // With this bias, signed numbers sort as unsigned ones do.
+  const U32 bias = x.has("U32") ? 0 : 1U << 31;
   const Mask less = lanes_where([&](int lane) { return a[lane] + bias < b[lane] + bias; });
   const Mask equal = lanes_where([&](int lane) { return a[lane] == b[lane]; });
   const Mask on_a_tie = x.has("EX")                                 ? x.test(3)
@@ -140,8 +142,8 @@ void compare_integers(Execution& x) {
                      2);
 }
 
-// The least of the operands where the last one holds, and the greatest elsewhere. Each operand is
-// one number, or two of 16 bits.
+// The result is the least of the operands where the last operand, a predicate, holds. Elsewhere it
+// is the greatest. Each operand is one number, or two numbers of 16 bits.
 template <bool kAddsFirstTwo>
 void extreme(Execution& x) {
   const std::size_t last = x.instruction.in.size() - 1;
@@ -232,7 +234,7 @@ void restore_predicates(Execution& x) {
 
 void move(Execution& x) { x.write(x.in<U32>(0)); }
 
-// It takes the first lane's value, and says which lanes have another.
+// R2UR takes the first lane's value, and says which lanes have another value.
 void move_to_uniform(Execution& x) {
   const Lanes<U32> values = x.bits(0);
   x.write(values);
@@ -247,21 +249,25 @@ void move_to_uniform(Execution& x) {
 const std::vector<Opcode>& integer_opcodes() {
   static const std::vector<Opcode> opcodes = {
       {.name = "MOV", .unit = kLogic, .run = vectorised<move>()},
-      {.name = "R2UR", .predicates = 1, .run = move_to_uniform},
-      {.name = "IADD3", .unit = kLogic, .predicates = 2, .run = vectorised<add_three>()},
+      {.name = "R2UR", .output_predicates = 1, .run = move_to_uniform},
+      {.name = "IADD3", .unit = kLogic, .output_predicates = 2, .run = vectorised<add_three>()},
       {.name = "VIADD", .unit = kMultiply, .run = vectorised<add_two>()},
       {.name = "IMAD",
        .unit = kMultiply,
-       .predicates = 1,
+       .output_predicates = 1,
        .run = vectorised<multiply_add_integers>()},
-      {.name = "LEA", .unit = kLogic, .predicates = 1, .run = vectorised<shift_add>()},
+      {.name = "LEA", .unit = kLogic, .output_predicates = 1, .run = vectorised<shift_add>()},
       {.name = "SHF", .unit = kLogic, .run = funnel_shift},
-      {.name = "LOP3", .unit = kLogic, .predicates = 1, .run = vectorised<logic>()},
-      {.name = "PLOP3", .unit = kLogic, .registers = 0, .predicates = 2, .run = predicate_logic},
+      {.name = "LOP3", .unit = kLogic, .output_predicates = 1, .run = vectorised<logic>()},
+      {.name = "PLOP3",
+       .unit = kLogic,
+       .output_registers = 0,
+       .output_predicates = 2,
+       .run = predicate_logic},
       {.name = "ISETP",
        .unit = kLogic,
-       .registers = 0,
-       .predicates = 2,
+       .output_registers = 0,
+       .output_predicates = 2,
        .run = vectorised<compare_integers>()},
       {.name = "IMNMX", .unit = kLogic, .run = extreme<false>},
       {.name = "VIMNMX", .unit = kLogic, .run = extreme<false>},
@@ -279,10 +285,14 @@ const std::vector<Opcode>& integer_opcodes() {
       {.name = "POPC",
        .unit = kSpecial,
        .run = [](Execution& x) { x.map<U32>(std::popcount<U32>); }},
-      {.name = "FLO", .unit = kSpecial, .predicates = 1, .run = find_leading_one},
+      {.name = "FLO", .unit = kSpecial, .output_predicates = 1, .run = find_leading_one},
       {.name = "BREV", .unit = kSpecial, .run = [](Execution& x) { x.map<U32>(reverse_bits); }},
       {.name = "P2R", .unit = kLogic, .run = save_predicates},
-      {.name = "R2P", .unit = kLogic, .registers = 0, .predicates = 1, .run = restore_predicates},
+      {.name = "R2P",
+       .unit = kLogic,
+       .output_registers = 0,
+       .output_predicates = 1,
+       .run = restore_predicates},
   };
   return opcodes;
 }

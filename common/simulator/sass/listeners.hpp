@@ -1,6 +1,7 @@
 #pragma once
 
-// What the replay tells others as it runs. It knows nothing of counters, caches or estimates.
+// This file has the two interfaces through which the replay reports what it does. The replay itself
+// knows nothing of counters, caches or estimates.
 
 #include <cstdint>
 
@@ -9,36 +10,39 @@
 
 namespace course::sim::sass {
 
-using InstructionIndex = std::uint32_t;  // Its place in the kernel's machine code.
+using InstructionIndex = std::uint32_t;  // This is a place in the kernel's machine code.
 
-// Counts what a profiler counts.
+// A Counter counts what a profiler counts.
 class Counter {
  public:
   virtual void count_request(InstructionIndex index, const Request& request) = 0;
   virtual void count_runs(InstructionIndex index, std::uint64_t runs, std::uint64_t lanes) = 0;
-  virtual void count_bulk_request() = 0;  // One instruction, however many rows TMA moves for it.
+  // One instruction is one request, however many rows TMA moves for it.
+  virtual void count_bulk_request() = 0;
   virtual void count_bulk_bytes(std::uint32_t bytes, bool stores) = 0;
 
  protected:
   ~Counter() = default;
 };
 
-// Says how long each request takes, and adds up the work of the GPU's units.
+// A TimingModel says how long each request takes, and adds up the work of the GPU's units.
 class TimingModel {
  public:
+  // A Route says how a request travels through the caches.
   struct Route {
     bool skips_l1 = false, is_of_floats = true;
     bool is_copy = false, is_local = false, is_to_other_block = false;
   };
   struct Service {
-    Delay delay;              // Until the data is there.
-    int cache_lines = 0;      // That had to be looked up.
-    double store_cycles = 0;  // For which it takes up the link from the SM to L2.
+    Delay delay;              // The data is ready after this time.
+    int cache_lines = 0;      // L1 had to look up this many lines.
+    double store_cycles = 0;  // A store occupies the link from the SM to L2 for this long.
   };
 
   virtual Service serve(InstructionIndex index, const Request& request, const Route& route,
                         double now) = 0;
-  // For neighbouring bytes that TMA reads or writes. The address is of the kind that a Request has.
+  // This function serves adjacent bytes that TMA reads or writes. The address has the same form as
+  // those in a Request.
   virtual Service serve_in_bulk(InstructionIndex index, std::uint64_t address, std::uint32_t bytes,
                                 bool stores) = 0;
   virtual void add_work(InstructionIndex index, Unit unit, double amount) = 0;

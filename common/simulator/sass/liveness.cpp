@@ -1,3 +1,5 @@
+// This file is a backward liveness analysis of a kernel's machine code.
+
 #include "common/simulator/sass/liveness.hpp"
 
 #include <algorithm>
@@ -7,9 +9,9 @@
 namespace course::sim::sass {
 namespace {
 
-// Predicates, uniform registers, and shared and local memory are always taken to be live. Global
-// memory counts as one more register. No other block may read what this one stores there, unless
-// the store is volatile, or a fence or an atomic follows it.
+// Predicates, uniform registers, and shared and local memory always count as live. Global memory
+// counts as one more register. No other block may read what this block stores there, unless the
+// store is volatile, or a fence or an atomic follows it.
 constexpr int kGlobalMemory = Warp::kRegisters;
 using Live = std::bitset<kGlobalMemory + 1>;
 
@@ -23,15 +25,16 @@ bool is_one_of(const Instruction& instruction, std::initializer_list<std::string
   return std::ranges::find(names, instruction.opcode->name) != names.end();
 }
 
-// What an instruction does to the live registers. Where that is not certain, it reads too many, and
-// overwrites too few.
+// An Effect is what an instruction does to the live registers. Where that is not certain, it errs
+// on the safe side: it reads too many registers, and overwrites too few.
 struct Effect {
   Live reads = {}, overwrites = {};
-  Live result = {}, reads_for_result = {};  // The second matter only if the first is live.
-  std::vector<std::size_t> next = {};       // The instructions that may follow.
+  Live result = {}, reads_for_result = {};  // The second set matters only if the result is live.
+  std::vector<std::size_t> next = {};       // These instructions may follow.
 };
 
-int registers_in_operand(const Instruction& instruction, const Operand& operand) {  // At most.
+// The result is an upper bound.
+int registers_in_operand(const Instruction& instruction, const Operand& operand) {
   if (instruction.opcode->name == "IMAD" && &operand < &instruction.in.at(2)) return 1;
   if (is_plain_arithmetic(instruction) || instruction.opcode->unit == kLogic) return 1;
   return instruction.opcode->unit == kIssue ? 4 : 2;

@@ -1,3 +1,5 @@
+// This file keeps the bits of each mbarrier as a GPU does, and notes when each phase ends.
+
 #include "common/simulator/sass/mbarriers.hpp"
 
 #include "common/simulator/sass/addresses.hpp"
@@ -28,7 +30,7 @@ std::uint8_t* hopper_mbarrier_at(AddressSpaces& spaces, std::uint32_t address) {
   return reinterpret_cast<std::uint8_t*>(spaces.shared_bytes(address, sizeof(HopperMbarrier)));
 }
 
-// Returns the mbarrier's bits as they were before.
+// The result is the mbarrier's bits as they were before.
 std::uint64_t count_on_hopper(AddressSpaces& spaces, std::uint32_t address, std::uint32_t arrivals,
                               std::uint32_t bytes, const Arrival& arrival) {
   std::uint8_t* place = hopper_mbarrier_at(spaces, address);
@@ -47,7 +49,7 @@ std::uint64_t count_on_hopper(AddressSpaces& spaces, std::uint32_t address, std:
   });
 }
 
-// Only an instruction with RED can reach another block's.
+// Only an instruction with RED can reach the mbarrier of another block.
 Lanes<std::uint32_t> hopper_mbarriers_of(const Execution& x) {
   const Lanes<Address> addresses = addresses_in(x, 0, Space::kShared);
   return for_lanes([&](int lane) {
@@ -56,7 +58,8 @@ Lanes<std::uint32_t> hopper_mbarriers_of(const Execution& x) {
   });
 }
 
-// Lanes that would fail sleep instead, so that neither time nor instructions are spent on spinning.
+// Lanes whose test would fail go to sleep instead, so that spinning costs neither time nor
+// instructions.
 void test_phase(Execution& x) {
   const Lanes<std::uint32_t> addresses = hopper_mbarriers_of(x), parities = x.bits(1);
   Mask ended = 0;
@@ -74,7 +77,7 @@ void test_phase(Execution& x) {
   x.warp.awaited.postpone_to({end.time + x.delay, end.cause});
 }
 
-// Profilers do not count these among the requests to shared memory.
+// Profilers do not count these accesses among the requests to shared memory.
 Places locate_mbarriers(Execution& x) {
   x.stores_data = false;
   x.delay = {kSharedLatency};
@@ -97,8 +100,8 @@ void arrive_on_ampere_mbarrier(Execution& x) {
   x.write(before);
 }
 
-// In a modifier such as A1TR, A stands for the arrivals and T for the bytes. R and X take them from
-// the operand: R expects the bytes, and X says that they have come.
+// In a modifier such as A1TR, A stands for the arrivals and T for the bytes. R and X take the count
+// from the operand: R expects the bytes, and X says that they have come.
 void use_hopper_mbarrier(Execution& x) {
   x.delay = {kSharedLatency};
   x.spaces.effort += 3;

@@ -1,6 +1,7 @@
 #pragma once
 
-// An mbarrier is 8 bytes of shared memory that count arrivals. When all have come, its phase flips.
+// This file replays the instructions for mbarriers. An mbarrier is 8 bytes of shared memory that
+// count arrivals. When all arrivals have come, its phase flips.
 
 #include "common/simulator/sass/execution.hpp"
 
@@ -8,7 +9,7 @@ namespace course::sim::sass {
 
 void arrive_on_ampere_mbarrier(Execution& x);
 
-// Hopper's also counts the bytes of copies that are under way.
+// Hopper's mbarrier also counts the bytes of copies that are under way.
 void use_hopper_mbarrier(Execution& x);
 void arrive_on_hopper_mbarrier_after_copies(Execution& x);
 void complete_bytes(AddressSpaces& spaces, std::uint32_t mbarrier, std::uint32_t bytes,

@@ -1,4 +1,4 @@
-// Dot products and absolute differences, mostly of the bytes within a register.
+// This file replays dot products and absolute differences, mostly of the bytes within a register.
 
 #include <cstdlib>
 
@@ -7,7 +7,7 @@
 namespace course::sim::sass {
 namespace {
 
-// One of the numbers that lie side by side in a register.
+// The result is one of the numbers that lie side by side in a register.
 std::int64_t element(std::uint32_t all, int place, int bits, bool is_signed) {
   const std::uint32_t at_top = all << (32 - bits * (place + 1));
   return is_signed ? static_cast<std::int32_t>(at_top) >> (32 - bits)
@@ -27,7 +27,8 @@ void dot_product(Execution& x) {
   });
 }
 
-// The differences are added to the last operand. Those of bytes stay apart, unless it says ACC.
+// The differences are added to the last operand. Differences of bytes stay apart, unless the
+// instruction has ACC.
 template <int kElements>
 void absolute_differences(Execution& x) {
   constexpr int kBits = 32 / kElements;

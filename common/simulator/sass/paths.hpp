@@ -1,7 +1,8 @@
 #pragma once
 
-// Where a warp's lanes are. After a branch on which they disagree, each group goes its own way, in
-// turn, until the compiler has them wait for one another.
+// This file tracks where the lanes of a warp are in the code. A path is a group of lanes that are
+// at the same instruction. A divergent branch splits a path in two. The paths then take turns,
+// until the compiler's code makes them wait for one another.
 
 #include <algorithm>
 #include <optional>
@@ -15,11 +16,11 @@ namespace course::sim::sass {
 class Paths {
  public:
   struct Path {
-    std::size_t next;  // The index of its next instruction.
+    std::size_t next;  // This is the index of the path's next instruction.
     Mask lanes;
-    const Mask* awaits = nullptr;     // The lanes that it waits for.
-    std::optional<int> barrier = {};  // The one that it waits at.
-    bool sleeps = false;              // Until an mbarrier, or the cluster's barrier, has changed.
+    const Mask* awaits = nullptr;     // The path waits for these lanes.
+    std::optional<int> barrier = {};  // The path waits at this barrier of the block.
+    bool sleeps = false;  // The path sleeps until an mbarrier or the cluster's barrier changes.
     bool waits() const { return awaits || barrier; }
     bool can_run() const { return !waits() && !sleeps; }
   };
@@ -28,10 +29,10 @@ class Paths {
   bool have_ended() const { return paths_.empty(); }
   Path& running() { return paths_.front(); }
 
-  // These act on some of the running path's lanes, and leave the others a path of their own.
-  void jump(Mask lanes, std::size_t target) { single_out(lanes).next = target; }
-  void wait(Mask lanes, const Mask& others) { single_out(lanes).awaits = &others; }
-  void wait_at_barrier(Mask lanes, int number) { single_out(lanes).barrier = number; }
+  // These functions act on some lanes of the running path. The other lanes become a new path.
+  void jump(Mask lanes, std::size_t target) { split_off(lanes).next = target; }
+  void wait(Mask lanes, const Mask& others) { split_off(lanes).awaits = &others; }
+  void wait_at_barrier(Mask lanes, int number) { split_off(lanes).barrier = number; }
   void end(Mask lanes) {
     running().lanes &= ~lanes;
     if (!running().lanes) paths_.erase(paths_.begin());
@@ -51,7 +52,7 @@ class Paths {
     return lanes;
   }
 
-  // A lane that spins on a lock must let the one that holds it run.
+  // A lane that spins on a lock must let the lane that holds the lock run.
   void yield() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
 
   bool waits_at(int number) const {
@@ -63,11 +64,12 @@ class Paths {
     }
   }
 
-  // Makes a path the running one. Returns false if all have ended, or are held up.
+  // This function chooses the path that runs next. It returns false if all paths have ended or are
+  // blocked.
   bool choose() {
     if (paths_.size() > 1) join_those_that_wait();
     auto chosen = std::ranges::find_if(paths_, &Path::can_run);
-    // Those that are awaited have ended, or wait somewhere else.
+    // The awaited lanes have ended, or wait somewhere else. So a waiting path has to go on.
     if (chosen == paths_.end() && !any_sleeps())
       chosen = std::ranges::find_if(paths_, [](const Path& path) { return !path.barrier; });
     if (chosen == paths_.end()) return false;
@@ -77,7 +79,7 @@ class Paths {
   }
 
  private:
-  Path& single_out(Mask lanes) {
+  Path& split_off(Mask lanes) {
     if (const Mask others = running().lanes & ~lanes) paths_.push_back({running().next, others});
     running().lanes = lanes;
     return running();

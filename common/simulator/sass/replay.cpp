@@ -1,3 +1,6 @@
+// This file runs one warp's turn: it waits for operands, calls each instruction's handler, and
+// follows branches. scheduler.cpp chooses the warp.
+
 #include "common/simulator/sass/replay.hpp"
 
 #include <fmt/format.h>
@@ -22,7 +25,7 @@ Replay::Replay(const KernelLaunch& launch)
   spaces_.queues_stores = has_queues_;
 }
 
-void Replay::watch(Counter* counter, TimingModel* timing) {
+void Replay::start_measuring(Counter* counter, TimingModel* timing) {
   spaces_.counter = counter;
   spaces_.timing = timing;
   spaces_.undo_log.emplace();
@@ -34,7 +37,8 @@ void Replay::watch(Counter* counter, TimingModel* timing) {
   }
 }
 
-void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingModel& timing) const {
+// This function tells the timing model how much all runs of one instruction used each unit.
+void Replay::report_work(InstructionIndex index, const Count& count, TimingModel& timing) const {
   const Instruction& instruction = program_[index];
   const Opcode& opcode = *instruction.opcode;
   const auto runs = static_cast<double>(count.runs);
@@ -60,28 +64,30 @@ void Replay::hand_in_work(InstructionIndex index, const Count& count, TimingMode
                    2 * product.multiply_adds * runs);
 }
 
-void Replay::stop_watching() {
+void Replay::stop_measuring() {
   Counter* const counter = std::exchange(spaces_.counter, nullptr);
   TimingModel* const timing = std::exchange(spaces_.timing, nullptr);
   for (InstructionIndex index = 0; index < program_.size(); ++index) {
     const Count count = std::exchange(counts_[index], {});
     if (count.runs == 0) continue;
     if (counter) counter->count_runs(index, count.runs, count.lanes);
-    if (timing) hand_in_work(index, count, *timing);
+    if (timing) report_work(index, count, *timing);
   }
   spaces_.undo_log.reset();
   std::ranges::fill(needed_, Needed::kResult);
 }
 
-void Replay::forget_watched_blocks() {
+void Replay::discard_measurements() {
   spaces_.counter = nullptr;
   spaces_.timing = nullptr;
-  stop_watching();
+  stop_measuring();
 }
 
-// A warp's turn ends where it would wait for memory, goes round a loop, or parts or meets.
+// A warp's turn ends where it would wait for memory, and at every branch, barrier or other control
+// flow.
 void Replay::take_turn(Warp& warp) {
-  constexpr double kLongestTurn = 100;  // In cycles. It keeps warps that share a queue in step.
+  // This limit, in cycles, keeps warps that share a queue in step.
+  constexpr double kLongestTurn = 100;
   const double end = has_queues_ ? warp.now.cycles + kLongestTurn : INFINITY;
   const Delay& wgmma_ends =
       spaces_.block_of(warp).tensor_cores_free[warp.number % kTensorCoresInSm];
@@ -100,8 +106,8 @@ void Replay::take_turn(Warp& warp) {
     ++spaces_.effort;
     Execution x{instruction, index, warp, path.lanes, spaces_, needed_[index] != Needed::kResult};
     x.active &= x.holds(instruction.guard);
-    const bool steers = instruction.opcode->flow != Opcode::kPlain;
-    const Mask counted = x.active && !steers ? x.active : path.lanes;
+    const bool changes_flow = instruction.opcode->flow != Opcode::kPlain;
+    const Mask counted = x.active && !changes_flow ? x.active : path.lanes;
     const bool runs = x.active != 0;
     if (needed_[index] == Needed::kNothing) {
       x.skip_result(1);
@@ -117,11 +123,11 @@ void Replay::take_turn(Warp& warp) {
     }
     warp.now.cycles +=
         instruction.stall_cycles * (warp.now < wgmma_ends ? kSlowdownBesideWgmma : 1);
-    if (runs && steers) return steer(warp, x);
+    if (runs && changes_flow) return run_control_flow(warp, x);
   }
 }
 
-// Returns whether the wait was a long one.
+// The result says whether the wait was long enough to end the warp's turn.
 bool Replay::wait_for_operands(Warp& warp, const Instruction& instruction) {
   Arrival& last = warp.awaited;
   for (unsigned boards = instruction.wait_mask; boards; boards &= boards - 1) {
@@ -130,14 +136,14 @@ bool Replay::wait_for_operands(Warp& warp, const Instruction& instruction) {
   const double cycles = last.time.cycles - warp.now.cycles;
   if (cycles <= 0) return false;
   const std::string_view cause = program_[last.cause].opcode->name;
-  // A producer that waits for a free stage holds nothing back.
+  // A producer warp that waits for a free stage holds nothing back.
   if (cause != "SYNCS") counts_[last.cause].waited_for += cycles;
   warp.now = last.time;
   return cycles > kL1Latency / 2 && (has_queues_ || cause.starts_with("LDG"));
 }
 
-// Some calls go to the driver's code, which is not in the listing. Those that give the kernel
-// nothing that it needs can be left out.
+// Some calls go to the driver's code, which is not in the listing. A call can be skipped if the
+// kernel needs nothing from it.
 void Replay::skip_system_call(const Execution& x) {
   const std::string name = spaces_.constants.system_call_at(x.in<std::uint64_t>(0)[x.first_lane()]);
   if (name.empty()) throw CannotReplay("it calls a function that was compiled separately");
@@ -147,13 +153,15 @@ void Replay::skip_system_call(const Execution& x) {
   spaces_.has_left_out_results = true;
 }
 
-void Replay::steer(Warp& warp, Execution& x) {
+// This function carries out a branch, a call, an exit or a barrier, by changing the warp's paths.
+void Replay::run_control_flow(Warp& warp, Execution& x) {
   Paths& paths = warp.paths;
   const std::vector<Operand>& in = x.instruction.in;
   const bool has_condition = !in.empty() && in[0].kind == Operand::kPredicate;
   const Mask lanes = has_condition ? x.active & x.test(0) : x.active;
-  Opcode::Flow flow = x.instruction.opcode->flow;
-  // BRA.DIV leads to slow code for lanes that have not met, or that do not all pass its guard.
+  Opcode::ControlFlow flow = x.instruction.opcode->flow;
+  // BRA.DIV leads to slow code for lanes that have not reconverged, or that do not all pass its
+  // guard.
   if (x.has("DIV") && x.active != paths.running().lanes)
     return paths.jump(paths.running().lanes, in.back().value);
   if (x.has("DIV")) flow = Opcode::kWarpSync;
@@ -167,7 +175,7 @@ void Replay::steer(Warp& warp, Execution& x) {
       paths.jump(x.has("ANY") ? paths.running().lanes : lanes, in.back().value);
       if (in.back().value <= x.index) paths.yield();
       return;
-    case Opcode::kJump: {  // Lanes that go elsewhere try again.
+    case Opcode::kJump: {  // Lanes with another target try again.
       const Lanes<std::uint32_t> targets = x.bits(has_condition);
       const std::uint32_t target = targets[std::countr_zero(lanes)];
       const Mask along = lanes & lanes_where([&](int lane) { return targets[lane] == target; });

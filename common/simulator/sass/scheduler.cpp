@@ -1,4 +1,4 @@
-// The order in which the replay runs the warps of a cluster.
+// This file decides the order in which the replay runs the warps of a cluster.
 
 #include "common/simulator/sass/clusters.hpp"
 #include "common/simulator/sass/replay.hpp"
@@ -52,8 +52,7 @@ bool Replay::run_each_warp() {
   return more;
 }
 
-// Where warps queue for TMA or the tensor cores, they have to get there in the order of their
-// times.
+// Warps that queue for TMA or the tensor cores have to get there in the order of their clocks.
 bool Replay::run_earliest_warp() {
   Warp* earliest = nullptr;
   bool has_released = false;
@@ -70,10 +69,11 @@ bool Replay::run_earliest_warp() {
   return earliest || has_released;
 }
 
-// This is for when no warp can run. A wait for an mbarrier then fails, as it does on a GPU after a
-// while, and the program may go on to something else. Returns false if all warps have ended.
+// This function is called when no warp can run. A wait for an mbarrier then fails, as it does on a
+// GPU after a while, and the program may go on to something else. The result is false if all warps
+// have ended.
 bool Replay::end_sleep() {
-  // Warps that time out so often, while no phase ends, will never get any further.
+  // Warps that time out this often, while no phase ends, will never get any further.
   constexpr int kMostTimeOuts = 10'000;
   bool any_sleeps = false;
   for (const Block& block : spaces_.blocks) {

@@ -1,3 +1,5 @@
+// This file reads the shape of each mma and wgmma, and queues a wgmma on its tensor core.
+
 #include "common/simulator/sass/tensor_cores.hpp"
 
 #include <algorithm>
@@ -14,7 +16,7 @@ struct ProductShape {
   int m = 0, n = 0, k = 0;
 };
 
-// "64x256x16"; or "16832", in which n is always 8.
+// A shape is written as "64x256x16", or as "16832", in which n is always 8.
 ProductShape shape_among(const std::vector<std::string>& parts) {
   const auto word = std::ranges::find_if(parts, [](const auto& p) { return std::isdigit(p[0]); });
   if (word == parts.end()) return {};
@@ -67,11 +69,11 @@ void decode_product(const std::vector<std::string>& parts, std::string_view text
                              .is_wgmma = is_wgmma};
   if (!is_wgmma) return;
   instruction.ends_group = text.ends_with("gsb0");
-  // The four warps share one reading of B. A comes first among the operands if it is in registers.
+  // The four warps share one reading of B. If A is in registers, it is the first operand.
   const bool is_a_shared = instruction.in.at(0).kind != Operand::kRegister;
   const double entries = 1.0 * n * k / kWarpsInGroup + (is_a_shared ? rows * kept : 0);
   instruction.shared_wavefronts = entries * bits / 8 / (kBanks * kBankBytes);
-  // For a wgmma.commit_group that has nothing to commit, the compiler makes one with no result.
+  // For a wgmma.commit_group that has nothing to commit, the compiler makes a wgmma with no result.
   if (instruction.out.kind == Operand::kRegister) return;
   instruction.tensor_work.multiply_adds = instruction.shared_wavefronts = 0;
 }
@@ -87,12 +89,12 @@ const std::vector<Opcode>& tensor_core_opcodes() {
       {.name = "IGMMA", .unit = kTensor, .run = start_wgmma, .is_queued = true},
       {.name = "QGMMA", .unit = kTensor, .run = start_wgmma, .is_queued = true},
       {.name = "BGMMA", .unit = kTensor, .run = start_wgmma, .is_queued = true},
-      {.name = "WARPGROUP", .registers = 0, .run = wait_for_wgmma},
-      // This is setmaxnreg. Occupancy follows from the registers at the launch, so it only has to
-      // say that it has succeeded.
+      {.name = "WARPGROUP", .output_registers = 0, .run = wait_for_wgmma},
+      // This is setmaxnreg. Occupancy follows from the registers at the launch, so the instruction
+      // only has to report success.
       {.name = "USETMAXREG",
-       .registers = 0,
-       .predicates = 1,
+       .output_registers = 0,
+       .output_predicates = 1,
        .run = [](Execution& x) { x.write_predicate(0, kAllLanes); }},
   };
   return opcodes;

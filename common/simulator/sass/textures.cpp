@@ -1,4 +1,5 @@
-// The instructions that read through a texture object. The PTX engine's sampler gives the values.
+// This file replays the instructions that read through a texture object. The PTX interpreter's
+// sampler gives the values.
 
 #include <algorithm>
 
@@ -9,19 +10,20 @@
 namespace course::sim::sass {
 namespace {
 
-enum class Fetch { kFiltered, kByIndex, kGathered };  // TEX, TLD and TLD4.
+enum class Fetch { kFiltered, kByIndex, kGathered };  // These are TEX, TLD and TLD4.
 
 struct FetchOperands {
   int dimensions = 0;
   bool is_layered = false;
   Lanes<std::uint32_t> handles{}, layers{}, levels{};
   std::array<Lanes<std::uint32_t>, 3> coordinates{};
-  unsigned channels = 0xF;  // A bit for each that is wanted.
+  unsigned channels = 0xF;  // Each wanted channel has a bit.
 };
 
-// The arguments lie in two runs of registers. With SCR, the first run has half of them, and
-// otherwise the layer and the coordinates. Unless the handle is among them (B), it comes next: a
-// uniform register, or the place of a word among the launch's constants.
+// The arguments lie in two runs of registers. With SCR, the first run has half of them. Otherwise
+// it has the layer and the coordinates. With B, the texture's handle may be among the arguments. If
+// it is not, it comes next, as a uniform register or as the place of a word among the launch's
+// constants.
 FetchOperands read_fetch_operands(const Execution& x) {
   const std::vector<Operand>& in = x.instruction.in;
   const bool is_layered = x.has("ARRAY_1D") || x.has("ARRAY_2D");
@@ -101,8 +103,8 @@ void write_channels(Execution& x, const Lanes<ptx::Texel>& texels, unsigned chan
   }
 }
 
-// The texture unit takes a few lanes in each cycle. Of a lane's texels, which lie close together,
-// only the first is followed through the caches.
+// The texture unit takes a few lanes in each cycle. A lane's texels lie close together, so only the
+// first is followed through the caches.
 void time_fetch(Execution& x, const Lanes<Address>& first_taps, int width) {
   const Mask all = x.active;
   x.active &= lanes_where([&](int lane) { return first_taps[lane] != 0; });
@@ -122,7 +124,7 @@ void fetch_texture(Execution& x) {
   const FetchOperands fetch = read_fetch_operands(x);
   Lanes<ptx::Texel> texels{};
   Lanes<Address> first_taps{};
-  int width = 16;  // The narrowest of the lanes' texels.
+  int width = 16;  // This becomes the size of the lanes' narrowest texel.
   for (const int lane : EachLane(x.active)) {
     const Texture* texture =
         TextureTable::instance().find(fetch.handles[lane], Texture::Kind::kTexture);
@@ -142,9 +144,9 @@ void fetch_texture(Execution& x) {
 
 const std::vector<Opcode>& texture_opcodes() {
   static const std::vector<Opcode> opcodes = {
-      {.name = "TEX", .registers = 2, .run = fetch_texture<Fetch::kFiltered>},
-      {.name = "TLD", .registers = 2, .run = fetch_texture<Fetch::kByIndex>},
-      {.name = "TLD4", .registers = 2, .run = fetch_texture<Fetch::kGathered>},
+      {.name = "TEX", .output_registers = 2, .run = fetch_texture<Fetch::kFiltered>},
+      {.name = "TLD", .output_registers = 2, .run = fetch_texture<Fetch::kByIndex>},
+      {.name = "TLD4", .output_registers = 2, .run = fetch_texture<Fetch::kGathered>},
   };
   return opcodes;
 }

@@ -1,4 +1,5 @@
-// The instructions by which lanes learn where they are, talk to one another, and part and meet.
+// This file replays the instructions by which lanes learn where they are and exchange values. Its
+// table also lists the instructions for control flow, which replay.cpp carries out.
 
 #include <algorithm>
 
@@ -7,7 +8,7 @@
 namespace course::sim::sass {
 namespace {
 
-// The number by which an operand names a special register.
+// The result is the number by which an operand names that special register.
 constexpr int number_of_special(std::string_view name) {
   return static_cast<int>(std::ranges::find(kSpecialRegisters, name) - kSpecialRegisters);
 }
@@ -53,7 +54,7 @@ void read_special(Execution& x) {
   }));
 }
 
-// Reads the clock, or clears a pair of registers.
+// CS2R reads the clock, or clears a pair of registers.
 void read_clock(Execution& x) {
   const bool is_clock = x.instruction.in.at(0).kind == Operand::kSpecial;
   const auto now = static_cast<std::uint64_t>(is_clock ? x.warp.now.cycles : 0);
@@ -61,7 +62,7 @@ void read_clock(Execution& x) {
   x.write(for_lanes([=](int) { return now; }));
 }
 
-// The last operand has the lane beyond which nobody reads, and above that the mask of a segment.
+// The last operand has the lane beyond which nobody reads. Its next byte has the mask of a segment.
 void shuffle(Execution& x) {
   const Lanes<int> values = x.in<int>(0), by = x.in<int>(1), bounds = x.in<int>(2);
   Mask inside = 0;
@@ -81,12 +82,12 @@ void shuffle(Execution& x) {
 }
 
 void vote(Execution& x) {
-  const Mask ayes = x.test(0) & x.active;
-  x.write(for_lanes([=](int) { return ayes; }));
-  const bool carried = x.has("ALL")  ? ayes == x.active
-                       : x.has("EQ") ? ayes == x.active || !ayes
-                                     : ayes != 0;
-  x.write_predicate(0, carried ? ~0U : 0);
+  const Mask yes_votes = x.test(0) & x.active;
+  x.write(for_lanes([=](int) { return yes_votes; }));
+  const bool is_passed = x.has("ALL")  ? yes_votes == x.active
+                         : x.has("EQ") ? yes_votes == x.active || !yes_votes
+                                       : yes_votes != 0;
+  x.write_predicate(0, is_passed ? ~0U : 0);
 }
 
 void elect(Execution& x) {
@@ -135,32 +136,32 @@ const std::vector<Opcode>& warp_opcodes() {
       {.name = "S2R", .run = read_special},
       {.name = "S2UR", .run = read_special},
       {.name = "CS2R", .unit = kLogic, .run = read_clock},
-      {.name = "SHFL", .unit = kShared, .predicates = 1, .run = shuffle},
-      {.name = "VOTE", .unit = kLogic, .predicates = 1, .run = vote},
-      {.name = "VOTEU", .unit = kLogic, .predicates = 1, .run = vote},
-      {.name = "ELECT", .unit = kLogic, .predicates = 1, .run = elect},
-      {.name = "MATCH", .unit = kSpecial, .predicates = 1, .run = match},
+      {.name = "SHFL", .unit = kShared, .output_predicates = 1, .run = shuffle},
+      {.name = "VOTE", .unit = kLogic, .output_predicates = 1, .run = vote},
+      {.name = "VOTEU", .unit = kLogic, .output_predicates = 1, .run = vote},
+      {.name = "ELECT", .unit = kLogic, .output_predicates = 1, .run = elect},
+      {.name = "MATCH", .unit = kSpecial, .output_predicates = 1, .run = match},
       {.name = "REDUX", .unit = kSpecial, .run = reduce},
-      {.name = "B2R", .predicates = 1, .run = read_votes},
+      {.name = "B2R", .output_predicates = 1, .run = read_votes},
       {.name = "BMOV", .run = write_zero},
       {.name = "LEPC", .run = write_zero},
-      {.name = "BRA", .registers = 0, .flow = Opcode::kBranch},
-      {.name = "BRX", .registers = 0, .flow = Opcode::kJump},
-      {.name = "CALL", .registers = 0, .flow = Opcode::kCall},
-      {.name = "RET", .registers = 0, .flow = Opcode::kJump},
-      {.name = "EXIT", .registers = 0, .flow = Opcode::kExit},
-      {.name = "BSSY", .registers = 0, .flow = Opcode::kSetConvergence},
-      {.name = "BREAK", .registers = 0, .flow = Opcode::kBreak},
-      {.name = "BSYNC", .registers = 0, .flow = Opcode::kConverge},
-      {.name = "WARPSYNC", .registers = 0, .flow = Opcode::kWarpSync},
-      {.name = "BAR", .unit = kShared, .registers = 0, .flow = Opcode::kBarrier},
-      {.name = "BPT", .registers = 0, .flow = Opcode::kTrap},
-      {.name = "ACQBULK", .registers = 0},
-      {.name = "PREEXIT", .registers = 0},
-      {.name = "ENDCOLLECTIVE", .registers = 0},
-      {.name = "NANOSLEEP", .registers = 0},
-      {.name = "YIELD", .registers = 0},
-      {.name = "NOP", .registers = 0},
+      {.name = "BRA", .output_registers = 0, .flow = Opcode::kBranch},
+      {.name = "BRX", .output_registers = 0, .flow = Opcode::kJump},
+      {.name = "CALL", .output_registers = 0, .flow = Opcode::kCall},
+      {.name = "RET", .output_registers = 0, .flow = Opcode::kJump},
+      {.name = "EXIT", .output_registers = 0, .flow = Opcode::kExit},
+      {.name = "BSSY", .output_registers = 0, .flow = Opcode::kSetConvergence},
+      {.name = "BREAK", .output_registers = 0, .flow = Opcode::kBreak},
+      {.name = "BSYNC", .output_registers = 0, .flow = Opcode::kConverge},
+      {.name = "WARPSYNC", .output_registers = 0, .flow = Opcode::kWarpSync},
+      {.name = "BAR", .unit = kShared, .output_registers = 0, .flow = Opcode::kBarrier},
+      {.name = "BPT", .output_registers = 0, .flow = Opcode::kTrap},
+      {.name = "ACQBULK", .output_registers = 0},
+      {.name = "PREEXIT", .output_registers = 0},
+      {.name = "ENDCOLLECTIVE", .output_registers = 0},
+      {.name = "NANOSLEEP", .output_registers = 0},
+      {.name = "YIELD", .output_registers = 0},
+      {.name = "NOP", .output_registers = 0},
   };
   return opcodes;
 }

@@ -57,13 +57,13 @@ doctest::Approx close_to(double ms, double share = 0.15) {
 
 TEST_CASE("an engine gives work the first stretch that has room for it") {
   sim::Engine engine;
-  CHECK(engine.book(10, 5) == 10);
-  CHECK(engine.book(0, 4) == 0);
-  CHECK(engine.book(0, 7) == 15);  // The gap from 4 to 10 is too short.
-  CHECK(engine.book(0, 6, 0.5) == 4);
-  CHECK(engine.book(5, 2, 0.5) == 5);
-  CHECK(engine.book(5, 2, 0.25) == 7);
-  CHECK(engine.book(30, 0) == 30);
+  CHECK(engine.reserve(10, 5) == 10);
+  CHECK(engine.reserve(0, 4) == 0);
+  CHECK(engine.reserve(0, 7) == 15);  // The gap from 4 to 10 is too short.
+  CHECK(engine.reserve(0, 6, 0.5) == 4);
+  CHECK(engine.reserve(5, 2, 0.5) == 5);
+  CHECK(engine.reserve(5, 2, 0.25) == 7);
+  CHECK(engine.reserve(30, 0) == 30);
 }
 
 TEST_CASE("copies run at the bus's rates, and overlap only where a GPU lets them") {

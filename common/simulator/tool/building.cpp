@@ -1,3 +1,6 @@
+// This file compiles a user's file, and tries again with other options after errors that it knows.
+// It also makes the commands that link the program.
+
 #include "common/simulator/tool/building.hpp"
 
 #include <fmt/format.h>
@@ -17,18 +20,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The hooks make host code slow, so it is optimised even where nvcc would not do so. An optimised
-// function that lacks its `return` would run on into the next one, so that case is made an error.
+// The hooks make host code slow, so it is optimised even where nvcc would not optimise it. An
+// optimised function that lacks its `return` would run on into the next function, so that case is
+// made an error.
 constexpr const char* kOptimisedHost = "-Xcompiler=-O2,-fno-strict-aliasing,-Werror=return-type";
 
-// From version 13 on, g++ ends such a function in a trap. Older ones do not know this option.
+// From version 13 on, g++ ends such a function in a trap. Older versions do not know this option.
 constexpr const char* kNoTraps = "-Xcompiler=-fno-unreachable-traps";
 
 constexpr const char* kCpp20 = "-std=c++20";
 
-// Other versions of CUDA and of g++ declare these by the way, so many programs leave the header
+struct ForgottenHeader {
+  const char* name;
+  const char* header;
+};
+
+// Other versions of CUDA and of g++ declare these names anyway, so many programs leave the header
 // out.
-constexpr std::pair<const char*, const char*> kForgottenHeaders[] = {
+constexpr ForgottenHeader kForgottenHeaders[] = {
     {"printf", "stdio.h"},    {"assert", "assert.h"},   {"uint8_t", "stdint.h"},
     {"uint16_t", "stdint.h"}, {"uint32_t", "stdint.h"}, {"uint64_t", "stdint.h"}};
 
@@ -42,7 +51,8 @@ bool add_once(Command& options, const std::string& option) {
   return true;
 }
 
-// The first error, if it is about something that CUDA 13 has dropped or changed.
+// The result is the first error that is about something that CUDA 13 has dropped or changed, if
+// there is one.
 std::string cuda12_error_in(const std::string& messages) {
   for (const std::string& line : split(messages, '\n')) {
     for (const char* sign : {"\"cudaDeviceProp\" has no member", "identifier \"cudaThread",
@@ -53,16 +63,17 @@ std::string cuda12_error_in(const std::string& messages) {
   return "";
 }
 
-// The toolkit has an empty file in the place of each closed library's header. With those, a library
-// that is included but never used does no harm.
+// The simulator's toolkit has an empty file in place of each closed library's header. With those
+// files, a library that is included but never used does no harm.
 bool misses_closed_header(const std::string& messages, const fs::path& empty_headers) {
   return std::ranges::any_of(fs::directory_iterator(empty_headers), [&](const fs::path& header) {
     return mentions(messages, fmt::format("error: {}: No such file", header.filename().string()));
   });
 }
 
-// Changes the options so that these messages may go away. Returns false if it knows no way.
-bool apply_remedy(const std::string& messages, Command& options, std::string& warning) {
+// This function changes the options so that these messages may go away. It returns false if it
+// knows no way.
+bool apply_fix(const std::string& messages, Command& options, std::string& warning) {
   if (mentions(messages, "return-type]") && std::erase(options, kOptimisedHost) > 0)
     return add_once(options, kNoTraps);
   if (mentions(messages, "-fno-unreachable-traps") && std::erase(options, kNoTraps) > 0)
@@ -87,10 +98,10 @@ bool apply_remedy(const std::string& messages, Command& options, std::string& wa
          add_once(options, "-isystem=" + empty_headers.string());
 }
 
-Compiled compile_with_remedies(Compilation compilation) {
+Compiled compile_with_fixes(Compilation compilation) {
   std::string warning;
   Compiled compiled = compile_object(compilation);
-  while (!compiled.succeeded && apply_remedy(compiled.messages, compilation.options, warning))
+  while (!compiled.succeeded && apply_fix(compiled.messages, compilation.options, warning))
     compiled = compile_object(compilation);
   if (compiled.succeeded) compiled.messages += warning;
   return compiled;
@@ -125,11 +136,12 @@ Compilation compilation_for(const NvccArguments& arguments, const fs::path& sour
   return compilation;
 }
 
-Compiled compile_patiently(Compilation compilation, bool prefers_cpp20) {
-  read_file(compilation.source);  // This says best why a file cannot be read.
+Compiled compile_with_retries(Compilation compilation, bool prefers_cpp20) {
+  // If the file cannot be read, this call gives the clearest message.
+  read_file(compilation.source);
   const bool tries_cpp20 = prefers_cpp20 && !has_word_with(compilation.options, "-std=");
   if (tries_cpp20) compilation.options.emplace_back(kCpp20);
-  Compiled compiled = compile_with_remedies(compilation);
+  Compiled compiled = compile_with_fixes(compilation);
   if (compiled.succeeded) return compiled;
 
   if (compiled.messages.starts_with("nvcc fatal"))
@@ -140,7 +152,7 @@ Compiled compile_patiently(Compilation compilation, bool prefers_cpp20) {
   if (!tries_cpp20) return compiled;
   // C++20 has taken names that older programs use for themselves, such as `lerp`.
   std::erase(compilation.options, kCpp20);
-  Compiled as_older_cpp = compile_with_remedies(compilation);
+  Compiled as_older_cpp = compile_with_fixes(compilation);
   return as_older_cpp.succeeded ? as_older_cpp : compiled;
 }
 

@@ -1,5 +1,6 @@
-// Part of the shared library that users' code is linked with. A program is recorded once, from its
-// start to its exit. The Python module's worker records each call by itself, with these functions.
+// This file lets the Python module's worker record each call by itself. An ordinary program is
+// recorded once, from its start to its exit: see session.cpp. Both files are part of the shared
+// library that users' code is linked with.
 
 #include <fmt/format.h>
 
@@ -27,7 +28,8 @@ struct Settings {
 };
 
 Settings& settings() {
-  static auto& settings = *new Settings;  // It is never destroyed, because it is used at the exit.
+  // The settings are never destroyed, because they are used at the exit.
+  static auto& settings = *new Settings;
   return settings;
 }
 
@@ -40,26 +42,27 @@ class OutcomeFile {
   std::ofstream file_{settings().outcome_path, std::ios::binary};
 };
 
-// A sum would mislead if one of the launches had no estimate, so then there is none.
+// A sum would mislead if one of the launches had no estimate, so then no sum is given.
 void add_total_time(OutcomeFile& outcome, const Report& report) {
-  bool is_least = false;
+  bool is_lower_bound = false;
   for (const LaunchCounters& launch : report.launches) {
     if (!launch.estimate) return;
-    is_least = is_least || launch.estimate->is_least;
+    is_lower_bound = is_lower_bound || launch.estimate->is_lower_bound;
   }
   const Gpu& gpu = *settings().options.gpu;
   outcome.add("ms", fmt::format("{}", report.estimated_ms()));
-  outcome.add("is_lower_bound", is_least ? "yes" : "no");
+  outcome.add("is_lower_bound", is_lower_bound ? "yes" : "no");
   outcome.add("gpu", gpu.name);
   outcome.add("limiter", to_string(slowest(report)->estimate.value().floors.front().limiter));
   if (report.launches.size() == 1) return;
   outcome.add("estimate", fmt::format("All launches: {} {}, estimated\n{}",
-                                      about(report.estimated_ms(), is_least), on_gpu(gpu),
+                                      about(report.estimated_ms(), is_lower_bound), on_gpu(gpu),
                                       estimate_table(report.launches).to_text()));
 }
 
 void add_launches(OutcomeFile& outcome, const Report& report) {
-  constexpr std::size_t kMostInWords = 8;  // The table has the others.
+  // Only this many launches are described. The table has the others.
+  constexpr std::size_t kMostInWords = 8;
   std::vector<LaunchGroup> groups = group_launches(report.launches);
   groups.resize(std::min(groups.size(), kMostInWords));
   for (const LaunchGroup& group : groups) {
@@ -83,7 +86,7 @@ void write_outcome() {
   outcome.add("page", to_page(settings().title, report));
 }
 
-// A macro that checks CUDA's errors calls exit() or abort(). The findings then tell why it did.
+// A macro that checks CUDA's errors calls exit() or abort(). The findings then tell why it did so.
 void write_outcome_at_exit(int status, void* /*unused*/) {
   is_in_runtime = true;
   write_outcome();
@@ -101,8 +104,8 @@ void write_outcome_at_abort(int signal) {
 
 extern "C" {
 
-// This takes over from session.cpp, and keeps the GPU that it has chosen. Call it once, before the
-// user's library is loaded.
+// This function takes over from session.cpp, and keeps the GPU that was chosen there. Call it once,
+// before the user's library is loaded.
 void course_sim_embed(const char* library, const char* outcome_path, std::uint64_t loop_limit,
                       bool traces_all, bool records_playback) {
   Recording::Options& options = settings().options;
@@ -125,7 +128,8 @@ void course_sim_begin_call(const char* title) {
   new Recording(settings().options);
 }
 
-// The end of the recording also mends the device, so that the next call can run after a fault.
+// The end of the recording also clears the sticky error, so that the next call can run after a
+// fault.
 void course_sim_end_call() {
   const ApiLock lock;
   write_outcome();

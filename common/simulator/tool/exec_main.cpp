@@ -1,4 +1,5 @@
-// ./course exec COMMAND...: runs a command in an environment whose CUDA Toolkit is the simulator's.
+// This file is `./course exec COMMAND...`. It runs a command in an environment whose CUDA Toolkit
+// is the simulator's.
 
 #include <fmt/format.h>
 
@@ -20,11 +21,11 @@ void put_first(const char* variable, const std::string& folders) {
   setenv(variable, (before && *before ? folders + ':' + before : folders).c_str(), 1);
 }
 
-// These are the variables by which make, CMake and the C++ compiler find a toolkit.
+// make, CMake and the C++ compiler find a toolkit by these variables.
 void use_simulators_toolkit() {
   const std::string toolkit = settings::kToolkit;
-  setenv("COURSE_NVCC", find_nvcc().c_str(),
-         1);  // From here on, `nvcc` no longer means the real one.
+  // From here on, `nvcc` no longer means the real nvcc, so this variable keeps its path.
+  setenv("COURSE_NVCC", find_nvcc().c_str(), 1);
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"})
     setenv(variable, toolkit.c_str(), 1);
   setenv("CUDACXX", (toolkit + "/bin/nvcc").c_str(), 1);
@@ -47,7 +48,8 @@ int execute(int argc, char** argv) {
                "Estimate the time of each launch, and of the whole program")
       ->excludes(all);
 
-  // The first word that is no option of ours starts the command, which has options of its own.
+  // The first word that is not one of these options starts the command, which has options of its
+  // own.
   int start = 1;
   while (start < argc && argv[start][0] == '-')
     start = std::min(argc, start + (std::string_view(argv[start]) == "--gpu" ? 2 : 1));

@@ -1,4 +1,5 @@
-// ./course sim FILE.cu...: builds a CUDA program for the simulator, and runs it.
+// This file is `./course sim FILE.cu...`. It builds a CUDA program for the simulator, and runs it.
+// The options reach the program through the environment variables of session.hpp.
 
 #include <fmt/format.h>
 
@@ -42,10 +43,11 @@ struct Options {
 };
 
 struct SortedWords {
-  std::vector<const char*> ours;  // With the program's name first, as CLI11 expects.
+  std::vector<const char*> ours;  // The program's name comes first, as CLI11 expects.
   Command for_nvcc;
 };
 
+// This function separates the options of `./course sim` from the words that go to nvcc.
 SortedWords sort_words(const CLI::App& app, std::span<char*> words) {
   SortedWords sorted{.ours = {words[0]}, .for_nvcc = {}};
   for (std::size_t i = 1; i < words.size(); ++i) {
@@ -62,6 +64,7 @@ SortedWords sort_words(const CLI::App& app, std::span<char*> words) {
   return sorted;
 }
 
+// The result is false if there is nothing to run, as after --help.
 bool parse(Options& options, std::span<char*> words) {
   CLI::App app(
       "Runs a CUDA program on the simulator, counts its memory traffic and finds its bugs.",
@@ -160,7 +163,7 @@ Built compile_all(const Options& options, const TemporaryFolder& folder) {
                                                     gpu_named(options.gpu).architecture);
     const Compiled compiled = [&] {
       const Progress progress("compiling " + source);
-      return compile_patiently(compilation, /*prefers_cpp20=*/true);
+      return compile_with_retries(compilation, /*prefers_cpp20=*/true);
     }();
     fmt::print(stderr, "{}", compiled.messages);
     if (!compiled.succeeded) {

@@ -1,3 +1,6 @@
+// This file knows nvcc's options, and decides for each whether the simulator passes it on, acts on
+// it or drops it.
+
 #include "common/simulator/tool/nvcc_arguments.hpp"
 
 #include <fmt/format.h>
@@ -18,7 +21,8 @@ struct Spelling {
   std::string_view brief, full;
 };
 
-// nvcc's options that take a value, which may be the next word.
+// These options of nvcc take a value, which may be the next word. Each row has the short name and
+// the long name.
 constexpr Spelling kOptionsWithValues[] = {
     {"-o", "--output-file"},
     {"-odir", "--output-directory"},
@@ -72,7 +76,7 @@ constexpr Spelling kOptionsWithValues[] = {
     {"-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility"},
 };
 
-// Those of its other options that matter here.
+// These options take no value. Only those that matter to the simulator are listed.
 constexpr Spelling kSwitches[] = {
     {"-c", "--compile"},
     {"-dc", "--device-c"},
@@ -117,7 +121,7 @@ struct NvccOption {
   }
 };
 
-// Splits at spaces, as a shell would: quotes and backslashes keep a word together.
+// This function splits at spaces, as a shell would. Quotes and backslashes keep a word together.
 Command shell_words(std::string_view text) {
   Command words(1);
   char quote = 0;
@@ -137,7 +141,7 @@ Command shell_words(std::string_view text) {
   return words;
 }
 
-// Takes one option, with its value, from the front of the words.
+// This function takes one option, with its value, from the front of the words.
 NvccOption take_option(std::span<const std::string>& words) {
   const std::string word = words.front();
   words = words.subspan(1);
@@ -165,7 +169,7 @@ void append(Command& command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());
 }
 
-// Each of these three returns whether the option was one of its own.
+// Each of the next three functions returns whether it has handled the option.
 
 bool read_goal(const NvccOption& option, NvccArguments& arguments) {
   if (option.is({"-c", "-dc", "-dw"})) {
@@ -218,7 +222,7 @@ bool read_link_option(const NvccOption& option, NvccArguments& arguments) {
   if (option.is({"-l", "-L"})) {
     for (const std::string& item : split(option.value, ','))
       arguments.link_inputs.push_back(option.name + item);
-  } else if (option.name == "-Xlinker") {  // These may be meant for the next library alone.
+  } else if (option.name == "-Xlinker") {  // These options may be meant for the next library alone.
     for (const std::string& word : shell_words(option.value))
       arguments.link_inputs.push_back("-Wl," + word);
   } else if (option.name.starts_with("-Wl,")) {
@@ -231,7 +235,8 @@ bool read_link_option(const NvccOption& option, NvccArguments& arguments) {
   return true;
 }
 
-// The simulator decides these for itself: the GPU, the runtime, and the forms of the device code.
+// The simulator itself chooses the GPU, the runtime, and the forms of the device code. So it drops
+// these options.
 bool is_overruled(const NvccOption& option) {
   return option.is({"-arch",     "-code",       "-gencode", "-cudart",   "-cudadevrt",
                     "-G",        "-dopt",       "-dlto",    "-lineinfo", "-keep",
@@ -242,7 +247,8 @@ bool is_overruled(const NvccOption& option) {
 void read_compile_option(const NvccOption& option, NvccArguments& arguments) {
   Command& options = arguments.compile_options;
   if (option.is({"-I", "-isystem", "-include"})) {
-    // A comma separates two paths, unless it is part of one. A header may be one of the system's.
+    // A comma separates two paths, unless it is part of a path. A header may be one of the
+    // system's.
     const bool is_one = std::filesystem::exists(option.value);
     for (const std::string& path : is_one ? Command{option.value} : split(option.value, ',')) {
       if (option.name == "-include" && !std::filesystem::exists(path)) {

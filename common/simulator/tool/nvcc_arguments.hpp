@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads a command line that was written for nvcc, and sorts its words by the stage that needs them.
+// This file reads a command line that was written for nvcc, and sorts its words by the stage that
+// needs them.
 
 #include <string>
 #include <vector>
@@ -11,18 +12,18 @@ namespace course::sim {
 
 struct NvccArguments {
   enum Goal {
-    kProgram,     // Or a shared library, with -shared.
-    kObjects,     // -c
-    kDeviceLink,  // -dlink
-    kArchive,     // -lib
-    kOther,       // Such as -ptx or --version, which are left to the real nvcc.
+    kProgram,     // With -shared, the program is a shared library.
+    kObjects,     // -c asks for this.
+    kDeviceLink,  // -dlink asks for this.
+    kArchive,     // -lib asks for this.
+    kOther,       // The real nvcc handles other goals, such as -ptx or --version.
   };
 
   Goal goal = kProgram;
   std::vector<std::string> sources = {};
-  Command compile_options = {};  // In the form that class Nvcc takes.
-  Command link_inputs = {};      // Objects, libraries, and -l and -L options, in their order.
-  Command link_flags = {};       // For the C++ compiler, when it links.
+  Command compile_options = {};  // These are in the form that class Nvcc takes.
+  Command link_inputs = {};      // Objects, libraries, and -l and -L options keep their order.
+  Command link_flags = {};       // The C++ compiler gets these when it links.
   std::string output = {}, output_folder = {};
   bool is_verbose = false, runs = false, shows_figures = false;
 
@@ -31,13 +32,14 @@ struct NvccArguments {
   std::string rule_file = {}, rule_target = {};
 
   bool has_debug_ptx = true, watches_host = true;  // --sim-no-debug-ptx clears the first.
-  bool is_courses_own = false;  // With --sim-course, which also clears `watches_host`.
-  bool is_deferred = false;     // With --sim-defer.
+  bool is_courses_own = false;  // --sim-course sets this, and clears `watches_host`.
+  bool is_deferred = false;     // --sim-defer sets this.
 
-  bool has_option(std::string_view prefix) const;  // Among compile_options.
+  bool has_option(std::string_view prefix) const;  // This searches `compile_options`.
 };
 
-// Throws InputError. The options that choose an architecture are dropped: --gpu chooses it.
+// The options that choose an architecture are dropped, because --gpu chooses it. A malformed
+// command line throws InputError.
 NvccArguments read_nvcc_arguments(const Command& words);
 
 }  // namespace course::sim

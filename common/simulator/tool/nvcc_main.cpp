@@ -1,5 +1,6 @@
-// The `nvcc` of the simulator's toolkit. It takes the real nvcc's command line, and builds for the
-// simulator. `./course exec` puts it on the PATH, and the course's own build calls it too.
+// This file is the `nvcc` of the simulator's toolkit. It takes the real nvcc's command line, and
+// builds for the simulator. `./course exec` puts it on the PATH, and the course's own build calls
+// it too.
 
 #include <fmt/format.h>
 
@@ -51,7 +52,7 @@ bool report_on_link(const Finished& linker) {
 
 bool compile_file(const NvccArguments& arguments, const fs::path& source, const fs::path& object) {
   const Compiled compiled =
-      compile_patiently(compilation_for(arguments, source, object, simulated_architecture()));
+      compile_with_retries(compilation_for(arguments, source, object, simulated_architecture()));
   fmt::print(stderr, "{}", compiled.messages);
   if (!compiled.succeeded) return false;
   if (arguments.shows_figures && !compiled.package.empty())
@@ -90,7 +91,7 @@ bool make_archive(const Command& inputs, const fs::path& archive) {
   return report_on_link(capture_compiler(command));
 }
 
-// Makes a program, a library, or the object file of a device link.
+// This function makes a program, a library, or the object file of a device link.
 bool make_whole(const NvccArguments& arguments) {
   const TemporaryFolder folder;
   Command inputs;

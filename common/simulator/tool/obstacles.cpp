@@ -1,3 +1,6 @@
+// This file finds unknown names in the messages of nvcc and of the linker, and tells their library
+// from their prefix.
+
 #include "common/simulator/tool/obstacles.hpp"
 
 #include <fmt/format.h>
@@ -15,8 +18,13 @@ namespace {
 
 constexpr const char* kDynamicParallelism = "dynamic parallelism";
 
-// By how a name starts, in lower case. The first that fits counts.
-constexpr std::pair<std::string_view, const char*> kLackingLibraries[] = {
+struct LackingLibrary {
+  std::string_view prefix;  // The library's names start like this, in lower case.
+  const char* title;
+};
+
+// The first row that fits a name counts.
+constexpr LackingLibrary kLackingLibraries[] = {
     {"cublaslt", "cuBLASLt"},
     {"cublasxt", "cuBLASXt"},
     {"cudnn", "cuDNN"},
@@ -40,7 +48,8 @@ constexpr std::pair<std::string_view, const char*> kLackingLibraries[] = {
 
 struct UnknownName {
   std::string name;
-  bool is_declared;  // Then only the linker has missed it, so it is no slip of the keyboard.
+  // If this is set, only the linker has missed the name, so it is not a typing mistake.
+  bool is_declared;
 };
 
 std::string text_between(const std::string& line, std::string_view before, char after) {
@@ -73,7 +82,8 @@ std::optional<std::string> feature_lacking_in(const std::string& line) {
   return std::nullopt;
 }
 
-// "path:line: ", or nothing. The linker may put its own name first, and a section after the line.
+// The result is "path:line: ", or empty. The linker may put its own name first, and a section after
+// the line.
 std::string place_in(const std::string& line) {
   static const std::regex place(
       R"(^(?:\S*ld(?:\.\w+)?: )?(.*:\d+):(?:\(\S*\):)? (?:error: |undefined ref))");

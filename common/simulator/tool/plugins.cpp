@@ -1,3 +1,5 @@
+// This file compiles and links a plugin, and caches a plugin that needs no checks.
+
 #include "common/simulator/tool/plugins.hpp"
 
 #include "common/simulator/compiler/cache.hpp"
@@ -21,7 +23,8 @@ void list_each(const std::vector<DeviceCode>& files) {
   for (const DeviceCode& code : files) {
     try {
       listing_of(code, code.architecture, Detail::kSass);
-    } catch (const InputError&) {  // A launch that needs the listing tries again, and says why not.
+    } catch (const InputError&) {
+      // A launch that needs the listing tries again, and reports the error.
     }
   }
 }
@@ -37,11 +40,11 @@ Finished compile_and_link(const PluginBuild& build) {
                                             gpu_named().architecture);
   compilation.epilogue = build.epilogue;
   compilation.lists_headers = !build.rule.empty();
-  const Compiled compiled = compile_patiently(compilation);
+  const Compiled compiled = compile_with_retries(compilation);
   if (!compiled.succeeded) return {.status = kBadInput, .output = compiled.messages};
   if (compilation.lists_headers) write_file(build.rule, "plugin:" + compiled.headers);
 
-  // The plugin keeps to its own symbols, because the program may have kernels of the same names.
+  // The plugin uses only its own symbols, because the program may have kernels of the same names.
   Command link{settings::kCompiler, "-shared", "-Wl,-Bsymbolic,--exclude-libs=ALL",
                compilation.object,  "-o",      build.library};
   link.insert(link.end(), build.archives.begin(), build.archives.end());
@@ -50,8 +53,8 @@ Finished compile_and_link(const PluginBuild& build) {
   return linker;
 }
 
-// This program is linked anew whenever the compiler or a library changes, so its age stands for
-// them.
+// The running program is linked anew whenever the compiler or a library changes. So its time stamp
+// stands for all of those.
 std::string inputs_of(const PluginBuild& build) {
   std::set<std::filesystem::path> files;
   add_with_headers(build.source, build.include_folders, files);
@@ -73,7 +76,8 @@ Finished build_plugin(const PluginBuild& build) {
   };
   const std::string library = cached(build.source, inputs_of(build), make, Cache::kOfCode);
   if (built) return *built;
-  if (library.empty()) return compile_and_link(build);  // It failed before, so this says why.
+  // The build failed before. Building again gives the messages.
+  if (library.empty()) return compile_and_link(build);
   write_file(build.library, library);
   return {};
 }

@@ -1,5 +1,5 @@
-// Part of the shared library that users' programs are linked with. It records from before the
-// program's main until its exit, and then reports.
+// This file starts a Recording before a user's program reaches main(), and prints the report at the
+// program's exit. It is part of the shared library that users' programs are linked with.
 
 #include "common/simulator/tool/session.hpp"
 
@@ -22,7 +22,7 @@
 #include "common/simulator/runtime/host_crash.hpp"
 #include "common/simulator/runtime/progress.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/terminal.hpp"
@@ -66,6 +66,7 @@ bool is_estimating() {
 
 // Each estimate is shown at once, since the host may then spend long on checking the results.
 void show_estimate(const LaunchCounters& launch) {
+  // A program whose results mean nothing is stopped after this many launches.
   constexpr std::size_t kMostLaunches = 3000;
   const Report& report = the_report();
   if (report.is_partial && report.launches.size() >= kMostLaunches) {
@@ -117,7 +118,7 @@ void print_coverage(const Report& report) {
   std::erase_if(kernels, [](const auto& kernel) {
     return kernel.second.traced_blocks == kernel.second.blocks;
   });
-  if (kernels.empty() || is_broken()) return;
+  if (kernels.empty() || has_sticky_error()) return;
   note(
       "every block ran, and had its bounds checked. In large and repeated launches, only a sample "
       "of "
@@ -132,17 +133,19 @@ void print_coverage(const Report& report) {
   }
 }
 
+// This function prints the report, writes the files that were asked for, and returns an exit
+// status.
 int summarise(const Report& report) {
   const bool estimates = is_estimating() && !report.launches.empty();
   if (slowest(report) && report.launches.size() > 1) {
-    fmt::print("All launches: {} {}, estimated\n{}",
-               about(report.estimated_ms(), std::ranges::any_of(report.launches,
-                                                                [](const auto& launch) {
-                                                                  return launch.estimate &&
-                                                                         launch.estimate->is_least;
-                                                                })),
-               on_gpu(*Recording::current()->options.gpu),
-               estimate_table(report.launches).to_text());
+    fmt::print(
+        "All launches: {} {}, estimated\n{}",
+        about(report.estimated_ms(), std::ranges::any_of(report.launches,
+                                                         [](const auto& launch) {
+                                                           return launch.estimate &&
+                                                                  launch.estimate->is_lower_bound;
+                                                         })),
+        on_gpu(*Recording::current()->options.gpu), estimate_table(report.launches).to_text());
   }
   if (const std::string program = describe_program(report); !program.empty())
     fmt::print("\n{}", program);
@@ -177,22 +180,25 @@ int summarise(const Report& report) {
   return report.has_errors() ? kWrongResult : kSuccess;
 }
 
-// Registered first, so it runs last, after the program's own static objects have been destroyed.
+// This function is registered first, so it runs last, after the program's own static objects have
+// been destroyed.
 void finish() {
-  Timeline::instance().host_exits();
+  StreamOrder::instance().host_exits();
   if (Recording::current()) Recording::current()->finish();
   const int status = report_errors([] { return summarise(the_report()); });
   std::fflush(nullptr);
-  // Otherwise the program's own status stands.
+  // If the simulator has no complaint, the program's own exit status stands.
   if (status != kSuccess || the_report().is_partial) std::_Exit(status);
 }
 
-// A program's check of its results may be an assert(). A finding then tells why it failed.
+// A program may check its results with assert(). A finding then tells why the check failed.
 void finish_at_abort(int signal) {
   if (the_report().is_partial || the_report().has_errors()) finish();
   std::signal(signal, SIG_DFL);
 }
 
+// The priority 101 is the earliest that a program may use. So this function runs before the
+// constructors of the user's static objects.
 [[gnu::constructor(101)]] void start() {
   std::atexit(finish);
   std::signal(SIGABRT, finish_at_abort);

@@ -1,11 +1,12 @@
 #pragma once
 
-// The environment variables by which `./course sim` and `./course exec` pass their options to a
-// program that was built for the simulator. Each may be unset.
+// This file names the environment variables by which `./course sim` and `./course exec` pass their
+// options to a program that was built for the simulator. Each variable may be unset.
 
 namespace course::sim::session {
 
-constexpr const char* kMode = "COURSE_SIM_MODE";  // A Recording's, as a number, or kBoundsOnly.
+// The value is a Recording::Mode as a number, or kBoundsOnly.
+constexpr const char* kMode = "COURSE_SIM_MODE";
 constexpr const char* kBoundsOnly = "bounds";
 constexpr const char* kLoopLimit = "COURSE_SIM_LOOP_LIMIT";
 constexpr const char* kProfile = "COURSE_SIM_PROFILE";
@@ -13,7 +14,7 @@ constexpr const char* kCsv = "COURSE_SIM_CSV";
 constexpr const char* kDraw = "COURSE_SIM_DRAW";
 constexpr const char* kLine = "COURSE_SIM_LINE";
 constexpr const char* kReport = "COURSE_SIM_REPORT";
-constexpr const char* kShow = "COURSE_SIM_SHOW";  // It has a line for each --show.
+constexpr const char* kShow = "COURSE_SIM_SHOW";  // Each --show is one line of the value.
 constexpr const char* kBlock = "COURSE_SIM_BLOCK";
 constexpr const char* kThread = "COURSE_SIM_THREAD";
 constexpr const char* kVisit = "COURSE_SIM_VISIT";

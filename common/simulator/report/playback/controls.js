@@ -1,4 +1,4 @@
-// The slider and its buttons, and the sentence that says what has just happened.
+// This file makes the slider and its buttons, and the sentence that says what has just happened.
 
 /* global element, button, counted, listOfRanges, lanesIn, LANES, VERBS, threadCount, bankOf, findMoment, marksOf */
 /* exported controlsView */
@@ -86,7 +86,7 @@ function controlsView(playback, goTo) {
 
   slider.addEventListener("input", () => moveTo(position()));
 
-  // Returns whether the key is one of the playback's.
+  // The result says whether the key is one of the playback's.
   function pressKey(event) {
     if (event.key === " " && event.target === slider) setPlaying(timer === null);
     else if (event.key in actions) actions[event.key]();

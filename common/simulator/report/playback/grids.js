@@ -1,4 +1,4 @@
-// Each shared array as a grid of cells, which are coloured by who has read or written them.
+// This file draws each shared array as a grid of cells, coloured by who has read or written them.
 
 /* global element, counted, BANKS, NOT_SET, threadName, cellName, cellCount, bankOf, marksOf */
 /* exported gridsView */

@@ -1,4 +1,4 @@
-// The lanes of one warp as a table: what each has just read and written, and its variables.
+// This file draws one warp as a table: what each lane has just read and written, and its variables.
 
 /* global element, button, LANES, NOT_SET, threadCount, threadName, cellName, bankOf, cellOfLane, marksOf */
 /* exported VERBS, lanesView */
@@ -34,7 +34,8 @@ function variableColumn(playback, warp, variable) {
   };
 }
 
-// A variable that is the same in every lane needs no column. Nor is it news that `out` is "out + 0".
+// A variable that is the same in every lane needs no column. A value such as "out + 0" for `out`
+// tells the reader nothing.
 function tableOfLanes(playback, state, number) {
   const warp = state.warps[number], moment = warp.latest;
   const lanes = [...Array(Math.min(LANES, threadCount(playback) - number * LANES)).keys()];

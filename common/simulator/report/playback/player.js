@@ -1,4 +1,4 @@
-// Puts a playback's views together, and keeps them at one moment.
+// This file puts a playback's views together, and keeps them all at the same moment.
 //
 // The page's address may end in #line=12, which opens it at the first run of that line. `&banks`
 // shows the banks, and `&alone` hides the rest of the page, for a frame in the book.

@@ -1,4 +1,4 @@
-// The kernel's source, with each warp beside the line that it ran last.
+// This file shows the kernel's source, with each warp beside the line that it ran last.
 
 /* global element, button, listOfRanges, marksOf */
 /* exported sourceView */

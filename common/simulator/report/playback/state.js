@@ -1,4 +1,4 @@
-// What a playback says about each of its moments. Nothing here touches the page.
+// This file works out the state at each moment of a playback. Nothing here touches the page.
 //
 // playback_view.cpp writes the data, and playback.hpp explains its parts. A playback has lists of
 // `lines`, `variables`, `scopes` and `arrays`, and its `moments` refer to those by index. A moment
@@ -56,7 +56,7 @@ function unpackCells(playback) {
   }
 }
 
-// Returns undefined if the lane takes no part.
+// The result is undefined if the lane takes no part.
 function cellOfLane(touch, lane) {
   return touch.cells[lanesIn(touch.lanes).indexOf(lane)];
 }
@@ -67,7 +67,8 @@ function marksOf(playback) {
     .map((note, index) => ({ ...note.mark, note, letter: String.fromCharCode("A".charCodeAt(0) + index) }));
 }
 
-// Returns the nearest moment after `from` that fits, or before it if `direction` is -1. Else null.
+// The result is the nearest moment after `from` that fits, or before it if `direction` is -1.
+// It is null if no moment fits.
 function findMoment(playback, from, direction, fits) {
   for (let index = from + direction; playback.moments[index]; index += direction) {
     if (fits(playback.moments[index])) return index;

@@ -1,4 +1,4 @@
-// Each call of cublas_v2.h, put in terms of a BlasCall or a copy.
+// This file defines each function of cublas_v2.h in terms of a BlasCall or a copy.
 
 #include "common/simulator/runtime/copies.hpp"
 #include "common/simulator/runtime/cublas/call.hpp"
@@ -36,7 +36,7 @@ cudaDataType scalars_of(cublasComputeType_t arithmetic) {
   }
 }
 
-// The name that the program uses, without the "_v2" that the header adds.
+// The result is the name that the program uses, without the "_v2" that the header adds.
 std::string name_in_source(std::string_view symbol) {
   return std::string(symbol.substr(0, symbol.find("_v2")));
 }
@@ -81,7 +81,7 @@ cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
 }
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* /*workspace*/,
                                   std::size_t /*bytes*/) {
-  return with_handle(handle, [] {});  // The CPU needs none.
+  return with_handle(handle, [] {});  // The CPU needs no workspace.
 }
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
   return cublasCreate(reinterpret_cast<cublasHandle_t*>(handle));
@@ -203,8 +203,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(COURSE_SIM_GEMM_STRIDED_EX, cublasComp
                  count);
 }
 
-// Programs often offer cuBLASLt as one of several ways, so they must link. Any other function is
-// refused when the program is linked.
+// Programs often offer cuBLASLt as one of several choices, so these functions must link. A program
+// with any other cuBLASLt function is refused when it is linked.
 #define COURSE_REFUSE_BLAS(name)                      \
   extern "C" cublasStatus_t name() {                  \
     const ApiLock lock;                               \

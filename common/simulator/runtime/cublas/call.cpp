@@ -1,3 +1,6 @@
+// This file runs a cuBLAS call as work of a stream. It checks that each matrix lies in device
+// memory, computes the result on the CPU, and reports the memory that was used.
+
 #include "common/simulator/runtime/cublas/call.hpp"
 
 #include <fmt/format.h>
@@ -10,22 +13,23 @@
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/recording.hpp"
-#include "common/simulator/runtime/timeline.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
 namespace {
 
-constexpr double kWorkInAnEstimate = 1e9;  // Multiply-adds. More than that is left out.
+// Under --estimate, a product with more multiply-adds than this is not computed.
+constexpr double kMostMultiplyAddsInEstimate = 1e9;
 
 class BlasRun {
  public:
-  // The factors have been read already, unless they are on the device.
+  // `alpha` and `beta` have been read already, unless they are on the device.
   BlasRun(const BlasCall& call, bool on_device, double alpha, double beta)
       : call_(call), on_device_(on_device), alpha_(alpha), beta_(beta) {}
 
   cudaError_t operator()(cudaStream_t stream) {
-    if (is_broken()) return known_fault();
+    if (has_sticky_error()) return known_sticky_error();
     reads_ = {Action::kRead};
     writes_ = {Action::kWrite};
     if (!read_factor(call_.alpha, alpha_) || !read_factor(call_.beta, beta_)) return fault();
@@ -46,13 +50,13 @@ class BlasRun {
     writes_.tidy();
     if (Schedule* schedule = current_schedule())
       schedule->leave_out("cuBLAS's calls have no estimate");
-    Timeline::instance().submit(stream, {call_.name, call_.code, {reads_, writes_}, true});
+    StreamOrder::instance().submit(stream, {call_.name, call_.code, {reads_, writes_}, true});
     return is_for_host ? cudaStreamSynchronize(stream) : cudaSuccess;
   }
 
  private:
-  static cudaError_t fault() {  // On a GPU, it is a kernel that fails.
-    fail_later(cudaErrorIllegalAddress);
+  static cudaError_t fault() {  // On a GPU, a kernel of cuBLAS would fail, so the error is sticky.
+    set_sticky_error(cudaErrorIllegalAddress);
     return cudaSuccess;
   }
 
@@ -67,7 +71,7 @@ class BlasRun {
     return true;
   }
 
-  // Points `x` at that matrix of the batch, checks it, and notes its use.
+  // This function points `x` at one matrix of the batch, checks that matrix, and adds it to `use`.
   bool reach(const Operand& operand, int number, std::string_view role, Footprint& use,
              Matrix& x) const {
     const std::size_t element = bytes_in(x.type), run = x.run_length() * element;
@@ -92,9 +96,9 @@ class BlasRun {
   bool is_left_out() const {
     Recording* recording = Recording::current();
     if (!recording || recording->options.mode != Recording::kEstimate) return false;
-    recording->report.is_partial |=
-        call_.kind == BlasCall::kProduct &&
-        1.0 * call_.count * call_.c.rows * call_.c.cols * call_.a.cols > kWorkInAnEstimate;
+    recording->report.is_partial |= call_.kind == BlasCall::kProduct &&
+                                    1.0 * call_.count * call_.c.rows * call_.c.cols * call_.a.cols >
+                                        kMostMultiplyAddsInEstimate;
     return recording->report.is_partial;
   }
 

@@ -1,4 +1,4 @@
-// Mistakes in the arguments of a cuBLAS call.
+// This file finds mistakes in the arguments of a cuBLAS call.
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@
 namespace course::sim {
 namespace {
 
-// Null for the types that the simulator lacks.
+// The result is null for a type that the simulator lacks.
 const char* cpp_name_of(cudaDataType type) {
   switch (type) {
     case CUDA_R_64F:
@@ -38,20 +38,21 @@ cublasStatus_t check_shapes(const BlasCall& call) {
     if (std::min<std::ptrdiff_t>({x->rows, x->cols, call.count}) >= 0 &&
         x->pitch >= std::max<std::ptrdiff_t>(1, x->run_length()))
       continue;
-    refuse(Fault::kBadCall, call.code, fmt::format("{} is given an impossible matrix", call.name),
-           fmt::format("{} is stored as {} rows by {} columns, with a leading dimension of {}",
-                       x == &call.a   ? 'A'
-                       : x == &call.b ? 'B'
-                                      : 'C',
-                       x->run_length(), x->runs(), x->pitch),
-           "cuBLAS is column-major, so that is at least the number of rows. The simulator also "
-           "needs a vector's step to be positive.");
+    report_mistake(
+        Fault::kBadCall, call.code, fmt::format("{} is given an impossible matrix", call.name),
+        fmt::format("{} is stored as {} rows by {} columns, with a leading dimension of {}",
+                    x == &call.a   ? 'A'
+                    : x == &call.b ? 'B'
+                                   : 'C',
+                    x->run_length(), x->runs(), x->pitch),
+        "cuBLAS is column-major, so that is at least the number of rows. The simulator also "
+        "needs a vector's step to be positive.");
     return CUBLAS_STATUS_INVALID_VALUE;
   }
   return CUBLAS_STATUS_SUCCESS;
 }
 
-// The table in the manual's section on cublasGemmEx.
+// This function follows the table in the section on cublasGemmEx of NVIDIA's manual.
 bool can_multiply(cudaDataType arithmetic, cudaDataType inputs, cudaDataType output) {
   const bool is_narrow_float = inputs == CUDA_R_16F || inputs == CUDA_R_16BF;
   if (arithmetic == CUDA_R_32I) return inputs == CUDA_R_8I && output == CUDA_R_32I;
@@ -67,12 +68,13 @@ cublasStatus_t check_types(const BlasCall& call) {
   }
   if (call.a.type == call.b.type && can_multiply(call.scalar_type, call.a.type, call.c.type))
     return CUBLAS_STATUS_SUCCESS;
-  refuse(Fault::kBadCall, call.code, call.name + " is given types that cuBLAS does not combine",
-         fmt::format("A is {}, B is {}, C is {}, and the arithmetic is in {}",
-                     cpp_name_of(call.a.type), cpp_name_of(call.b.type), cpp_name_of(call.c.type),
-                     cpp_name_of(call.scalar_type)),
-         "A and B must have the same type. CUBLAS_COMPUTE_32F then allows C to be of that type or "
-         "float. CUBLAS_COMPUTE_16F needs __half for all three.");
+  report_mistake(
+      Fault::kBadCall, call.code, call.name + " is given types that cuBLAS does not combine",
+      fmt::format("A is {}, B is {}, C is {}, and the arithmetic is in {}",
+                  cpp_name_of(call.a.type), cpp_name_of(call.b.type), cpp_name_of(call.c.type),
+                  cpp_name_of(call.scalar_type)),
+      "A and B must have the same type. CUBLAS_COMPUTE_32F then allows C to be of that type or "
+      "float. CUBLAS_COMPUTE_16F needs __half for all three.");
   return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
@@ -81,7 +83,7 @@ bool check_side_of_scalar(const BlasCall& call, const void* scalar, std::string_
   const Region* region = GlobalMemory::instance().find(reinterpret_cast<Address>(scalar));
   const bool wants_device = call.handle->has_scalars_on_device;
   if (wants_device ? region != nullptr : !region || region->is_for_host_too()) return true;
-  return refuse(
+  return report_mistake(
       Fault::kBadCall, call.code, call.name + " is given a scalar on the wrong side",
       fmt::format("{} points to {} memory, but the handle is in CUBLAS_POINTER_MODE_{}", name,
                   wants_device ? "host" : "device", wants_device ? "DEVICE" : "HOST"),
@@ -90,8 +92,8 @@ bool check_side_of_scalar(const BlasCall& call, const void* scalar, std::string_
                      "CUBLAS_POINTER_MODE_DEVICE.");
 }
 
-// Nothing says what a void* points to. But if alpha makes no sense as the type that cuBLAS reads,
-// and is an everyday number as another type, then it is most likely of that other type.
+// Nothing says what a void* points to. But alpha may make no sense as the type that cuBLAS reads,
+// and be an everyday number as another type. Then it most likely has that other type.
 void check_type_of_alpha(const BlasCall& call) {
   const double alpha = read_number(call.alpha, call.scalar_type);
   if (1e-20 < std::abs(alpha) && std::abs(alpha) < 1e9) return;
@@ -99,7 +101,7 @@ void check_type_of_alpha(const BlasCall& call) {
     const double meant = read_number(call.alpha, other);
     if (!(1.0 / 16 <= std::abs(meant) && std::abs(meant) <= 1024)) continue;
     const bool is_certain = std::abs(read_number(call.beta, call.scalar_type)) < 1e-20;
-    refuse(
+    report_mistake(
         is_certain ? Fault::kBadCall : Fault::kDubious, call.code,
         call.name + " is given a scalar of the wrong type",
         fmt::format("alpha is read as a {}, which gives {:g}. As a {} it would be {:g}",

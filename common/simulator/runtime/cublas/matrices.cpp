@@ -1,3 +1,6 @@
+// This file multiplies and adds matrices on the CPU. The product is tiled and vectorised, so that a
+// program can compare large results with cuBLAS's.
+
 #include "common/simulator/runtime/cublas/matrices.hpp"
 
 #include <cuda_bf16.h>
@@ -29,7 +32,7 @@ auto with_type(cudaDataType type, Visit visit) {
   }
 }
 
-// In strips of kWidth rows, each of them column after column.
+// The result holds the matrix in strips of kWidth rows. Each strip is stored column after column.
 template <class T, int kWidth>
 std::vector<T> packed(const Matrix& x) {
   std::vector<T> strips((x.rows + kWidth - 1) / kWidth * kWidth * x.cols);
@@ -92,7 +95,7 @@ void multiply_in(double alpha, const Matrix& a, const Matrix& b, double beta, co
   const std::vector<T> left = packed<T, kRows>(a);
   const std::vector<T> right =
       packed<T, kCols>({b.data, b.type, b.cols, b.rows, b.pitch, !b.is_transposed});
-  constexpr std::ptrdiff_t kBand = 64;  // So many rows of A stay in the cache.
+  constexpr std::ptrdiff_t kBand = 64;  // This many rows of A stay in the cache.
 #pragma omp parallel for schedule(dynamic) if (c.rows > kBand)
   for (std::ptrdiff_t band = 0; band < c.rows; band += kBand) {
     for (std::ptrdiff_t col = 0; col < c.cols; col += kCols) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// The part of cuBLAS that the simulator computes on the CPU: something to compare one's own kernel
-// with. This stands in for NVIDIA's header where the toolkit lacks it, and has the same symbols.
+// This file declares the part of cuBLAS that the simulator computes on the CPU, so that a program
+// can check its own kernel's results. It stands in for NVIDIA's header where the toolkit lacks it,
+// and has the same symbols.
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

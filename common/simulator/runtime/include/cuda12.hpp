@@ -1,7 +1,7 @@
 #pragma once
 
-// What CUDA 13 has dropped, and many teaching programs use. nvcc is given this file after
-// cuda_runtime.h, if it refuses a program without it.
+// This file restores what CUDA 13 has dropped, and many teaching programs use. If nvcc refuses a
+// program for that reason, it is given this file after cuda_runtime.h.
 
 #if CUDART_VERSION >= 13000
 

@@ -1,4 +1,7 @@
-#include "common/simulator/estimate/meter.hpp"
+// This file follows each request through L1 and L2, and charges its cycles to the units that serve
+// it.
+
+#include "common/simulator/estimate/cache_model.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,10 +14,11 @@ namespace course::sim {
 
 namespace {
 
-// From a bit for each of a line's four sectors, to a bit for each of its two bursts.
+// The argument has a bit for each of a cache line's four sectors. The result has a bit for each of
+// its two bursts.
 unsigned bursts_of(unsigned sectors) { return (sectors & 3 ? 1 : 0) | (sectors & 12 ? 2 : 0); }
 
-// However much shared memory takes, about so much of it is left for L1.
+// Shared memory is taken out of L1, but about this much of L1 is always left.
 constexpr double kLeastL1Bytes = 16e3;
 
 // A slice of L2 makes one atomic in each cycle. Where L2 has two halves, a turn takes longer.
@@ -25,8 +29,8 @@ double cycles_for_atomic(const Gpu& gpu) {
 
 }  // namespace
 
-Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, int blocks_in_cluster,
-             std::size_t instructions)
+CacheModel::CacheModel(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm,
+                       int blocks_in_cluster, std::size_t instructions)
     : blocks_in_cluster_(blocks_in_cluster),
       request_cycles_(gpu.request_cycles * gpu.wavefronts),
       atomic_cycles_(cycles_for_atomic(gpu)),
@@ -38,8 +42,8 @@ Meter::Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, int bl
   demands_.resize(instructions);
 }
 
-Meter::Demand Meter::demand_of(const Request& request) {
-  Demand demand{static_cast<double>(wavefronts_of(request))};
+CacheModel::L1Demand CacheModel::demand_of(const Request& request) {
+  L1Demand demand{static_cast<double>(wavefronts_of(request))};
   if (!is_global(request.operation)) return demand;
   for_each_line(request, [&](std::uint64_t number, unsigned sectors, int bytes) {
     demand.lines.push_back({number - request.first_address() / kLineBytes, sectors, bytes});
@@ -47,7 +51,9 @@ Meter::Demand Meter::demand_of(const Request& request) {
   return demand;
 }
 
-Meter::Line& Meter::use_line(std::uint64_t number) {
+// This function looks up a cache line, and first drops from L1 what would have been evicted. A line
+// that an earlier block used counts as new in this block's share of L2.
+CacheModel::Line& CacheModel::use_line(std::uint64_t number) {
   Line& line = lines_[number];
   const bool is_own = line.block == sample_.blocks;
   if (l1_filled_ - line.in_l1.used_at > (is_own ? l1_share_ : l1_bytes_)) line.in_l1.pieces = 0;
@@ -59,14 +65,16 @@ Meter::Line& Meter::use_line(std::uint64_t number) {
   return line;
 }
 
-int Meter::miss_l1(Line& line, unsigned sectors) {
+// This function brings the sectors into L1, and returns how many of them were missing.
+int CacheModel::miss_l1(Line& line, unsigned sectors) {
   if (!line.in_l1.pieces) l1_filled_ += kLineBytes;
   const int missed = std::popcount(sectors & ~line.in_l1.pieces);
   line.in_l1.pieces |= sectors;
   return missed;
 }
 
-void Meter::use_l2(Usage& work, int sectors, bool stores, bool is_queued) {
+// This function charges L2's cycles for one request.
+void CacheModel::use_l2(Usage& work, int sectors, bool stores, bool is_queued) {
   const double cycles = stores ? std::max(1 / kL2Writes, sectors / kL2WriteSectors)
                                : std::max(1 / kL2Reads, sectors / kL2ReadSectors);
   work[kL2] += cycles;
@@ -77,8 +85,9 @@ void Meter::use_l2(Usage& work, int sectors, bool stores, bool is_queued) {
   work[kQueuedL2Link] += stores ? cycles : 1 / kL2Reads;
 }
 
-void Meter::go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sectors, bool stores,
-                     bool is_copy) {
+// This function counts the bursts that L2 has to fetch from DRAM, or has to write there.
+void CacheModel::go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sectors,
+                          bool stores, bool is_copy) {
   const unsigned bursts = bursts_of(sectors);
   const auto bring = [&](std::uint8_t& held) {
     const int bytes = kDramBurstBytes * std::popcount(bursts & ~held);
@@ -92,20 +101,20 @@ void Meter::go_to_l2(Usage& work, Line& line, std::uint64_t number, unsigned sec
   work[kDram] += fetched;
 
   const std::uint64_t address = number * kLineBytes;
-  Stream& stream = sample_.streams[{array_at(address), stores}];
-  stream.fetched += fetched;
+  ArrayTraffic& traffic = sample_.arrays[{array_at(address), stores}];
+  traffic.fetched += fetched;
   const int new_to_block = bring(side.by_block), new_to_all = bring(side.by_all);
-  stream.by_block += new_to_block;
-  stream.by_all += new_to_all;
+  traffic.by_block += new_to_block;
+  traffic.by_all += new_to_all;
   if (is_copy && !stores) {
     sample_.copied_by_block += new_to_block;
     sample_.copied_by_all += new_to_all;
   }
-  stream.low = std::min(stream.low, address);
-  stream.high = std::max(stream.high, address + kLineBytes);
+  traffic.low = std::min(traffic.low, address);
+  traffic.high = std::max(traffic.high, address + kLineBytes);
 }
 
-void Meter::queue_atomics(Usage& work, const Request& request, bool is_of_floats) {
+void CacheModel::queue_atomics(Usage& work, const Request& request, bool is_of_floats) {
   for_each_sector(request, [&](std::uint64_t sector, int turns) {
     busy_slices_[sector * kSectorBytes / kL2SliceBytes] += turns * atomic_cycles_;
     if (is_of_floats) busy_sectors_[sector] += turns * kFloatAtomicCycles;
@@ -113,10 +122,10 @@ void Meter::queue_atomics(Usage& work, const Request& request, bool is_of_floats
   });
 }
 
-Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request,
-                            const Route& route, double now) {
+CacheModel::Service CacheModel::serve(sass::InstructionIndex index, const Request& request,
+                                      const Route& route, double now) {
   Usage& work = sample_.work[index];
-  if (!demands_[index]) demands_[index] = std::make_unique<PatternCache<Demand>>();
+  if (!demands_[index]) demands_[index] = std::make_unique<PatternCache<L1Demand>>();
   const auto& [wavefronts, line_uses] = demands_[index]->get(request, demand_of);
   if (!is_global(request.operation)) {
     const double cycles = route.is_to_other_block ? kClusterCycles * wavefronts : wavefronts;
@@ -148,12 +157,12 @@ Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request
       const unsigned bursts = bursts_of(sectors) & ~line.sides[0].by_block;
       line.sides[0].by_block |= bursts;
       if (bursts)
-        sample_.streams[{array_at(number * kLineBytes), false}].by_block +=
+        sample_.arrays[{array_at(number * kLineBytes), false}].by_block +=
             kDramBurstBytes * std::popcount(bursts);
     }
     arrives_at = std::max(arrives_at, is_atomic ? now + kDramLatency : line.arrives_at);
   }
-  sample_.streams[{array_at(request.first_address()), stores}].asked += asked;
+  sample_.arrays[{array_at(request.first_address()), stores}].asked += asked;
 
   // A copy that passes L1 by is written straight to shared memory, and fills no line.
   const double filling = route.is_copy && route.skips_l1 ? 0 : missed_sectors / kL1MissedSectors;
@@ -163,15 +172,15 @@ Meter::Service Meter::serve(sass::InstructionIndex index, const Request& request
     work[kLocalL1] += std::max(cycles, request_cycles_);
     work[kLocalL2] += work[kL2] - l2_before;
   }
-  // The wait is shorter if another warp has asked already.
+  // The wait is shorter if another warp has asked for the line already.
   const double wait = std::min(arrives_at - now, kDramLatency);
   return {
       wait > kL1Latency ? Delay{wait + cycles, wait / kDramLatency} : Delay{kL1Latency + cycles},
       static_cast<int>(lines), stores && !route.is_local ? work[kL2] - l2_before : 0};
 }
 
-Meter::Service Meter::serve_in_bulk(sass::InstructionIndex index, std::uint64_t address,
-                                    std::uint32_t bytes, bool stores) {
+CacheModel::Service CacheModel::serve_in_bulk(sass::InstructionIndex index, std::uint64_t address,
+                                              std::uint32_t bytes, bool stores) {
   Usage& work = sample_.work[index];
   for (std::uint64_t start = address, end = address + bytes; start < end;) {
     const std::uint64_t number = start / kLineBytes,
@@ -183,18 +192,18 @@ Meter::Service Meter::serve_in_bulk(sass::InstructionIndex index, std::uint64_t 
     go_to_l2(work, use_line(number), number, sectors, stores, true);
     start = stop;
   }
-  sample_.streams[{array_at(address), stores}].asked += bytes;
+  sample_.arrays[{array_at(address), stores}].asked += bytes;
   return {.delay = {kDramLatency, 1}};
 }
 
-void Meter::end_cluster(const Delay& duration) {
+void CacheModel::end_cluster(const Delay& duration) {
   sample_.blocks += blocks_in_cluster_;
   for (int block = 0; block < blocks_in_cluster_; ++block)
     sample_.all_blocks = sample_.all_blocks + duration;
   sample_.longest_block = std::max(sample_.longest_block, duration);
 }
 
-Sample Meter::finish() {
+Sample CacheModel::finish() {
   for (const auto* busy : {&busy_slices_, &busy_sectors_}) {
     for (const auto& [place, cycles] : *busy)
       sample_.atomic_cycles = std::max(sample_.atomic_cycles, cycles);

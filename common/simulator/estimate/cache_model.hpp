@@ -1,7 +1,10 @@
 #pragma once
 
-// Follows a sample's requests through the caches. Blocks come one at a time, so each gets only its
-// share of L1 and L2, as it would among all those that run beside it.
+// This file models L1 and L2 while the replay runs a sample of blocks. It says how long each
+// request takes, and adds up the work in a Sample.
+//
+// The replay runs one block at a time, but on a GPU many blocks share the caches. So each block
+// gets only its own share of L1 and L2.
 
 #include <memory>
 #include <unordered_map>
@@ -12,10 +15,10 @@
 
 namespace course::sim {
 
-class Meter final : public sass::TimingModel {
+class CacheModel final : public sass::TimingModel {
  public:
-  Meter(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, int blocks_in_cluster,
-        std::size_t instructions);
+  CacheModel(const Gpu& gpu, const Resources& needs, int blocks_on_an_sm, int blocks_in_cluster,
+             std::size_t instructions);
 
   Service serve(sass::InstructionIndex index, const Request& request, const Route& route,
                 double now) override;
@@ -29,17 +32,17 @@ class Meter final : public sass::TimingModel {
 
   Sample finish();
 
-  // For a sample that is to show how much neighbours share. A block then counts as fetching a line
-  // even if the block before it has left that line in L1.
+  // Set this for a sample that measures how much neighbouring blocks share. A block then counts as
+  // fetching a line even if the block before it has left that line in L1.
   bool counts_hits_as_shared = false;
 
  private:
   // A cache holds a line if less than its size has been brought in since the line's last use.
   struct Held {
-    std::uint8_t pieces = 0;  // A bit for each sector in L1, or each burst in L2.
+    std::uint8_t pieces = 0;  // There is a bit for each sector in L1, or for each burst in L2.
     double used_at = 0;
   };
-  struct Side {  // Loads, or stores.
+  struct Side {  // A line has one Side for loads, and one for stores.
     Held in_l2;
     std::uint8_t by_block = 0, by_all = 0;
   };
@@ -49,18 +52,19 @@ class Meter final : public sass::TimingModel {
     std::array<Side, 2> sides;
   };
 
-  // What a request asks of L1.
+  // A LineUse is what a request asks of one cache line, and an L1Demand is what it asks of L1 in
+  // all.
   struct LineUse {
-    std::uint64_t distance;  // From the line of the request's first address.
+    std::uint64_t distance;  // This is counted in lines, from the request's first address.
     unsigned sectors;
     int bytes;
   };
-  struct Demand {
+  struct L1Demand {
     double wavefronts;
     std::vector<LineUse> lines = {};
   };
 
-  static Demand demand_of(const Request& request);
+  static L1Demand demand_of(const Request& request);
   Line& use_line(std::uint64_t number);
   int miss_l1(Line& line, unsigned sectors);
   void use_l2(Usage& work, int sectors, bool stores, bool is_queued);
@@ -70,12 +74,12 @@ class Meter final : public sass::TimingModel {
 
   Sample sample_;
   int blocks_in_cluster_;
-  double request_cycles_;                                       // In wavefronts.
-  double atomic_cycles_;                                        // For each turn.
-  std::vector<std::unique_ptr<PatternCache<Demand>>> demands_;  // By instruction.
+  double request_cycles_;  // A request costs at least this many wavefronts.
+  double atomic_cycles_;   // Each turn of an atomic takes this long.
+  std::vector<std::unique_ptr<PatternCache<L1Demand>>> demands_;  // The index is the instruction's.
   double l1_bytes_, l1_share_, l2_share_, l1_filled_ = 0, l2_filled_ = 0;
   std::unordered_map<std::uint64_t, Line> lines_;
-  // The cycles for which atomics keep each busy.
+  // These maps hold the cycles for which atomics keep each slice and each sector busy.
   std::unordered_map<std::uint64_t, double> busy_slices_, busy_sectors_;
 };
 

@@ -1,4 +1,7 @@
-#include "common/simulator/runtime/timeline.hpp"
+// This file tracks which work is pending in which stream, and reports conflicts that nothing puts
+// in order.
+
+#include "common/simulator/runtime/stream_order.hpp"
 
 #include <fmt/format.h>
 
@@ -18,7 +21,8 @@
 namespace course::sim {
 namespace {
 
-struct Meeting {
+// An AccessConflict is an address that earlier work and later work both use.
+struct AccessConflict {
   Address address;
   Action earlier, later;
 
@@ -36,22 +40,26 @@ const char* verb_for(Action action) {
   return action == Action::kRead ? "reads" : action == Action::kAtomic ? "updates" : "writes";
 }
 
-std::optional<Meeting> meeting(const Work& earlier, const Range& range, Action action) {
+// Two reads do not conflict, and neither do two atomics.
+std::optional<AccessConflict> find_conflict(const Work& earlier, const Range& range,
+                                            Action action) {
   for (const Footprint& footprint : earlier.footprints) {
     const bool harmless = footprint.action == action && action != Action::kWrite;
     if (!harmless && footprint.overlaps(range))
-      return Meeting{range.start, footprint.action, action};
+      return AccessConflict{range.start, footprint.action, action};
   }
   return std::nullopt;
 }
 
-std::optional<Meeting> meeting_with_host(const Work& earlier, const Range& range, Action action) {
-  const std::optional<Meeting> met = meeting(earlier, range, action);
-  const bool reads_atomic = met && met->earlier == Action::kAtomic && action == Action::kRead;
-  return reads_atomic && earlier.shares_atomics_with_host ? std::nullopt : met;
+std::optional<AccessConflict> find_conflict_with_host(const Work& earlier, const Range& range,
+                                                      Action action) {
+  const std::optional<AccessConflict> conflict = find_conflict(earlier, range, action);
+  const bool reads_atomic =
+      conflict && conflict->earlier == Action::kAtomic && action == Action::kRead;
+  return reads_atomic && earlier.shares_atomics_with_host ? std::nullopt : conflict;
 }
 
-Finding explain_unordered(const Work& earlier, const Work& later, const Meeting& met,
+Finding explain_unordered(const Work& earlier, const Work& later, const AccessConflict& conflict,
                           bool in_graph) {
   const char* hint =
       in_graph ? "make one node depend on the other. In a capture, call cudaEventRecord after the "
@@ -65,11 +73,11 @@ Finding explain_unordered(const Work& earlier, const Work& later, const Meeting&
   return {Fault::kMissingWait,
           (in_graph ? "race: no edge of the graph orders two nodes that use "
                     : "missing wait: nothing orders two streams that use ") +
-              met.place(),
-          {note_at(later.code, fmt::format("{} {} it", later.name, verb_for(met.later))),
+              conflict.place(),
+          {note_at(later.code, fmt::format("{} {} it", later.name, verb_for(conflict.later))),
            note_at(earlier.code,
                    fmt::format("{} {} it in another {}, and may not have finished", earlier.name,
-                               verb_for(met.earlier), in_graph ? "branch" : "stream"))},
+                               verb_for(conflict.earlier), in_graph ? "branch" : "stream"))},
           hint};
 }
 
@@ -83,43 +91,45 @@ void forget_overwritten_padding(const Work& copy) {
 void check_streams(const Work& earlier, const Work& later, bool in_graph) {
   for (const Footprint& footprint : later.footprints) {
     for (const Range& range : footprint.ranges) {
-      if (const std::optional<Meeting> met = meeting(earlier, range, footprint.action))
+      if (const std::optional<AccessConflict> conflict =
+              find_conflict(earlier, range, footprint.action))
         return flag({Fault::kMissingWait, later.code, earlier.code},
-                    [&] { return explain_unordered(earlier, later, *met, in_graph); });
+                    [&] { return explain_unordered(earlier, later, *conflict, in_graph); });
     }
   }
 }
 
 }  // namespace
 
-std::uint64_t Milestone::advance(std::size_t stream) {
+std::uint64_t StreamProgress::advance(std::size_t stream) {
   counts_.resize(std::max(counts_.size(), stream + 1));
   return ++counts_[stream];
 }
 
-void Milestone::include(const Milestone& other) {
+void StreamProgress::include(const StreamProgress& other) {
   counts_.resize(std::max(counts_.size(), other.counts_.size()));
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] = std::max(counts_[i], other.of(i));
   ms = std::max(ms, other.ms);
 }
 
-Timeline& Timeline::instance() {
-  static auto& timeline = *new Timeline;  // Never destroyed: static objects may still use CUDA.
-  return timeline;
+StreamOrder& StreamOrder::instance() {
+  // The object is never destroyed, because static objects may still use CUDA.
+  static auto& stream_order = *new StreamOrder;
+  return stream_order;
 }
 
-cudaStream_t Timeline::create_stream(bool is_blocking) {
+cudaStream_t StreamOrder::create_stream(bool is_blocking) {
   streams_.emplace_back(new CUstream_st{streams_.size(), is_blocking});
   live_.insert(streams_.back().get());
   return streams_.back().get();
 }
 
-bool Timeline::is_stream(cudaStream_t handle) const {
+bool StreamOrder::is_stream(cudaStream_t handle) const {
   return !handle || handle == cudaStreamLegacy || handle == cudaStreamPerThread ||
          live_.contains(handle);
 }
 
-CUstream_st& Timeline::stream(cudaStream_t handle) {
+CUstream_st& StreamOrder::stream(cudaStream_t handle) {
   if (handle == cudaStreamPerThread || (!handle && default_stream_is_per_thread)) {
     static thread_local CUstream_st& own = *create_stream(true);
     return own;
@@ -127,7 +137,9 @@ CUstream_st& Timeline::stream(cudaStream_t handle) {
   return !handle || handle == cudaStreamLegacy ? *streams_[0] : *handle;
 }
 
-Milestone& Timeline::next_in(cudaStream_t handle) {
+// New work comes after all that the host has waited for. The default stream and the blocking
+// streams also wait for each other.
+StreamProgress& StreamOrder::next_in(cudaStream_t handle) {
   CUstream_st& own = stream(handle);
   own.progress.include(host_);
   if (own.is_blocking) own.progress.include(streams_[0]->progress);
@@ -138,8 +150,8 @@ Milestone& Timeline::next_in(cudaStream_t handle) {
   return own.progress;
 }
 
-void Timeline::check_order(cudaStream_t handle, const Work& work) {
-  const Milestone& progress = next_in(handle);
+void StreamOrder::check_order(cudaStream_t handle, const Work& work) {
+  const StreamProgress& progress = next_in(handle);
   const std::size_t number = stream(handle).number;
   for (const Pending& earlier : pending_) {
     if (progress.of(earlier.stream) < earlier.turn)
@@ -148,15 +160,15 @@ void Timeline::check_order(cudaStream_t handle, const Work& work) {
   }
 }
 
-void Timeline::submit(cudaStream_t handle, Work work) {
+void StreamOrder::submit(cudaStream_t handle, Work work) {
   if (!Recording::current()) return;
-  forget_harmless_memory();
+  forget_allowed_ranges();
   announce_work(work);
   if (!work.is_kernel) forget_overwritten_padding(work);
   check_order(handle, work);
-  Milestone& progress = stream(handle).progress;
+  StreamProgress& progress = stream(handle).progress;
   const std::size_t number = stream(handle).number;
-  // A loop submits the same work again and again, and the latest stands for all.
+  // A loop submits the same work again and again. Only the latest copy needs to be kept.
   std::erase_if(pending_, [&](const Pending& earlier) {
     return earlier.stream == number && earlier.code == work.code &&
            earlier.footprints == work.footprints;
@@ -165,7 +177,7 @@ void Timeline::submit(cudaStream_t handle, Work work) {
                       latest_clock_reading_});
 }
 
-void Timeline::host_waits_for(const Milestone& progress) {
+void StreamOrder::host_waits_for(const StreamProgress& progress) {
   report_stored_padding();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(progress.ms, host_caller());
@@ -176,7 +188,7 @@ void Timeline::host_waits_for(const Milestone& progress) {
   });
 }
 
-void Timeline::host_waits_for_all() {
+void StreamOrder::host_waits_for_all() {
   report_stored_padding();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(schedule->end_ms(), host_caller());
@@ -185,17 +197,18 @@ void Timeline::host_waits_for_all() {
   pending_.clear();
 }
 
-bool Timeline::host_knows(const Milestone& progress) const {
+bool StreamOrder::host_knows(const StreamProgress& progress) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
-    return !work.is_announced && progress.of(work.stream) >= work.turn;
+    return !work.is_before_callback && progress.of(work.stream) >= work.turn;
   });
 }
 
-// The function may tell any of the host's threads that the stream has got so far, in ways that the
-// simulator cannot see. So the host is believed from then on, but other streams must still wait.
-void Timeline::call_back(cudaStream_t stream, const std::function<void()>& function) {
-  const Milestone& done = next_in(stream);
-  for (Pending& work : pending_) work.is_announced |= done.of(work.stream) >= work.turn;
+// The function may tell any host thread that the stream has got this far, in ways that the
+// simulator cannot see. So from then on the host may use that work's memory. Other streams must
+// still wait.
+void StreamOrder::call_back(cudaStream_t stream, const std::function<void()>& function) {
+  const StreamProgress& done = next_in(stream);
+  for (Pending& work : pending_) work.is_before_callback |= done.of(work.stream) >= work.turn;
 
   is_in_callback_ = true;
   is_in_runtime = false;
@@ -205,22 +218,22 @@ void Timeline::call_back(cudaStream_t stream, const std::function<void()>& funct
   is_in_callback_ = false;
 }
 
-bool Timeline::host_may_touch(const Range& range, Action action) const {
+bool StreamOrder::host_may_touch(const Range& range, Action action) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
-    return !work.is_announced && meeting_with_host(work, range, action);
+    return !work.is_before_callback && find_conflict_with_host(work, range, action);
   });
 }
 
-void Timeline::host_touches(const Range& range, Action action, Code code) const {
+void StreamOrder::host_touches(const Range& range, Action action, Code code) const {
   for (auto work = pending_.rbegin(); work != pending_.rend(); ++work) {
-    const std::optional<Meeting> met = meeting_with_host(*work, range, action);
-    if (!met || work->is_announced) continue;
+    const std::optional<AccessConflict> conflict = find_conflict_with_host(*work, range, action);
+    if (!conflict || work->is_before_callback) continue;
     return flag({Fault::kMissingWait, code, work->code}, [&] {
       return Finding{Fault::kMissingWait,
-                     "missing wait: the host uses " + met->place() + " too early",
+                     "missing wait: the host uses " + conflict->place() + " too early",
                      {note_at(code, fmt::format("the host {} it", verb_for(action))),
                       note_at(work->code, fmt::format("{} {} it, and has not been waited for",
-                                                      work->name, verb_for(met->earlier)))},
+                                                      work->name, verb_for(conflict->earlier)))},
                      fmt::format("{} returns before the work is done. Call {} first.",
                                  work->is_kernel ? "a launch" : "that call",
                                  work->stream ? "cudaStreamSynchronize on its stream"
@@ -229,14 +242,15 @@ void Timeline::host_touches(const Range& range, Action action, Code code) const 
   }
 }
 
-void Timeline::host_reads_clock(Code code) {
-  if (is_in_callback_) return;  // It runs when its own stream is ready, and times only that.
+void StreamOrder::host_reads_clock(Code code) {
+  // A callback runs when its own stream is ready, and times only that stream.
+  if (is_in_callback_) return;
   latest_clock_reading_ = code;
   bool warned = false;
   for (Pending& work : pending_) {
     // A loop over streams may start a timer for each, while the earlier ones are still busy.
     const bool starts_next_timer = work.stream != 0 && work.timer_started_at == code;
-    if (work.is_announced || work.thread != std::this_thread::get_id() || starts_next_timer)
+    if (work.is_before_callback || work.thread != std::this_thread::get_id() || starts_next_timer)
       continue;
     const bool was_timed = std::exchange(work.timer_started_at, 0) != 0;
     if (!was_timed || !work.is_kernel || std::exchange(warned, true)) continue;
@@ -251,12 +265,12 @@ void Timeline::host_reads_clock(Code code) {
   }
 }
 
-void Timeline::host_exits() const {
+void StreamOrder::host_exits() const {
   const ApiLock lock(std::try_to_lock);
   if (!lock.owns_lock()) return;  // Another thread is still at work.
   report_stored_padding();
   const auto last = std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& work) {
-    return work.is_kernel && !work.is_announced;
+    return work.is_kernel && !work.is_before_callback;
   });
   if (last == pending_.rend()) return;
   const bool printed = std::ranges::any_of(pending_, &Pending::has_printed);
