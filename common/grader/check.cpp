@@ -237,6 +237,8 @@ Grade check_one(const ChapterExercises& chapter, const FileToGrade& answer,
   }
   fmt::print("{}", result.to_text());
   advise(chapter, answer, result, options);
+  if (!options.report.empty())
+    fmt::print("Wrote {}. Open it in a web browser.\n", std::string(options.report));
   return result;
 }
 

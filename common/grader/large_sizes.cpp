@@ -54,7 +54,7 @@ class CostModel {
   }
 
   // largest_within() returns the largest size whose cost is within the limit, or the smallest size
-  // if none is.
+  // if none is. `rising` has the sizes from the smallest to the largest.
   const Shape& largest_within(double cost_limit, const std::vector<Shape>& rising) const {
     const auto fits = [&](const Shape& shape) { return cost_of(shape) <= cost_limit; };
     return *std::find_if(rising.rbegin(), rising.rend() - 1, fits);
@@ -74,6 +74,7 @@ class LargeRuns {
         examination_(task, load_fresh_copy(answer, task.state)) {}
 
   // check() returns the total work of the functions, or nothing if one of them has failed.
+  // `is_last` says that no other size follows, so nothing will need the results of this one.
   std::optional<SimulatedWork> check(const Shape& shape, double expected_cost, bool is_last) {
     SimulatedWork total;
     for (const Step& step : examination_.steps()) {
@@ -197,6 +198,7 @@ void check_once(const Task& task, const Plugin& answer, const std::string& purpo
     sizes = run(task, answer);
     return sizes && !results.findings ? encode(*sizes) : "";
   });
+  // The cache keeps no failure, only an empty entry. Such an answer runs again, to show its fault.
   if (!has_run) sizes = cached_bytes.empty() ? run(task, answer) : decode<LargeSizes>(cached_bytes);
   if (sizes) results.large_sizes = sizes;
 }

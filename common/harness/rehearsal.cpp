@@ -1,5 +1,5 @@
 // This file allocates a step's arrays without filling them, and calls the step while the simulator
-// records its launches.
+// records its launches. This gives an estimate at a size that is too large to run.
 
 #include "common/harness/rehearsal.hpp"
 
@@ -26,11 +26,12 @@ sim::Report rehearse(const Step& step, const Problem& problem, const Shape& shap
 
     sim::Recording recording(options);
     step.call(x);
-    cudaGetLastError();
+    cudaGetLastError();  // This clears any error, so that the next step does not inherit it.
     recording.finish();
     std::erase_if(recording.report.findings, [](const sim::Finding& finding) {
       return finding.fault != sim::Fault::kIllegalLaunch;
     });
+    // The other findings are dropped, so the report must not claim that any block was checked.
     for (sim::LaunchCounters& launch : recording.report.launches) launch.traced_blocks.reset();
     return recording.report;
   }
@@ -47,8 +48,8 @@ sim::Report estimate_step(const Step& step, const Problem& problem, const Shape&
                                    .gpu = &gpu,
                                    .times_program = step.where == kGpuFromHost});
     if (!report.has_errors()) return report;
-    // This machine has no room for the arrays, so the step gets no estimate.
   } catch (const CudaError&) {
+    return {};  // This machine has no room for the arrays, so the step gets no estimate.
   }
   return {};
 }

@@ -73,7 +73,8 @@ const Gpu& gpu_named(std::string_view name) {
     if (gpu.name == lower_case(name)) return gpu;
   }
   throw InputError(
-      fmt::format("there is no GPU '{}'; choose from {}, or name a .ini file that describes it",
+      fmt::format("there is no GPU '{}'; choose from {}, or name a .ini file that describes it, "
+                  "which ./course calibrate writes",
                   name, join(gpu_names(), ", ")));
 }
 

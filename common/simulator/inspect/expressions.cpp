@@ -129,6 +129,7 @@ class Evaluation {
     while (true) {
       if (take("[")) {
         value = element(value, sum());
+        if (peek().empty()) refuse("a `]` is missing; write two indices as tile[y][x]");
         if (!take("]")) refuse_token();
       } else if (take(".")) {
         value = member(value);

@@ -42,15 +42,20 @@ std::string summarise_left_out(const std::string& option, const Outcomes& left_o
 }
 
 std::string no_such_line(const InspectionOptions& options, const ShowRequest& show) {
-  const std::string launches = options.launch.empty()
-                                   ? "no launch runs"
-                                   : "there is no launch " + options.launch + " that runs";
-  if (!show.where.file.empty())
-    return fmt::format("{} a function that has {} in it", launches, to_string(show.where));
+  const std::string line =
+      show.where.file.empty() ? fmt::format("line {}", show.where.line) : to_string(show.where);
+  if (!options.launch.empty()) {
+    return fmt::format(
+        "there is no launch {} that runs a function that has {} in it; leave out --launch to see "
+        "which launches do",
+        options.launch, line);
+  }
   return fmt::format(
-      "{} a function that has line {} in it; for a line outside the kernel's own file, write "
-      "FILE:LINE:NAME",
-      launches, show.where.line);
+      "no launch runs a function that has {} in it. The line must be in a kernel or a __device__ "
+      "function, and not in host code such as main. {}",
+      line,
+      show.where.file.empty() ? "For a line of another file, write FILE:LINE:NAME"
+                              : "Check the file's name too");
 }
 
 }  // namespace

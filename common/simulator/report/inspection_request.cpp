@@ -59,7 +59,8 @@ std::optional<Selection> read_selection(std::string text) {
 
 // A file's name may have a colon in it, so the parts are taken from the end.
 ShowRequest read_show(const std::string& text, const std::string& usual_file) {
-  constexpr std::string_view kWanted = "LINE:NAME,NAME or FILE:LINE:NAME,NAME, such as 12:row,col";
+  constexpr std::string_view kWanted =
+      "LINE:NAME,NAME or FILE:LINE:NAME,NAME with no spaces, such as 12:row,col";
   std::vector<std::string> parts = split(text, ':');
   if (parts.size() < 2) refuse_value("--show", text, kWanted);
   ShowRequest show;

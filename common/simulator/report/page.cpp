@@ -180,10 +180,12 @@ std::string to_page(std::string_view title, const Report& report) {
       "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
       "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n" +
       tag("title", title) + fmt::format("<style>{}</style>\n", kStyle) + tag("h1", title);
-  if (report.launches.size() > 1) html += to_html(estimate_table(report.launches));
-  html += program_view(report);
+  const std::string summary =
+      (report.launches.size() > 1 ? to_html(estimate_table(report.launches)) : "") +
+      program_view(report);
 
-  // A bug matters more than an estimate, so its playback comes first.
+  // A bug matters more than an estimate, so the findings and their playback come first.
+  if (report.findings.empty()) html += summary;
   const bool opens_with_playback = has_playback_of_finding(report);
   if (opens_with_playback) html += playback_view(report);
   if (!report.launches.empty() || !report.findings.empty()) html += "<h2>Findings</h2>\n";
@@ -194,6 +196,7 @@ std::string to_page(std::string_view title, const Report& report) {
     for (const Note& note : finding.notes) lines[note.where].has_finding = true;
     html += tag("pre class=finding", describe(finding)) + source_view(lines, sources);
   }
+  if (!report.findings.empty()) html += summary;
 
   std::vector<LaunchGroup> groups = group_launches(report.launches);
   const std::size_t left_out = groups.size() - std::min(groups.size(), kMostLaunches);

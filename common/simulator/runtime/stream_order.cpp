@@ -154,7 +154,7 @@ void StreamOrder::check_order(cudaStream_t handle, const Work& work) {
   const StreamProgress& progress = next_in(handle);
   const std::size_t number = stream(handle).number;
   for (const Pending& earlier : pending_) {
-    if (progress.of(earlier.stream) < earlier.turn)
+    if (progress.of(earlier.stream) < earlier.position)
       check_streams(earlier, work,
                     streams_[number]->is_of_graph && streams_[earlier.stream]->is_of_graph);
   }
@@ -184,7 +184,7 @@ void StreamOrder::host_waits_for(const StreamProgress& progress) {
   host_.include(progress);
   // A staged copy has only microseconds to go, so it is taken to have arrived after any wait.
   std::erase_if(pending_, [&](const Pending& work) {
-    return work.is_staged || host_.of(work.stream) >= work.turn;
+    return work.is_staged || host_.of(work.stream) >= work.position;
   });
 }
 
@@ -199,7 +199,7 @@ void StreamOrder::host_waits_for_all() {
 
 bool StreamOrder::host_knows(const StreamProgress& progress) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
-    return !work.is_before_callback && progress.of(work.stream) >= work.turn;
+    return !work.is_followed_by_callback && progress.of(work.stream) >= work.position;
   });
 }
 
@@ -208,7 +208,8 @@ bool StreamOrder::host_knows(const StreamProgress& progress) const {
 // still wait.
 void StreamOrder::call_back(cudaStream_t stream, const std::function<void()>& function) {
   const StreamProgress& done = next_in(stream);
-  for (Pending& work : pending_) work.is_before_callback |= done.of(work.stream) >= work.turn;
+  for (Pending& work : pending_)
+    work.is_followed_by_callback |= done.of(work.stream) >= work.position;
 
   is_in_callback_ = true;
   is_in_runtime = false;
@@ -220,14 +221,14 @@ void StreamOrder::call_back(cudaStream_t stream, const std::function<void()>& fu
 
 bool StreamOrder::host_may_touch(const Range& range, Action action) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
-    return !work.is_before_callback && find_conflict_with_host(work, range, action);
+    return !work.is_followed_by_callback && find_conflict_with_host(work, range, action);
   });
 }
 
 void StreamOrder::host_touches(const Range& range, Action action, Code code) const {
   for (auto work = pending_.rbegin(); work != pending_.rend(); ++work) {
     const std::optional<AccessConflict> conflict = find_conflict_with_host(*work, range, action);
-    if (!conflict || work->is_before_callback) continue;
+    if (!conflict || work->is_followed_by_callback) continue;
     return flag({Fault::kMissingWait, code, work->code}, [&] {
       return Finding{Fault::kMissingWait,
                      "missing wait: the host uses " + conflict->place() + " too early",
@@ -250,7 +251,8 @@ void StreamOrder::host_reads_clock(Code code) {
   for (Pending& work : pending_) {
     // A loop over streams may start a timer for each, while the earlier ones are still busy.
     const bool starts_next_timer = work.stream != 0 && work.timer_started_at == code;
-    if (work.is_before_callback || work.thread != std::this_thread::get_id() || starts_next_timer)
+    if (work.is_followed_by_callback || work.thread != std::this_thread::get_id() ||
+        starts_next_timer)
       continue;
     const bool was_timed = std::exchange(work.timer_started_at, 0) != 0;
     if (!was_timed || !work.is_kernel || std::exchange(warned, true)) continue;
@@ -270,7 +272,7 @@ void StreamOrder::host_exits() const {
   if (!lock.owns_lock()) return;  // Another thread is still at work.
   report_stored_padding();
   const auto last = std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& work) {
-    return work.is_kernel && !work.is_before_callback;
+    return work.is_kernel && !work.is_followed_by_callback;
   });
   if (last == pending_.rend()) return;
   const bool printed = std::ranges::any_of(pending_, &Pending::has_printed);

@@ -57,8 +57,8 @@ struct CUstream_st {
   bool is_blocking;  // A blocking stream and the default stream wait for each other.
   course::sim::StreamProgress progress = {};
   int priority = 0;
-  bool is_of_graph = false;
-  // All of these are only hints.
+  bool is_of_graph = false;  // The simulator made this stream, to run a graph's nodes.
+  // The attributes are only hints. They are kept so that the program can read them back.
   std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes = {};
 };
 
@@ -81,14 +81,18 @@ class StreamOrder {
 
   // The result says what will have finished when the stream starts the next work that it is given.
   StreamProgress& next_in(cudaStream_t stream);
-  // Both functions report conflicts with pending work. Only submit() adds the new work to it.
+  // Both functions report conflicts with pending work. Only submit() adds the new work to it, so
+  // check_order() suits cudaFreeAsync, which leaves nothing to wait for.
   void submit(cudaStream_t stream, Work work);
   void check_order(cudaStream_t stream, const Work& work);
 
   void host_waits_for(const StreamProgress& progress);
   void host_waits_for_all();
+  // The result says whether the host has already waited for all of that work.
   bool host_knows(const StreamProgress& progress) const;
+  // This runs a host function that was queued in the stream, after the stream's earlier work.
   void call_back(cudaStream_t stream, const std::function<void()>& function);
+  // The result says whether that access would conflict with no pending work.
   bool host_may_touch(const Range& range, Action action) const;
 
   // Each of these functions reports the work that the host should have waited for.
@@ -99,12 +103,12 @@ class StreamOrder {
  private:
   struct Pending : Work {
     std::size_t stream;
-    std::uint64_t turn;
+    std::uint64_t position;  // This is its number among the work of its stream.
     std::thread::id thread;  // This host thread submitted the work.
     // That thread last read the clock here. It is 0 once the timer has stopped.
     Code timer_started_at;
     // A host callback has run after this work, and may have told the host that the work is done.
-    bool is_before_callback = false;
+    bool is_followed_by_callback = false;
   };
 
   StreamOrder() { create_stream(false); }

@@ -152,7 +152,8 @@ TEST_CASE("what cannot be shown is refused by name") {
   CHECK(contains(refusal("flow", {{kShow, at("joined", "round")}}), "`round` is not known"));
   CHECK(
       contains(refusal("kinds", {{kShow, at("kinds", "vector.q")}}), "the members are x, y, z, w"));
-  CHECK(contains(refusal("kinds", {{kShow, at("kinds", "some[1")}}), "the end is missing"));
+  CHECK(contains(refusal("kinds", {{kShow, at("kinds", "some[1")}}), "a `]` is missing"));
+  CHECK(contains(refusal("kinds", {{kShow, at("kinds", "half+")}}), "the end is missing"));
   CHECK(contains(refusal("kinds", {{kShow, at("kinds", "some[half]")}}), "only whole numbers"));
   CHECK(contains(refusal("flow", {{kShow, at("places", "at")}}), "no launch runs a function"));
   CHECK(contains(refusal("flow", {{kShow, "other.cu:5:t"}}), "other.cu:5"));

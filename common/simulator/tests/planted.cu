@@ -22,7 +22,7 @@ KERNEL(wild_index) {
   data[bug ? threadIdx.x - 1 : threadIdx.x] = 1;  // <- wild_index
 }
 KERNEL(shared_overrun) {
-  __shared__ float tile[8][8];
+  [[maybe_unused]] __shared__ float tile[8][8];
   tile[T / 8 + bug][T % 8] = data[T];  // <- shared_overrun
 }
 KERNEL(dynamic_overrun) {

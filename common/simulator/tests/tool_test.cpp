@@ -63,7 +63,9 @@ TEST_CASE("a file that is no program is refused") {
 }
 
 TEST_CASE("with --no-trace, bounds are still checked, and races are not") {
-  CHECK(simulate(kStrided, {"-DSTRIDE=0", "--no-trace"}).status == 7);
+  const Finished racing = simulate(kStrided, {"-DSTRIDE=0", "--no-trace"});
+  CHECK(racing.status == 7);
+  CHECK(contains(racing.output, "--no-trace checks only bounds"));
   const Finished stray = simulate(kStrided, {"-DSTRIDE=34", "--no-trace"});
   CHECK(stray.status == 1);
   CHECK(contains(stray.output, "my program.cu:2  thread 31"));

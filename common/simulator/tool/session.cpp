@@ -164,12 +164,15 @@ int summarise(const Report& report) {
     const std::size_t count = report.launches.size();
     fmt::print(stderr, "\nsimulator: {} launch{}, {}\n", count, count == 1 ? "" : "es",
                describe_no_findings(report));
+  } else if (report.findings.empty() && std::getenv(kSource)) {
+    fmt::print(stderr, "\nsimulator: no findings, but --no-trace checks only bounds\n");
   }
   if (const char* path = std::getenv(kCsv))
     write_file(path, counter_table(report.launches).to_csv());
   if (const char* path = std::getenv(kReport)) {
     const char* source = std::getenv(kSource);
     write_file(path, to_page(source ? source : program_invocation_short_name, report));
+    fmt::print(stderr, "Wrote {}. Open it in a web browser.\n", path);
   }
   if (const char* path = std::getenv(kDraw)) {
     write_file(path, draw(report.launches, static_cast<int>(number(kLine, 0))));

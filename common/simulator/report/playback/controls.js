@@ -8,14 +8,14 @@ const MILLISECONDS_FOR_MOMENT = 350;
 function describeTouch(playback, touch) {
   const array = playback.arrays[touch.array], lanes = touch.cells.length;
   const verb = lanes === 1 ? VERBS[touch.action] : touch.action.replace("copy", "copy into");
-  const deed = [`${counted(lanes, "lane")} ${verb} `, element("code", {}, array.name)];
-  if (touch.isInvalid) return element("span", { class: "invalid" }, ...deed, " at a bad address.");
+  const access = [`${counted(lanes, "lane")} ${verb} `, element("code", {}, array.name)];
+  if (touch.isInvalid) return element("span", { class: "invalid" }, ...access, " at a bad address.");
   const kind = touch.action === "read" ? "reads" : "writes";
   if (array.sharedOffset === null || touch.wavefronts <= touch.fewest || touch.action === "update")
-    return element("span", { class: kind }, ...deed, ".");
+    return element("span", { class: kind }, ...access, ".");
   const banks = new Set(touch.cells.map(cell => bankOf(array, cell)));
   const where = banks.size === 1 ? `all in bank ${[...banks][0]}` : `in ${banks.size} banks`;
-  return element("span", { class: kind }, ...deed, `, ${where}: `, element("b", {}, `a bank conflict, ${touch.wavefronts} wavefronts.`));
+  return element("span", { class: kind }, ...access, `, ${where}: `, element("b", {}, `a bank conflict, ${touch.wavefronts} wavefronts.`));
 }
 
 function describeMoment(playback, moment) {
@@ -24,8 +24,10 @@ function describeMoment(playback, moment) {
   const lanes = lanesIn(moment.lanes), all = Math.min(LANES, threadCount(playback) - moment.warp * LANES);
   const some = lanes.length === all ? "" : ` with ${lanes.length === 1 ? "lane" : "lanes"} ${listOfRanges(lanes)}`;
   const then = { runs: "", waits: ", and waits", finishes: ", and is done" }[moment.kind];
+  // A line may read one array twice, and saying so once is enough.
+  const sentences = new Map(moment.touches.map(touch => describeTouch(playback, touch)).map(one => [one.textContent, one]));
   return [element("b", {}, `Warp ${moment.warp} has run line ${line}`), `${some}${then}.`,
-    ...moment.touches.flatMap(touch => [" ", describeTouch(playback, touch)])];
+    ...[...sentences.values()].flatMap(sentence => [" ", sentence])];
 }
 
 function ticksOf(playback) {
