@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "04_column_major/problems/strided_product.hpp"
@@ -70,7 +71,8 @@ std::string Sgemm::variant() const {
 static WrongOutput show_written_gap(const Sgemm::Arguments& g, const float* c, const float* before,
                                     std::int64_t gap) {
   const auto is_kept = [&](std::int64_t index) {
-    return index % g.ldc < g.m || (before ? !std::memcmp(c + index, before + index, sizeof(float))
+    return index % g.ldc < g.m || (before ? std::bit_cast<std::uint32_t>(c[index]) ==
+                                                std::bit_cast<std::uint32_t>(before[index])
                                           : is_unwritten(c + index, sizeof(float)));
   };
   while (is_kept(gap)) ++gap;

@@ -58,7 +58,7 @@ Words::const_iterator find_line(Words::const_iterator from, Words::const_iterato
 // names.
 std::string as_typed(Words words) {
   for (std::string& word : words) {
-    if (word.find_first_of("[*") != std::string::npos) word = "'" + word + "'";
+    if (word.find_first_of("[*") != std::string::npos) word = fmt::format("'{}'", word);
   }
   return join(words, " ");
 }

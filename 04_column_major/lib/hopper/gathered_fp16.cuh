@@ -89,7 +89,7 @@ struct GatheredFp16 {
     // multiplied B's low parts by kLowScale. To cancel that, `lowered` is A's high part divided by
     // kLowScale.
     unsigned high[kSteps][4], low[kSteps][4], lowered[kSteps][4];
-    const auto bits = [](__half2 two) { return reinterpret_cast<const unsigned&>(two); };
+    const auto bits = [](const __half2& two) { return reinterpret_cast<const unsigned&>(two); };
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
 #pragma unroll

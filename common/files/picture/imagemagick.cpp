@@ -47,11 +47,11 @@ Image read_with_imagemagick(std::string_view file, std::string_view coder,
   Command convert;
   // ImageMagick only warns of damage, and makes up the pixels, so its warnings count as errors.
   // A TIFF is the exception, because each unknown tag in it causes a warning.
-  if (coder != "TIFF") convert.push_back("-regard-warnings");
+  if (coder != "TIFF") convert.emplace_back("-regard-warnings");
   convert.push_back(input + "[0]");
   // Some versions of ImageMagick overlook a WebP's orientation, so we apply that ourselves.
   const bool is_webp = coder == "WebP";
-  if (!is_webp) convert.push_back("-auto-orient");
+  if (!is_webp) convert.emplace_back("-auto-orient");
   // For a PNG, this quality means the fastest compression.
   convert.insert(convert.end(),
                  {"-quality", "10", "-define", "png:include-chunk=none,iCCP,tRNS", "png:-"});

@@ -229,7 +229,7 @@ void host_through_texture(const float* in, float* out, int n) {
   const cudaTextureDesc sampling{};
   cudaTextureObject_t texture = 0;
   cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
-  scale_texture<<<blocks_for(n), kThreads>>>(texture, pinned, n, 2 / kOnCpu);
+  scale_texture<<<blocks_for(n), kThreads>>>(texture, pinned, n, 2.0F / kOnCpu);
   cudaDeviceSynchronize();
   std::memcpy(out, pinned, bytes_of(n));
   cudaDestroyTextureObject(texture);

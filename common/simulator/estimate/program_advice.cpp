@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include <optional>
@@ -336,10 +337,10 @@ std::string remark_for(const ProgramEstimate& program) {
 void add_advice(ProgramEstimate& program) {
   const double working_ms = program.ms - sum_if(program, is_set_up_once).ms;
   const auto ms_of = [&](TimeCategory category) { return sum_of_category(program, category).ms; };
-  program.category =
-      std::ranges::max({TimeCategory::kKernels, TimeCategory::kDeviceCopies,
-                        TimeCategory::kTransfers, TimeCategory::kSetUp, TimeCategory::kGaps},
-                       {}, ms_of);
+  constexpr std::array kCategories = {TimeCategory::kKernels, TimeCategory::kDeviceCopies,
+                                      TimeCategory::kTransfers, TimeCategory::kSetUp,
+                                      TimeCategory::kGaps};
+  program.category = *std::ranges::max_element(kCategories, {}, ms_of);
   program.reason = reason_for(program, working_ms);
 
   // A shorter time is not worth any advice, and would be lost in the noise of a real run.
