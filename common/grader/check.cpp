@@ -205,8 +205,6 @@ bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options
 void require_inspectable(const std::vector<FileToGrade>& answers, const ExerciseOptions& options) {
   const sim::InspectionOptions& inspection = options.inspection;
   const bool chooses_block = !inspection.block.empty() || !inspection.launch.empty();
-  if (chooses_block && inspection.shows.empty() && options.report.empty())
-    throw InputError("--block and --launch choose what --show or --report shows; add one of those");
   for (const FileToGrade& answer : answers) {
     if (answer.exercise.where == kCpu && (chooses_block || !inspection.shows.empty()))
       throw InputError("--show and --block are for kernels; in CPU code, use printf and --case");
@@ -288,7 +286,9 @@ int check_exercises(const ExerciseOptions& options) {
   if (!options.report.empty() && options.files.size() > 1)
     throw InputError("--report is for one file; give --file only one");
   sim::gpu_named(options.gpu);
-  sim::require_valid(options.inspection);
+  sim::InspectionOptions inspection = options.inspection;
+  inspection.records_playback = !options.report.empty();
+  sim::require_valid(inspection);
   // A mistyped path is refused at once.
   if (options.files.size() == 1) read_file(options.files[0]);
   if (options.watch && options.files.size() > 1)

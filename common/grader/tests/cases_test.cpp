@@ -159,3 +159,13 @@ TEST_CASE("without a failure, --show takes the smallest size that has the block"
   CHECK(contains(right.output, "right      yes"));
   CHECK(contains(right.output, "Its variables at size 1x37:"));
 }
+
+TEST_CASE("--block and --launch choose the playback of --report, without any --show") {
+  const LearnersAnswer answer("05_transpose/tiled.cu", "05_transpose/steps/3_read_coalesced.cu",
+                              "= in[row * cols + col];", "= in[col + row * cols];");
+  const Finished right =
+      answer.check({"--case", "1x37", "--report", "page.html", "--block", "1", "--launch", "1"});
+  CHECK(contains(right.output, "Wrote page.html."));
+  CHECK(
+      contains(read_file(answer.folder / "page.html"), "The playback is of the run at size 1x37."));
+}

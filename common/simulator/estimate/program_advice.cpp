@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-
 #include <optional>
 
 #include "common/simulator/estimate/counter_text.hpp"
