@@ -186,12 +186,21 @@ std::string page_of(const Request& request, Grade grade) {
   return sim::with_preface(read_file(request.report), preface);
 }
 
-// report_unshown_variables() prints an error for each variable that --show could not show, and
-// returns whether there was any. Such an error changes the command's exit status, but not the
-// grade.
-bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options) {
+bool chooses_block(const sim::InspectionOptions& inspection) {
+  return !inspection.block.empty() || !inspection.launch.empty();
+}
+
+// report_what_is_not_shown() prints an error for each --show that showed nothing, or for a chosen
+// playback that is missing, and returns whether there was any. Such an error changes the command's
+// exit status, but not the grade.
+bool report_what_is_not_shown(const Grade& grade, const ExerciseOptions& options) {
   const bool has_built = grade.results.build && grade.results.build->succeeded;
-  if (options.inspection.shows.empty() || !has_built) return false;
+  if (!has_built) return false;
+  if (options.inspection.shows.empty()) {
+    if (!chooses_block(options.inspection) || grade.results.played_back) return false;
+    print_error("the page has no playback: the answer did not run that --block or --launch");
+    return true;
+  }
   const std::optional<ShownVariables>& variables = grade.results.variables;
   if (!variables) {
     print_error("--show has nothing to show, since the answer did not run to its end");
@@ -204,9 +213,8 @@ bool report_unshown_variables(const Grade& grade, const ExerciseOptions& options
 
 void require_inspectable(const std::vector<FileToGrade>& answers, const ExerciseOptions& options) {
   const sim::InspectionOptions& inspection = options.inspection;
-  const bool chooses_block = !inspection.block.empty() || !inspection.launch.empty();
   for (const FileToGrade& answer : answers) {
-    if (answer.exercise.where == kCpu && (chooses_block || !inspection.shows.empty()))
+    if (answer.exercise.where == kCpu && (chooses_block(inspection) || !inspection.shows.empty()))
       throw InputError("--show and --block are for kernels; in CPU code, use printf and --case");
   }
 }
@@ -263,7 +271,7 @@ std::optional<std::string> content_of(const fs::path& file) {
                         const ExerciseOptions& options) {
   std::optional<std::string> graded = read_file(answer.file);
   while (true) {
-    report_unshown_variables(check_one(chapter, answer, options), options);
+    report_what_is_not_shown(check_one(chapter, answer, options), options);
     fmt::print("\nWaiting for you to save {}. Ctrl-C stops.\n\n", display_path(answer.file));
     std::fflush(stdout);
     std::optional<std::string> now;
@@ -321,7 +329,7 @@ int check_exercises(const ExerciseOptions& options) {
     if (!duplicate.empty() && !answer.is_mine)
       fmt::print("Apart from comments, spacing and names, it is the same as {}.\n", duplicate);
     status = std::max(status, grade.status());
-    if (report_unshown_variables(grade, options)) status = kBadInput;
+    if (report_what_is_not_shown(grade, options)) status = kBadInput;
     marks.rows.push_back(mark_row(chapter.name, answer.exercise, display_path(answer.file),
                                   options.seed, grade, duplicate));
     // The marks so far are saved, in case the user stops the command.

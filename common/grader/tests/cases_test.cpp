@@ -168,4 +168,11 @@ TEST_CASE("--block and --launch choose the playback of --report, without any --s
   CHECK(contains(right.output, "Wrote page.html."));
   CHECK(
       contains(read_file(answer.folder / "page.html"), "The playback is of the run at size 1x37."));
+  CHECK(!contains(right.output, "no playback"));
+
+  for (const char* option : {"--block", "--launch"}) {
+    const Finished beyond = answer.check({"--case", "1x37", "--report", "page.html", option, "99"});
+    CHECK(beyond.status == 2);
+    CHECK(contains(beyond.output, "the page has no playback"));
+  }
 }
