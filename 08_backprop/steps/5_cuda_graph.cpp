@@ -24,11 +24,11 @@ std::function<void(cudaStream_t)> capture(const std::vector<Task>& tasks,
   begun.record(origin.get());
   for (int task = 0; task < std::ssize(tasks); ++task) {
     const cudaStream_t stream = streams[task].get();
-    begun.hold_up(stream);  // This draws the stream into the capture.
-    for (const int earlier : dependencies.waits_for(task)) done[earlier].hold_up(stream);
+    stream_wait_event(stream, begun);  // This draws the stream into the capture.
+    for (const int earlier : dependencies.waits_for(task)) stream_wait_event(stream, done[earlier]);
     tasks[task].run(addresses, {true, stream});
     done[task].record(stream);
-    done[task].hold_up(origin.get());  // Every branch has to join the origin again.
+    stream_wait_event(origin.get(), done[task]);  // Every branch has to join the origin again.
   }
   cudaGraph_t recorded = nullptr;
   check(cudaStreamEndCapture(origin.get(), &recorded), "ending a capture");

@@ -78,13 +78,10 @@ class Event {
     event_.reset(event);
   }
 
+  cudaEvent_t get() const { return event_.get(); }
+
   void record(cudaStream_t stream = nullptr) {
     check(cudaEventRecord(event_.get(), stream), "recording an event");
-  }
-
-  // After this call, new work in `stream` waits until the device has reached the latest record().
-  void hold_up(cudaStream_t stream) const {
-    check(cudaStreamWaitEvent(stream, event_.get()), "making a stream wait");
   }
 
   double milliseconds_since(const Event& start) const {
@@ -98,5 +95,10 @@ class Event {
  private:
   std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Release<cudaEventDestroy>> event_;
 };
+
+// After this call, new work in `stream` waits until the device has reached the event's last record.
+inline void stream_wait_event(cudaStream_t stream, const Event& event) {
+  check(cudaStreamWaitEvent(stream, event.get()), "making a stream wait");
+}
 
 }  // namespace course

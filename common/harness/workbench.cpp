@@ -249,13 +249,13 @@ Outcome Workbench::run(const Step& step, const RunOptions& how) {
                       : problem_.is_timed_from_cold() ? time_from_cold
                                                       : time_on_device;
     const Call& timed = step.timed ? step.timed : step.call;
-    // With RunOptions::hurry, a CPU step is not run again if its first run took five times the
-    // timing budget.
+    // With RunOptions::allow_single_run, a CPU step is not run again if its first run took five
+    // times the timing budget.
     const bool long_enough =
-        how.hurry && !step.uses_gpu() && first.count() > 5 * how.timing_budget_ms;
-    outcome.timing = long_enough
-                         ? Timing{first.count()}
-                         : time([&] { timed(operands); }, how.timing_budget_ms, how.hurry ? 1 : 3);
+        how.allow_single_run && !step.uses_gpu() && first.count() > 5 * how.timing_budget_ms;
+    outcome.timing = long_enough ? Timing{first.count()}
+                                 : time([&] { timed(operands); }, how.timing_budget_ms,
+                                        how.allow_single_run ? 1 : 3);
   }
   return outcome;
 }

@@ -18,8 +18,8 @@ namespace course {
 struct RunOptions {
   // With 0, a step runs once and is not timed. A simulated step is never timed.
   double timing_budget_ms = 0;
-  bool hurry = false;  // If true, slow work may be timed on a single run.
-  bool trace = true;   // If true, the simulator collects counters and findings.
+  bool allow_single_run = false;  // If true, slow work may be timed on a single run.
+  bool trace = true;              // If true, the simulator collects counters and findings.
   bool check = true;
   bool keep_output = true;  // If true, the output is copied from the device. A check needs that.
   sim::Recording::Options simulation = {};

@@ -22,7 +22,7 @@ StepRunner::StepRunner(const Chapter& chapter, const Options& options)
       run_options_{.timing_budget_ms = options.once || options.ragged ? 0
                                        : options.bench                ? kBenchmarkBudgetMs
                                                                       : kUsualBudgetMs,
-                   .hurry = !options.bench,
+                   .allow_single_run = !options.bench,
                    .trace = !options.untraced,
                    .simulation = {.loop_limit = options.loop_limit}} {
   if (options.ragged) return;
