@@ -68,7 +68,7 @@ std::size_t packed_bytes(const Sizes& sizes, const TileShape& tile) {
   return (tiles * ceil_div(sizes.k, tile.depth()) + 1) * packed_panel_bytes(tile.cols);
 }
 
-// Only Math::kSplit may use the tiles in FP16. In that mode, tuning.tile chooses among those two
+// Only Math::kSplit may use the tiles in FP16. In that mode, tuning.tile chooses among those
 // tiles. Otherwise it chooses among the five tiles in TF32.
 bool is_candidate(int index, Math math, const GpuTuning& tuning) {
   constexpr int kInTf32 = 5, kInFp16 = kTileShapes.size() - kInTf32;

@@ -21,7 +21,7 @@ struct TileShape {
 // A narrow tile gives the tensor cores little to do, and its warps mostly wait for one instruction
 // after another. So it is taller, and has more warps to hide that wait. The tile of 64×64 is for
 // batches of many small products. The tiles in TF32 must come first.
-inline constexpr std::array<TileShape, 7> kTileShapes = {{
+inline constexpr std::array<TileShape, 8> kTileShapes = {{
     {.rows = 128, .cols = 128, .panel_cycles = 2320},
     {.rows = 192, .cols = 64, .panel_cycles = 1770},
     {.rows = 256, .cols = 32, .panel_cycles = 1740},
@@ -29,6 +29,7 @@ inline constexpr std::array<TileShape, 7> kTileShapes = {{
     {.rows = 64, .cols = 64, .panel_cycles = 780, .resident = 2},
     {.rows = 128, .cols = 128, .panel_cycles = 2680, .in_fp16 = true},
     {.rows = 192, .cols = 64, .panel_cycles = 2600, .in_fp16 = true},
+    {.rows = 128, .cols = 96, .panel_cycles = 2300, .in_fp16 = true},
 }};
 
 // Returns the room for one panel in packed_b.cuh. That is two slots, each with 4 bytes for each of

@@ -11,6 +11,7 @@
 #include "04_column_major/lib/launch.cuh"
 #include "04_column_major/lib/matrices.cuh"
 #include "04_column_major/lib/thin.cuh"
+#include "04_column_major/lib/tiny.cuh"
 
 namespace course {
 namespace {
@@ -104,24 +105,25 @@ void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
   if (!call.has_output()) return;
   const Dispatch chosen(call, tuning);
   require_workspace(workspace, chosen.bytes);
-  const bool is_automatic = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
-                            (call.math == Math::kSplit || chosen.plan.math == Math::kFp32);
-  if (is_automatic && call.reads_inputs() && try_thin(as_thin(call), call.products(), stream))
-    return;
-  if (chosen.on_hopper)
-    return std::visit([&](const auto& it) { it.launch(workspace.data, stream); },
-                      *chosen.on_hopper);
   const Matrices<float> c_all = matrices(call, call.c, call.ldc, &Batch::stride_c);
-
   if (!call.reads_inputs()) {
     const std::int64_t count = call.products() * call.m * call.n;
     const auto blocks = static_cast<unsigned>(std::min<std::int64_t>(count / 256 + 1, 65536));
     only_scale<<<blocks, 256, 0, stream>>>(c_all, call.m, call.n, count, call.beta);
     return check_launch("launching the scaling of C");
   }
+
   const auto a_all = matrices(call, call.a, call.lda, &Batch::stride_a);
   const auto b_all = matrices(call, call.b, call.ldb, &Batch::stride_b);
   const Scaled epilogue(c_all, call.n, call.alpha, call.beta);
+  const bool is_automatic = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
+                            (call.math == Math::kSplit || chosen.plan.math == Math::kFp32);
+  if (is_automatic && (try_tiny(call, a_all, b_all, epilogue, stream) ||
+                       try_thin(as_thin(call), call.products(), stream)))
+    return;
+  if (chosen.on_hopper)
+    return std::visit([&](const auto& it) { it.launch(workspace.data, stream); },
+                      *chosen.on_hopper);
   with_operand(a_all, call.m, call.op_a == Op::kNone, [&](const auto& a_operand) {
     with_operand(b_all, call.n, call.op_b == Op::kTranspose, [&](const auto& b_operand) {
       launch<true>(chosen.plan, a_operand, b_operand, epilogue, workspace.data, stream);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "04_column_major/lib/hopper/narrow.hpp"
+#include "04_column_major/lib/hopper/tensor_map.hpp"
 #include "04_column_major/lib/narrow/mma.cuh"
 #include "04_column_major/lib/narrow/packing.cuh"
 #include "04_column_major/lib/narrow/plain.cuh"
@@ -50,7 +51,7 @@ std::size_t workspace_bytes(const GemmCall& call) {
   return call.has_output() ? Room<T>(call).bytes() : 0;
 }
 
-// A Route says which kernel a call takes, and which operands must be copied for it.
+// A Route says which kernel a call takes, and which operands a first pass would copy for it.
 struct Route {
   template <class T>
   Route(const GemmCall& call, const Operand<T>& a, const Operand<T>& b, const GpuTuning& tuning)
@@ -59,29 +60,29 @@ struct Route {
     instruction = TensorCores::kMma;
     if (!tuning.wgmma.value_or(true) || !suits_hopper(call)) return;
     instruction = TensorCores::kWgmma;
-    copies_a = !hopper_can_read(a);
-    copies_b = !hopper_can_read(b);
+    const auto is_worth_copying = [](const Operand<T>& x) {
+      return !hopper::tma_can_address(x.matrices) || (sizeof(T) == 1 && !x.lines_are_rows);
+    };
+    copies_a = is_worth_copying(a);
+    copies_b = is_worth_copying(b);
   }
 
   TensorCores instruction = TensorCores::kNone;
   bool copies_a, copies_b;
 };
 
-// Makes the copies that the route needs, and with `sums_lines` the sums of a product of bytes.
+// Makes the copies that the route needs, and the sums of a product of bytes.
 template <class Epilogue>
-void make_first_pass(Products<Epilogue>& p, const Route& route, bool sums_lines, uint4* a_space,
+void make_first_pass(Products<Epilogue>& p, const Route& route, uint4* a_space,
                      cudaStream_t stream) {
   uint4* const b_space = a_space + (route.copies_a ? p.count * packed_chunks(p.a) : 0);
   unsigned *a_sums = nullptr, *b_sums = nullptr;
   if constexpr (std::is_same_v<Epilogue, Requantized>) {
-    if (sums_lines) {
-      p.epilogue.a_sums = a_sums = reinterpret_cast<unsigned*>(
-          b_space + (route.copies_b ? p.count * packed_chunks(p.b) : 0));
-      p.epilogue.b_sums = b_sums = a_sums + std::int64_t{p.count} * p.a.lines;
-      const std::size_t lines = (std::size_t{1} * p.a.lines + p.b.lines) * p.count;
-      check(cudaMemsetAsync(a_sums, 0, lines * sizeof(unsigned), stream),
-            "clearing the lines' sums");
-    }
+    p.epilogue.a_sums = a_sums =
+        reinterpret_cast<unsigned*>(b_space + (route.copies_b ? p.count * packed_chunks(p.b) : 0));
+    p.epilogue.b_sums = b_sums = a_sums + std::int64_t{p.count} * p.a.lines;
+    const std::size_t lines = (std::size_t{1} * p.a.lines + p.b.lines) * p.count;
+    check(cudaMemsetAsync(a_sums, 0, lines * sizeof(unsigned), stream), "clearing the lines' sums");
   }
   p.a = first_pass(p.a, p.count, route.copies_a ? a_space : nullptr, a_sums, stream);
   p.b = first_pass(p.b, p.count, route.copies_b ? b_space : nullptr, b_sums, stream);
@@ -108,12 +109,14 @@ template <class Epilogue>
 void launch(Products<Epilogue> p, const Route& route, void* schedule_space, uint4* first_pass_space,
             cudaStream_t stream, const GpuTuning& tuning) {
   if (route.instruction == TensorCores::kWgmma) {
-    const OperandFormat format{sizeof(typename Epilogue::In), route.copies_a || route.copies_b};
+    const OperandFormat format{
+        sizeof(typename Epilogue::In), p.a.lines_are_rows, p.b.lines_are_rows,
+        !hopper::tma_can_address(p.a.matrices) || !hopper::tma_can_address(p.b.matrices)};
     const HopperPlan plan = plan_for_hopper({p.a.lines, p.b.lines, p.a.k, p.count}, format, tuning);
-    make_first_pass(p, route, !plan.sums_lines, first_pass_space, stream);
-    return launch_on_hopper(plan.schedule, p, schedule_space, stream);
+    if (plan.has_first_pass) make_first_pass(p, route, first_pass_space, stream);
+    return launch_on_hopper(plan, p, schedule_space, stream);
   }
-  make_first_pass(p, route, true, first_pass_space, stream);
+  make_first_pass(p, route, first_pass_space, stream);
   launch_without_wgmma(p, route.instruction == TensorCores::kMma, stream);
 }
 

@@ -28,8 +28,7 @@ double stored_entries(const Schedule& schedule, const TileShape& tile) {
 }
 
 // Adds the busiest multiprocessor's panels and stores to the time for the traffic from the L2.
-double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, bool sums_lines,
-                        int processors) {
+double main_loop_cycles(const HopperPlan& plan, const OperandFormat& format, int processors) {
   // In one cycle, the tensor cores finish a panel for this many entries of C.
   constexpr double kEntriesPerCycle = 32;
   // It costs this much to fetch one line of a panel, and to add up its bytes.
@@ -43,8 +42,10 @@ double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, b
   // launch with clusters costs kCluster more.
   constexpr double kTraffic = 0.33, kMissedTraffic = 0.73, kCluster = 1400;
 
+  const Schedule& schedule = plan.schedule;
   const TileShape& tile = kTileShapes.at(schedule.tiling.index);
   const int lines = fetched_lines(schedule, tile);
+  const bool sums_lines = format.in_bytes == 1 && !plan.has_first_pass;
   const int resident = ceil_div(schedule.blocks(), processors);
   const double busy = std::max(tile.rows * tile.cols / kEntriesPerCycle, kFetchLine * lines) +
                       (sums_lines ? kSumLine * lines : 0);
@@ -57,12 +58,12 @@ double main_loop_cycles(const Schedule& schedule, const OperandFormat& format, b
 
   // Unless every tile is cut alike, stream-K's workers are at different places along K. They then
   // find less of each other's panels in the L2.
-  const double lines_of_tile = 1.0 * lines * schedule.panels * tile.cluster / processors;
+  const double lines_of_tile = 1.0 * lines * schedule.panels * schedule.tiling.cluster / processors;
   const int skewed = schedule.workers % schedule.tiles() ? schedule.tiles() - schedule.whole : 0;
   const double traffic =
-      lines_of_tile *
-      (schedule.tiles() * kTraffic * (tile.cluster > 1 ? 2 / 3.0 : 1) + skewed * kMissedTraffic);
-  return own + traffic + (tile.cluster > 1 ? kCluster : 0);
+      lines_of_tile * (schedule.tiles() * kTraffic * (schedule.tiling.cluster > 1 ? 2 / 3.0 : 1) +
+                       skewed * kMissedTraffic);
+  return own + traffic + (schedule.tiling.cluster > 1 ? kCluster : 0);
 }
 
 // Estimates the time to add up the pieces of tiles that are cut.
@@ -84,10 +85,27 @@ double summing_pass_cycles(const hopper::Sizes& sizes) {
   return kLaunches + (1.0 * sizes.m + sizes.n) * sizes.k * sizes.products / kBytesPerCycle;
 }
 
-// Returns whether a tile is worth an estimate. A tile that would be half empty is not.
-bool is_candidate(const TileShape& tile, const hopper::Sizes& sizes, int processors) {
-  if (tile.rows * tile.cluster > 64 && tile.rows * tile.cluster >= 2.0 * sizes.m) return false;
-  if (tile.cols > 64 && tile.cols >= 2.0 * sizes.n) return false;
+hopper::Tiling tiling_of(int index, Pairing pairing, int in_bytes, int processors) {
+  constexpr int kRowsOfBand = 2048;  // tile_order.cuh explains bands.
+  const TileShape& tile = kTileShapes.at(index);
+  const int down = pairing == Pairing::kOneAboveOther ? 2 : 1;
+  const int across = pairing == Pairing::kSideBySide ? 2 : 1;
+  return {.index = index,
+          .rows = tile.rows * down,
+          .cols = tile.cols * across,
+          .depth = kPanelBytes / in_bytes,
+          .workers = processors * tile.resident / (down * across),
+          .cluster = down * across,
+          .band = kRowsOfBand / (tile.rows * down)};
+}
+
+// Returns whether a tiling is worth an estimate. It is not if half of a worker's tile is empty, or
+// if a pair would share a panel that is not whole.
+bool is_candidate(const hopper::Tiling& tiling, const hopper::Sizes& sizes, int processors) {
+  const TileShape& tile = kTileShapes.at(tiling.index);
+  if (tiling.rows > 64 && tiling.rows >= 2.0 * sizes.m) return false;
+  if (tiling.cols > 64 && tiling.cols >= 2.0 * sizes.n) return false;
+  if (tiling.cluster > 1 && (tile.rows > sizes.m || tile.cols > sizes.n)) return false;
   // Three blocks to a multiprocessor have few stages each, so there must be work for all three.
   const int tiles = ceil_div(sizes.m, tile.rows) * ceil_div(sizes.n, tile.cols) * sizes.products;
   return tile.resident < 3 || tiles > 2 * processors;
@@ -127,33 +145,26 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
                            const GpuTuning& tuning) {
   const int processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);
   const std::size_t room = most_schedule_bytes(sizes, format.in_bytes);
-  const bool may_sum_lines = format.in_bytes == 1 && !format.is_packed;
   hopper::BestSchedule fastest(room);
-  bool sums_lines = false;
-  const auto consider = [&](const Schedule& schedule) {
-    const double joining = joining_cycles(schedule);
-    const auto cycles = [&](bool in_kernel) {
-      return main_loop_cycles(schedule, format, in_kernel, processors) + joining;
-    };
-    if (fastest.consider(schedule,
-                         cycles(false) + (may_sum_lines ? summing_pass_cycles(sizes) : 0)))
-      sums_lines = false;
-    if (may_sum_lines && fastest.consider(schedule, cycles(true))) sums_lines = true;
-  };
-
-  for (int index = 0; index < std::ssize(kTileShapes); ++index) {
-    const TileShape& tile = kTileShapes[index];
-    if (tuning.tile >= 0 ? tuning.tile % std::ssize(kTileShapes) != index
-                         : !is_candidate(tile, sizes, processors))
+  HopperPlan best{};
+  for (int number = 0; number < kTilings; ++number) {
+    const Pairing pairing = kPairings.at(number / kTileShapes.size());
+    const hopper::Tiling tiling =
+        tiling_of(number % std::ssize(kTileShapes), pairing, format.in_bytes, processors);
+    if (tuning.tile >= 0 ? tuning.tile % kTilings != number
+                         : !is_candidate(tiling, sizes, processors))
       continue;
-    constexpr int kRowsOfBand = 2048;  // tile_order.cuh explains bands.
-    const hopper::Tiling tiling{.index = index,
-                                .rows = tile.rows * tile.cluster,
-                                .cols = tile.cols,
-                                .depth = kPanelBytes / format.in_bytes,
-                                .workers = processors * tile.resident / tile.cluster,
-                                .cluster = tile.cluster,
-                                .band = kRowsOfBand / (tile.rows * tile.cluster)};
+    const auto consider = [&](const Schedule& schedule) {
+      for (const bool has_first_pass : {false, true}) {
+        if (has_first_pass ? format.in_bytes > 1 && !format.needs_copy : format.needs_copy)
+          continue;
+        const HopperPlan plan{schedule, pairing, has_first_pass};
+        const double cycles = main_loop_cycles(plan, format, processors) +
+                              joining_cycles(schedule) +
+                              (has_first_pass ? summing_pass_cycles(sizes) : 0);
+        if (fastest.consider(schedule, cycles)) best = plan;
+      }
+    };
     const Schedule whole = whole_tiles(sizes, tiling);
     if (tuning.stream_k || tuning.splits > 0) {
       const Schedule asked =
@@ -162,9 +173,9 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
       continue;
     }
     consider(whole);
-    if (room > 0 && tile.resident < 3) for_each_cut(sizes, whole, consider);
+    if (room > 0 && kTileShapes.at(tiling.index).resident < 3) for_each_cut(sizes, whole, consider);
   }
-  return {fastest.schedule(), sums_lines};
+  return best;
 }
 
 }  // namespace course::narrow

@@ -151,6 +151,7 @@ static std::vector<Experiment> network_tables() {
             in_bf16, layers),
       table("int8_nt", "Layers in bytes, A·Bᵀ", std::make_shared<Gemm8Bit>(along_k), in_bytes,
             layers),
+      table("int8_nn", "Layers in bytes, A·B", std::make_shared<Gemm8Bit>(), in_bytes, layers),
       table("bf16_batches", "Batches in BF16, A·Bᵀ", std::make_shared<Batched<GemmBf16>>(), in_bf16,
             batches),
       table("int8_batches", "Batches in bytes, A·Bᵀ", std::make_shared<Batched<Gemm8Bit>>(along_k),

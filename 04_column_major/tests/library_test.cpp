@@ -86,6 +86,26 @@ TEST_CASE("GPU: a matrix times a few vectors, either way round, with each pair o
   }
 }
 
+TEST_CASE("GPU: a batch of tiny products, with each pair of transposes") {
+  for (int seed = 0; seed < (kSimulated ? 8 : 200); ++seed) {
+    constexpr int kLd = 36, kSize = 32 * kLd, kInner = kSimulated ? 3 : 301;
+    const int ldc = kLd - seed / 4 % 2;  // Only A and B have to be aligned.
+    const GemmOptions g{.op_a = seed & 1 ? Op::kTranspose : Op::kNone,
+                        .op_b = seed & 2 ? Op::kTranspose : Op::kNone,
+                        .m = 4 + seed * 3 % 8 * 4,
+                        .n = 4 + seed * 5 % 7 * 4,
+                        .k = 32 - seed % 5 * 7 / 4 * 4,
+                        .alpha = -0.7F,
+                        .beta = seed % 3 ? 0 : 1.3F,
+                        .lda = kLd,
+                        .ldb = kLd,
+                        .ldc = ldc,
+                        .batch = {kInner, kSize, seed % 3 == 1 ? 0 : kSize, kSize},
+                        .outer_batch = {2, 4, kInner * kSize, kInner * kSize}};
+    check_on_gpu(Trial(g, 0, seed), {});
+  }
+}
+
 TEST_CASE("GPU: a small C splits a long K by itself, and gives the same bits each time") {
   const Trial trial({.m = 5, .n = 6, .k = 2500, .beta = 1, .lda = 2500, .ldb = 6, .ldc = 7}, 0, 1);
   CHECK(sgemm_workspace_bytes(trial.options) > 0);

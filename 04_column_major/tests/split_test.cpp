@@ -118,8 +118,8 @@ TEST_CASE("the gathering loop, on each tile, with tiles cut or whole, and batche
   for (int seed = 0, tried = 0; tried < (kSimulated ? 10 : 420); ++seed) {
     Trial trial = Trial::random(seed, kSimulated ? 150 : seed % 4 ? 500 : 1300);
     if (trial.options.k < 64) continue;
-    // The first five tiles are in TF32, and the other two in FP16.
-    const int tile = ++tried % 7;
+    // The first five tiles are in TF32, and the other three in FP16.
+    const int tile = ++tried % 8;
     trial.options.math = tile < 5 ? Math::kSplitTf32 : Math::kSplit;
     const GpuTuning tuning = {.tile = tile % 5,
                               .splits = tried % 5 / 3 * (tried % 4),
@@ -240,7 +240,7 @@ TEST_CASE("the gathering loop in FP16 loses no outlier of A") {
     t.a[1203 * kSide + k] *= 0x1p90F;
     t.a[1499 * kSide + k] *= 0x1p-90F;
   }
-  for (const int tile : {0, 1}) {
+  for (const int tile : {0, 1, 2}) {
     Path path = kGatheredInHalves;
     path.tuning.tile = tile;
     const std::vector<float> c = by(path, t);

@@ -175,8 +175,8 @@ TEST_CASE("the forward pass on the best tensor cores, on random shapes") {
 TEST_CASE("all three passes in Hopper's gathering loop, for each tile and each run of channels") {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
   constexpr std::array kChannels = {64, 20, 48, 32, 19};
-  for (int seed = 0; seed < (kSimulated ? 7 : 210); ++seed) {
-    const int tile = (seed + 5) % 7;  // The first five are in TF32, and the other two in FP16.
+  for (int seed = 0; seed < (kSimulated ? 8 : 240); ++seed) {
+    const int tile = (seed + 5) % 8;  // The first five are in TF32, and the other three in FP16.
     ConvShape z = random_convolution(seed, kSimulated ? 4 : 16, seed % 4 == 3);
     z.c = kChannels.at(seed % 5);
     z.k = kChannels.at(seed / 2 % 5) * (kSimulated ? 1 : 1 + seed % 3);

@@ -157,10 +157,19 @@ __device__ __forceinline__ void cluster_sync() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// A *named barrier* is __syncthreads() for only kThreads of the block, in whole warps.
+// A *named barrier* is __syncthreads() for only kThreads of the block, in whole warps. Its name is
+// a number up to 15, and __syncthreads() itself uses 0.
 template <int kThreads>
-__device__ __forceinline__ void named_barrier_sync() {
-  asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
+__device__ __forceinline__ void named_barrier_sync(int name = 1) {
+  asm volatile("bar.sync %0, %1;" ::"r"(name), "n"(kThreads) : "memory");
+}
+
+// This is the opposite of ldmatrix: it stores four matrices, each of 8 rows of 16 bytes.
+__device__ __forceinline__ void stmatrix(uint4& row, const unsigned (&words)[4]) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                   shared_address(&row)),
+               "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+               : "memory");
 }
 
 // Waits until the earlier kernels of the stream have ended (see launch.cuh). Then launch_dependents

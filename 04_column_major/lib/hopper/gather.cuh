@@ -77,16 +77,16 @@ class Gatherer {
       if constexpr (!Operand::kIsMatrix) {
         if (x.run >= 16) return load_long_runs<16>(x, into, first_k);
       }
-      if (x.run > 1) return load_pieces<1, 4, true>(x, into, first_k);
+      if (x.run > 1) return load_short_runs<1, 4, true>(x, into, first_k);
     } else {
       if constexpr (Operand::kIsMatrix) {
-        if (x.run > 1 && is_whole) return load_pieces<kLines, 1, false>(x, into, first_k);
+        if (x.run > 1 && is_whole) return load_short_runs<kLines, 1, false>(x, into, first_k);
       } else {
         if (x.run >= 8 * kLines) return load_one_run_for_each_k(x, into, first_k);
       }
-      if (x.run > 1) return load_pieces<kLines, 1, true>(x, into, first_k);
+      if (x.run > 1) return load_short_runs<kLines, 1, true>(x, into, first_k);
     }
-    load_pieces<1, 1, true>(x, into, first_k);
+    load_short_runs<1, 1, true>(x, into, first_k);
   }
 
  private:
@@ -132,7 +132,7 @@ class Gatherer {
         const float* const entry =
             x.entry(lines_[0], Operand::of_lane(mine, place_along_k(value, member()), false));
         const bool exists = (exist >> place_along_k(0, member())) & (1 << place_along_k(value, 0));
-        load_piece<kLines, 1>(into, 0, first + value, exists ? entry : zeros);
+        load_short_run<kLines, 1>(into, 0, first + value, exists ? entry : zeros);
       }
     }
   }
@@ -140,8 +140,8 @@ class Gatherer {
   // This is for all other operands. One load brings a value of each of kAcross lines, or else
   // kAlong values of one line. Without kGuarded, every entry must exist.
   template <int kAcross, int kAlong, bool kGuarded>
-  __device__ __forceinline__ void load_pieces(const Operand& x, Values& into,
-                                              unsigned first_k) const {
+  __device__ __forceinline__ void load_short_runs(const Operand& x, Values& into,
+                                                  unsigned first_k) const {
     // A convolution's places are costly. So each lane works out one of the next 32, and the lanes
     // exchange them by shuffles.
     decltype(x.along_k(0)) mine{};
@@ -161,20 +161,20 @@ class Gatherer {
         // With && in place of &, the compiler would take a fifth more instructions.
         const bool exists = (k < x.along_k.count) & x.is_inside(lines_[i], step);
         const float* const entry = x.entry(lines_[i], step);
-        load_piece<kAcross, kAlong>(into, i, value,
-                                    exists || !kGuarded || kRepeats ? entry : zeros);
+        load_short_run<kAcross, kAlong>(into, i, value,
+                                        exists || !kGuarded || kRepeats ? entry : zeros);
       }
     }
   }
 
   template <int kAcross, int kAlong>
-  static __device__ __forceinline__ void load_piece(Values& into, int first_line, int first_value,
-                                                    const float* from) {
-    float piece[kAcross * kAlong];
-    load_run<kAcross * kAlong>(piece, from);
+  static __device__ __forceinline__ void load_short_run(Values& into, int first_line,
+                                                        int first_value, const float* from) {
+    float loaded[kAcross * kAlong];
+    load_run<kAcross * kAlong>(loaded, from);
 #pragma unroll
     for (int i = 0; i < kAcross * kAlong; ++i)
-      into[first_line + i % kAcross][first_value + i / kAcross] = piece[i];
+      into[first_line + i % kAcross][first_value + i / kAcross] = loaded[i];
   }
 
   decltype(std::declval<Operand>().lines(0)) lines_[kLines];

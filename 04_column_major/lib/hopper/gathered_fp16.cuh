@@ -95,7 +95,7 @@ struct GatheredFp16 {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const float *x = &values[i % 2][4 * step + i / 2 * 2], scale = scales.scale(i % 2);
-        const SplitNeighbours two({x[0] * scale, x[1] * scale}, 1);
+        const SplitNeighbours two({x[0] * scale, x[1] * scale});
         high[step][i] = bits(two.high);
         low[step][i] = bits(two.low);
         lowered[step][i] = bits(__hmul2(two.high, __float2half2_rn(1 / kLowScale)));

@@ -25,6 +25,7 @@
 #include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/gathered_fp16.cuh"
 #include "04_column_major/lib/hopper/gathered_tf32.cuh"
+#include "04_column_major/lib/hopper/roles.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
 #include "04_column_major/lib/matrices.cuh"
 #include "04_column_major/lib/output_row.cuh"
@@ -35,16 +36,8 @@ template <int kIndex>
 struct GatheredTile {
   static constexpr TileShape kShape = kTileShapes[kIndex];
   static constexpr int kRows = kShape.rows, kCols = kShape.cols, kResident = kShape.resident;
-  static constexpr int kConsumerWarps = kRows / 16, kThreads = 32 * (4 + kConsumerWarps);
   using Split = std::conditional_t<kShape.in_fp16, GatheredFp16<kCols>, GatheredTf32<kCols>>;
-
-  // These count the registers of one thread. A multiprocessor has 65,536, and a thread gets a
-  // multiple of 8. All threads start with kAtLaunch. The producer's 128 threads then keep only
-  // kForProducer, and the consumers divide the rest.
-  static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8;
-  static constexpr int kForProducer = Split::kProducerRegisters;
-  static constexpr int kForConsumer =
-      (kAtLaunch * kThreads - kForProducer * 128) / (32 * kConsumerWarps) / 8 * 8;
+  using Roles = hopper::Roles<kRows, kResident, Split::kProducerRegisters>;
 };
 
 // RowsOfA holds a consumer lane's two rows of A, one panel at a time. It starts to load the next
@@ -88,9 +81,9 @@ class RowsOfA {
   int panel = 0;  // This counts from the start of the piece.
 
  private:
-  // Returns the warp's first row. Each warp has 16 rows, and the producer's 4 warps come first.
+  // Returns the warp's first row. Each warp has 16 rows, and the producer's warps come first.
   static __device__ int top_of(const Piece& piece) {
-    return piece.down * Tile::kRows + (threadIdx.x / 32 - 4) * 16;
+    return piece.down * Tile::kRows + (threadIdx.x / 32 - kProducerWarps) * 16;
   }
   __device__ int first_k() const { return now_.first_k + panel * kDepth; }
 
@@ -134,25 +127,25 @@ __device__ __forceinline__ void consume(typename Tile::Split::Ring& ring,
     float sums[Tile::kCols / 2] = {};
     for (rows.panel = 0; rows.panel < now.panels; ++rows.panel)
       Tile::Split::add_panel(sums, part, rows, ring, turn);
-    if (fixup.completes<Tile::kConsumerWarps>(sums, now, scheduler))
+    if (fixup.completes<Tile::Roles::kConsumerWarps>(sums, now, scheduler))
       deliver<Tile::kCols>(sums, rows, now, scheduler.plan, epilogue, partial);
   }
 }
 
 template <class Tile, class A, class B, class Epilogue>
-__global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
+__global__ void __launch_bounds__(Tile::Roles::kThreads, Tile::kResident)
     multiply_gathered(const __grid_constant__ TileScheduler scheduler, const __grid_constant__ A a,
                       const __grid_constant__ B b, const __grid_constant__ Epilogue epilogue,
                       const gemm::PartialSums partial, const Fixup fixup) {
   auto& ring = dynamic_shared<typename Tile::Split::Ring>();
-  ring.init(Tile::kConsumerWarps, Tile::Split::kFillingWarps);
+  ring.init(Tile::Roles::kConsumerWarps, Tile::Split::kFillingWarps);
   ptx::griddepcontrol_wait();
   const int warp = ptx::uniform(threadIdx.x / 32);
-  if (warp < 4) {
-    ptx::setmaxnreg_dec<Tile::kForProducer>();
+  if (warp < kProducerWarps) {
+    Tile::Roles::become_producer();
     Tile::Split::template produce<Tile::kRows>(ring, scheduler, a, b, warp);
   } else {
-    ptx::setmaxnreg_inc<Tile::kForConsumer>();
+    Tile::Roles::become_consumer();
     consume<Tile>(ring, scheduler, a, epilogue, partial, fixup);
   }
 }
@@ -170,7 +163,7 @@ void launch(const Schedule& schedule, const A& a, const B& b, const Epilogue& ep
   auto prepared = Tile::Split::prepare(a, b, schedule.plan, for_b, stream);
   auto* const kernel = multiply_gathered<Tile, A, decltype(prepared), Epilogue>;
   const auto partial = gemm::PartialSums::in(workspace);
-  const Grid grid{dim3(schedule.blocks()), Tile::kThreads,
+  const Grid grid{dim3(schedule.blocks()), Tile::Roles::kThreads,
                   reserve_shared(kernel, sizeof(typename Tile::Split::Ring))};
   launch_dependent(kernel, grid, stream, TileScheduler(schedule), a, prepared, epilogue, partial,
                    Fixup(workspace, schedule));

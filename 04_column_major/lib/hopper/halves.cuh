@@ -4,10 +4,9 @@
 // numbers. FP16 spans only 2^-24 to 2^16. So each *line* (a row of A, or a column of B) is first
 // scaled by the power of two that puts its largest value between 2^14 and 2^15.
 
-#include <cuda_fp16.h>
-
 #include "04_column_major/lib/hopper/losses.hpp"
 #include "04_column_major/lib/hopper/packing.cuh"
+#include "04_column_major/lib/hopper/split_neighbours.cuh"
 
 namespace course::hopper {
 
@@ -85,17 +84,17 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
       const float2 scaled = {values[2 * i] * scale, values[2 * i + 1] * scale};
-      high[i] = __float22half2_rn(scaled);
-      const float2 rest = {scaled.x - __low2float(high[i]), scaled.y - __high2float(high[i])};
-      low[i] = __float22half2_rn(rest);
+      const SplitNeighbours two(scaled);
+      high[i] = two.high;
+      low[i] = two.low;
       // losses.hpp defines small and lossy values. 2^7 is 2^-8 of the largest possible scaled
       // value.
       const auto count = [&](float value, float size, float miss) {
         large_count += fabsf(size) >= 0x1p7F;
         lossy_count += value != 0 && fabsf(miss) >= 0x1p-22F * fabsf(size);
       };
-      count(values[2 * i], scaled.x, rest.x - __low2float(low[i]));
-      count(values[2 * i + 1], scaled.y, rest.y - __high2float(low[i]));
+      count(values[2 * i], scaled.x, two.rest.x - __low2float(two.low));
+      count(values[2 * i + 1], scaled.y, two.rest.y - __high2float(two.low));
     }
     HalfPanel& panel = out.at(line / HalfPanel::kLines, chunk / HalfPanel::kChunks);
     panel.high[chunk % HalfPanel::kChunks][line % HalfPanel::kLines] =

@@ -3,18 +3,19 @@
 // It is step 5, with a choice of tiles, and with a Schedule in place of the loop over them.
 // schedule.hpp defines panel and worker, tile_scheduler.cuh piece, and pipeline.cuh stage.
 //
-// For the largest products, two blocks form a cluster and take tiles one above the other. Each
-// block fetches half of B's panel, and TMA delivers that half to both. This saves a third of the
-// traffic from the L2.
+// Two blocks may form a cluster, and take neighbouring tiles. If one tile lies above the other,
+// they need the same panels of B. Each block then fetches half of each, and TMA delivers that half
+// to both. Tiles that lie side by side share A in the same way. This saves traffic from the L2.
 
 #include <type_traits>
 
+#include "04_column_major/lib/hopper/byte_transposer.cuh"
 #include "04_column_major/lib/hopper/line_sums.cuh"
 #include "04_column_major/lib/hopper/narrow.hpp"
 #include "04_column_major/lib/hopper/narrow_stores.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
+#include "04_column_major/lib/hopper/roles.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
-#include "04_column_major/lib/hopper/wgmma.cuh"
 
 namespace course::narrow {
 namespace {
@@ -27,21 +28,11 @@ struct Tile {
   static constexpr TileShape kShape = kTileShapes[kIndex];
   static constexpr int kRows = kShape.rows, kCols = kShape.cols;
   static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
-  static constexpr bool kPaired = kShape.cluster == 2;
-  // These are the consumers. Four producer warps come first.
-  static constexpr int kWarps = kRows / 16;
-  static constexpr int kThreads = 32 * (4 + kWarps);
-
-  // These count the registers of one thread. A multiprocessor has 65,536, and a thread gets a
-  // multiple of 8. If they are scarce, the producer's 128 threads keep only kForProducer, and the
-  // consumers divide the rest.
-  static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8, kForProducer = 40;
-  static constexpr int kForConsumer =
-      std::min(232, (kAtLaunch * kThreads - kForProducer * 128) / (32 * kWarps) / 8 * 8);
-  static constexpr bool kMovesRegisters = kAtLaunch < 256;
+  using Roles = hopper::Roles<kRows, kResident, /*kProducerRegisters=*/40>;
+  static constexpr int kWarps = Roles::kConsumerWarps;
 
   using Stage = StageRow[kRows + kCols];  // A stage has A's lines, and then B's.
-  using Ring = hopper::Pipeline<Stage, kShape.stages, kPaired, /*kLanesRead=*/false>;
+  using Ring = hopper::Pipeline<Stage, kShape.stages, /*kMayPair=*/true, /*kLanesRead=*/false>;
   using State = typename Ring::State;
   struct Shared {
     Staging boxes[kWarps][kBoxes];
@@ -61,12 +52,19 @@ struct Arguments {
   Epilogue epilogue;
   hopper::TileScheduler scheduler;
   hopper::Fixup fixup;
+  Pairing pairing;
 };
 
-// Returns the first row of this block's tile. The second block of a cluster lies below the first.
+// This is the first row and the first column of a block's tile.
+struct Corner {
+  int top, left;
+};
+
 template <class Tile>
-__device__ int top_of(const Piece& piece) {
-  return (Tile::kPaired ? 2 * piece.down + ptx::cluster_rank() : piece.down) * Tile::kRows;
+__device__ Corner corner_of(const Piece& piece, Pairing pairing) {
+  const int rank = ptx::cluster_rank();
+  return {(pairing == Pairing::kOneAboveOther ? 2 * piece.down + rank : piece.down) * Tile::kRows,
+          (pairing == Pairing::kSideBySide ? 2 * piece.across + rank : piece.across) * Tile::kCols};
 }
 
 // A panel of the smallest tile takes little more than a hundred cycles, which is too short for one
@@ -76,23 +74,23 @@ __device__ __forceinline__ void produce(typename Tile::Ring& ring, const Argumen
   Piece piece = x.scheduler.first();
   ptx::griddepcontrol_wait();
   for (typename Tile::State turn; piece.exists(); piece = x.scheduler.after(piece)) {
+    const Corner corner = corner_of<Tile>(piece, x.pairing);
     if constexpr (kIsA) {
-      x.a.template fill<Tile::kRows, Sharing::kNone>(ring, turn, 0, top_of<Tile>(piece), piece);
+      x.a.template fill<Tile::kRows>(ring, turn, 0, corner.top, piece);
     } else {
-      constexpr Sharing kSharing = Tile::kPaired ? Sharing::kWithCluster : Sharing::kNone;
-      x.b.template fill<Tile::kCols, kSharing>(ring, turn, Tile::kRows, piece.across * Tile::kCols,
-                                               piece);
+      x.b.template fill<Tile::kCols>(ring, turn, Tile::kRows, corner.left, piece);
     }
   }
 }
 
 // Sets `sums` to the product of the next `panels` panels, for the warpgroup whose rows start at the
-// tile's row `top`. The warps run `meanwhile(stage)` while the tensor cores read that stage.
-template <class Tile, Major kOfA, Major kOfB, class Sum, class Meanwhile>
+// tile's row `top`. The warps run `prepare(stage)` before the tensor cores read a stage, and
+// `meanwhile(stage)` while they do.
+template <class Tile, Major kOfA, Major kOfB, class Sum, class Prepare, class Meanwhile>
 __device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
                                                 typename Tile::Ring& ring,
                                                 typename Tile::State& turn, int panels, int top,
-                                                Meanwhile meanwhile) {
+                                                Prepare prepare, Meanwhile meanwhile) {
   // One wgmma goes 32 bytes along a row, or else down 16 rows.
   constexpr int kStepOfA = kOfA == Major::kK ? 32 : 16 * kPanelBytes;
   constexpr int kStepOfB = kOfB == Major::kK ? 32 : 16 * kPanelBytes;
@@ -104,7 +102,8 @@ __device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
   panels = ptx::uniform(panels);
   typename Tile::State last = turn;
   const auto start_panel = [&](bool adds) {
-    const typename Tile::Stage& stage = ring.consumer_wait(turn);
+    typename Tile::Stage& stage = ring.consumer_wait(turn);
+    prepare(stage);
     ptx::wgmma_fence();
 #pragma unroll
     for (int step = 0; step < kPanelBytes / 32; ++step) {
@@ -141,9 +140,10 @@ __device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
                                                typename Tile::Shared& shared,
                                                typename Tile::State& turn, const Piece& piece,
                                                int warp, const Arguments<Rounded<Out>>& x) {
+  const auto nothing = [](const StageRow* /*stage*/) {};
   const auto multiply = [&]<Major kOfA, Major kOfB>() {
-    multiply_panels<Tile, kOfA, kOfB>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
-                                      [](const StageRow*) {});
+    multiply_panels<Tile, kOfA, kOfB>(sums, shared.ring, turn, piece.panels, warp / 4 * 64, nothing,
+                                      nothing);
   };
   if (x.a.k_major) {
     x.b.k_major ? multiply.template operator()<Major::kK, Major::kK>()
@@ -159,10 +159,14 @@ __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2]
                                                typename Tile::Shared& shared,
                                                typename Tile::State& turn, const Piece& piece,
                                                int warp, const Arguments<Requantized>& x) {
-  LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top_of<Tile>(piece),
-                                           piece.across * Tile::kCols);
-  multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
-                                              [&](const StageRow* rows) { lines.add(rows); });
+  const auto [top, left] = corner_of<Tile>(piece, x.pairing);
+  LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top, left);
+  const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
+                                               x.b.template mn_major_boxes<Tile::kCols>(left));
+  multiply_panels<Tile, Major::kK, Major::kK>(
+      sums, shared.ring, turn, piece.panels, warp / 4 * 64,
+      [&](StageRow* stage) { transposer.transpose(stage, warp / 4); },
+      [&](const StageRow* stage) { lines.add(stage); });
   lines.add_terms(sums, 16 * warp, shared.line_terms);
 }
 
@@ -176,8 +180,9 @@ __device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
   ptx::griddepcontrol_wait();
   for (typename Tile::State turn; piece.exists(); piece = x.scheduler.after(piece)) {
     multiply_piece<Tile>(sums, shared, turn, piece, warp, x);
-    const int top = top_of<Tile>(piece) + 16 * warp, left = piece.across * Tile::kCols;
-    if (top >= plan.m) continue;
+    const Corner corner = corner_of<Tile>(piece, x.pairing);
+    const int top = corner.top + 16 * warp, left = corner.left;
+    if (top >= plan.m || left >= plan.n) continue;
     if (plan.splits > 1) {
       store_slice(sums, piece, top, left, plan, x.to.slices);
     } else if (x.fixup.template completes<Tile::kWarps>(sums, piece, x.scheduler)) {
@@ -188,7 +193,7 @@ __device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
 }
 
 template <class Tile, class Epilogue>
-__global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
+__global__ void __launch_bounds__(Tile::Roles::kThreads, Tile::kResident)
     multiply_by_wgmma(const __grid_constant__ Arguments<Epilogue> x) {
   auto& shared = hopper::dynamic_shared<typename Tile::Shared>();
   if (threadIdx.x == 64) {  // Any thread will do that is not busy with the barriers.
@@ -198,13 +203,13 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
   }
   shared.ring.init(Tile::kWarps, /*filling_warps=*/2);
   const int warp = ptx::uniform(threadIdx.x / 32);
-  if (warp < 4) {
-    if (Tile::kMovesRegisters) ptx::setmaxnreg_dec<Tile::kForProducer>();
+  if (warp < hopper::kProducerWarps) {
+    Tile::Roles::become_producer();
     if (warp == 0 && ptx::elect_one()) produce<Tile, true>(shared.ring, x);
     if (warp == 1 && ptx::elect_one()) produce<Tile, false>(shared.ring, x);
   } else {
-    if (Tile::kMovesRegisters) ptx::setmaxnreg_inc<Tile::kForConsumer>();
-    consume<Tile>(shared, warp - 4, x);
+    Tile::Roles::become_consumer();
+    consume<Tile>(shared, warp - hopper::kProducerWarps, x);
   }
   shared.ring.finish();
 }
@@ -216,7 +221,7 @@ void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& ar
     if (schedule.tiling.index > kIndex) return launch_tile<kIndex + 1>(schedule, arguments, stream);
   }
   auto* const kernel = multiply_by_wgmma<Tile<kIndex>, Epilogue>;
-  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::kThreads,
+  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::Roles::kThreads,
                           hopper::reserve_shared(kernel, sizeof(typename Tile<kIndex>::Shared)),
                           static_cast<unsigned>(schedule.tiling.cluster)};
   hopper::launch_dependent(kernel, grid, stream, arguments);
@@ -224,35 +229,30 @@ void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& ar
 
 }  // namespace
 
-template <class T>
-bool hopper_can_read(const Operand<T>& operand) {
-  return hopper::tma_can_address(operand.matrices) && (operand.lines_are_rows || sizeof(T) == 2);
-}
-
 template <class Epilogue>
-void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& p,
-                      void* workspace, cudaStream_t stream) {
+void launch_on_hopper(const HopperPlan& plan, const Products<Epilogue>& p, void* workspace,
+                      cudaStream_t stream) {
+  const hopper::Schedule& schedule = plan.schedule;
   const TileShape& tile = kTileShapes.at(schedule.tiling.index);
   const LastStep<Epilogue> last_step{p.epilogue};
   const Arguments<Epilogue> arguments{
-      {p.a, p.count, tile.rows, Sharing::kNone},
-      {p.b, p.count, tile.cols, tile.cluster == 2 ? Sharing::kWithCluster : Sharing::kNone},
+      {p.a, p.count, tile.rows, /*is_shared=*/plan.pairing == Pairing::kSideBySide},
+      {p.b, p.count, tile.cols, /*is_shared=*/plan.pairing == Pairing::kOneAboveOther},
       {last_step, p.count, workspace},
       p.epilogue,
       hopper::TileScheduler(schedule),
-      {workspace, schedule}};
+      {workspace, schedule},
+      plan.pairing};
   launch_tile(schedule, arguments, stream);
   hopper::join_if_split(schedule.plan, arguments.to.slices, ByFours<LastStep<Epilogue>>{last_step},
                         stream);
 }
 
-template bool hopper_can_read(const Operand<std::uint16_t>&);
-template bool hopper_can_read(const Operand<std::uint8_t>&);
-template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<float>>&, void*,
+template void launch_on_hopper(const HopperPlan&, const Products<Rounded<float>>&, void*,
                                cudaStream_t);
-template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<__nv_bfloat16>>&,
-                               void*, cudaStream_t);
-template void launch_on_hopper(const hopper::Schedule&, const Products<Requantized>&, void*,
+template void launch_on_hopper(const HopperPlan&, const Products<Rounded<__nv_bfloat16>>&, void*,
+                               cudaStream_t);
+template void launch_on_hopper(const HopperPlan&, const Products<Requantized>&, void*,
                                cudaStream_t);
 
 }  // namespace course::narrow

@@ -1,6 +1,6 @@
 #pragma once
 
-// These functions multiply BF16 and bytes with Hopper's wgmma and TMA. This folder is compiled for
+// This function multiplies BF16 and bytes with Hopper's wgmma and TMA. This folder is compiled for
 // sm_90a alone.
 
 #include "04_column_major/lib/narrow/product.cuh"
@@ -8,14 +8,11 @@
 
 namespace course::narrow {
 
-// Returns whether the kernel can read this operand where it lies.
-template <class T>
-bool hopper_can_read(const Operand<T>& operand);
-
-// `workspace` must have schedule.workspace_bytes(). If an epilogue for bytes has no sums of A's
-// rows and B's columns, the kernel adds them up itself.
+// TMA must be able to address both operands, and `workspace` must have the schedule's
+// workspace_bytes(). If an epilogue for bytes has no sums of A's rows and B's columns, the kernel
+// adds them up itself.
 template <class Epilogue>
-void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& products,
-                      void* workspace, cudaStream_t stream);
+void launch_on_hopper(const HopperPlan& plan, const Products<Epilogue>& products, void* workspace,
+                      cudaStream_t stream);
 
 }  // namespace course::narrow

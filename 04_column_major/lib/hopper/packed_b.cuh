@@ -6,11 +6,10 @@
 // The pass also decides for each panel whether FP16 has enough range. If not, it stores that panel
 // in TF32.
 
-#include <cuda_fp16.h>
-
 #include "04_column_major/lib/gathered_schedule.hpp"
 #include "04_column_major/lib/hopper/launch.cuh"
 #include "04_column_major/lib/hopper/line_scales.cuh"
+#include "04_column_major/lib/hopper/split_neighbours.cuh"
 
 namespace course::hopper {
 
@@ -19,17 +18,6 @@ namespace course::hopper {
 // of every value down to 2^-29 of the largest. That range is wide enough for one scale to serve all
 // the lines of a panel.
 inline constexpr float kLowScale = 0x1p11F;
-
-// This splits two neighbours along K into halves. One register holds both high parts, and another
-// both low parts.
-struct SplitNeighbours {
-  __device__ __forceinline__ SplitNeighbours(float2 scaled, float low_scale)
-      : high(__float22half2_rn(scaled)),
-        low(__floats2half2_rn((scaled.x - __low2float(high)) * low_scale,
-                              (scaled.y - __high2float(high)) * low_scale)) {}
-
-  __half2 high, low;
-};
 
 // A *slot* is what one bulk copy brings into one stage. A panel, 64 deep, takes one slot in FP16,
 // and two slots in TF32.

@@ -70,10 +70,10 @@ constexpr int kPackLines = 32, kPackThreads = kPackLines * kQuads;
 // Packs one panel of one group of kPackLines lines. Neighbouring threads, and neighbouring blocks,
 // go along the operand's stored rows.
 template <class Panel>
-__device__ __forceinline__ void fill_piece(const Operand& x, Panel* panels, int deep, int groups,
-                                           int piece) {
-  const int panel = x.lines_are_rows ? piece % deep : piece / groups;
-  const int group = x.lines_are_rows ? piece / deep : piece % groups;
+__device__ __forceinline__ void fill_group(const Operand& x, Panel* panels, int deep, int groups,
+                                           int index) {
+  const int panel = x.lines_are_rows ? index % deep : index / groups;
+  const int group = x.lines_are_rows ? index / deep : index % groups;
   const int quad = x.lines_are_rows ? threadIdx.x % 8 : threadIdx.x / kPackLines;
   const unsigned line =
       group * kPackLines + (x.lines_are_rows ? threadIdx.x / 8 : threadIdx.x % kPackLines);
@@ -93,8 +93,8 @@ template <class Panel>
 __global__ void __launch_bounds__(kPackThreads)
     fill_panels(Operand x, Panel* panels, int deep, int groups, IfLossy only_if) {
   if (!only_if.holds()) return;
-  for (int piece = blockIdx.x; piece < groups * deep; piece += gridDim.x)
-    fill_piece(x, panels, deep, groups, piece);
+  for (int index = blockIdx.x; index < groups * deep; index += gridDim.x)
+    fill_group(x, panels, deep, groups, index);
 }
 
 // Packed is an operand in the workspace, as panels[tile][along K], with zeros beyond its edges.

@@ -8,6 +8,7 @@
 
 #include "04_column_major/lib/hopper/halves.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
+#include "04_column_major/lib/hopper/roles.cuh"
 #include "04_column_major/lib/hopper/splits.hpp"
 #include "04_column_major/lib/hopper/warp_group.cuh"
 #include "04_column_major/lib/matrices.cuh"
@@ -20,8 +21,9 @@ namespace {
 // blocks, which use the same panels of B. A block has one producer and two consumers, each of 128
 // threads. A stage holds one panel, and seven stages fill the shared memory.
 constexpr int kLines = HalfPanel::kLines, kSteps = HalfPanel::kDepth / 16;
-constexpr int kThreads = 3 * 128, kStages = 7, kPair = 2;
-using Ring = Pipeline<HalfPanel, kStages, true>;
+constexpr int kStages = 7, kPair = 2;
+using Ring = Pipeline<HalfPanel, kStages, /*kMayPair=*/true>;
+using BlockRoles = Roles<kLines, /*kResident=*/1, /*kProducerRegisters=*/24>;
 
 __device__ __forceinline__ void produce(Ring& ring, const Halves& a, const Halves& b,
                                         const TileOrder& tiles) {
@@ -109,17 +111,17 @@ __device__ __forceinline__ void consume(Ring& ring, const Halves& a, const Halve
   }
 }
 
-__global__ void __cluster_dims__(kPair, 1, 1) __launch_bounds__(kThreads, 1)
+__global__ void __cluster_dims__(kPair, 1, 1) __launch_bounds__(BlockRoles::kThreads, 1)
     multiply_halves(const Halves a, const Halves b, const TileOrder tiles, int m,
                     const gemm::Scaled epilogue, const IfLossy lossy) {
   if (lossy.holds()) return;
   auto& ring = dynamic_shared<Ring>();
-  ring.init(8);
-  if (threadIdx.x < 128) {
-    ptx::setmaxnreg_dec<24>();
+  ring.init(BlockRoles::kConsumerWarps);
+  if (threadIdx.x < 32 * kProducerWarps) {
+    BlockRoles::become_producer();
     if (threadIdx.x < 32 && ptx::elect_one()) produce(ring, a, b, tiles);
   } else {
-    ptx::setmaxnreg_inc<240>();
+    BlockRoles::become_consumer();
     consume(ring, a, b, tiles, m, epilogue);
   }
   ring.finish();
@@ -190,8 +192,8 @@ void SplitFp16::launch(void* workspace, cudaStream_t stream) const {
   const int clusters =
       std::min(tiles.count(), gemm::device_attribute(cudaDevAttrMultiProcessorCount) / kPair);
   const IfLossy lossy{losses, call.k};
-  multiply_halves<<<kPair * clusters, kThreads, reserve_shared(multiply_halves, sizeof(Ring)),
-                    stream>>>(
+  multiply_halves<<<kPair * clusters, BlockRoles::kThreads,
+                    reserve_shared(multiply_halves, sizeof(Ring)), stream>>>(
       a, b, tiles, call.m, gemm::Scaled({call.c, call.ldc}, call.n, call.alpha, call.beta), lossy);
   check_launch("launching the GEMM in FP16 halves");
   tf32.launch(space, stream, lossy);

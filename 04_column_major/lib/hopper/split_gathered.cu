@@ -33,12 +33,6 @@ bool has_short_places(const StoredOperand& x, const GemmCall& call) {
   return stride >= 0 && outer_stride >= 0 && span < INT_MAX;
 }
 
-// Returns whether a lane can probably load four neighbours at once. The pointer's alignment is left
-// out, because the plan must be the same as when the workspace was sized without pointers.
-bool has_wide_rows(const StoredOperand& x) {
-  return (x.matrices.ld | (x.lines_are_rows ? x.k : x.lines)) % 4 == 0;
-}
-
 using EitherMatrix =
     OneOf<Gathered<Matrix, Neighbours::kAlongK>, Gathered<Matrix, Neighbours::kAcrossLines>>;
 
@@ -46,6 +40,14 @@ EitherMatrix as_operand(const StoredOperand& x) {
   return x.lines_are_rows
              ? EitherMatrix(gathered<Neighbours::kAlongK>(x.matrices, x.lines, x.k))
              : EitherMatrix(gathered<Neighbours::kAcrossLines>(x.matrices, x.lines, x.k));
+}
+
+// Returns whether a lane can probably load four neighbours at once. The pointer is left out,
+// because the plan must be the same as when the workspace was sized without pointers.
+bool has_wide_loads(StoredOperand x) {
+  x.matrices.data = nullptr;
+  const EitherMatrix either = as_operand(x);
+  return (either.is_first ? either.first.run : either.second.run) > 1;
 }
 
 }  // namespace
@@ -56,12 +58,12 @@ SplitGathered::SplitGathered(const GemmCall& call, const GpuTuning& tuning) : ca
   if (!suits()) return;
   const auto products = static_cast<int>(call.products());
   const Stores along_rows = (call.ldc | call.n) % 4 == 0 ? Stores::kWide : Stores::kScattered;
-  schedule_ =
-      make_schedule({call.m, call.n, call.k, products},
-                    {has_wide_rows(a_of(call)), along_rows, /*is_matrix=*/true}, call.math, tuning);
+  schedule_ = make_schedule({call.m, call.n, call.k, products},
+                            {has_wide_loads(a_of(call)), along_rows, /*is_matrix=*/true}, call.math,
+                            tuning);
   const Schedule other = make_schedule(
       {call.n, call.m, call.k, products},
-      {has_wide_rows(b_of(call)), Stores::kTransposed, /*is_matrix=*/true}, call.math, tuning);
+      {has_wide_loads(b_of(call)), Stores::kTransposed, /*is_matrix=*/true}, call.math, tuning);
   transposed_ = other.plan.cycles < schedule_.plan.cycles;
   if (transposed_) schedule_ = other;
 }

@@ -20,12 +20,12 @@ bool tma_can_address(const gemm::Matrices<Element>& matrices) {
   return matrices.rows_are_aligned() && steps < kLongestStep;
 }
 
-// Describes boxes of `box_rows` rows of 128 bytes, in `count` matrices of rows×cols. TMA swizzles
-// each box as step 2 does, and gives zeros beyond a matrix's edges. Where a stride is 0, the map
-// has only one matrix, and a corner must name that one.
+// Describes boxes of `box_rows` rows, in `count` matrices of rows×cols. A box's rows have 128
+// bytes, or 64. TMA swizzles each box as step 2 does, and gives zeros beyond a matrix's edges.
+// Where a stride is 0, the map has only one matrix, and a corner must name that one.
 template <class Element>
 CUtensorMap tensor_map(const gemm::Matrices<Element>& matrices, int rows, int cols, int box_rows,
-                       int count = 1) {
+                       int count = 1, unsigned box_bytes = 128) {
   static const auto encode = [] {  // Asking the runtime for it spares us linking the driver.
     void* function = nullptr;
 #if CUDART_VERSION >= 12050
@@ -45,12 +45,14 @@ CUtensorMap tensor_map(const gemm::Matrices<Element>& matrices, int rows, int co
   const cuuint64_t pitches[] = {bytes(matrices.ld),
                                 bytes(inner > 1 ? matrices.stride : matrices.ld),
                                 bytes(outer > 1 ? matrices.outer_stride : matrices.ld)};
-  const cuuint32_t box[] = {128, static_cast<cuuint32_t>(box_rows), 1, 1}, steps[] = {1, 1, 1, 1};
+  const cuuint32_t box[] = {box_bytes, static_cast<cuuint32_t>(box_rows), 1, 1},
+                   steps[] = {1, 1, 1, 1};
   CUtensorMap map;
   const CUresult result =
       encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 4,
              const_cast<std::remove_const_t<Element>*>(matrices.data), sizes, pitches, box, steps,
-             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+             CU_TENSOR_MAP_INTERLEAVE_NONE,
+             box_bytes == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
              CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   if (result != CUDA_SUCCESS) throw CudaError(cudaErrorInvalidValue, "describing a matrix to TMA");
   return map;

@@ -53,8 +53,9 @@ enum class Major { kK, kMn };
 #define COURSE_NAMES_16 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
 #define COURSE_NAMES_32 COURSE_NAMES_16 ", " \
   "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define COURSE_NAMES_64 COURSE_NAMES_32 ", " \
-  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
+#define COURSE_NAMES_48 COURSE_NAMES_32 ", " \
+  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+#define COURSE_NAMES_64 COURSE_NAMES_48 ", " \
   "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
 #define COURSE_NAMES_96 COURSE_NAMES_64 ", " \
   "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
@@ -65,6 +66,7 @@ enum class Major { kK, kMn };
 #define COURSE_4(kind, i) kind(c[i]), kind(c[i + 1]), kind(c[i + 2]), kind(c[i + 3])
 #define COURSE_16(kind, i) COURSE_4(kind, i), COURSE_4(kind, i + 4), COURSE_4(kind, i + 8), COURSE_4(kind, i + 12)
 #define COURSE_32(kind, i) COURSE_16(kind, i), COURSE_16(kind, i + 16)
+#define COURSE_48(kind, i) COURSE_32(kind, i), COURSE_16(kind, i + 32)
 #define COURSE_64(kind, i) COURSE_32(kind, i), COURSE_32(kind, i + 32)
 #define COURSE_96(kind, i) COURSE_64(kind, i), COURSE_32(kind, i + 64)
 #define COURSE_128(kind, i) COURSE_64(kind, i), COURSE_64(kind, i + 64)
@@ -72,51 +74,40 @@ enum class Major { kK, kMn };
   "{ .reg .pred add; setp.ne.b32 add, " add ", 0; wgmma.mma_async.sync.aligned." form operands "; }"
 // clang-format on
 
-// Multiplies TF32, with 32, 64 or 128 columns. A is in registers, as for mma.
+// These multiply TF32 and FP16, with 32, 64, 96 or 128 columns. A is in registers, as for mma. The
+// strings name the instruction's operands that follow the sums.
+// clang-format off
+#define COURSE_FROM_REGISTERS(count, shape, operands, adds, rest)                                  \
+  if constexpr (kCount == count)                                                                   \
+  asm volatile(COURSE_WGMMA(adds, shape, "{" COURSE_NAMES_##count "}, " operands ", add, 1, 1" rest) \
+               : COURSE_##count("+f", 0)                                                           \
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}))
+#define COURSE_EACH_WIDTH(depth_and_types, rest)                                                   \
+  static_assert(kCount % 16 == 0 && kCount <= 64);                                                 \
+  COURSE_FROM_REGISTERS(16, "m64n32" depth_and_types, "{%16, %17, %18, %19}, %20", "%21", rest);   \
+  COURSE_FROM_REGISTERS(32, "m64n64" depth_and_types, "{%32, %33, %34, %35}, %36", "%37", rest);   \
+  COURSE_FROM_REGISTERS(48, "m64n96" depth_and_types, "{%48, %49, %50, %51}, %52", "%53", rest);   \
+  COURSE_FROM_REGISTERS(64, "m64n128" depth_and_types, "{%64, %65, %66, %67}, %68", "%69", rest)
+// clang-format on
+
 template <int kCount>
-__device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&a)[4],
+__device__ __forceinline__ void wgmma_tf32(float (&c)[kCount], const float (&floats)[4],
                                            MatrixDescriptor b, bool scale_d) {
-  const unsigned a0 = __float_as_uint(a[0]), a1 = __float_as_uint(a[1]);
-  const unsigned a2 = __float_as_uint(a[2]), a3 = __float_as_uint(a[3]);
-  if constexpr (kCount == 16) {
-    asm volatile(COURSE_WGMMA("%21", "m64n32k8.f32.tf32.tf32",
-                              "{" COURSE_NAMES_16 "}, {%16, %17, %18, %19}, %20, add, 1, 1")
-                 : COURSE_16("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{scale_d}));
-  } else if constexpr (kCount == 32) {
-    asm volatile(COURSE_WGMMA("%37", "m64n64k8.f32.tf32.tf32",
-                              "{" COURSE_NAMES_32 "}, {%32, %33, %34, %35}, %36, add, 1, 1")
-                 : COURSE_32("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{scale_d}));
-  } else {
-    static_assert(kCount == 64);
-    asm volatile(COURSE_WGMMA("%69", "m64n128k8.f32.tf32.tf32",
-                              "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1")
-                 : COURSE_64("+f", 0)
-                 : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "l"(b.bits()), "r"(int{scale_d}));
-  }
+  const unsigned a[4] = {__float_as_uint(floats[0]), __float_as_uint(floats[1]),
+                         __float_as_uint(floats[2]), __float_as_uint(floats[3])};
+  COURSE_EACH_WIDTH("k8.f32.tf32.tf32", "");
 }
 
-// Multiplies FP16, with 64 or 128 columns. A is in registers.
 template <int kCount>
 __device__ __forceinline__ void wgmma_fp16(float (&c)[kCount], const unsigned (&a)[4],
                                            MatrixDescriptor b, bool scale_d) {
-  if constexpr (kCount == 32) {
-    asm volatile(COURSE_WGMMA("%37", "m64n64k16.f32.f16.f16",
-                              "{" COURSE_NAMES_32 "}, {%32, %33, %34, %35}, %36, add, 1, 1, 0")
-                 : COURSE_32("+f", 0)
-                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}));
-  } else {
-    static_assert(kCount == 64);
-    asm volatile(COURSE_WGMMA("%69", "m64n128k16.f32.f16.f16",
-                              "{" COURSE_NAMES_64 "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0")
-                 : COURSE_64("+f", 0)
-                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b.bits()), "r"(int{scale_d}));
-  }
+  COURSE_EACH_WIDTH("k16.f32.f16.f16", ", 0");
 }
+#undef COURSE_EACH_WIDTH
+#undef COURSE_FROM_REGISTERS
 
 // These multiply BF16 and bytes, with 64, 128, 192 or 256 columns. Both operands are in shared
-// memory. The strings name the instruction's operands that follow the sums.
+// memory.
 template <Major kOfA = Major::kK, Major kOfB = Major::kK, int kCount>
 __device__ __forceinline__ void wgmma_bf16(float (&c)[kCount], MatrixDescriptor a,
                                            MatrixDescriptor b, bool scale_d) {
