@@ -9,9 +9,9 @@ namespace {
 using gemm::ceil_div;
 
 // Estimates a schedule's time in clock cycles. The constants here and in kTileShapes are fitted to
-// an H200's times for some 170 products and convolutions, each with every tile and schedule. The
-// estimate only has to put the schedules in the right order. A constant is in cycles, unless its
-// name says otherwise.
+// an H100's and an H200's times for some 170 products and convolutions, each with every tile and
+// schedule. The estimate only has to put the schedules in the right order. A constant is in cycles,
+// unless its name says otherwise.
 double gathering_cycles(const Schedule& schedule, const Access& access, int processors) {
   // The kernel pays kStart once, and a block pays kTileLatency at the end of each piece.
   constexpr double kStart = 1000, kTileLatency = 2200;
@@ -27,6 +27,9 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
   constexpr double kTakeEntry = 0.1, kJoin = 6100, kJoinBytesPerCycle = 8000;
   // That kernel pays this for each entry of C, unless the stores are wide.
   constexpr double kJoinScatter = 0.02;
+  // With more tiles than workers, those that share a matrix no longer read it at the same time
+  // under stream-K. They miss in the L2 more often, and a panel takes this fraction longer.
+  constexpr double kOutOfStep = 0.06;
   // FP16's first pass takes kPacking to start, and then writes at kPackedBytesPerCycle. A
   // multiprocessor fetches the panels of A and B at kTrafficBytesPerCycle.
   constexpr double kPacking = 6460, kPackedBytesPerCycle = 1750, kTrafficBytesPerCycle = 210;
@@ -38,8 +41,10 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
 
   // The kernel lasts as long as the busiest multiprocessor needs for its panels and its stores.
   const double panels = 1.0 * schedule.waves() * schedule.panels + schedule.streamed_panels();
-  // The narrowest tiles do not prefetch A, and so wait for DRAM if no other tile has read it.
-  const bool waits_for_memory = access.is_matrix && plan.across == 1 && tile.cols == 32;
+  // If no other tile reads a matrix A, it comes from DRAM. Two tiles hide all of that wait: the
+  // widest in TF32 by prefetching, and the smallest by running a second block meanwhile.
+  const bool hides_memory = tile.resident > 1 || (tile.cols == 128 && !tile.in_fp16);
+  const bool waits_for_memory = access.is_matrix && plan.across == 1 && !hides_memory;
   const double panel = tile.panel_cycles + (waits_for_memory ? kMemoryLatency : 0) +
                        (access.wide_loads ? 0 : kNarrowLoad * tile.rows * tile.depth());
   const double store = kStore.at(static_cast<int>(plan.splits > 1 ? Stores::kWide : access.stores));
@@ -52,6 +57,8 @@ double gathering_cycles(const Schedule& schedule, const Access& access, int proc
   if (schedule.streams()) {
     const int pieces_of_tile = ceil_div(schedule.panels, schedule.streamed_panels());
     total += pieces_of_tile * (kTakeLatency + kTakeEntry * tile.rows * tile.cols);
+    if (schedule.tiles() > schedule.workers)
+      total += kOutOfStep * schedule.streamed_panels() * resident * tile.panel_cycles;
   }
   if (plan.splits > 1) {
     total += kJoin + schedule.sums_bytes() / kJoinBytesPerCycle;

@@ -118,9 +118,12 @@ void sgemm(const GemmOptions& options, const float* a, const float* b, float* c,
   const Scaled epilogue(c_all, call.n, call.alpha, call.beta);
   const bool is_automatic = tuning.tile < 0 && tuning.splits == 0 && !tuning.wgmma &&
                             (call.math == Math::kSplit || chosen.plan.math == Math::kFp32);
-  if (is_automatic && (try_tiny(call, a_all, b_all, epilogue, stream) ||
-                       try_thin(as_thin(call), call.products(), stream)))
-    return;
+  if (is_automatic) {
+    if (try_tiny(call, a_all, b_all, epilogue, stream)) return;
+    const ThinProduct thin = as_thin(call);
+    if (!(chosen.on_hopper && mostly_adds_up(thin)) && try_thin(thin, call.products(), stream))
+      return;
+  }
   if (chosen.on_hopper)
     return std::visit([&](const auto& it) { it.launch(workspace.data, stream); },
                       *chosen.on_hopper);

@@ -114,7 +114,7 @@ void launch(Products<Epilogue> p, const Route& route, void* schedule_space, uint
         !hopper::tma_can_address(p.a.matrices) || !hopper::tma_can_address(p.b.matrices)};
     const HopperPlan plan = plan_for_hopper({p.a.lines, p.b.lines, p.a.k, p.count}, format, tuning);
     if (plan.has_first_pass) make_first_pass(p, route, first_pass_space, stream);
-    return launch_on_hopper(plan, p, schedule_space, stream);
+    return launch_on_hopper(plan.schedule, p, schedule_space, stream);
   }
   make_first_pass(p, route, first_pass_space, stream);
   launch_without_wgmma(p, route.instruction == TensorCores::kMma, stream);

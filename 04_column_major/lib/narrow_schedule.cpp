@@ -12,100 +12,100 @@ using hopper::Schedule;
 constexpr int kFewestPanelsToCut = 8;  // A tile with fewer panels always stays whole.
 
 // The functions named ..._cycles estimate times in clock cycles. Their constants are fitted to an
-// H200's times for some three hundred products, each with every tile and schedule. The estimates
-// only have to put the schedules in the right order. A constant is in cycles, unless its comment
-// says otherwise.
-
-// Returns how many lines (rows of A, and columns of B) TMA fetches for one panel.
-int fetched_lines(const Schedule& schedule, const TileShape& tile) {
-  return std::min(tile.rows, schedule.plan.m) + std::min(tile.cols, schedule.plan.n);
-}
+// H100's and an H200's times for some three hundred products, each with every tile and schedule.
+// The estimates only have to put the schedules in the right order. A constant is in cycles, unless
+// its comment says otherwise.
 
 // Returns how many of a tile's entries are stored.
-double stored_entries(const Schedule& schedule, const TileShape& tile) {
+double stored_entries(const Schedule& schedule) {
+  const TileShape& tile = kTileShapes.at(schedule.tiling.index);
   return std::min(tile.rows, ceil_div(schedule.plan.m, 16) * 16) *
          std::min(tile.cols, schedule.plan.n);
 }
 
-// Adds the busiest multiprocessor's panels and stores to the time for the traffic from the L2.
-double main_loop_cycles(const HopperPlan& plan, const OperandFormat& format, int processors) {
+// Estimates the time for one panel of each block on a multiprocessor.
+double panel_cycles(const HopperPlan& plan, const OperandFormat& format, int resident) {
   // In one cycle, the tensor cores finish a panel for this many entries of C.
   constexpr double kEntriesPerCycle = 32;
-  // It costs this much to fetch one line of a panel, and to add up its bytes.
-  constexpr double kFetchLine = 1.7, kSumLine = 1.9;
-  // No panel takes less than kShortestPanel, or kSlowedBySums times that if its lines are added up.
-  // Each piece ends with a wait of kTileLatency.
-  constexpr double kShortestPanel = 120, kSlowedBySums = 2.4, kTileLatency = 1100;
-  // It costs this much to store one entry of C, and to rescale it to a byte.
-  constexpr double kStoreEntry = 0.068, kRescaleEntry = 0.019;
-  // Each fetched line costs kTraffic, and kMissedTraffic more if the L2 is unlikely to have it. A
-  // launch with clusters costs kCluster more.
-  constexpr double kTraffic = 0.33, kMissedTraffic = 0.73, kCluster = 1400;
+  // It costs this much to fetch one line of a panel, to add up its bytes, and to transpose them. A
+  // line is a row of A, or a column of B.
+  constexpr double kFetchLine = 1.8, kSumLine = 1.6, kTransposeLine = 4;
+  // A block waits at least kShortestPanel for a panel. Adding up the lines makes that kSumLatency
+  // longer, and each box that one warpgroup transposes makes it kBoxLatency longer.
+  constexpr double kShortestPanel = 93, kSumLatency = 230, kBoxLatency = 440;
+
+  const TileShape& tile = kTileShapes.at(plan.schedule.tiling.index);
+  const int rows = std::min(tile.rows, plan.schedule.plan.m);
+  const int cols = std::min(tile.cols, plan.schedule.plan.n);
+  double busy = std::max(tile.rows * tile.cols / kEntriesPerCycle, kFetchLine * (rows + cols));
+  double latency = kShortestPanel;
+  if (format.in_bytes == 1 && !plan.has_first_pass) {
+    const int boxes = (format.a_is_k_major ? 0 : ceil_div(rows, 64)) +
+                      (format.b_is_k_major ? 0 : ceil_div(cols, 64));
+    busy += kSumLine * (rows + cols) + kTransposeLine * 64 * boxes;
+    latency += kSumLatency + kBoxLatency * ceil_div(boxes, tile.rows / 64);
+  }
+  return std::max(busy * resident, latency);
+}
+
+// Estimates the time for the busiest multiprocessor's panels and stores.
+double busiest_cycles(const HopperPlan& plan, const OperandFormat& format, int processors) {
+  // It costs this much to store one entry of C, and to rescale it to a byte. Each piece also ends
+  // with a wait of kTileLatency. A launch with clusters costs kCluster more.
+  constexpr double kStoreEntry = 0.12, kRescaleEntry = 0.0091, kTileLatency = 1700, kCluster = 9400;
 
   const Schedule& schedule = plan.schedule;
-  const TileShape& tile = kTileShapes.at(schedule.tiling.index);
-  const int lines = fetched_lines(schedule, tile);
-  const bool sums_lines = format.in_bytes == 1 && !plan.has_first_pass;
   const int resident = ceil_div(schedule.blocks(), processors);
-  const double busy = std::max(tile.rows * tile.cols / kEntriesPerCycle, kFetchLine * lines) +
-                      (sums_lines ? kSumLine * lines : 0);
-  const double panel = std::max(busy * resident, kShortestPanel * (sums_lines ? kSlowedBySums : 1));
   const double entry = kStoreEntry + (format.in_bytes == 1 ? kRescaleEntry : 0);
-  const double store = kTileLatency + stored_entries(schedule, tile) * resident * entry;
+  const double store = kTileLatency + stored_entries(schedule) * resident * entry;
   const int streamed = schedule.streamed_panels();
-  const double own = (1.0 * schedule.waves() * schedule.panels + streamed) * panel +
-                     (schedule.waves() + ceil_div(streamed, schedule.panels)) * store;
+  return (1.0 * schedule.waves() * schedule.panels + streamed) *
+             panel_cycles(plan, format, resident) +
+         (schedule.waves() + ceil_div(streamed, schedule.panels)) * store +
+         (schedule.tiling.cluster > 1 ? kCluster : 0);
+}
 
+// Estimates the time for the traffic from the L2. A pair fetches its shared lines only once.
+double traffic_cycles(const Schedule& schedule, int processors) {
+  // Each fetched line costs kTraffic, and kMissedTraffic more if the L2 is unlikely to have it.
+  constexpr double kTraffic = 0.41, kMissedTraffic = 0.96;
+  const int lines = std::min(schedule.tiling.rows, schedule.plan.m) +
+                    std::min(schedule.tiling.cols, schedule.plan.n);
   // Unless every tile is cut alike, stream-K's workers are at different places along K. They then
   // find less of each other's panels in the L2.
-  const double lines_of_tile = 1.0 * lines * schedule.panels * schedule.tiling.cluster / processors;
   const int skewed = schedule.workers % schedule.tiles() ? schedule.tiles() - schedule.whole : 0;
-  const double traffic =
-      lines_of_tile * (schedule.tiles() * kTraffic * (schedule.tiling.cluster > 1 ? 2 / 3.0 : 1) +
-                       skewed * kMissedTraffic);
-  return own + traffic + (schedule.tiling.cluster > 1 ? kCluster : 0);
+  return (schedule.tiles() * kTraffic + skewed * kMissedTraffic) * lines * schedule.panels /
+         processors;
 }
 
 // Estimates the time to add up the pieces of tiles that are cut.
 double joining_cycles(const Schedule& schedule) {
   // Stream-K's fixup costs kFixup, and kTakeEntry for each sum that a worker takes from another. If
   // K is split, the second kernel takes kJoin to start, and then reads at kJoinBytesPerCycle.
-  constexpr double kFixup = 2100, kTakeEntry = 0.26, kJoin = 1900, kJoinBytesPerCycle = 770;
+  constexpr double kFixup = 1600, kTakeEntry = 0.2, kJoin = 2200, kJoinBytesPerCycle = 910;
   if (schedule.plan.splits > 1) return kJoin + schedule.workspace_bytes() / kJoinBytesPerCycle;
   if (!schedule.streams()) return 0;
   const int share = schedule.streamed_panels();
   const int givers = ceil_div(schedule.panels, share) - (schedule.panels % share == 0);
-  return kFixup +
-         givers * kTakeEntry * stored_entries(schedule, kTileShapes.at(schedule.tiling.index));
+  return kFixup + givers * kTakeEntry * stored_entries(schedule);
 }
 
-double summing_pass_cycles(const hopper::Sizes& sizes) {
-  // The first pass that adds up the lines takes kLaunches to start, and then reads at this rate.
-  constexpr double kLaunches = 11000, kBytesPerCycle = 1300;
-  return kLaunches + (1.0 * sizes.m + sizes.n) * sizes.k * sizes.products / kBytesPerCycle;
+// Estimates the first pass of a product of bytes.
+double first_pass_cycles(const hopper::Sizes& sizes, const OperandFormat& format) {
+  // The pass takes kLaunches to start. It then reads every line, and writes those that it
+  // transposes.
+  constexpr double kLaunches = 11000, kReadBytesPerCycle = 880, kWrittenBytesPerCycle = 1200;
+  const double written =
+      (format.a_is_k_major ? 0.0 : sizes.m) + (format.b_is_k_major ? 0 : sizes.n);
+  return kLaunches +
+         ((1.0 * sizes.m + sizes.n) / kReadBytesPerCycle + written / kWrittenBytesPerCycle) *
+             sizes.k * sizes.products;
 }
 
-hopper::Tiling tiling_of(int index, Pairing pairing, int in_bytes, int processors) {
-  constexpr int kRowsOfBand = 2048;  // tile_order.cuh explains bands.
-  const TileShape& tile = kTileShapes.at(index);
-  const int down = pairing == Pairing::kOneAboveOther ? 2 : 1;
-  const int across = pairing == Pairing::kSideBySide ? 2 : 1;
-  return {.index = index,
-          .rows = tile.rows * down,
-          .cols = tile.cols * across,
-          .depth = kPanelBytes / in_bytes,
-          .workers = processors * tile.resident / (down * across),
-          .cluster = down * across,
-          .band = kRowsOfBand / (tile.rows * down)};
-}
-
-// Returns whether a tiling is worth an estimate. It is not if half of a worker's tile is empty, or
-// if a pair would share a panel that is not whole.
-bool is_candidate(const hopper::Tiling& tiling, const hopper::Sizes& sizes, int processors) {
-  const TileShape& tile = kTileShapes.at(tiling.index);
-  if (tiling.rows > 64 && tiling.rows >= 2.0 * sizes.m) return false;
-  if (tiling.cols > 64 && tiling.cols >= 2.0 * sizes.n) return false;
-  if (tiling.cluster > 1 && (tile.rows > sizes.m || tile.cols > sizes.n)) return false;
+// Returns whether a tile is worth an estimate. A tile that would be half empty is not.
+bool is_candidate(const TileShape& tile, const hopper::Sizes& sizes, int processors) {
+  if (tile.rows * tile.cluster > 64 && tile.rows * tile.cluster >= 2.0 * sizes.m) return false;
+  if (tile.cols > 64 && tile.cols >= 2.0 * sizes.n) return false;
   // Three blocks to a multiprocessor have few stages each, so there must be work for all three.
   const int tiles = ceil_div(sizes.m, tile.rows) * ceil_div(sizes.n, tile.cols) * sizes.products;
   return tile.resident < 3 || tiles > 2 * processors;
@@ -146,22 +146,28 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
   const int processors = gemm::device_attribute(cudaDevAttrMultiProcessorCount);
   const std::size_t room = most_schedule_bytes(sizes, format.in_bytes);
   hopper::BestSchedule fastest(room);
+  const bool may_have_pass = format.needs_copy || (format.in_bytes == 1 && tuning.packs);
   HopperPlan best{};
-  for (int number = 0; number < kTilings; ++number) {
-    const Pairing pairing = kPairings.at(number / kTileShapes.size());
-    const hopper::Tiling tiling =
-        tiling_of(number % std::ssize(kTileShapes), pairing, format.in_bytes, processors);
-    if (tuning.tile >= 0 ? tuning.tile % kTilings != number
-                         : !is_candidate(tiling, sizes, processors))
+  for (int index = 0; index < std::ssize(kTileShapes); ++index) {
+    const TileShape& tile = kTileShapes[index];
+    if (tuning.tile >= 0 ? tuning.tile % std::ssize(kTileShapes) != index
+                         : !is_candidate(tile, sizes, processors))
       continue;
+    constexpr int kRowsOfBand = 2048;  // tile_order.cuh explains bands.
+    const hopper::Tiling tiling{.index = index,
+                                .rows = tile.rows * tile.cluster,
+                                .cols = tile.cols,
+                                .depth = kPanelBytes / format.in_bytes,
+                                .workers = processors * tile.resident / tile.cluster,
+                                .cluster = tile.cluster,
+                                .band = kRowsOfBand / (tile.rows * tile.cluster)};
     const auto consider = [&](const Schedule& schedule) {
       for (const bool has_first_pass : {false, true}) {
-        if (has_first_pass ? format.in_bytes > 1 && !format.needs_copy : format.needs_copy)
-          continue;
-        const HopperPlan plan{schedule, pairing, has_first_pass};
-        const double cycles = main_loop_cycles(plan, format, processors) +
-                              joining_cycles(schedule) +
-                              (has_first_pass ? summing_pass_cycles(sizes) : 0);
+        if (has_first_pass ? !may_have_pass : format.needs_copy) continue;
+        const HopperPlan plan{schedule, has_first_pass};
+        const double cycles = busiest_cycles(plan, format, processors) +
+                              traffic_cycles(schedule, processors) + joining_cycles(schedule) +
+                              (has_first_pass ? first_pass_cycles(sizes, format) : 0);
         if (fastest.consider(schedule, cycles)) best = plan;
       }
     };
@@ -173,7 +179,7 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
       continue;
     }
     consider(whole);
-    if (room > 0 && kTileShapes.at(tiling.index).resident < 3) for_each_cut(sizes, whole, consider);
+    if (room > 0 && tile.resident < 3) for_each_cut(sizes, whole, consider);
   }
   return best;
 }

@@ -16,12 +16,14 @@ struct TileShape {
   int stages;        // The ring in shared memory holds this many panels.
   int boxes;         // Each warp has this many buffers, in which entries of C wait for TMA.
   int resident = 1;  // This many blocks run on a multiprocessor at once.
+  int cluster = 1;   // A worker has this many blocks, one above the other.
 };
 
 // Large tiles reuse each value more often, and small tiles make more blocks. Tiles with a side of
 // 192 fill the multiprocessors where powers of two would leave a quarter idle. The last tile is for
 // batches of many tiny products.
-inline constexpr std::array<TileShape, 9> kTileShapes = {{
+inline constexpr std::array<TileShape, 10> kTileShapes = {{
+    {.rows = 128, .cols = 256, .stages = 4, .boxes = 2, .cluster = 2},
     {.rows = 128, .cols = 256, .stages = 4, .boxes = 2},
     {.rows = 192, .cols = 128, .stages = 4, .boxes = 2},
     {.rows = 128, .cols = 192, .stages = 4, .boxes = 3},
@@ -33,17 +35,8 @@ inline constexpr std::array<TileShape, 9> kTileShapes = {{
     {.rows = 64, .cols = 64, .stages = 4, .boxes = 1, .resident = 3},
 }};
 
-// A worker is one block, or a cluster of two. Those two share B's panels if their tiles lie one
-// above the other, and A's panels if they lie side by side.
-enum class Pairing { kOneAboveOther, kSideBySide, kNone };
-inline constexpr std::array kPairings = {Pairing::kOneAboveOther, Pairing::kSideBySide,
-                                         Pairing::kNone};
-
-inline constexpr int kTilings = kPairings.size() * kTileShapes.size();
-
 struct HopperPlan {
   hopper::Schedule schedule;
-  Pairing pairing = Pairing::kNone;
   // Bytes must be summed along each line, and transposed if they are MN-major. If this is false,
   // the kernel does both itself.
   bool has_first_pass = false;
@@ -59,8 +52,7 @@ struct OperandFormat {
 // Returns the most workspace that a plan's schedule may need.
 std::size_t most_schedule_bytes(const hopper::Sizes& sizes, int in_bytes);
 
-// Returns the plan that should be fastest on the current device. tuning.tile counts through all the
-// tiles with the first of kPairings, then with the second, and so on.
+// Returns the plan that should be fastest on the current device.
 HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& format,
                            const GpuTuning& tuning);
 

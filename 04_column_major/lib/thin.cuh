@@ -119,6 +119,12 @@ __global__ void __launch_bounds__(ThinProduct::kMostThreads, 2) multiply_thin(co
   }
 }
 
+// Returns whether the kernel would spend more time on adding up its threads' results than on
+// reading the matrix. That is so for several vectors with a short K.
+inline bool mostly_adds_up(const ThinProduct& p) {
+  return p.k <= 256 && p.count > (p.matrix.k_step == 1 ? 2 : 4);
+}
+
 // Launches the kernel and returns true, unless tiles suit the shape or the alignment better.
 inline bool try_thin(ThinProduct p, std::int64_t products, cudaStream_t stream) {
   const bool columns = p.matrix.k_step != 1;
@@ -136,8 +142,10 @@ inline bool try_thin(ThinProduct p, std::int64_t products, cudaStream_t stream) 
   if (p.k > 1024 && 2 * blocks() * products < processors) return false;  // Tiles can split K.
 
   // When a thread has many sums, adding up the threads' results is much of the work, so we use
-  // fewer threads.
-  const int most_threads = ThinProduct::kMostThreads / (!columns && p.count > 4 ? 2 : 1);
+  // fewer threads. The same holds if K is short, and there are blocks enough to fill the device.
+  const bool is_short = p.k <= 256 && blocks() * products >= 8 * processors;
+  const int most_threads =
+      ThinProduct::kMostThreads / (is_short || (!columns && p.count > 4) ? 2 : 1);
   int threads = 32;
   while (threads < most_threads && threads / p.across * 8 < p.k) threads *= 2;
   const dim3 grid(blocks(), static_cast<unsigned>(products));

@@ -1,11 +1,11 @@
 #pragma once
 
-// This kernel is for a large batch of *tiny* products, whose sides are 32 or less.
+// This kernel is for a large batch of *tiny* products, whose sides are 20 or less.
 //
-// Such a product would fill only a part of the smallest tile, and its block would spend most of its
-// time starting and ending. So here a block takes many products. Each thread computes a square of
-// 4×4 entries, straight from global memory. The threads of one product are neighbours, so they find
-// each other's values in the L1 cache.
+// Such a product would fill less than half of the smallest tile, and its block would spend most of
+// its time starting and ending. So here a block takes many products. Each thread computes a square
+// of 4×4 entries, straight from global memory. The threads of one product are neighbours, so they
+// find each other's values in the L1 cache.
 
 #include <algorithm>
 #include <climits>
@@ -16,7 +16,7 @@
 namespace course::gemm {
 
 struct TinyProducts {
-  static constexpr int kLongestSide = 32, kThreads = 128;
+  static constexpr int kLongestSide = 20, kThreads = 128;
 
   Matrices<const float> a, b;
   Scaled epilogue;

@@ -135,7 +135,8 @@ static std::vector<Experiment> network_tables() {
                                                    {32, 1408, 2048, 32},
                                                    {128, 128, 128, 256},
                                                    {64, 64, 64, 2048},
-                                                   {32, 32, 32, 8192}}};
+                                                   {32, 32, 32, 8192},
+                                                   {16, 16, 16, 32768}}};
   const std::vector<Step> in_bf16 = {bf16_tuned(), needing(has_mma(), cublas_bf16())};
   const std::vector<Step> in_bytes = {u8_step({}, {.name = "bytes_tuned", .idea = "lib/: u8_gemm"}),
                                       cublas_int8()};

@@ -92,8 +92,8 @@ TEST_CASE("GPU: a batch of tiny products, with each pair of transposes") {
     const int ldc = kLd - seed / 4 % 2;  // Only A and B have to be aligned.
     const GemmOptions g{.op_a = seed & 1 ? Op::kTranspose : Op::kNone,
                         .op_b = seed & 2 ? Op::kTranspose : Op::kNone,
-                        .m = 4 + seed * 3 % 8 * 4,
-                        .n = 4 + seed * 5 % 7 * 4,
+                        .m = 4 + seed * 3 % 5 * 4,
+                        .n = 4 + seed / 2 % 5 * 4,
                         .k = 32 - seed % 5 * 7 / 4 * 4,
                         .alpha = -0.7F,
                         .beta = seed % 3 ? 0 : 1.3F,

@@ -35,10 +35,10 @@ std::vector<To> converted(const std::vector<From>& values) {
   return result;
 }
 
-// This is Hopper's kernel on one tile and pairing: with whole tiles, by stream-K, or with K split.
-GpuTuning hopper_tuning(int tile, int pairing, int way) {
-  const int number = tile + pairing * static_cast<int>(narrow::kTileShapes.size());
-  return {.tile = number, .splits = way == 2 ? 3 : 1, .wgmma = true, .stream_k = way == 1};
+// Hopper's kernel on each of its tiles in turn: with whole tiles, by stream-K, and with K split.
+GpuTuning hopper_tuning(int turn) {
+  const int tiles = narrow::kTileShapes.size(), way = turn / tiles % 3;
+  return {.tile = turn % tiles, .splits = way == 2 ? 3 : 1, .wgmma = true, .stream_k = way == 1};
 }
 
 std::string describe(const GpuTuning& tuning) {
@@ -129,14 +129,12 @@ TEST_CASE("bytes: exact with random gaps, alignments and batches") {
   }
 }
 
-TEST_CASE("Hopper's kernel, on each tile, with each pairing and each schedule") {
+TEST_CASE("Hopper's kernel, on each tile and with each schedule") {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
   const int tiles = narrow::kTileShapes.size();
-  for (int seed = 0; seed < (kSimulated ? tiles : 2 * 3 * narrow::kTilings); ++seed) {
-    // The simulator takes each tile once. Pairings and schedules take turns, and so do the types.
-    const int round = seed / tiles;
-    const GpuTuning tuning =
-        hopper_tuning(seed % tiles, (seed % tiles / 3 + round) % 3, (seed + round / 3) % 3);
+  for (int seed = 0; seed < (kSimulated ? tiles : 4 * 3 * tiles); ++seed) {
+    // The simulator takes each tile once. The schedules take turns, and so do the types.
+    const GpuTuning tuning = hopper_tuning(kSimulated ? seed + seed % 3 * tiles : seed);
     // Only a long K is cut. With ragged sides and aligned rows, TMA meets every kind of edge.
     const Trial::Recipe recipe = {.alignment = 16, .sides_are_ragged = true, .least_k = 1000};
     const Trial trial = Trial::random(seed, kSimulated ? 80 : 500, recipe);
@@ -145,11 +143,11 @@ TEST_CASE("Hopper's kernel, on each tile, with each pairing and each schedule") 
   }
 }
 
-TEST_CASE("Hopper's kernel shares and transposes operands that lie in either order") {
+TEST_CASE("Hopper's kernel transposes bytes that do not lie along K") {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
-  constexpr int kTileOf128By64 = 4, kLd = 720;
-  for (int seed = 0; seed < (kSimulated ? 4 : 4 * narrow::kTilings); ++seed) {
-    // The second block of a pair has a ragged part of a tile, and K ends within a panel.
+  constexpr int kLd = 720, kTiles = narrow::kTileShapes.size();
+  for (int seed = 0; seed < (kSimulated ? 4 : 4 * kTiles); ++seed) {
+    // The last boxes are ragged, and K ends within a panel.
     const GemmOptions options{.op_a = seed & 1 ? Op::kTranspose : Op::kNone,
                               .op_b = seed & 2 ? Op::kTranspose : Op::kNone,
                               .m = kSimulated ? 133 : 717,
@@ -158,10 +156,9 @@ TEST_CASE("Hopper's kernel shares and transposes operands that lie in either ord
                               .lda = kLd,
                               .ldb = kLd,
                               .ldc = kLd};
-    const GpuTuning tuning = kSimulated ? hopper_tuning(kTileOf128By64, seed > 0, 0)
-                                        : GpuTuning{.tile = seed / 4, .wgmma = true};
-    check_bytes(Trial(options, 0, seed), tuning);
-    if (!kSimulated || seed == 1) check_bf16(Trial(options, 0, seed), tuning);
+    const int tile = kSimulated ? seed * 5 % 8 : seed / 4;
+    check_bytes(Trial(options, 0, seed),
+                {.tile = tile, .splits = 1, .wgmma = true, .packs = false});
   }
 }
 
@@ -179,13 +176,11 @@ TEST_CASE("Hopper's kernel, with several tiles for each block") {
                             .batch = {kInner, 16, 32, 19 * 32},
                             .outer_batch = {2, 0, 48, kInner * 19 * 32}};
   const Trial trial(options, 0, 1);
-  // Of the tiles that have a multiprocessor to themselves, this is the smallest.
-  constexpr int kSmallestAlone = 4, kUnpaired = static_cast<int>(narrow::Pairing::kNone);
-  if (kSimulated) return check_bytes(trial, hopper_tuning(kSmallestAlone, kUnpaired, 0));
-  for (int turn = 0; turn < 2 * narrow::kTilings; ++turn) {
-    const GpuTuning tuning = hopper_tuning(turn / 6, turn / 2 % 3, turn % 2);
-    check_bf16(trial, tuning);
-    check_bytes(trial, tuning);
+  constexpr int kSmallestAlone = 5;  // Of the tiles that have a multiprocessor to themselves.
+  if (kSimulated) return check_bytes(trial, hopper_tuning(kSmallestAlone));
+  for (int turn = 0; turn < 2 * std::ssize(narrow::kTileShapes); ++turn) {
+    check_bf16(trial, hopper_tuning(turn));
+    check_bytes(trial, hopper_tuning(turn));
   }
 }
 

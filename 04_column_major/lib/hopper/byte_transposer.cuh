@@ -20,36 +20,41 @@ namespace course::narrow {
 //
 // The lane sorts those 8 bytes into a word for each line, and stmatrix stores the words. For half
 // of a matrix's rows, "one" and "the other" change places. Its 8 rows then lie in different banks.
-__device__ __forceinline__ void transpose_box(StageRow* box, int warpgroup) {
-  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32 % 4;
-  // Each instruction moves two squares. This lane gives it the address of one row of one matrix.
-  const int row = lane % 8, square = lane / 16, is_other = lane / 8 % 2 ^ row / 4;
-
-  const auto* const stored = reinterpret_cast<const uint4(*)[4]>(box);
-  unsigned pairs[4][4];
+class BoxInRegisters {
+ public:
+  __device__ __forceinline__ void load(const StageRow* box) {
+    const auto* const stored = reinterpret_cast<const uint4(*)[4]>(box);
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    const int k = 32 * i + 16 * square + row / 2 * 4 + 2 * is_other + row % 2;
-    ptx::ldmatrix_trans(pairs[i], stored[k][warp ^ k / 2 % 4]);
-  }
-  ptx::named_barrier_sync<128>(2 + warpgroup);  // The four warps have read all of the box.
-
-  // Each digit of a selector names one of the 8 bytes. The even bytes belong to line 2g.
-  constexpr unsigned kToOtherLine = 0x1111;
-  const unsigned of_even_line = lane % 4 < 2 ? 0x6420 : 0x2064;
-  const unsigned selector = lane / 4 < 4 ? of_even_line : of_even_line ^ kToOtherLine;
-  const int line = 16 * warp + 2 * row + is_other;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    unsigned words[4];
-#pragma unroll
-    for (int j = 0; j < 4; ++j) {
-      words[j] = __byte_perm(pairs[i][j / 2 * 2], pairs[i][j / 2 * 2 + 1],
-                             j % 2 ? selector ^ kToOtherLine : selector);
+    for (int i = 0; i < 4; ++i) {
+      const int k = 32 * i + 16 * square_ + row_ / 2 * 4 + 2 * is_other_ + row_ % 2;
+      ptx::ldmatrix_trans(pairs_[i], stored[k][warp_ ^ k / 2 % 4]);
     }
-    ptx::stmatrix(box[line][(2 * i + square) ^ line % 8], words);
   }
-}
+
+  __device__ __forceinline__ void store_transposed(StageRow* box) const {
+    // Each digit of a selector names one of the 8 bytes. The even bytes belong to line 2g.
+    constexpr unsigned kToOtherLine = 0x1111;
+    const unsigned of_even_line = lane_ % 4 < 2 ? 0x6420 : 0x2064;
+    const unsigned selector = lane_ / 4 < 4 ? of_even_line : of_even_line ^ kToOtherLine;
+    const int line = 16 * warp_ + 2 * row_ + is_other_;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      unsigned words[4];
+#pragma unroll
+      for (int j = 0; j < 4; ++j) {
+        words[j] = __byte_perm(pairs_[i][j / 2 * 2], pairs_[i][j / 2 * 2 + 1],
+                               j % 2 ? selector ^ kToOtherLine : selector);
+      }
+      ptx::stmatrix(box[line][(2 * i + square_) ^ line % 8], words);
+    }
+  }
+
+ private:
+  int lane_ = threadIdx.x % 32, warp_ = threadIdx.x / 32 % 4;
+  // Each instruction moves two squares. This lane gives it the address of one row of one matrix.
+  int row_ = lane_ % 8, square_ = lane_ / 16, is_other_ = lane_ / 8 % 2 ^ row_ / 4;
+  unsigned pairs_[4][4] = {};
+};
 
 // A ByteTransposer serves one piece of a tile, whose stages have kRows lines of A first.
 template <int kRows>
@@ -62,8 +67,14 @@ class ByteTransposer {
   __device__ __forceinline__ void transpose(StageRow* stage, int warpgroup) const {
     if (of_both_ == 0) return;
 #pragma unroll 1
-    for (int box = warpgroup; box < of_both_; box += kRows / 64)
-      transpose_box(stage + (box < of_a_ ? 64 * box : kRows + 64 * (box - of_a_)), warpgroup);
+    for (int first = 0; first < of_both_; first += kRows / 64) {
+      const int number = first + warpgroup;
+      const int first_line = number < of_a_ ? 64 * number : kRows + 64 * (number - of_a_);
+      BoxInRegisters box;
+      if (number < of_both_) box.load(stage + first_line);
+      ptx::named_barrier_sync<2 * kRows>();  // A warp overwrites bytes that other warps have read.
+      if (number < of_both_) box.store_transposed(stage + first_line);
+    }
     ptx::fence_proxy_async();
     ptx::named_barrier_sync<2 * kRows>();  // Each warpgroup multiplies boxes that others stored.
   }

@@ -157,11 +157,10 @@ __device__ __forceinline__ void cluster_sync() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// A *named barrier* is __syncthreads() for only kThreads of the block, in whole warps. Its name is
-// a number up to 15, and __syncthreads() itself uses 0.
+// A *named barrier* is __syncthreads() for only kThreads of the block, in whole warps.
 template <int kThreads>
-__device__ __forceinline__ void named_barrier_sync(int name = 1) {
-  asm volatile("bar.sync %0, %1;" ::"r"(name), "n"(kThreads) : "memory");
+__device__ __forceinline__ void named_barrier_sync() {
+  asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
 }
 
 // This is the opposite of ldmatrix: it stores four matrices, each of 8 rows of 16 bytes.

@@ -3,9 +3,9 @@
 // It is step 5, with a choice of tiles, and with a Schedule in place of the loop over them.
 // schedule.hpp defines panel and worker, tile_scheduler.cuh piece, and pipeline.cuh stage.
 //
-// Two blocks may form a cluster, and take neighbouring tiles. If one tile lies above the other,
-// they need the same panels of B. Each block then fetches half of each, and TMA delivers that half
-// to both. Tiles that lie side by side share A in the same way. This saves traffic from the L2.
+// For the largest products, two blocks form a cluster and take tiles one above the other. Each
+// block fetches half of B's panel, and TMA delivers that half to both. This saves a third of the
+// traffic from the L2.
 
 #include <type_traits>
 
@@ -28,11 +28,12 @@ struct Tile {
   static constexpr TileShape kShape = kTileShapes[kIndex];
   static constexpr int kRows = kShape.rows, kCols = kShape.cols;
   static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
+  static constexpr bool kPaired = kShape.cluster == 2;
   using Roles = hopper::Roles<kRows, kResident, /*kProducerRegisters=*/40>;
   static constexpr int kWarps = Roles::kConsumerWarps;
 
   using Stage = StageRow[kRows + kCols];  // A stage has A's lines, and then B's.
-  using Ring = hopper::Pipeline<Stage, kShape.stages, /*kMayPair=*/true, /*kLanesRead=*/false>;
+  using Ring = hopper::Pipeline<Stage, kShape.stages, kPaired, /*kLanesRead=*/false>;
   using State = typename Ring::State;
   struct Shared {
     Staging boxes[kWarps][kBoxes];
@@ -52,19 +53,12 @@ struct Arguments {
   Epilogue epilogue;
   hopper::TileScheduler scheduler;
   hopper::Fixup fixup;
-  Pairing pairing;
 };
 
-// This is the first row and the first column of a block's tile.
-struct Corner {
-  int top, left;
-};
-
+// Returns the first row of this block's tile. The second block of a cluster lies below the first.
 template <class Tile>
-__device__ Corner corner_of(const Piece& piece, Pairing pairing) {
-  const int rank = ptx::cluster_rank();
-  return {(pairing == Pairing::kOneAboveOther ? 2 * piece.down + rank : piece.down) * Tile::kRows,
-          (pairing == Pairing::kSideBySide ? 2 * piece.across + rank : piece.across) * Tile::kCols};
+__device__ int top_of(const Piece& piece) {
+  return (Tile::kPaired ? 2 * piece.down + ptx::cluster_rank() : piece.down) * Tile::kRows;
 }
 
 // A panel of the smallest tile takes little more than a hundred cycles, which is too short for one
@@ -74,11 +68,12 @@ __device__ __forceinline__ void produce(typename Tile::Ring& ring, const Argumen
   Piece piece = x.scheduler.first();
   ptx::griddepcontrol_wait();
   for (typename Tile::State turn; piece.exists(); piece = x.scheduler.after(piece)) {
-    const Corner corner = corner_of<Tile>(piece, x.pairing);
     if constexpr (kIsA) {
-      x.a.template fill<Tile::kRows>(ring, turn, 0, corner.top, piece);
+      x.a.template fill<Tile::kRows, Sharing::kNone>(ring, turn, 0, top_of<Tile>(piece), piece);
     } else {
-      x.b.template fill<Tile::kCols>(ring, turn, Tile::kRows, corner.left, piece);
+      constexpr Sharing kSharing = Tile::kPaired ? Sharing::kWithCluster : Sharing::kNone;
+      x.b.template fill<Tile::kCols, kSharing>(ring, turn, Tile::kRows, piece.across * Tile::kCols,
+                                               piece);
     }
   }
 }
@@ -159,7 +154,7 @@ __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2]
                                                typename Tile::Shared& shared,
                                                typename Tile::State& turn, const Piece& piece,
                                                int warp, const Arguments<Requantized>& x) {
-  const auto [top, left] = corner_of<Tile>(piece, x.pairing);
+  const int top = top_of<Tile>(piece), left = piece.across * Tile::kCols;
   LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top, left);
   const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
                                                x.b.template mn_major_boxes<Tile::kCols>(left));
@@ -180,9 +175,8 @@ __device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
   ptx::griddepcontrol_wait();
   for (typename Tile::State turn; piece.exists(); piece = x.scheduler.after(piece)) {
     multiply_piece<Tile>(sums, shared, turn, piece, warp, x);
-    const Corner corner = corner_of<Tile>(piece, x.pairing);
-    const int top = corner.top + 16 * warp, left = corner.left;
-    if (top >= plan.m || left >= plan.n) continue;
+    const int top = top_of<Tile>(piece) + 16 * warp, left = piece.across * Tile::kCols;
+    if (top >= plan.m) continue;
     if (plan.splits > 1) {
       store_slice(sums, piece, top, left, plan, x.to.slices);
     } else if (x.fixup.template completes<Tile::kWarps>(sums, piece, x.scheduler)) {
@@ -230,29 +224,27 @@ void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& ar
 }  // namespace
 
 template <class Epilogue>
-void launch_on_hopper(const HopperPlan& plan, const Products<Epilogue>& p, void* workspace,
-                      cudaStream_t stream) {
-  const hopper::Schedule& schedule = plan.schedule;
+void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& p,
+                      void* workspace, cudaStream_t stream) {
   const TileShape& tile = kTileShapes.at(schedule.tiling.index);
   const LastStep<Epilogue> last_step{p.epilogue};
   const Arguments<Epilogue> arguments{
-      {p.a, p.count, tile.rows, /*is_shared=*/plan.pairing == Pairing::kSideBySide},
-      {p.b, p.count, tile.cols, /*is_shared=*/plan.pairing == Pairing::kOneAboveOther},
+      {p.a, p.count, tile.rows, Sharing::kNone},
+      {p.b, p.count, tile.cols, tile.cluster == 2 ? Sharing::kWithCluster : Sharing::kNone},
       {last_step, p.count, workspace},
       p.epilogue,
       hopper::TileScheduler(schedule),
-      {workspace, schedule},
-      plan.pairing};
+      {workspace, schedule}};
   launch_tile(schedule, arguments, stream);
   hopper::join_if_split(schedule.plan, arguments.to.slices, ByFours<LastStep<Epilogue>>{last_step},
                         stream);
 }
 
-template void launch_on_hopper(const HopperPlan&, const Products<Rounded<float>>&, void*,
+template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<float>>&, void*,
                                cudaStream_t);
-template void launch_on_hopper(const HopperPlan&, const Products<Rounded<__nv_bfloat16>>&, void*,
-                               cudaStream_t);
-template void launch_on_hopper(const HopperPlan&, const Products<Requantized>&, void*,
+template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<__nv_bfloat16>>&,
+                               void*, cudaStream_t);
+template void launch_on_hopper(const hopper::Schedule&, const Products<Requantized>&, void*,
                                cudaStream_t);
 
 }  // namespace course::narrow

@@ -12,7 +12,7 @@ namespace course::narrow {
 // workspace_bytes(). If an epilogue for bytes has no sums of A's rows and B's columns, the kernel
 // adds them up itself.
 template <class Epilogue>
-void launch_on_hopper(const HopperPlan& plan, const Products<Epilogue>& products, void* workspace,
-                      cudaStream_t stream);
+void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& products,
+                      void* workspace, cudaStream_t stream);
 
 }  // namespace course::narrow

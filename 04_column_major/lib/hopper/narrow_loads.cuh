@@ -43,21 +43,22 @@ struct TmaMatrices {
   bool has_inner = false, has_outer = false;
 };
 
+// If both blocks of a cluster use the same panels, each fetches half of every box for both.
+enum class Sharing { kNone, kWithCluster };
+
 // TMA fills in zeros beyond an operand's last line, but it does so slowly. They are not needed,
 // since the sums of such lines are never stored. So a tile at the edge asks for less, and the rest
 // of its stage may hold anything.
 template <class T>
 class PanelLoader {
  public:
-  // If `is_shared`, both blocks of a cluster use these panels. Each block then fetches half of
-  // every box, for both.
-  PanelLoader(const Operand<T>& x, int count, int tile_lines, bool is_shared)
-      : k_major(x.lines_are_rows), is_shared_(is_shared), lines_(x.lines) {
+  PanelLoader(const Operand<T>& x, int count, int tile_lines, Sharing sharing)
+      : k_major(x.lines_are_rows), lines_(x.lines) {
     const auto in_boxes = [&](int rows) {
       return TmaMatrices(x.matrices, x.rows(), x.cols(), rows, count,
                          k_major ? kPanelBytes : kBytesOf64Lines);
     };
-    if (is_shared) {
+    if (sharing == Sharing::kWithCluster) {
       source = in_boxes((k_major ? tile_lines : kDepth) / 2);
       return;
     }
@@ -73,14 +74,15 @@ class PanelLoader {
   }
 
   // Fetches a piece's panels into the ring, from each stage's row `rows_before` on.
-  template <int kLines, class Ring>
+  template <int kLines, Sharing kSharing, class Ring>
   __device__ __forceinline__ void fill(Ring& ring, typename Ring::State& turn, int rows_before,
                                        int first_line, const hopper::Piece& piece) const {
+    constexpr bool kShared = kSharing == Sharing::kWithCluster;
     const int lines = lines_from<kLines>(first_line);
     const int boxes = k_major ? lines > 0 : mn_major_boxes<kLines>(first_line);
-    const int rows = !k_major ? 64 * boxes : is_shared_ ? kLines : lines;
+    const int rows = !k_major ? 64 * boxes : kShared ? kLines : lines;
     const CUtensorMap& map = k_major && rows < kLines && first_line > 0 ? edge_ : source.map;
-    const int half = is_shared_ ? ptx::cluster_rank() : 0;
+    const int half = kShared ? ptx::cluster_rank() : 0;
     const int own_row = half * (k_major ? kLines : 64) / 2;
 
     ptx::TensorCoords panel = source.coords_of(piece.product);
@@ -92,8 +94,8 @@ class PanelLoader {
         StageRow* const to = stage + rows_before + 64 * box + own_row;
         const ptx::TensorCoords at{panel.row, panel.byte + box * kBytesOf64Lines, panel.inner,
                                    panel.outer};
-        is_shared_ ? ptx::tma_load_multicast(to, map, at, barrier)
-                   : ptx::tma_load(to, map, at, barrier);
+        kShared ? ptx::tma_load_multicast(to, map, at, barrier)
+                : ptx::tma_load(to, map, at, barrier);
       }
     };
 #pragma unroll 1
@@ -115,7 +117,6 @@ class PanelLoader {
     return max(0, min(kLines, lines_ - first_line));
   }
 
-  bool is_shared_;
   int lines_;
   CUtensorMap edge_ = {};  // This map is for the last of several tiles, if that is not whole.
 };

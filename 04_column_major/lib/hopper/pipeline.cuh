@@ -7,8 +7,8 @@
 // Each stage has two mbarriers. Consumers wait at `full`, and producers wait at `empty`. The
 // members are named after those of CUTLASS's pipelines.
 //
-//   kMayPair     The kernel may be launched in clusters of two blocks, which fill each other's
-//                stages. A stage is then free only when both blocks have released it.
+//   kPaired      The two blocks of a cluster fill each other's stages. A stage is then free only
+//                when both blocks have released it.
 //   kLanesRead   Every lane of a consumer releases a stage for itself. Without this, one lane does
 //                so for its warp.
 
@@ -16,7 +16,7 @@
 
 namespace course::hopper {
 
-template <class Stage, int kStages, bool kMayPair = false, bool kLanesRead = true>
+template <class Stage, int kStages, bool kPaired = false, bool kLanesRead = true>
 class Pipeline {
  public:
   // A State is a position in the ring. It is made from the number of stages that came before, and
@@ -40,16 +40,16 @@ class Pipeline {
     if (threadIdx.x == 0) {
       for (ptx::Mbarrier& barrier : full_) barrier.init(filling_warps);
       for (ptx::Mbarrier& barrier : empty_)
-        barrier.init(using_warps * (kLanesRead ? 32 : 1) * (is_paired() ? 2 : 1));
+        barrier.init(using_warps * (kLanesRead ? 32 : 1) * (kPaired ? 2 : 1));
       ptx::fence_proxy_async();
     }
     // Nobody may use a barrier before it has been initialised.
-    is_paired() ? ptx::cluster_sync() : __syncthreads();
+    kPaired ? ptx::cluster_sync() : __syncthreads();
   }
 
   // Every thread calls this last. A block's barriers must last while the other may arrive at them.
   __device__ void finish() const {
-    if (is_paired()) ptx::cluster_sync();
+    if (kPaired) ptx::cluster_sync();
   }
 
   // One thread of each filling warp calls this. `copy(stage, barrier)` must start bulk copies that
@@ -81,19 +81,18 @@ class Pipeline {
 
   __device__ void consumer_release(State state) {
     ptx::Mbarrier& empty = empty_[state.stage];
-    if constexpr (kLanesRead) {
-      if (!is_paired()) return empty.arrive();
+    if constexpr (kLanesRead && kPaired) {
       for (unsigned rank = 0; rank < 2; ++rank) empty.arrive_remote(rank);
+    } else if constexpr (kLanesRead) {
+      empty.arrive();
     } else {
       __syncwarp();  // Every lane has finished with the stage, so one lane can arrive for all.
-      if (is_paired() && threadIdx.x % 32 < 2) empty.arrive_remote(threadIdx.x % 32);
-      if (!is_paired() && threadIdx.x % 32 == 0) empty.arrive();
+      if (kPaired && threadIdx.x % 32 < 2) empty.arrive_remote(threadIdx.x % 32);
+      if (!kPaired && threadIdx.x % 32 == 0) empty.arrive();
     }
   }
 
  private:
-  static __device__ bool is_paired() { return kMayPair && ptx::cluster_size() == 2; }
-
   // A new barrier counts the phase before its first as over, so the first lap does not wait.
   __device__ void producer_acquire(State state) {
     empty_[state.stage].wait_parity(state.phase ^ 1);

@@ -22,7 +22,7 @@ namespace {
 // threads. A stage holds one panel, and seven stages fill the shared memory.
 constexpr int kLines = HalfPanel::kLines, kSteps = HalfPanel::kDepth / 16;
 constexpr int kStages = 7, kPair = 2;
-using Ring = Pipeline<HalfPanel, kStages, /*kMayPair=*/true>;
+using Ring = Pipeline<HalfPanel, kStages, /*kPaired=*/true>;
 using BlockRoles = Roles<kLines, /*kResident=*/1, /*kProducerRegisters=*/24>;
 
 __device__ __forceinline__ void produce(Ring& ring, const Halves& a, const Halves& b,

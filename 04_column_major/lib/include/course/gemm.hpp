@@ -24,7 +24,7 @@ struct GpuTuning {
   std::size_t most_workspace_bytes = SIZE_MAX;  // No plan that needs more is chosen.
   std::optional<bool> wgmma = {};               // true uses it wherever possible, and false never.
   bool mma = true;        // If false, the products of narrow_gemm.hpp use no tensor cores.
-  bool packs = true;      // If false, sgemm's wgmma reads A where it lies, at any size.
+  bool packs = true;      // If false, wgmma reads A where it lies if it can, at any size.
   bool stream_k = false;  // If true, Hopper's persistent kernels cut their tiles by stream-K.
 };
 

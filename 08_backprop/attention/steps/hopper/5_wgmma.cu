@@ -32,7 +32,7 @@ struct alignas(1024) Tile {
 
 template <int kHead>
 struct Shared {
-  hopper::Pipeline<Tile<kHead>, kStages, /*kMayPair=*/false, /*kLanesRead=*/false> q, k, v;
+  hopper::Pipeline<Tile<kHead>, kStages, /*kPaired=*/false, /*kLanesRead=*/false> q, k, v;
 };
 
 // A job is one tile of queries. With a causal mask their lengths differ, so the tiles are put in
