@@ -51,7 +51,7 @@ void launch_col2im(const ConvOptions& options, const float* lowered, float* in_g
 
 }  // namespace
 
-PlannedGradient by_col2im(const ConvOptions& options) {
+std::size_t by_col2im(const ConvOptions& options, const GradientCall& call) {
   const ConvShape& z = options.shape;
   const GradientMatrix matrix{options};
   const GemmOptions product{.m = z.patches(), .n = z.taps(), .k = z.k, .math = options.math};
@@ -59,15 +59,15 @@ PlannedGradient by_col2im(const ConvOptions& options) {
   const bool lowers = !is_pointwise(options);
   const std::size_t lowered_floats = lowers ? in_fours(std::size_t{1} * z.patches() * z.taps()) : 0;
 
-  const auto launch = [=, &options](const float* out_gradient, const float* filters,
-                                    float* in_gradient, float* space, cudaStream_t stream) {
+  const auto launch = [&](const float* out_gradient, const float* filters, float* in_gradient,
+                          float* space, cudaStream_t stream) {
     float* const lowered = space + matrix.floats();
     sgemm(product, matrix.from(out_gradient, space, stream), filters,
           lowers ? lowered : in_gradient, {lowered + lowered_floats, for_product}, stream,
           options.tuning);
     if (lowers) launch_col2im(options, lowered, in_gradient, stream);
   };
-  return {(matrix.floats() + lowered_floats) * sizeof(float) + for_product, launch};
+  return call.carry_out((matrix.floats() + lowered_floats) * sizeof(float) + for_product, launch);
 }
 
 }  // namespace course::conv

@@ -23,12 +23,21 @@ const float* GradientMatrix::from(const float* out_gradient, float* space,
 
 namespace {
 
-PlannedGradient plan_input_gradient(const ConvOptions& options) {
+struct NamedTensor {
+  const char* name;
+  const float* data;
+};
+
+void require_tensors(std::initializer_list<NamedTensor> tensors) {
+  for (const NamedTensor& tensor : tensors) require_aligned(tensor.name, tensor.data);
+}
+
+std::size_t input_gradient(const ConvOptions& options, const GradientCall& call) {
   if (!is_pointwise(options)) {
-    if (suits_strips(options.shape)) return by_strips(options);
-    if (suits_flipping(options)) return by_flipping(options);
+    if (suits_strips(options.shape)) return by_strips(options, call);
+    if (suits_flipping(options)) return by_flipping(options, call);
   }
-  return by_col2im(options);
+  return by_col2im(options, call);
 }
 
 }  // namespace
@@ -36,15 +45,16 @@ PlannedGradient plan_input_gradient(const ConvOptions& options) {
 std::size_t conv_workspace_bytes(const ConvOptions& options, ConvPass pass) {
   require_valid(options.shape);
   if (pass == ConvPass::kForward) return ForwardPass(options).workspace_bytes();
-  if (pass == ConvPass::kFilterGradient) return plan_filter_gradient(options).workspace_bytes;
-  return plan_input_gradient(options).workspace_bytes;
+  if (pass == ConvPass::kFilterGradient) return filter_gradient(options, {});
+  return input_gradient(options, {});
 }
 
 void convolve(const ConvOptions& options, const float* in, const float* filters, const float* bias,
               float* out, Workspace workspace, cudaStream_t stream) {
   require_valid(options.shape);
   const ForwardPass pass(options);
-  require_call({{"in", in}, {"filters", filters}, {"out", out}}, workspace, pass.workspace_bytes());
+  require_tensors({{"in", in}, {"filters", filters}, {"out", out}});
+  require_workspace(workspace, pass.workspace_bytes());
   pass.launch(in, filters, bias, out, workspace.data, stream);
 }
 
@@ -52,19 +62,17 @@ void conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                          const float* filters, float* in_gradient, Workspace workspace,
                          cudaStream_t stream) {
   require_valid(options.shape);
-  const PlannedGradient planned = plan_input_gradient(options);
-  require_call({{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}},
-               workspace, planned.workspace_bytes);
-  planned.launch(out_gradient, filters, in_gradient, static_cast<float*>(workspace.data), stream);
+  require_tensors(
+      {{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}});
+  input_gradient(options, {out_gradient, filters, in_gradient, workspace, stream});
 }
 
 void conv_filter_gradient(const ConvOptions& options, const float* out_gradient, const float* in,
                           float* filter_gradient, Workspace workspace, cudaStream_t stream) {
   require_valid(options.shape);
-  const PlannedGradient planned = plan_filter_gradient(options);
-  require_call({{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}},
-               workspace, planned.workspace_bytes);
-  planned.launch(out_gradient, in, filter_gradient, static_cast<float*>(workspace.data), stream);
+  require_tensors(
+      {{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}});
+  conv::filter_gradient(options, {out_gradient, in, filter_gradient, workspace, stream});
 }
 
 }  // namespace course

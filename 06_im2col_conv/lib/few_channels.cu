@@ -118,7 +118,7 @@ bool suits_strips(const ConvShape& z) {
   return z.c <= 4 && !z.is_dilated() && z.q() >= kStrip / 2 && z.w / z.stride_w >= kStrip / 2;
 }
 
-PlannedGradient by_strips(const ConvOptions& options) {
+std::size_t by_strips(const ConvOptions& options, const GradientCall& call) {
   const ConvShape& z = options.shape;
   const auto launch = [&](const float* out_gradient, const float* filters, float* in_gradient,
                           float* space, cudaStream_t stream) {
@@ -130,7 +130,8 @@ PlannedGradient by_strips(const ConvOptions& options) {
     (wide ? launch_strips<float4> : launch_strips<float>)(options, matrix, weights, in_gradient,
                                                           stream);
   };
-  return {(GradientMatrix{options}.floats() + z.k * z.taps()) * sizeof(float), launch};
+  return call.carry_out((GradientMatrix{options}.floats() + z.k * z.taps()) * sizeof(float),
+                        launch);
 }
 
 }  // namespace course::conv

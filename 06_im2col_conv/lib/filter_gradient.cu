@@ -10,21 +10,22 @@ namespace course::conv {
 namespace {
 
 // Here the input is its own lowered matrix.
-PlannedGradient as_plain_product(const ConvOptions& options) {
+std::size_t as_plain_product(const ConvOptions& options, const GradientCall& call) {
   const ConvShape& z = options.shape;
   const GemmOptions product{
       .op_a = Op::kTranspose, .m = z.k, .n = z.taps(), .k = z.patches(), .math = options.math};
   const std::size_t bytes = sgemm_workspace_bytes(product, options.tuning);
-  return {bytes, [=, &options](const float* out_gradient, const float* in, float* gradient,
-                               float* space, cudaStream_t stream) {
-            sgemm(product, out_gradient, in, gradient, {space, bytes}, stream, options.tuning);
-          }};
+  const auto launch = [&](const float* out_gradient, const float* in, float* gradient, float* space,
+                          cudaStream_t stream) {
+    sgemm(product, out_gradient, in, gradient, {space, bytes}, stream, options.tuning);
+  };
+  return call.carry_out(bytes, launch);
 }
 
 }  // namespace
 
-PlannedGradient plan_filter_gradient(const ConvOptions& options) {
-  if (is_pointwise(options)) return as_plain_product(options);
+std::size_t filter_gradient(const ConvOptions& options, const GradientCall& call) {
+  if (is_pointwise(options)) return as_plain_product(options, call);
   const ConvShape& z = options.shape;
   const gemm::Plan plan =
       gemm::make_plan(z.k, z.taps(), z.patches(), 1, options.tuning, options.math);
@@ -33,8 +34,8 @@ PlannedGradient plan_filter_gradient(const ConvOptions& options) {
   const std::optional<hopper::Schedule> schedule =
       hopper::if_faster({z.taps(), z.k, z.patches()}, access, plan, options.math, options.tuning);
 
-  const auto launch = [=, &options, &z](const float* out_gradient, const float* in, float* gradient,
-                                        float* space, cudaStream_t stream) {
+  const auto launch = [&](const float* out_gradient, const float* in, float* gradient, float* space,
+                          cudaStream_t stream) {
     const float* matrix = GradientMatrix{options}.from(out_gradient, space, stream);
     space += GradientMatrix{options}.floats();
     if (schedule)
@@ -44,7 +45,7 @@ PlannedGradient plan_filter_gradient(const ConvOptions& options) {
                        gemm::PlusBias(gradient, z.taps(), nullptr), space, stream);
   };
   const std::size_t for_sums = schedule ? schedule->workspace_bytes() : plan.workspace_bytes();
-  return {GradientMatrix{options}.floats() * sizeof(float) + for_sums, launch};
+  return call.carry_out(GradientMatrix{options}.floats() * sizeof(float) + for_sums, launch);
 }
 
 }  // namespace course::conv

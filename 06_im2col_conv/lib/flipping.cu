@@ -10,8 +10,9 @@
 // writes every other pixel.
 
 #include <algorithm>
+#include <array>
 #include <numeric>
-#include <vector>
+#include <optional>
 
 #include "06_im2col_conv/lib/hopper/hopper.hpp"
 #include "common/device/check.hpp"
@@ -104,7 +105,11 @@ struct Phase {
   FlippedView view;
 };
 
-std::vector<Phase> plan_phases(const ConvOptions& options) {
+// A call must not allocate, so the phases have a fixed room.
+constexpr int kMostPhases = 4;
+using Phases = std::array<std::optional<Phase>, kMostPhases>;
+
+Phases plan_phases(const ConvOptions& options) {
   const ConvShape& z = options.shape;
   const Axes axes(z);
   const Axis &down = axes.down, &across = axes.across;
@@ -118,7 +123,7 @@ std::vector<Phase> plan_phases(const ConvOptions& options) {
   backwards.row *= -std::min(down.period, z.r);
   backwards.col *= -std::min(across.period, z.s);
 
-  std::vector<Phase> phases;
+  Phases phases;
   for (int i = 0; i < down.phases(); ++i) {
     for (int j = 0; j < across.phases(); ++j) {
       if (down.pixels_of(i) == 0 || across.pixels_of(j) == 0) continue;
@@ -134,11 +139,11 @@ std::vector<Phase> plan_phases(const ConvOptions& options) {
                         .pad_w = across.pad_of(j),
                         .dilation_h = down.dilation_of_phases(),
                         .dilation_w = across.dilation_of_phases()};
-      phases.push_back(
-          {{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
-           axes.taps_before(i, j) * z.c * z.k,
-           down.first_pixel(i) * in.row + across.first_pixel(j) * in.col,
-           {down.last_tap(i) * filter.row + across.last_tap(j) * filter.col, backwards}});
+      phases.at(i * across.phases() + j) =
+          Phase{{of_phase, down.pixels_of(i), across.pixels_of(j), apart},
+                axes.taps_before(i, j) * z.c * z.k,
+                down.first_pixel(i) * in.row + across.first_pixel(j) * in.col,
+                {down.last_tap(i) * filter.row + across.last_tap(j) * filter.col, backwards}};
     }
   }
   return phases;
@@ -165,41 +170,44 @@ bool suits_flipping(const ConvOptions& options) {
   // On tensor cores a tile's empty columns cost little. Reading dY once for each tap then beats
   // storing the lowered matrix, unless dY has far more channels than the input.
   const bool is_cheap = options.math != Math::kFp32 && phases == 1 && z.k <= 3 * z.c;
-  return (z.c >= 16 || is_cheap) && phases <= 4 &&
+  return (z.c >= 16 || is_cheap) && phases <= kMostPhases &&
          1.0 * z.h * z.w <= 2.0 * z.p() * z.stride_h * z.q() * z.stride_w;
 }
 
-PlannedGradient by_flipping(const ConvOptions& options) {
+std::size_t by_flipping(const ConvOptions& options, const GradientCall& call) {
   const ConvShape& z = options.shape;
-  const std::vector<Phase> phases = plan_phases(options);
+  const Phases phases = plan_phases(options);
   // Hopper's loop can read the filters backwards where they lie, which in NHWC is as fast.
   bool flips = options.layout == Layout::kNchw;
   std::size_t for_passes = 0;
-  for (const Phase& phase : phases) {
-    flips |= !phase.pass.schedule;
-    for_passes = std::max(for_passes, phase.pass.workspace_bytes());
+  for (const std::optional<Phase>& phase : phases) {
+    if (!phase) continue;
+    flips |= !phase->pass.schedule;
+    for_passes = std::max(for_passes, phase->pass.workspace_bytes());
   }
   const std::size_t flipped_floats = flips ? in_fours(std::size_t{1} * z.k * z.taps()) : 0;
 
-  const auto launch = [=, &options, &z](const float* out_gradient, const float* filters,
-                                        float* in_gradient, float* space, cudaStream_t stream) {
+  const auto launch = [&](const float* out_gradient, const float* filters, float* in_gradient,
+                          float* space, cudaStream_t stream) {
     const Axes axes(z);
     if (axes.down.phases() < z.stride_h || axes.across.phases() < z.stride_w) {
       check(cudaMemsetAsync(in_gradient, 0, sizeof(float) * z.n * z.c * z.h * z.w, stream),
             "clearing the pixels that no tap meets");
     }
     if (flips) launch_flip(options, filters, space, stream);
-    for (const Phase& phase : phases) {
-      float* const out = in_gradient + phase.first_out;
+    for (const std::optional<Phase>& phase : phases) {
+      if (!phase) continue;
+      float* const out = in_gradient + phase->first_out;
       if (flips) {
-        phase.pass.launch(out_gradient, space + phase.first_flipped, nullptr, out,
-                          space + flipped_floats, stream);
+        phase->pass.launch(out_gradient, space + phase->first_flipped, nullptr, out,
+                           space + flipped_floats, stream);
       } else {
-        hopper::forward_flipped(phase.pass, out_gradient, filters, phase.view, out, space, stream);
+        hopper::forward_flipped(phase->pass, out_gradient, filters, phase->view, out, space,
+                                stream);
       }
     }
   };
-  return {flipped_floats * sizeof(float) + for_passes, launch};
+  return call.carry_out(flipped_floats * sizeof(float) + for_passes, launch);
 }
 
 }  // namespace course::conv

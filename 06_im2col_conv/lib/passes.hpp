@@ -3,7 +3,6 @@
 // The library's files use these declarations to call one another.
 
 #include <course/convolution.hpp>
-#include <functional>
 
 #include "01_cpu_gemm/shared/gemm_call.hpp"
 #include "04_column_major/shared/schedule.hpp"
@@ -36,13 +35,25 @@ struct FlippedView {
   Strides backwards;  // These exchange filters and channels, and step backwards through the taps.
 };
 
-// This is a gradient, planned for one set of options. For the input's gradient, `other` is the
-// filters. For the filters' gradient, it is the input.
-struct PlannedGradient {
-  std::size_t workspace_bytes;
-  std::function<void(const float* out_gradient, const float* other, float* gradient, float* space,
-                     cudaStream_t stream)>
-      launch;
+// A GradientCall has the arguments of a call for either gradient. For the input's gradient, `other`
+// is the filters. For the filters' gradient, it is the input. An empty call asks only for the size
+// of the workspace.
+struct GradientCall {
+  const float *out_gradient = nullptr, *other = nullptr;
+  float* gradient = nullptr;
+  Workspace workspace = {};
+  cudaStream_t stream = nullptr;
+
+  // Each method plans its work once, and ends with this. It launches that work unless the call is
+  // empty, and returns `workspace_bytes`.
+  template <class Launch>
+  std::size_t carry_out(std::size_t workspace_bytes, Launch launch) const {
+    if (gradient) {
+      require_workspace(workspace, workspace_bytes);
+      launch(out_gradient, other, gradient, static_cast<float*>(workspace.data), stream);
+    }
+    return workspace_bytes;
+  }
 };
 
 // Returns whether a lane can load four channels of a pixel at once.
@@ -68,27 +79,16 @@ struct GradientMatrix {
 
 inline std::size_t in_fours(std::size_t floats) { return (floats + 3) / 4 * 4; }
 
-// There are three ways to the input's gradient, in few_channels.cu, flipping.cu and col2im.cu. A
-// plan keeps a reference to its options, which must outlive it.
+// There are three ways to the input's gradient, in few_channels.cu, flipping.cu and col2im.cu. Each
+// returns the size of its workspace.
 bool suits_strips(const ConvShape& z);
-PlannedGradient by_strips(const ConvOptions& options);
+std::size_t by_strips(const ConvOptions& options, const GradientCall& call);
 
 bool suits_flipping(const ConvOptions& options);
-PlannedGradient by_flipping(const ConvOptions& options);
+std::size_t by_flipping(const ConvOptions& options, const GradientCall& call);
 
-PlannedGradient by_col2im(const ConvOptions& options);
+std::size_t by_col2im(const ConvOptions& options, const GradientCall& call);
 
-PlannedGradient plan_filter_gradient(const ConvOptions& options);
-
-// Every call starts with these checks.
-struct Named {
-  const char* name;
-  const float* tensor;
-};
-inline void require_call(std::initializer_list<Named> tensors, const Workspace& workspace,
-                         std::size_t needed) {
-  for (const Named& named : tensors) require_aligned(named.name, named.tensor);
-  require_workspace(workspace, needed);
-}
+std::size_t filter_gradient(const ConvOptions& options, const GradientCall& call);
 
 }  // namespace course::conv
