@@ -10,7 +10,7 @@ using namespace course::testing;
 namespace {
 
 bool has_clangd() {
-  if (capture_program({"clangd", "--version"}).status != 0) {
+  if (capture_program({"sh", "-c", "clangd --version"}).status != 0) {
     skip("clangd is not installed");
   } else if (!exists(in_source("build/editor"))) {
     skip("only the presets' builds write the editors' flags");
