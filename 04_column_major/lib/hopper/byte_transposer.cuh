@@ -65,7 +65,6 @@ class ByteTransposer {
 
   // All the consumers call this together, and their warpgroups take the boxes in turn.
   __device__ __forceinline__ void transpose(StageRow* stage, int warpgroup) const {
-    if (of_both_ == 0) return;
 #pragma unroll 1
     for (int first = 0; first < of_both_; first += kRows / 64) {
       const int number = first + warpgroup;

@@ -149,6 +149,7 @@ __device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
   }
 }
 
+// For bytes, the loop that transposes is apart from the one that does not, which is then faster.
 template <class Tile>
 __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2],
                                                typename Tile::Shared& shared,
@@ -156,12 +157,18 @@ __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2]
                                                int warp, const Arguments<Requantized>& x) {
   const int top = top_of<Tile>(piece), left = piece.across * Tile::kCols;
   LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top, left);
-  const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
-                                               x.b.template mn_major_boxes<Tile::kCols>(left));
-  multiply_panels<Tile, Major::kK, Major::kK>(
-      sums, shared.ring, turn, piece.panels, warp / 4 * 64,
-      [&](StageRow* stage) { transposer.transpose(stage, warp / 4); },
-      [&](const StageRow* stage) { lines.add(stage); });
+  const auto multiply = [&](auto prepare) {
+    multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels,
+                                                warp / 4 * 64, prepare,
+                                                [&](const StageRow* stage) { lines.add(stage); });
+  };
+  if (x.a.k_major && x.b.k_major) {
+    multiply([](const StageRow* /*stage*/) {});
+  } else {
+    const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
+                                                 x.b.template mn_major_boxes<Tile::kCols>(left));
+    multiply([&](StageRow* stage) { transposer.transpose(stage, warp / 4); });
+  }
   lines.add_terms(sums, 16 * warp, shared.line_terms);
 }
 
