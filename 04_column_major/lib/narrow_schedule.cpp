@@ -147,6 +147,7 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
   const std::size_t room = most_schedule_bytes(sizes, format.in_bytes);
   hopper::BestSchedule fastest(room);
   const bool may_have_pass = format.needs_copy || (format.in_bytes == 1 && tuning.packs);
+  const double first_pass = first_pass_cycles(sizes, format);
   HopperPlan best{};
   for (int index = 0; index < std::ssize(kTileShapes); ++index) {
     const TileShape& tile = kTileShapes[index];
@@ -162,14 +163,15 @@ HopperPlan plan_for_hopper(const hopper::Sizes& sizes, const OperandFormat& form
                                 .cluster = tile.cluster,
                                 .band = kRowsOfBand / (tile.rows * tile.cluster)};
     const auto consider = [&](const Schedule& schedule) {
-      for (const bool has_first_pass : {false, true}) {
-        if (has_first_pass ? !may_have_pass : format.needs_copy) continue;
-        const HopperPlan plan{schedule, has_first_pass};
-        const double cycles = busiest_cycles(plan, format, processors) +
-                              traffic_cycles(schedule, processors) + joining_cycles(schedule) +
-                              (has_first_pass ? first_pass_cycles(sizes, format) : 0);
-        if (fastest.consider(schedule, cycles)) best = plan;
-      }
+      const double others = traffic_cycles(schedule, processors) + joining_cycles(schedule);
+      const auto consider_plan = [&](const HopperPlan& plan, double outside) {
+        // Planning takes microseconds, so we stop as soon as a plan cannot win.
+        if (outside >= fastest.schedule().plan.cycles) return;
+        if (fastest.consider(schedule, outside + busiest_cycles(plan, format, processors)))
+          best = plan;
+      };
+      if (!format.needs_copy) consider_plan({schedule, /*has_first_pass=*/false}, others);
+      if (may_have_pass) consider_plan({schedule, /*has_first_pass=*/true}, others + first_pass);
     };
     const Schedule whole = whole_tiles(sizes, tiling);
     if (tuning.stream_k || tuning.splits > 0) {

@@ -23,15 +23,6 @@ const float* GradientMatrix::from(const float* out_gradient, float* space,
 
 namespace {
 
-struct NamedTensor {
-  const char* name;
-  const float* data;
-};
-
-void require_tensors(std::initializer_list<NamedTensor> tensors) {
-  for (const NamedTensor& tensor : tensors) require_aligned(tensor.name, tensor.data);
-}
-
 std::size_t input_gradient(const ConvOptions& options, const GradientCall& call) {
   if (!is_pointwise(options)) {
     if (suits_strips(options.shape)) return by_strips(options, call);

@@ -167,7 +167,8 @@ std::size_t cpu_conv_workspace_bytes(const ConvOptions& options, ConvPass pass) 
 void cpu_convolve(const ConvOptions& options, const float* in, const float* filters,
                   const float* bias, float* out, Workspace workspace) {
   const Pass pass(options, ConvPass::kForward);
-  require_call({{"in", in}, {"filters", filters}, {"out", out}}, workspace, pass.bytes());
+  require_tensors({{"in", in}, {"filters", filters}, {"out", out}});
+  require_workspace(workspace, pass.bytes());
   const ConvShape& z = options.shape;
   const Strides strides(options.layout, z.k, z.p(), z.q());
   pass.for_each_piece(workspace, [&](const Piece& piece) {
@@ -184,8 +185,9 @@ void cpu_convolve(const ConvOptions& options, const float* in, const float* filt
 void cpu_conv_input_gradient(const ConvOptions& options, const float* out_gradient,
                              const float* filters, float* in_gradient, Workspace workspace) {
   const Pass pass(options, ConvPass::kInputGradient);
-  require_call({{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}},
-               workspace, pass.bytes());
+  require_tensors(
+      {{"out_gradient", out_gradient}, {"filters", filters}, {"in_gradient", in_gradient}});
+  require_workspace(workspace, pass.bytes());
   const int picture = options.shape.c * options.shape.h * options.shape.w;
   pass.for_each_piece(workspace, [&](const Piece& piece) {
     if (piece.first == 0) std::fill_n(in_gradient + piece.picture * picture, picture, 0.0F);
@@ -200,8 +202,9 @@ void cpu_conv_input_gradient(const ConvOptions& options, const float* out_gradie
 void cpu_conv_filter_gradient(const ConvOptions& options, const float* out_gradient,
                               const float* in, float* filter_gradient, Workspace workspace) {
   const Pass pass(options, ConvPass::kFilterGradient);
-  require_call({{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}},
-               workspace, pass.bytes());
+  require_tensors(
+      {{"out_gradient", out_gradient}, {"in", in}, {"filter_gradient", filter_gradient}});
+  require_workspace(workspace, pass.bytes());
   pass.for_each_piece(workspace, [&](const Piece& piece) {
     pass.lower(piece, in);
     cpu_sgemm(pass.product(piece.count), out_gradient + pass.in_output(piece), piece.lowered,

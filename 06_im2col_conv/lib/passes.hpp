@@ -91,4 +91,14 @@ std::size_t by_col2im(const ConvOptions& options, const GradientCall& call);
 
 std::size_t filter_gradient(const ConvOptions& options, const GradientCall& call);
 
+// Every call checks its tensors with this.
+struct NamedTensor {
+  const char* name;
+  const float* data;
+};
+
+inline void require_tensors(std::initializer_list<NamedTensor> tensors) {
+  for (const NamedTensor& tensor : tensors) require_aligned(tensor.name, tensor.data);
+}
+
 }  // namespace course::conv

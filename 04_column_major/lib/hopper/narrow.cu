@@ -23,8 +23,10 @@ namespace {
 using hopper::Piece;
 using ptx::Major;
 
-template <int kIndex>
+// A kernel that transposes bytes is compiled apart from one that does not, which is then faster.
+template <int kIndex, bool kTransposes_>
 struct Tile {
+  static constexpr bool kTransposes = kTransposes_;
   static constexpr TileShape kShape = kTileShapes[kIndex];
   static constexpr int kRows = kShape.rows, kCols = kShape.cols;
   static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
@@ -149,7 +151,6 @@ __device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
   }
 }
 
-// For bytes, the loop that transposes is apart from the one that does not, which is then faster.
 template <class Tile>
 __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2],
                                                typename Tile::Shared& shared,
@@ -157,18 +158,14 @@ __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2]
                                                int warp, const Arguments<Requantized>& x) {
   const int top = top_of<Tile>(piece), left = piece.across * Tile::kCols;
   LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top, left);
-  const auto multiply = [&](auto prepare) {
-    multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels,
-                                                warp / 4 * 64, prepare,
-                                                [&](const StageRow* stage) { lines.add(stage); });
+  const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
+                                               x.b.template mn_major_boxes<Tile::kCols>(left));
+  const auto prepare = [&](StageRow* stage) {
+    if (Tile::kTransposes) transposer.transpose(stage, warp / 4);
   };
-  if (x.a.k_major && x.b.k_major) {
-    multiply([](const StageRow* /*stage*/) {});
-  } else {
-    const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
-                                                 x.b.template mn_major_boxes<Tile::kCols>(left));
-    multiply([&](StageRow* stage) { transposer.transpose(stage, warp / 4); });
-  }
+  multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
+                                              prepare,
+                                              [&](const StageRow* stage) { lines.add(stage); });
   lines.add_terms(sums, 16 * warp, shared.line_terms);
 }
 
@@ -215,15 +212,17 @@ __global__ void __launch_bounds__(Tile::Roles::kThreads, Tile::kResident)
   shared.ring.finish();
 }
 
-template <int kIndex = 0, class Epilogue>
+template <bool kTransposes, int kIndex = 0, class Epilogue>
 void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& arguments,
                  cudaStream_t stream) {
   if constexpr (kIndex + 1 < kTileShapes.size()) {
-    if (schedule.tiling.index > kIndex) return launch_tile<kIndex + 1>(schedule, arguments, stream);
+    if (schedule.tiling.index > kIndex)
+      return launch_tile<kTransposes, kIndex + 1>(schedule, arguments, stream);
   }
-  auto* const kernel = multiply_by_wgmma<Tile<kIndex>, Epilogue>;
-  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::Roles::kThreads,
-                          hopper::reserve_shared(kernel, sizeof(typename Tile<kIndex>::Shared)),
+  using Chosen = Tile<kIndex, kTransposes>;
+  auto* const kernel = multiply_by_wgmma<Chosen, Epilogue>;
+  const hopper::Grid grid{dim3(schedule.blocks()), Chosen::Roles::kThreads,
+                          hopper::reserve_shared(kernel, sizeof(typename Chosen::Shared)),
                           static_cast<unsigned>(schedule.tiling.cluster)};
   hopper::launch_dependent(kernel, grid, stream, arguments);
 }
@@ -242,7 +241,12 @@ void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>
       p.epilogue,
       hopper::TileScheduler(schedule),
       {workspace, schedule}};
-  launch_tile(schedule, arguments, stream);
+  constexpr bool kIsBytes = sizeof(typename Epilogue::In) == 1;
+  if (p.a.lines_are_rows && p.b.lines_are_rows) {
+    launch_tile</*kTransposes=*/false>(schedule, arguments, stream);
+  } else {
+    launch_tile</*kTransposes=*/kIsBytes>(schedule, arguments, stream);
+  }
   hopper::join_if_split(schedule.plan, arguments.to.slices, ByFours<LastStep<Epilogue>>{last_step},
                         stream);
 }
