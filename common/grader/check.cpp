@@ -180,9 +180,9 @@ std::string page_of(const Request& request, Grade grade) {
     if (line.topic == Topic::kEstimate) line.detail = split(line.detail, '\n').front();
   }
   std::string preface = grade.to_text(false);
-  if (grade.results.played_back)
-    preface +=
-        fmt::format("The playback is of the run {}.\n", to_string(*grade.results.played_back));
+  const std::optional<PlaybackResult>& playback = grade.results.playback;
+  if (playback && playback->is_recorded)
+    preface += fmt::format("The playback is of the run {}.\n", to_string(playback->case_id));
   return sim::with_preface(read_file(request.report), preface);
 }
 
@@ -190,25 +190,37 @@ bool chooses_block(const sim::InspectionOptions& inspection) {
   return !inspection.block.empty() || !inspection.launch.empty();
 }
 
-// report_what_is_not_shown() prints an error for each --show that showed nothing, or for a chosen
-// playback that is missing, and returns whether there was any. Such an error changes the command's
+// report_errors_of_case() prints each error with the case in which it arose, and returns whether
+// there was any.
+bool report_errors_of_case(const CaseId& case_id, const std::vector<std::string>& errors) {
+  for (const std::string& error : errors)
+    print_error(fmt::format("{}: {}", to_string(case_id), error));
+  return !errors.empty();
+}
+
+bool report_missing_variables(const std::optional<ShownVariables>& variables) {
+  if (variables) return report_errors_of_case(variables->case_id, variables->text.errors);
+  print_error("--show has nothing to show, since the answer did not run to its end");
+  return true;
+}
+
+bool report_missing_playback(const std::optional<PlaybackResult>& playback) {
+  if (playback) return report_errors_of_case(playback->case_id, playback->errors);
+  print_error("the page has no playback, since the answer did not run to its end");
+  return true;
+}
+
+// report_what_is_not_shown() prints an error for each --show that showed nothing, and for a chosen
+// playback that is missing. It returns whether there was any. Such an error changes the command's
 // exit status, but not the grade.
 bool report_what_is_not_shown(const Grade& grade, const ExerciseOptions& options) {
-  const bool has_built = grade.results.build && grade.results.build->succeeded;
-  if (!has_built) return false;
-  if (options.inspection.shows.empty()) {
-    if (!chooses_block(options.inspection) || grade.results.played_back) return false;
-    print_error("the page has no playback: the answer did not run that --block or --launch");
-    return true;
-  }
-  const std::optional<ShownVariables>& variables = grade.results.variables;
-  if (!variables) {
-    print_error("--show has nothing to show, since the answer did not run to its end");
-    return true;
-  }
-  for (const std::string& error : variables->text.errors)
-    print_error(fmt::format("{}: {}", to_string(variables->case_id), error));
-  return !variables->text.errors.empty();
+  const Results& results = grade.results;
+  if (!results.build || !results.build->succeeded) return false;
+  const bool lacks_variables =
+      !options.inspection.shows.empty() && report_missing_variables(results.variables);
+  const bool lacks_playback = !options.report.empty() && chooses_block(options.inspection) &&
+                              report_missing_playback(results.playback);
+  return lacks_variables || lacks_playback;
 }
 
 void require_inspectable(const std::vector<FileToGrade>& answers, const ExerciseOptions& options) {
@@ -244,7 +256,7 @@ Grade check_one(const ChapterExercises& chapter, const FileToGrade& answer,
   fmt::print("{}", result.to_text());
   advise(chapter, answer, result, options);
   if (!options.report.empty())
-    fmt::print("Wrote {}. Open it in a web browser.\n", std::string(options.report));
+    fmt::print("{}", sim::describe_written_page(std::string(options.report)));
   return result;
 }
 

@@ -62,6 +62,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildResult, succeeded, messages, is_answers_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryWrites, count, latest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongResult, case_id, verdict, writes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownVariables, case_id, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlaybackResult, case_id, is_recorded, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingsAt, case_id, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LargeSizes, largest, timed, long_sides, timed_cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetResult, part, case_id, readings, with_one_block, profile)
@@ -71,7 +72,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeResult, case_id, device, ms, worked_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, build, unmet_need, device, small_sizes,
                                    has_begun_large_sizes, large_sizes, wrong, findings, budgets,
                                    estimated_for, estimates, times, ladder, is_picture_right,
-                                   picture_suffix, only_case, variables, played_back)
+                                   picture_suffix, only_case, variables, playback)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintedRange, latest_run, end_of_failed_run, first_advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExaminerState, results, activity, case_id, percent_done,

@@ -97,7 +97,9 @@ void record_playback(const Task& task, const std::vector<Step>& steps) {
   }
   const auto has_playback = [](const sim::Report& report) { return !report.playbacks.empty(); };
   InspectedCase inspected = inspect_case(task, steps, failed, options, has_playback);
-  if (has_playback(inspected.report)) results.played_back = inspected.case_id;
+  results.playback = {inspected.case_id, has_playback(inspected.report),
+                      sim::describe_shown(options, inspected.report.shown).errors};
+  task.page_report.shown = std::move(inspected.report.shown);
   task.page_report.playbacks = std::move(inspected.report.playbacks);
 }
 

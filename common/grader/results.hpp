@@ -57,6 +57,13 @@ struct ShownVariables {
   sim::ShownText text;
 };
 
+// This says what became of the web page's playback, which is of one block of one case.
+struct PlaybackResult {
+  CaseId case_id;
+  bool is_recorded = false;
+  std::vector<std::string> errors = {};  // These say why the chosen block has no playback.
+};
+
 // These are the findings of one case. A finding is a bug or a warning, such as a race.
 struct FindingsAt {
   CaseId case_id;
@@ -135,7 +142,7 @@ struct Results {
 
   std::optional<CaseId> only_case = {};  // This is set if --case chose the only case that ran.
   std::optional<ShownVariables> variables = {};
-  std::optional<CaseId> played_back = {};  // The web page plays back a block of this case.
+  std::optional<PlaybackResult> playback = {};
 
   bool is_safe() const { return !findings || !findings->has_errors(); }
   bool is_right_and_safe() const { return wrong.empty() && is_safe(); }

@@ -66,7 +66,7 @@ class ChapterRun {
       write_file(options_.counters, counter_table(launches_).to_csv());
     if (!options_.report.empty()) {
       write_file(options_.report, to_page(chapter_.name, page_));
-      fmt::print("\nWrote {}. Open it in a web browser.\n", std::string(options_.report));
+      fmt::print("\n{}", sim::describe_written_page(std::string(options_.report)));
     }
     if (!options_.draw.empty()) write_file(options_.draw, draw(launches_, options_.line));
     const sim::ShownText shown = sim::describe_shown(options_.inspection, page_.shown);

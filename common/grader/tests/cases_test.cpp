@@ -173,6 +173,20 @@ TEST_CASE("--block and --launch choose the playback of --report, without any --s
   for (const char* option : {"--block", "--launch"}) {
     const Finished beyond = answer.check({"--case", "1x37", "--report", "page.html", option, "99"});
     CHECK(beyond.status == 2);
-    CHECK(contains(beyond.output, "the page has no playback"));
+    CHECK(contains(beyond.output, "at size 1x37: the page has no playback: "));
+    CHECK(!contains(read_file(answer.folder / "page.html"), "The playback is of"));
   }
+}
+
+TEST_CASE("a block that does not exist is an error of both --show and --report") {
+  const LearnersAnswer answer("05_transpose/tiled.cu", "05_transpose/steps/3_read_coalesced.cu",
+                              "= in[row * cols + col];", "= in[col + row * cols];");
+  const std::string show = answer.line + ":col";
+  const Finished beyond =
+      answer.check({"--case", "1x37", "--show", show, "--report", "page.html", "--block", "99"});
+  CHECK(beyond.status == 2);
+  const std::string cause = "read_coalesced<<<2, (32,8)>>> has no such block";
+  CHECK(contains(beyond.output, "at size 1x37: --show " + show + ": " + cause));
+  CHECK(contains(beyond.output, "at size 1x37: the page has no playback: " + cause));
+  CHECK(contains(read_file(answer.folder / "page.html"), "There is no playback: read_coalesced"));
 }

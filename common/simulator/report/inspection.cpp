@@ -91,8 +91,7 @@ ShownText describe_shown(const InspectionOptions& options, const std::vector<Sho
   }
 
   const bool has_chosen = options.records_playback && (request.block || request.launch);
-  if (has_chosen && result.errors.empty() &&
-      outcomes_of(kForPlayback, Kind::kTable, shown).empty()) {
+  if (has_chosen && outcomes_of(kForPlayback, Kind::kTable, shown).empty()) {
     const Outcomes refused = outcomes_of(kForPlayback, Kind::kRefused, shown);
     result.errors.push_back(
         "the page has no playback: " +

@@ -221,4 +221,8 @@ std::string to_page(std::string_view title, const Report& report) {
   return html;
 }
 
+std::string describe_written_page(std::string_view path) {
+  return fmt::format("Wrote {}. Open it in a web browser.\n", path);
+}
+
 }  // namespace course::sim

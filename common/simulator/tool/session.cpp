@@ -172,7 +172,7 @@ int summarise(const Report& report) {
   if (const char* path = std::getenv(kReport)) {
     const char* source = std::getenv(kSource);
     write_file(path, to_page(source ? source : program_invocation_short_name, report));
-    fmt::print(stderr, "Wrote {}. Open it in a web browser.\n", path);
+    fmt::print(stderr, "{}", describe_written_page(path));
   }
   if (const char* path = std::getenv(kDraw)) {
     write_file(path, draw(report.launches, static_cast<int>(number(kLine, 0))));
