@@ -1,9 +1,10 @@
 #pragma once
 
-// This file makes nvcc quicker by leaving out two large standard headers. <cmath> brings in special
-// functions, such as Bessel's. --extended-lambda brings in <functional> and several containers.
-// Each of nvcc's stages reads them again, which is most of its time on a short file. Without them,
-// a kernel compiles to the same code in less than half the time.
+// This file makes nvcc quicker by leaving out large headers that few programs use. <cmath> brings
+// in special functions, such as Bessel's. --extended-lambda brings in <functional> and several
+// containers. cuda_runtime.h brings in the functions for textures, among others. Each of nvcc's
+// stages reads them again, which is most of its time on a short file. Without them, a kernel
+// compiles to the same code in less than half the time.
 
 #include <filesystem>
 #include <optional>

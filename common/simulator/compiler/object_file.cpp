@@ -139,10 +139,12 @@ bool is_cuda(const Compilation& compilation) {
   return compilation.source.extension() == ".cu";
 }
 
-// nvcc gets `given`, while the package records the compilation's own options.
-Compiled compile_with(const Compilation& compilation, const Command& given) {
+// nvcc gets `given`, while the package records the compilation's own options. `debug_start` says
+// whether the debug build runs beside the main one, or only after that has succeeded.
+Compiled compile_with(const Compilation& compilation, const Command& given,
+                      std::launch debug_start = std::launch::async) {
   const bool has_kernels = is_cuda(compilation);
-  std::future<DebugBuild> debug = std::async(std::launch::async, [&] {
+  std::future<DebugBuild> debug = std::async(debug_start, [&] {
     return has_kernels && compilation.has_debug_ptx ? build_for_debugging(compilation, given)
                                                     : DebugBuild{};
   });
@@ -166,7 +168,7 @@ Compiled compile_with(const Compilation& compilation, const Command& given) {
 
 }  // namespace
 
-// The first try leaves out two large headers, which is quicker: see lean_headers.hpp.
+// The first try leaves out some large headers, which is quicker: see lean_headers.hpp.
 Compiled compile_object(Compilation compilation) {
   if (!is_cuda(compilation)) return compile_with(compilation, compilation.options);
   if (compilation.watches_host)
@@ -175,6 +177,8 @@ Compiled compile_object(Compilation compilation) {
   if (const std::optional<Command> lean =
           with_lean_headers(compilation.source, compilation.options)) {
     if (Compiled compiled = compile_with(compilation, *lean); compiled.succeeded) return compiled;
+    // Most files that fail have a real error, so their second debug build would be wasted.
+    return compile_with(compilation, compilation.options, std::launch::deferred);
   }
   return compile_with(compilation, compilation.options);
 }

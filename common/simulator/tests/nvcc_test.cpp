@@ -4,6 +4,7 @@
 #include "common/simulator/compiler/machine_code.hpp"
 #include "common/simulator/compiler/object_file.hpp"
 #include "common/simulator/compiler/private_names.hpp"
+#include "common/support/text.hpp"
 #include "common/testing/testing.hpp"
 
 using namespace course;
@@ -121,8 +122,13 @@ TEST_CASE("headers are left out only if the text shows no need of them") {
     write_file(folder / "a.cu", "#include \"mine.hpp\"\n");
     return sim::with_lean_headers(folder / "a.cu", {"--extended-lambda", "-O3"});
   };
-  CHECK(lean_options("[[nodiscard]] __device__ int f();") ==
+  CHECK(lean_options("#include <cub/cub.cuh>\n[[nodiscard]] __device__ int f();") ==
         Command{"-O3", "-D_GLIBCXX_BITS_SPECFUN_H"});
+  const std::string no_atomics = "-D__SM_60_ATOMIC_FUNCTIONS_H__";
+  CHECK(contains(join(lean_options("float x = __ldg(p);").value(), " "), no_atomics));
+  // nvcc refuses this definition, because the header has one already.
+  const std::string own_atomic = "__device__ double atomicAdd(double*, double) { return 0; }";
+  CHECK_FALSE(contains(join(lean_options(own_atomic).value(), " "), no_atomics));
   CHECK_FALSE(lean_options("using namespace\n std;").has_value());
   CHECK_FALSE(lean_options("auto f = [=] __device__ () {};").has_value());
 }
