@@ -42,7 +42,7 @@ struct Class {
     write_file(students / file, text);
   }
   std::string starting_with(const std::string& code) const {
-    return "#include <vector>\n" + replace_all(right, "int cols) {", "int cols) { " + code);
+    return replace_all(right, "int cols) {", "int cols) { " + code);
   }
 
   Finished mark(Command words) const {

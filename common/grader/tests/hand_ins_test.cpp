@@ -180,7 +180,7 @@ TEST_CASE_FIXTURE(Tray,
   CHECK(mark({"05", "cpu"}).status == 2);
   auto found = verdicts("cpu");
   CHECK(found["ann_1"] == "yes");
-  CHECK(contains(found["bo"], "hand ins/bo/hw.zip/cpu.cpp:7:"));
+  CHECK(contains(found["bo"], "hand ins/bo/hw.zip/cpu.cpp:6:"));
   CHECK(found["cy"] == "yes");
   CHECK(found["di"].starts_with("not marked: 'hw.zip' cannot be unpacked"));
   CHECK(all_handed_in() == before);

@@ -15,7 +15,8 @@ TEST_CASE_FIXTURE(Class, "a class of twelve is marked, killed midway and resumed
   hand_in("-r/homework.cpp", starting_with("fclose(fopen(\"litter\", \"w\"));"));
   hand_in("read-only/my/05_transpose/cpu.cpp", right);
   hand_in("absent/notes.txt", "");
-  hand_in("allocates/cpu.cpp", starting_with("while (true) new std::vector<char>(1 << 20, 1);"));
+  hand_in("allocates/cpu.cpp",
+          "#include <vector>\n" + starting_with("while (true) new std::vector<char>(1 << 20, 1);"));
   hand_in("loops/cpu.cpp", starting_with("for (volatile bool forever = true; forever;) {}"));
   hand_in("prints/cpu.cpp", starting_with("while (puts(\"here\")) {}"));
   hand_in("typo/cpu.cpp", starting_with("oops;"));
@@ -52,7 +53,7 @@ TEST_CASE_FIXTURE(Class, "a class of twelve is marked, killed midway and resumed
                                                        {"allocates", "too much memory"},
                                                        {"loops", "endless loop"},
                                                        {"prints", "printed megabytes"},
-                                                       {"typo", "cpu.cpp:7:"},
+                                                       {"typo", "cpu.cpp:6:"},
                                                        {"utf-16", "UTF-16"},
                                                        {"wrong", "right = no"}};
   auto found = verdicts("cpu");

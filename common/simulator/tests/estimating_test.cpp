@@ -15,12 +15,14 @@ struct EstimatedProgram : Finished {
   Contains says(const std::string& words) const { return contains_words(output, words); }
 };
 
-// The program is built once. It is then run as `./course sim --estimate --csv` would run it.
+// The program is built and disassembled once. It is then run as `./course sim --estimate --csv`
+// would run it.
 EstimatedProgram estimate_program(const std::string& name) {
   static const TemporaryFolder folder;
   static const Finished compiler =
-      run("../toolkit/bin/nvcc", {in_source("common/simulator/tests/estimated_program.cu"),
-                                  "--extended-lambda", "-o", folder / "program"});
+      run("../toolkit/bin/nvcc",
+          {in_source("common/simulator/tests/estimated_program.cu"), "--extended-lambda",
+           "--sim-cache-listings", "-o", folder / "program"});
   REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
   const std::filesystem::path csv = folder / (name + ".csv");
   EstimatedProgram finished{capture_program(

@@ -32,12 +32,13 @@ struct TimedProgram {
   }
 };
 
-// The program is built once. It is then run as `./course sim --estimate --report` would run it.
+// The program is built and disassembled once. It is then run as `./course sim --estimate --report`
+// would run it.
 TimedProgram time_program(const Command& arguments, const std::string& gpu = "h100") {
   static const TemporaryFolder folder;
   static const Finished compiler =
-      run("../toolkit/bin/nvcc",
-          {in_source("common/simulator/tests/timed_programs.cu"), "-o", folder / "program"});
+      run("../toolkit/bin/nvcc", {in_source("common/simulator/tests/timed_programs.cu"),
+                                  "--sim-cache-listings", "-o", folder / "program"});
   REQUIRE_MESSAGE(compiler.status == 0, compiler.output);
   Command command = {"env", sim::session::kMode + ('=' + std::to_string(sim::Recording::kEstimate)),
                      sim::session::kReport + ('=' + (folder / "page.html").string()),

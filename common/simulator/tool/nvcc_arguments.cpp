@@ -209,6 +209,8 @@ bool read_setting(const NvccOption& option, NvccArguments& arguments) {
     arguments.has_debug_ptx = false;
   } else if (option.name == "--sim-defer") {
     arguments.is_deferred = true;
+  } else if (option.name == "--sim-cache-listings") {
+    arguments.is_courses_own = true;
   } else if (option.name == "--sim-course") {
     arguments.is_courses_own = true;
     arguments.watches_host = false;

@@ -32,8 +32,9 @@ struct NvccArguments {
   std::string rule_file = {}, rule_target = {};
 
   bool has_debug_ptx = true, watches_host = true;  // --sim-no-debug-ptx clears the first.
-  bool is_courses_own = false;  // --sim-course sets this, and clears `watches_host`.
-  bool is_deferred = false;     // --sim-defer sets this.
+  // --sim-cache-listings sets this. So does --sim-course, which also clears `watches_host`.
+  bool is_courses_own = false;
+  bool is_deferred = false;  // --sim-defer sets this.
 
   bool has_option(std::string_view prefix) const;  // This searches `compile_options`.
 };
