@@ -1,5 +1,5 @@
 add_chapter(LIBRARY course_gemm LIBRARY_LINK course_cpu_gemm course_cuda
-            LINK operation::gemm FOLDERS tensor_cores tensor_cores/steps)
+            LINK operation::gemm FOLDERS tensor_cores/steps COLD_FOLDERS tensor_cores)
 if(COURSE_PROGRAMS)
   course_for_hopper(04_column_major_steps tensor_cores/steps/hopper LINK course_gemm)
   target_link_libraries(course-examiner PRIVATE course_gemm) # It says which tensor cores there are.

@@ -24,6 +24,13 @@ function(course_compile_for_simulator target source)
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${target} PRIVATE "${object}")
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+
+  # A command waits for the libraries that its target links, and the cores then stand idle. If two
+  # targets share a command, Ninja waits only for what both need. So this second target needs nothing.
+  if(NOT TARGET ${target}_kernels)
+    add_custom_target(${target}_kernels)
+  endif()
+  target_sources(${target}_kernels PRIVATE "${object}")
 endfunction()
 
 # course_add_sources(target [NO_DEBUG_PTX | DEFERRED] sources...)

@@ -11,6 +11,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-unknown-pragma
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # g++ 12 wrongly warns about "a" + string.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # With a larger heap, g++ spends less time on collecting garbage.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=400000>)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wcomma>)
 endif()
@@ -92,7 +95,7 @@ function(course_offer)
     string(APPEND files "\"$<TARGET_FILE:${library}>\",")
     add_dependencies(course-examiner ${library})
   endforeach()
-  target_compile_definitions(course_grader PRIVATE "COURSE_OFFERED_LIBRARIES=${files}")
+  target_compile_definitions(course_kernel_compiler PRIVATE "COURSE_OFFERED_LIBRARIES=${files}")
 endfunction()
 
 # add_operation([LINK libraries...])
@@ -117,6 +120,10 @@ endfunction()
 file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt" COURSE_QUICK_TESTS REGEX "^[^#]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/quick_tests.txt")
 
+# CTest starts these long tests first, so that none of them is left to run alone at the end. The tests of
+# exercises also put the worked answers' estimates into the cache, where later tests find them.
+set(COURSE_FIRST_TESTS "/exercises$|^08_backprop/mistakes$|^docs/(estimate|hints)$")
+
 # course_tests(name [LINK libraries...] [RUNS programs...])
 # This function makes one doctest program from tests/*.cpp and tests/*_test.cu. To CTest, each *_test
 # file is one test.
@@ -139,6 +146,9 @@ function(course_tests name)
     set_tests_properties(${name}/${topic} PROPERTIES SKIP_RETURN_CODE 77)
     if("${name}/${topic}" IN_LIST COURSE_QUICK_TESTS)
       set_tests_properties(${name}/${topic} PROPERTIES LABELS quick)
+    endif()
+    if("${name}/${topic}" MATCHES "${COURSE_FIRST_TESTS}")
+      set_tests_properties(${name}/${topic} PROPERTIES COST 1000)
     endif()
   endforeach()
 endfunction()
@@ -177,14 +187,14 @@ function(course_chapter_library name)
 endfunction()
 
 # add_chapter([LIBRARY name [LIBRARY_LINK libraries...]] [LINK libraries...] [TEST_LINK libraries...]
-#             [FOLDERS folders...])
+#             [FOLDERS folders...] [COLD_FOLDERS folders...])
 # This function builds the chapter in the current folder:
-#   - a program, from *.cpp, steps/ and FOLDERS;
+#   - a program, from steps/ and FOLDERS, and from the cold code in *.cpp and COLD_FOLDERS;
 #   - the library in lib/, if LIBRARY names it;
 #   - the exercises' kinds, and the problems/ that they share with the program;
 #   - the tests, which can call everything except main().
 function(add_chapter)
-  cmake_parse_arguments(arg "" LIBRARY "LIBRARY_LINK;LINK;TEST_LINK;FOLDERS" ${ARGN})
+  cmake_parse_arguments(arg "" LIBRARY "LIBRARY_LINK;LINK;TEST_LINK;FOLDERS;COLD_FOLDERS" ${ARGN})
   get_filename_component(chapter "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
   if(arg_LIBRARY)
     course_chapter_library(${arg_LIBRARY} LINK ${arg_LIBRARY_LINK})
@@ -206,15 +216,24 @@ function(add_chapter)
   target_sources(course-examiner PRIVATE ${kinds})
 
   # Steps reuse one another's names, so they cannot share a unity build.
-  course_glob(steps steps/*.cpp) # They repeat one another's names.
+  course_glob(steps steps/*.cpp)
   set_source_files_properties(${steps} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  course_glob(sources *.cpp)
-  foreach(folder steps ${arg_FOLDERS})
-    course_glob(found ${folder}/*.cpp ${folder}/*.cu)
-    list(APPEND sources ${found})
+  course_folder(${chapter}_steps steps ${arg_FOLDERS} LINK course_runner ${arg_LINK})
+
+  course_glob(cold *.cpp)
+  list(FILTER cold EXCLUDE REGEX "/main\\.cpp$")
+  foreach(folder IN LISTS arg_COLD_FOLDERS)
+    course_glob(found ${folder}/*.cpp)
+    course_glob(kernels ${folder}/*.cu)
+    list(APPEND cold ${found})
+    course_add_sources(${chapter}_steps ${kernels})
   endforeach()
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  course_library(${chapter}_steps ${sources} LINK course_runner ${arg_LINK})
+  if(cold)
+    add_library(${chapter}_cold OBJECT ${cold})
+    target_link_libraries(${chapter}_cold PRIVATE course_runner ${arg_LINK})
+    course_cold(${chapter}_cold)
+    target_sources(${chapter}_steps PRIVATE $<TARGET_OBJECTS:${chapter}_cold>)
+  endif()
   course_program(${chapter} main.cpp LINK ${chapter}_steps)
   course_tests(${chapter} LINK ${chapter}_steps ${arg_TEST_LINK} RUNS ${chapter} course-exercises course-examiner)
 endfunction()

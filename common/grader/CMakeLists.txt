@@ -43,23 +43,29 @@ set_source_files_properties(encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 target_compile_definitions(course_grading PRIVATE COURSE_SANITIZER_LIBRARY="${sanitizer}")
 course_program(course-exercises main.cpp check.cpp rerun.cpp tries.cpp waiting.cpp LINK course_commands course_grading)
 
+# These two build and load an answer. They stand alone, because chapter 08 needs no more of the grader.
+course_library(course_plugin plugin.cpp LINK course_catalogue course_harness ${CMAKE_DL_LIBS})
+target_compile_definitions(course_plugin PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
+course_library(course_kernel_compiler kernel_compiler.cpp LINK course_plugin)
+
 # The examiner loads a learner's code as a shared library, and exports the simulator's functions to
 # it. If that code crashes, only the examiner ends, and the grader can still give a grade. The
 # chapters add their kinds to the examiner.
 course_glob(rules rules/*.cpp)
 course_library(course_examination cases.cpp cpu/answer_lines.cpp cpu/cache_model.cpp cpu/store_watcher.cpp
-               efficiency.cpp examination.cpp examiner_process.cpp limits.cpp own_work.cpp placement.cpp plugin.cpp
+               efficiency.cpp examination.cpp examiner_process.cpp limits.cpp own_work.cpp placement.cpp
                signature.cpp sizes.cpp timing.cpp case_list.cpp writers.cpp ${rules}
-               LINK course_grading course_harness ${CMAKE_DL_LIBS})
+               LINK course_grading course_plugin)
 target_compile_definitions(course_examination PRIVATE COURSE_CXX="${CMAKE_CXX_COMPILER}")
-course_library(course_grader advice.cpp kernel_compiler.cpp LINK course_examination)
+course_library(course_grader advice.cpp LINK course_examination course_kernel_compiler)
 course_program(course-examiner examiner.cpp picture.cpp LINK course_grader course_results course_pictures)
 course_lend(course_support course_harness)
-course_cold(course_catalogue course_commands course_grading course_examination course_grader)
+course_cold(course_catalogue course_commands course_grading course_plugin course_kernel_compiler course_examination
+            course_grader)
 
 if(COURSE_BACKEND STREQUAL "gpu")
   course_add_sources(course-examiner on_gpu.cpp)
-  target_compile_definitions(course_grader PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
+  target_compile_definitions(course_kernel_compiler PRIVATE COURSE_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}"
                              COURSE_PTX_ARCHITECTURE="${ptx_architecture}")
   return()
 endif()
@@ -72,7 +78,7 @@ course_cold(course_marking)
 
 course_add_sources(course-examiner estimates.cpp inspection.cpp large_sizes.cpp on_simulator.cpp)
 course_lend(course_simulator)
-target_link_libraries(course_grader PUBLIC course_toolchain)
+target_link_libraries(course_kernel_compiler PUBLIC course_toolchain)
 
 course_add_sources(course_examination cpu/cpu_answer.cpp cpu/sanitizer.cpp)
 set(FAST -O3)

@@ -96,6 +96,7 @@ simulator_part(translation COLD ptx/*.cpp)
 simulator_part(instructions HOT ptx/instructions/*.cpp)
 simulator_part(sass HOT sass/*.cpp)
 simulator_part(checks HOT checks/*.cpp)
+simulator_part(advice COLD estimate/*advice.cpp estimate/*_causes.cpp estimate/charge_sum.cpp estimate/*remedies.cpp)
 simulator_part(estimate HOT estimate/*.cpp)
 simulator_part(inspect COLD inspect/*.cpp runtime/inspect_phase.cpp)
 simulator_part(hooks HOT runtime/*hooks.cpp)
@@ -108,7 +109,7 @@ course_cold(BUT ptx/scanner.cpp ptx/terms.cpp)
 # A hook asks who called it, so it must not be inlined.
 set_target_properties(course_sim_hooks PROPERTIES UNITY_BUILD OFF)
 
-set(parts compiler listings memory ptx translation instructions sass checks estimate inspect hooks runtime)
+set(parts compiler listings memory ptx translation instructions sass checks estimate advice inspect hooks runtime)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:course_sim_\\0>")
 course_library(course_simulator ${parts} LINK course_reports course_lexer course_cuda_headers "${COURSE_DW_LIBRARY}"
                                              ${CMAKE_DL_LIBS} -pthread)
