@@ -250,7 +250,7 @@ void AsyncCheck::check_plain_accesses(const CurrentAccess& current, const AsyncR
                                     [&](const AccessRecord& reader, std::size_t offset) {
                                       check_against(reader, current, offset - start);
                                     });
-  history.displaced.forget_readers(start + range.offset, range.bytes);
+  history.displaced.forget(start + range.offset, range.bytes);
 }
 
 void AsyncCheck::check_against(const AccessRecord& earlier, const CurrentAccess& current,

@@ -1,6 +1,7 @@
 #include "common/simulator/checks/clock.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace course::sim {
 namespace {
@@ -35,12 +36,21 @@ bool Publication::covers(const AccessRecord& record) const {
   return record.warp() == warp && record.time < (is_own ? time : warp_barrier_at);
 }
 
+Mask Publication::lanes_covered(const WarpAccess& access) const {
+  if (access.record.rank == rank && access.record.time < block_barrier_at) return access.lanes;
+  Mask covered = 0;
+  for (const int lane : EachLane(known || access.record.warp() == warp ? access.lanes : 0))
+    covered |= covers(access.of_lane(lane)) ? kLaneBit[lane] : 0;
+  return covered;
+}
+
 void Clock::start_block(std::span<const std::uint64_t> cluster, unsigned rank) {
   blocks_ = static_cast<unsigned>(cluster.size());
   for (unsigned i = 0; i < blocks_; ++i)
     cluster_.at(i) = static_cast<std::uint32_t>(cluster[i] + 1);
   rank_ = static_cast<std::uint16_t>(rank);
-  block_ = cluster_.at(rank);
+  launch_.running.erase(std::exchange(block_, cluster_.at(rank)));
+  launch_.running.insert(block_);
   full_barrier_at_ = block_barrier_at_ = ++launch_.now;
   known_.clear();
   if (launch_.has_relaxed_barriers) not_yet_acquired_ = {};
@@ -62,9 +72,21 @@ void Clock::pass_block_barrier() {
   std::ranges::fill(known_, all);
 }
 
-void Clock::pass_warp_barrier(unsigned warp) {
+// The mask counts only between lanes of the warp. To other warps, all lanes seem to have met.
+void Clock::pass_warp_barrier(unsigned warp, Mask lanes) {
   warp_barrier_at_[warp] = ++launch_.now;
   share_knowledge(warp);
+  if (lanes == kAllLanes) {
+    whole_warp_barrier_at_[warp] = launch_.now;
+    return;
+  }
+  lanes_met_at_.resize(launch_.threads_in_block);
+  Lanes<std::uint32_t> times{};
+  for (const int lane : EachLane(lanes)) {
+    catch_up(times, lanes_met_at_[warp * kLanes + lane]);
+    times[lane] = launch_.now;
+  }
+  for (const int lane : EachLane(lanes)) lanes_met_at_[warp * kLanes + lane] = times;
 }
 
 void Clock::lanes_converge(unsigned warp) {
@@ -101,6 +123,17 @@ void Clock::fence(unsigned warp, Mask lanes, bool is_device_wide) {
   publication.is_device_wide = is_device_wide;
   for (const std::uint32_t block : std::span(cluster_).first(blocks_))
     launch_.publications[block].push_back(publication);
+}
+
+void Clock::signal() {
+  const auto own = launch_.publications.find(block_);
+  if (own == launch_.publications.end() || own->second.back().signalled_at) return;
+  tick();
+  for (const std::uint32_t block : std::span(cluster_).first(blocks_)) {
+    std::vector<Publication>& all = launch_.publications[block];
+    for (auto one = all.rbegin(); one != all.rend() && !one->signalled_at; ++one)
+      one->signalled_at = launch_.now;
+  }
 }
 
 void Clock::acquire(unsigned thread) {
@@ -163,13 +196,31 @@ bool Clock::lacks_release(unsigned thread, AccessRecord earlier) const {
   return launch_.has_relaxed_barriers && in_this_cluster(earlier) && knows(thread, earlier);
 }
 
-bool Clock::is_published(const AccessRecord& record) const {
-  const auto published = launch_.publications.find(record.block);
-  if (published == launch_.publications.end()) return false;
-  const std::vector<Publication>& all = published->second;
-  return std::any_of(
-      std::ranges::upper_bound(all, record.time, {}, &Publication::time), all.end(),
-      [&](const Publication& one) { return one.is_device_wide && one.covers(record); });
+PublishedAccess Clock::last_published(const WarpAccess& access) const {
+  const auto key_of = [](const WarpAccess& one) {
+    return std::tuple(one.record.block, one.record.time, one.record.warp(), one.lanes);
+  };
+  const std::size_t hash = access.record.block * kLanes + access.record.warp() + access.lanes;
+  LaunchClock::Answer& answer = launch_.answers[hash % launch_.answers.size()];
+  if (key_of(answer.access) != key_of(access) || answer.published.time == PublishedAccess::kNotYet)
+    answer = {access, find_last_published(access)};
+  return answer.published;
+}
+
+PublishedAccess Clock::find_last_published(WarpAccess access) const {
+  const auto published = launch_.publications.find(access.record.block);
+  if (published != launch_.publications.end()) {
+    const std::vector<Publication>& all = published->second;
+    auto one = std::ranges::upper_bound(all, access.record.time, {}, &Publication::time);
+    for (; one != all.end() && one->signalled_at; ++one) {
+      const Mask covered = one->is_device_wide ? one->lanes_covered(access) : 0;
+      if (covered == access.lanes) return {first_lane(covered), *one->signalled_at};
+      access.lanes &= ~covered;
+    }
+  }
+  const bool is_running = launch_.running.contains(access.record.block);
+  return {first_lane(access.lanes),
+          is_running ? PublishedAccess::kNotYet : PublishedAccess::kNever};
 }
 
 bool Clock::is_after_any(unsigned thread, AccessRecord earlier, Mask lanes) const {
@@ -199,7 +250,10 @@ bool Clock::has_acquired(unsigned thread, const AccessRecord& earlier) const {
   const std::vector<Publication>& all = published->second;
   auto one = std::ranges::upper_bound(all, earlier.time, {}, &Publication::time);
   for (; one != all.end() && one->time <= acquired_at_[thread]; ++one) {
-    if ((one->is_device_wide || in_this_block(earlier)) && one->covers(earlier)) return true;
+    const bool has_arrived =
+        in_this_cluster(earlier) || one->signalled_at.value_or(UINT32_MAX) <= acquired_at_[thread];
+    if (has_arrived && (one->is_device_wide || in_this_block(earlier)) && one->covers(earlier))
+      return true;
   }
   return false;
 }

@@ -6,7 +6,9 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "common/simulator/checks/phrases.hpp"
@@ -30,6 +32,19 @@ struct AccessRecord {
   ThreadAt thread_at() const { return {block - 1, thread, code, action}; }
 };
 
+// These lanes of one warp have accessed a word with one instruction, between the same barriers.
+struct WarpAccess {
+  AccessRecord record;  // It may be that of any one of the lanes.
+  Mask lanes;
+
+  static WarpAccess of(const AccessRecord& one) { return {one, kLaneBit[one.thread % kLanes]}; }
+  AccessRecord of_lane(int lane) const {
+    AccessRecord own = record;
+    own.thread = record.warp() * kLanes + lane;
+    return own;
+  }
+};
+
 // For each thread of a cluster, a vector clock has the time before which its accesses are known to
 // be done. Threads that have passed the same barriers share one. Null stands for all zeros.
 //
@@ -37,7 +52,8 @@ struct AccessRecord {
 // and the second how much of that it has released.
 using VectorClock = std::shared_ptr<const std::vector<std::uint32_t>>;
 
-// A fence *publishes* what its thread has done, or has seen done.
+// A fence *publishes* what its thread has done, or has seen done. But another cluster can learn of
+// that only from a *signal*, which is any later store or atomic in global memory.
 struct Publication {
   std::uint32_t time, block_barrier_at, warp_barrier_at;
   unsigned rank, warp;
@@ -45,8 +61,20 @@ struct Publication {
   VectorClock known;
   unsigned threads_in_block;
   bool is_device_wide = false;
+  std::optional<std::uint32_t> signalled_at = {};
 
-  bool covers(const AccessRecord& record) const;  // The access must be one of the same cluster.
+  // The access must be one of the same cluster.
+  bool covers(const AccessRecord& record) const;
+  Mask lanes_covered(const WarpAccess& access) const;
+};
+
+// A PublishedAccess says from which time on other clusters can acquire one lane's access.
+struct PublishedAccess {
+  // The access lacks a fence or a signal. If its cluster has finished, that will not change.
+  static constexpr std::uint32_t kNotYet = UINT32_MAX - 1, kNever = UINT32_MAX;
+
+  int lane;
+  std::uint32_t time;
 };
 
 // This is what the blocks of a launch have in common.
@@ -54,8 +82,16 @@ struct LaunchClock {
   unsigned threads_in_block = 1024;  // It is rounded up to whole warps.
   bool has_relaxed_barriers = false;
   std::uint32_t now = 1;
-  // They are indexed by AccessRecord::block.
+  // These two hold blocks as AccessRecord::block counts them.
   std::unordered_map<std::uint32_t, std::vector<Publication>> publications = {};
+  std::unordered_set<std::uint32_t> running = {};  // A block leaves when another takes its slot.
+
+  // Neighbouring words ask about the same accesses, so this caches Clock::last_published().
+  struct Answer {
+    WarpAccess access;
+    PublishedAccess published;
+  };
+  std::array<Answer, 251> answers = {};
 };
 
 // This is what those who have arrived at a barrier hand on to those who pass it.
@@ -80,8 +116,9 @@ class Clock {
   // `cluster` has the number of each of its blocks.
   void start_block(std::span<const std::uint64_t> cluster, unsigned rank);
   void pass_block_barrier();
-  void pass_warp_barrier(unsigned warp);
+  void pass_warp_barrier(unsigned warp, Mask lanes = kAllLanes);
   void fence(unsigned warp, Mask lanes, bool is_device_wide);
+  void signal();
   void acquire(unsigned thread);
 
   // After a shuffle or an mma, one lane can arrive at an mbarrier for all.
@@ -124,14 +161,16 @@ class Clock {
     if (!in_this_block(earlier))
       return blocks_ > 1 && in_this_cluster(earlier) && !knows(thread, earlier);
     return earlier.time >= block_barrier_at_ && earlier.thread != thread &&
-           (earlier.warp() != thread / kLanes ||
-            earlier.time >= warp_barrier_at_[thread / kLanes]) &&
+           (earlier.warp() != thread / kLanes || !has_met_in_warp(thread, earlier)) &&
            !knows(thread, earlier);
   }
 
   bool has_acquired(unsigned thread, const AccessRecord& earlier) const;
-  bool is_published(
-      const AccessRecord& record) const;  // This tells whether other blocks can acquire it.
+  bool has_acquired_since(unsigned thread, const AccessRecord& earlier) const {
+    return !acquired_at_.empty() && acquired_at_[thread] >= earlier.time;
+  }
+  // Of the lanes' accesses, this function gives the one that is published last.
+  PublishedAccess last_published(const WarpAccess& access) const;
 
   // This tells whether anything at all keeps it behind an earlier access of any block.
   bool is_after(unsigned thread, const AccessRecord& earlier) const {
@@ -147,6 +186,11 @@ class Clock {
 
  private:
   std::size_t threads_in_cluster() const { return std::size_t{blocks_} * launch_.threads_in_block; }
+  bool has_met_in_warp(unsigned thread, const AccessRecord& earlier) const {
+    return earlier.time < whole_warp_barrier_at_[thread / kLanes] ||
+           (!lanes_met_at_.empty() &&
+            earlier.time < lanes_met_at_[thread][earlier.thread % kLanes]);
+  }
   bool knows(unsigned thread, const AccessRecord& earlier) const {
     if (known_.empty() || !known_[thread]) return false;
     const std::size_t half =
@@ -154,6 +198,7 @@ class Clock {
     return earlier.time <
            (*known_[thread])[half + earlier.rank * launch_.threads_in_block + earlier.thread];
   }
+  PublishedAccess find_last_published(WarpAccess access) const;
   void learn(unsigned warp, Mask lanes, const VectorClock& times);
   VectorClock known_to(unsigned warp, Mask lanes) const;
   void share_knowledge(unsigned warp);
@@ -164,7 +209,10 @@ class Clock {
   std::uint16_t rank_ = 0;
   std::uint32_t block_ = 0, block_barrier_at_ = 0, full_barrier_at_ = 0;
   // Old times do no harm to a new block.
-  std::array<std::uint32_t, kLanes> warp_barrier_at_{}, converged_{};
+  std::array<std::uint32_t, kLanes> warp_barrier_at_{}, whole_warp_barrier_at_{}, converged_{};
+  // Each thread has a vector clock of its warp. This is empty unless a __syncwarp() had a partial
+  // mask.
+  std::vector<Lanes<std::uint32_t>> lanes_met_at_;
   // Each thread has one. It is empty if they have met only at __syncthreads().
   std::vector<VectorClock> known_;
   // A fence of each warp acquires what its relaxed waits have seen released.

@@ -3,6 +3,10 @@
 // A Cell has room for two readers and one atomic. That is not enough where an mbarrier, a named
 // barrier or a fence orders some threads and not others. So the accesses that lose their place in a
 // cell are kept here. Most words never have any, and then they take no memory.
+//
+// A word may be used by thousands of clusters, but few of their accesses need be kept. A thread
+// that has acquired one access has acquired all that were published before it. So the access that
+// is published last *stands for* the others: whoever races with any of them races with that one.
 
 #include <optional>
 
@@ -20,7 +24,7 @@ class DisplacedAccesses {
   void before_read(Shadow<Cell>& cells, std::size_t offset, int width, const AccessRecord& read,
                    Mask lanes, const Clock& clock);
   void before_atomic(const Cell& cell, std::size_t offset, int width, const AccessRecord& atomic,
-                     const Clock& clock);
+                     const Clock& clock, bool keeps_all);
 
   // These return the worst that is wrong with an access. The second is for all but reads.
   Hazard check_read(std::size_t offset, int width, const AccessRecord& read, const Clock& clock);
@@ -31,28 +35,36 @@ class DisplacedAccesses {
   // This calls visit(read, offset) for each thread's read of that range.
   void for_each_reader(std::size_t offset, std::size_t bytes,
                        const std::function<void(const AccessRecord&, std::size_t)>& visit);
-  void forget_readers(std::size_t offset, std::size_t bytes);
+  void forget(std::size_t offset, std::size_t bytes);
   std::optional<Code> read_by(std::size_t offset, int width, const AccessRecord& thread);
 
   std::size_t bytes() const;  // Its records take this much memory.
 
  private:
-  // These lanes of one warp have read a word with one instruction, between the same barriers.
-  struct WarpRead {
-    AccessRecord record;
-    Mask lanes;
-  };
-  using WarpReads = std::vector<WarpRead>;
+  using List = std::vector<WarpAccess>;
+  using Lists = std::optional<Shadow<List>>;
 
-  void add(WarpReads& reads, WarpRead read, const Clock& clock);
+  // `kept` is the word's record that stands for the accesses of other clusters.
+  void keep(const AccessRecord& leaving, AccessRecord& kept, Lists& lists, std::size_t offset,
+            int width, const Clock& clock);
+  void add(const WarpAccess& access, AccessRecord& kept, Lists& lists, std::size_t offset,
+           int width, const Clock& clock);
+  void add(const WarpAccess& access, AccessRecord& kept, List& list, const Clock& clock);
+  bool absorb(const WarpAccess& access, AccessRecord& kept, const Clock& clock) const;
+  bool is_obsolete(const WarpAccess& access, const Clock& clock) const;
+  bool is_of_other_cluster(const AccessRecord& record, const Clock& clock) const;
+
+  Hazard against(Lists& lists, std::size_t offset, int width, const AccessRecord& later,
+                 const Clock& clock) const;
   Hazard against(const AccessRecord& earlier, const AccessRecord& later, const Clock& clock) const;
   bool are_concurrent(const AccessRecord& earlier, const AccessRecord& later,
                       const Clock& clock) const;
 
   std::size_t bytes_, list_bytes_ = 0;
   Scope scope_;
-  std::optional<Shadow<WarpReads>> readers_;
-  std::optional<Shadow<AccessRecord>> updaters_;
+  Lists readers_;
+  std::optional<Shadow<AccessRecord>> updaters_;  // A word's second atomic needs no list.
+  Lists more_updaters_;
 };
 
 }  // namespace course::sim

@@ -54,7 +54,13 @@ bool is_concurrent(const AccessRecord& earlier, const AccessRecord& record, cons
     return t.action != Action::kRead && (is_atomic(t) || t.is_fenced || is_volatile);
   };
   const bool is_flag = (polls(earlier) && signals(record)) || (polls(record) && signals(earlier));
-  if (is_flag || clock.has_acquired(record.thread, earlier)) return Hazard::kNone;
+  // In a ticket lock, each thread sees the flag that the last one has raised, and then raises it
+  // again.
+  const bool is_next_turn = earlier.action == Action::kWrite && earlier.is_fenced &&
+                            earlier.ordering == Ordering::kVolatile &&
+                            record.ordering == Ordering::kVolatile &&
+                            clock.has_acquired_since(record.thread, earlier);
+  if (is_flag || is_next_turn || clock.has_acquired(record.thread, earlier)) return Hazard::kNone;
   if (earlier.action == Action::kWrite && record.action == Action::kWrite)
     return Hazard::kTwoStores;
   const bool reads = earlier.action == Action::kRead || record.action == Action::kRead;
@@ -68,6 +74,19 @@ inline void record_second_reader(Cell& cell, const AccessRecord& read, const Clo
   const bool keeps_second = read.warp() == first.warp() && second.warp() != first.warp() &&
                             clock.in_this_block(first) && clock.is_recent(second);
   if (!keeps_second) cell.readers[1] = read;
+}
+
+// Without fences, readers from two clusters are enough, since every write races with one of them.
+inline bool has_readers_of_two_clusters(const Cell& cell, const Clock& clock) {
+  return clock.in_this_cluster(cell.readers[0]) && cell.readers[1].block &&
+         !clock.in_this_cluster(cell.readers[1]);
+}
+
+// A thread that spins on a lock must not hide who released it.
+inline bool replaces_updater(const Cell& cell, const AccessRecord& atomic, const Clock& clock,
+                             Scope scope) {
+  return atomic.is_fenced || !cell.updater.is_fenced ||
+         (scope == Scope::kBlock && !clock.in_this_cluster(cell.updater));
 }
 
 // Most accesses are plain reads of shared memory that was written before the latest barrier. This
@@ -107,19 +126,18 @@ template <Scope kScope>
   against(cell.writer);
   if (record.action != Action::kAtomic) against(cell.updater);
   if (record.action == Action::kRead) {
-    if (is_concurrent<kScope>(cell.readers[0], record, clock)) {
-      record_second_reader(cell, record, clock);
-    } else {
+    if (!is_concurrent<kScope>(cell.readers[0], record, clock)) {
       cell.readers[0] = record;
+    } else if (kScope == Scope::kBlock || !has_readers_of_two_clusters(cell, clock)) {
+      record_second_reader(cell, record, clock);
     }
     return hazard;
   }
   for (const AccessRecord& reader : cell.readers) against(reader);
   if (record.action != Action::kAtomic) {
     cell.writer = record;
-  } else if (record.is_fenced || !cell.updater.is_fenced ||
-             (kScope == Scope::kBlock && !clock.in_this_cluster(cell.updater))) {
-    cell.updater = record;  // But a thread that spins on a lock must not hide who released it.
+  } else if (replaces_updater(cell, record, clock, kScope)) {
+    cell.updater = record;
   }
   return hazard;
 }

@@ -48,7 +48,7 @@ RaceCheck::BlockState::BlockState(LaunchClock& launch)
 
 RaceCheck::RaceCheck(const Phrases& phrases, const Synchronisation& synchronisation)
     : phrases_(phrases),
-      keeps_all_readers_(synchronisation.orders_some_threads),
+      keeps_all_(synchronisation.orders_some_threads),
       launch_clock_{(threads_in(phrases.shape) + kLanes - 1) / kLanes * kLanes,
                     synchronisation.has_relaxed_barriers} {}
 
@@ -84,6 +84,7 @@ void RaceCheck::on_access(const WarpAt& who, const Access& access) {
     check<Scope::kBlock>(who, access, blocks_[who.block.slot_of(access.owner)].shared,
                          shared_address::offset(access.region->start), nullptr);
   } else {
+    if (keeps_all_ && access.action != Action::kRead) clock_of(who.block).signal();
     GlobalArray& array = array_of(*access.region);
     check<Scope::kGrid>(who, access, array.history, 0, &array);
   }
@@ -99,9 +100,9 @@ void RaceCheck::keep_displaced_readers(const WarpAt& who, const Access& access,
                            : left & lanes_where([&](int lane) {
                                return access.distances[lane] == access.distances[first];
                              });
-    history.displaced.before_read(history.cells, start + access.offset(first), access.width,
-                                  clock.stamp(who.thread(first), who.code, Action::kRead), lanes,
-                                  clock);
+    history.displaced.before_read(
+        history.cells, start + access.offset(first), access.width,
+        clock.stamp(who.thread(first), who.code, Action::kRead, access.ordering), lanes, clock);
     left &= ~lanes;
   }
 }
@@ -113,7 +114,8 @@ void RaceCheck::check(const WarpAt& who, const Access& access, AccessHistory& hi
   const Action action = access.action;
   Shadow<Cell>& cells = history.cells;
   DisplacedAccesses& displaced = history.displaced;
-  if (keeps_all_readers_ && action == Action::kRead && access.ordering == Ordering::kWeak)
+  if (keeps_all_ && action == Action::kRead &&
+      (kScope == Scope::kGrid || access.ordering == Ordering::kWeak))
     keep_displaced_readers(who, access, history, start);
   Mask lanes = lanes_to_check(access);
   if (kScope == Scope::kBlock)
@@ -137,14 +139,18 @@ void RaceCheck::check(const WarpAt& who, const Access& access, AccessHistory& hi
       has_updater |= cell.updater.block != 0;
       if (action == Action::kAtomic) {
         excuse_read_before_atomic(cell, access, record);
-        displaced.before_atomic(cell, start + offset, static_cast<int>(bytes), record, clock);
+        displaced.before_atomic(cell, start + offset, static_cast<int>(bytes), record, clock,
+                                keeps_all_);
       }
       offset += bytes;
       if (const Hazard hazard = check_and_record<kScope>(cell, record, clock);
           hazard.kind > worst.kind)
         worst = hazard;
     });
-    if (action == Action::kRead ? has_updater : displaced.has_readers()) [[unlikely]] {
+    const bool may_meet_displaced =
+        (has_updater && action != Action::kAtomic && worst.kind == Hazard::kNone) ||
+        (action != Action::kRead && displaced.has_readers());
+    if (may_meet_displaced) [[unlikely]] {
       const Hazard hazard =
           check_displaced(displaced, start + access.offset(lane), access, record, clock);
       if (hazard.kind > worst.kind) worst = hazard;
@@ -182,7 +188,7 @@ void RaceCheck::on_block_barrier(std::span<const WarpAt> waiting) {
 }
 
 void RaceCheck::on_warp_barrier(const WarpAt& who) {
-  clock_of(who.block).pass_warp_barrier(who.warp);
+  clock_of(who.block).pass_warp_barrier(who.warp, who.lanes);
 }
 
 void RaceCheck::on_fence(const WarpAt& who, bool is_device_wide) {

@@ -122,7 +122,7 @@ class RaceCheck : public Observer {
                    const std::function<void(Finding&)>& amend = {});
 
   const Phrases& phrases_;
-  const bool keeps_all_readers_;
+  const bool keeps_all_;  // If this is not set, two readers and two atomics of a word are enough.
   LaunchClock launch_clock_;
   std::deque<BlockState> blocks_;  // They are indexed by their slots.
   std::map<const Region*, GlobalArray> arrays_;

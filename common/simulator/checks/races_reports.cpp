@@ -25,6 +25,8 @@ bool stores_same_value(const Access& access, const AccessRecord& earlier,
 
 void RaceCheck::report(unsigned slot, const Access& access, const AccessRecord& record,
                        const Hazard& hazard) {
+  // Cooperative groups keep their own barriers there, by rules of their own.
+  if (access.region->is_reserved) return;
   const ThreadAt who = record.thread_at(), other = hazard.other.thread_at();
   const auto what = [&] {
     const std::size_t offset = access.offset(record.thread % kLanes);

@@ -11,7 +11,7 @@ namespace cg = cooperative_groups;
 constexpr int kThreads = 64;
 
 struct Seen {
-  int sum, before, neighbour, tile, odd_rank, copied;
+  int sum, before, neighbour, tile, odd_rank, copied, sum_of_warps;
 };
 
 __global__ void in_groups(const int* in, Seen* seen, int& total) {
@@ -27,6 +27,7 @@ __global__ void in_groups(const int* in, Seen* seen, int& total) {
   seen[i].neighbour = tile.shfl_down(i, 1);
   seen[i].tile = tile.meta_group_rank();
   seen[i].odd_rank = cg::binary_partition(tile, i % 2 == 1).thread_rank();
+  seen[i].sum_of_warps = cg::reduce(cg::tiled_partition<64>(block), i, cg::plus<int>());
   atomicAdd_system(&total, 1);
 }
 
@@ -45,6 +46,7 @@ static void groups(int* values) {
     EXPECT(seen[i].copied == 10 * (kThreads - 1 - i) && seen[i].tile == i / 8);
     EXPECT(seen[i].sum == 64 * (i / 8) + 28 && seen[i].before == 2 * (i % 8));
     EXPECT(seen[i].neighbour == (i % 8 == 7 ? i : i + 1) && seen[i].odd_rank == i % 8 / 2);
+    EXPECT(seen[i].sum_of_warps == 63 * 64 / 2);
   }
   cudaFree(seen);
 }

@@ -45,6 +45,20 @@ TEST_CASE_FIXTURE(OneCell, "a warp's further reads do not hide another warp's") 
   CHECK(touch(0, Action::kWrite) == Hazard::kRace);
 }
 
+TEST_CASE_FIXTURE(OneCell, "a block's further reads do not hide another running block's") {
+  const auto touch_global = [&](Clock& block, unsigned thread, Action action) {
+    return check_and_record<Scope::kGrid>(cell, block.stamp(thread, 1, action), block).kind;
+  };
+  Clock other(launch);
+  const std::uint64_t number = 1;
+  other.start_block({&number, 1}, 0);
+  touch_global(clock, 0, Action::kRead);
+  touch_global(other, 0, Action::kRead);
+  touch_global(clock, 32, Action::kRead);
+  clock.pass_block_barrier();
+  CHECK(touch_global(clock, 0, Action::kWrite) == Hazard::kRace);
+}
+
 TEST_CASE_FIXTURE(OneCell, "shared memory starts afresh with a new block") {
   touch(0, Action::kWrite);
   start_block(1);

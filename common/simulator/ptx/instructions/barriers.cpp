@@ -53,9 +53,15 @@ void decode_warp_barrier(Decoder& decoder) {
   decoder.take("sync");
   decoder.input<Mask>();
   decoder.set_flow(Flow::kWarpSync);
-  decoder.run([](Warp& warp, const Instruction&) {
-    if (warp.block.is_checked())
-      warp.block.tell(&Observer::on_warp_barrier, warp.here(warp.active));
+  decoder.run([](Warp& warp, const Instruction& barrier) {
+    if (!warp.block.is_checked()) return;
+    // Several groups of lanes may run it at once, each with its own mask.
+    const Values<Mask> masks = warp.read<Mask>(barrier.in(0));
+    for (Mask left = warp.active; left;) {
+      const Mask group = masks[first_lane(left)] | kLaneBit[first_lane(left)];
+      warp.block.tell(&Observer::on_warp_barrier, warp.here(group));
+      left &= ~group;
+    }
   });
 }
 
