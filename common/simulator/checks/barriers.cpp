@@ -34,6 +34,19 @@ bool BarrierCheck::is_return_statement(Code code) {
   return entry->second;
 }
 
+// Only __syncthreads() must be one statement. PTX lets warps meet at different instructions, and
+// lanes too unless the barrier is .aligned, as bar.sync is. Again, only the source tells them
+// apart.
+bool BarrierCheck::may_wait_apart(const WarpAt& waiting) {
+  const auto [entry, is_new] = barrier_lines_.try_emplace(waiting.code);
+  if (is_new) entry->second = Sources().line(line_of(waiting.code));
+  const auto has = [&line = entry->second](const char* word) {
+    return line.find(word) < line.find("//");
+  };
+  const bool is_aligned = !has("barrier.") || has(".aligned");
+  return has("asm") && (!is_aligned || waiting.lanes == lanes_of(waiting.warp));
+}
+
 void BarrierCheck::on_return(const WarpAt& who) {
   WarpState& warp = blocks_[who.block.slot][who.warp];
   if (!is_return_statement(who.code)) return;
@@ -53,7 +66,7 @@ void BarrierCheck::on_block_barrier(std::span<const WarpAt> waiting) {
   for (const WarpAt& other : waiting) {
     present.at(other.warp) |= other.lanes;
     blocks_[other.block.slot][other.warp].have_returned &= ~other.lanes;
-    if (other.code == first.code) continue;
+    if (other.code == first.code || (may_wait_apart(first) && may_wait_apart(other))) continue;
     flag({Fault::kSkippedBarrier, first.code, other.code, 0,
           std::uint64_t(std::popcount(other.lanes))},
          [&] {

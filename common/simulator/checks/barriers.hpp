@@ -26,11 +26,13 @@ class BarrierCheck : public Observer {
 
   Mask lanes_of(unsigned warp) const;
   bool is_return_statement(Code code);
+  bool may_wait_apart(const WarpAt& waiting);
   void report_absent(const WarpAt& waiting, unsigned warp, Mask absent) const;
 
   const Phrases& phrases_;
   std::vector<std::vector<WarpState>> blocks_;  // They are indexed by their slots.
   std::map<Code, bool> is_return_statement_;
+  std::map<Code, std::string> barrier_lines_;
 };
 
 }  // namespace course::sim
