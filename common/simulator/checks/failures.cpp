@@ -50,7 +50,11 @@ Finding explain_failure(const Failure& failure, const Phrases& phrases) {
     case Kind::kTrap:
       return explain_crash(phrases, failure, "calls __trap()");
     case Kind::kStackOverflow:
-      return explain_crash(phrases, failure, "overflows its stack");
+      return {Fault::kCrash,
+              "the kernel crashed",
+              {note("overflows its stack")},
+              "a thread's stack is small. Check that every recursion ends, and soon. A deep one "
+              "needs a loop instead."};
     case Kind::kAssertion:
       return {Fault::kCrash,
               "an assertion failed",
@@ -63,7 +67,9 @@ Finding explain_failure(const Failure& failure, const Phrases& phrases) {
               {note(fmt::format("is still looping after its block has made {} trips",
                                 with_commas(failure.trips)))},
               "check that the loop's variable moves towards its bound, and that no block waits for "
-              "one that has no room to start. If it is only long, use a smaller size or raise "
+              "one that has no room to start. The simulator runs a kernel to its end inside its "
+              "launch, so it cannot wait for later host code or a later kernel. If it is only "
+              "long, use a smaller size or raise "
               "--loop-limit."};
     case Kind::kWarpDeadlock:
       return {
