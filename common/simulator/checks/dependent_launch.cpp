@@ -89,9 +89,10 @@ Finding DependentLaunchCheck::explain(const WarpAt& who, const ThreadAt& thread,
       {phrases_.access(thread, what),
        note_at(kernel.launched_at, fmt::format("kernel `{}` {} it, and may not have finished",
                                                kernel.name, verb(kernels_action)))},
-      "with cudaLaunchAttributeProgrammaticStreamSerialization, a kernel may start before the one "
-      "before it has finished. Call cudaGridDependencySynchronize(), which is griddepcontrol.wait, "
-      "before the first use of that kernel's data."};
+      "with cudaLaunchAttributeProgrammaticStreamSerialization, or a graph's programmatic edge, a "
+      "kernel may start before the one before it has finished. Call "
+      "cudaGridDependencySynchronize(), which is griddepcontrol.wait, before the first use of that "
+      "kernel's data."};
   if (const auto waits = blocks_[who.block.slot].waits.waits(); !waits.empty())
     finding.notes.push_back(phrases_.in_same_block(
         waits.front().who.thread_at(), "waits here, but no barrier puts the access after that"));

@@ -13,8 +13,14 @@ struct UnfinishedKernel {
   std::string name;
   Code launched_at;
   std::vector<Footprint> footprints;
+  // The kernel has finished when that stream has done so many pieces of work.
+  std::size_t stream = 0;
+  std::uint64_t work_done = 0;
 
-  bool operator==(const UnfinishedKernel&) const = default;
+  // Two launches that do the same are alike to their dependents.
+  bool operator==(const UnfinishedKernel& other) const {
+    return name == other.name && launched_at == other.launched_at && footprints == other.footprints;
+  }
 };
 
 // This says how soon a kernel lets its dependents start. Without griddepcontrol.launch_dependents,

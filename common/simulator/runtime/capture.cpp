@@ -23,6 +23,8 @@ struct Capture {
   bool is_invalidated = false;
   // cudaStreamGetCaptureInfo returns a pointer into this list.
   std::vector<cudaGraphNode_t> listed_dependencies = {};
+  // Some of a stream's dependencies may be programmatic.
+  std::map<cudaStream_t, ProgrammaticEdges> programmatic_edges = {};
 
   // This function reports a mistake that makes the whole capture invalid.
   cudaError_t invalidate(cudaError_t error, Code code, std::string description, std::string hint) {
@@ -109,7 +111,9 @@ cudaError_t enqueue(cudaStream_t stream, Code code, const NodeWork& work) {
   }
   if (capture->is_invalidated) return fail(cudaErrorStreamCaptureInvalidated);
   Nodes& dependencies = capture->dependencies[canonical(stream)];
-  dependencies = {capture->graph->add(work, dependencies).number};
+  CUgraphNode_st& node = capture->graph->add(work, dependencies);
+  node.programmatic_edges = std::exchange(capture->programmatic_edges[canonical(stream)], {});
+  dependencies = {node.number};
   return cudaSuccess;
 }
 
@@ -224,15 +228,25 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
 
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
 #if CUDART_VERSION >= 13000
-                                                const cudaGraphEdgeData* /*edge_details*/,
+                                                const cudaGraphEdgeData* edge_details,
 #endif
                                                 std::size_t count, unsigned flags) {
   const ApiLock lock;
   const std::shared_ptr<Capture> capture = capture_of(stream);
   if (!capture) return fail(cudaErrorIllegalState);
   Nodes& dependencies = capture->dependencies[canonical(stream)];
-  if (flags == cudaStreamSetCaptureDependencies) dependencies.clear();
-  for (std::size_t i = 0; i < count; ++i) dependencies.insert(nodes[i]->number);
+  ProgrammaticEdges& programmatic_edges = capture->programmatic_edges[canonical(stream)];
+  if (flags == cudaStreamSetCaptureDependencies) {
+    dependencies.clear();
+    programmatic_edges.clear();
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    dependencies.insert(nodes[i]->number);
+#if CUDART_VERSION >= 13000
+    if (edge_details && edge_details[i].from_port != 0)
+      programmatic_edges[nodes[i]->number] = {edge_details[i].from_port, edge_details[i].type};
+#endif
+  }
   return cudaSuccess;
 }
 

@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -18,6 +19,15 @@ namespace course::sim {
 // given stream.
 using Task = std::function<cudaError_t(cudaStream_t)>;
 using Nodes = std::set<std::size_t>;  // The set holds the nodes' numbers in their graph.
+
+// An edge is *programmatic* if it leaves its kernel by another port than the kernel's end. The next
+// kernel may then start early. The fields are those of cudaGraphEdgeData, which CUDA 12.0 lacks.
+struct ProgrammaticEdge {
+  unsigned char from_port, type;
+
+  bool operator==(const ProgrammaticEdge&) const = default;
+};
+using ProgrammaticEdges = std::map<std::size_t, ProgrammaticEdge>;  // The key is where it starts.
 
 // A NodeWork says what a node does. If it has no task, the node could not be made, and `error` says
 // why.
@@ -39,7 +49,8 @@ struct CUgraphNode_st {
   CUgraph_st* graph;
   std::size_t number;
   course::sim::NodeWork work;
-  course::sim::Nodes after;  // The node depends on these nodes.
+  course::sim::Nodes after;                                // The node depends on these nodes.
+  course::sim::ProgrammaticEdges programmatic_edges = {};  // These come from some of those nodes.
   bool is_enabled = true;
 };
 

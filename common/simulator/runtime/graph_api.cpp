@@ -50,14 +50,30 @@ cudaError_t list_nodes_if(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t
   return list_nodes(found, nodes, count);
 }
 
-}  // namespace
-
-// CUDA 13 gave the calls for edges one more parameter. Every edge is of the default kind here.
+// CUDA 13 gave the calls for edges one more parameter. Before that, those calls knew only ordinary
+// edges, as if the parameter were null.
 #if CUDART_VERSION >= 13000
-#define COURSE_EDGE_DETAILS(Type) Type* /*details*/,
+#define COURSE_EDGE_DETAILS(qualifier) qualifier cudaGraphEdgeData *details,
+using EdgeDetails = cudaGraphEdgeData;
 #else
-#define COURSE_EDGE_DETAILS(Type)
+#define COURSE_EDGE_DETAILS(qualifier)
+using EdgeDetails = ProgrammaticEdge;
+constexpr EdgeDetails* details = nullptr;
 #endif
+
+EdgeDetails details_of_edge(const CUgraphNode_st& from, const CUgraphNode_st& to) {
+  EdgeDetails found{};
+  if (const auto edge = to.programmatic_edges.find(from.number);
+      edge != to.programmatic_edges.end()) {
+    found.from_port = edge->second.from_port;
+    found.type = edge->second.type;
+  }
+  return found;
+}
+
+bool is_kernel_node(cudaGraphNode_t node) { return node->work.type == cudaGraphNodeTypeKernel; }
+
+}  // namespace
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
   return graph ? write_result(graph, new CUgraph_st) : fail(cudaErrorInvalidValue);
@@ -136,22 +152,26 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                      const cudaGraphNode_t* to,
-                                     COURSE_EDGE_DETAILS(const cudaGraphEdgeData)
-                                         std::size_t count) {
+                                     COURSE_EDGE_DETAILS(const) std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
+    const EdgeDetails edge = details ? details[i] : EdgeDetails{};
     if (!from[i] || !to[i] || from[i]->graph != graph || to[i]->graph != graph ||
+        (edge.type != 0 && !(is_kernel_node(from[i]) && is_kernel_node(to[i]))) ||
         !to[i]->after.insert(from[i]->number).second)
       return fail(cudaErrorInvalidValue);
+    if (edge.from_port != 0)
+      to[i]->programmatic_edges[from[i]->number] = {edge.from_port, edge.type};
   }
   return cudaSuccess;
 }
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from,
                                         const cudaGraphNode_t* to,
-                                        COURSE_EDGE_DETAILS(const cudaGraphEdgeData)
+                                        COURSE_EDGE_DETAILS([[maybe_unused]] const)
                                             std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     if (!from[i] || !to[i] || !to[i]->after.erase(from[i]->number))
       return fail(cudaErrorInvalidValue);
+    to[i]->programmatic_edges.erase(from[i]->number);
   }
   return cudaSuccess;
 }
@@ -198,21 +218,25 @@ cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std
                        [](const CUgraphNode_st& node) { return node.after.empty(); });
 }
 cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
-                                         COURSE_EDGE_DETAILS(cudaGraphEdgeData)
-                                             std::size_t* count) {
-  return list_nodes_if(
+                                         COURSE_EDGE_DETAILS() std::size_t* count) {
+  const cudaError_t error = list_nodes_if(
       node ? node->graph : nullptr, nodes, count,
       [&](const CUgraphNode_st& other) { return node->after.contains(other.number); });
+  for (std::size_t i = 0; !error && details && nodes && i < *count; ++i)
+    details[i] = details_of_edge(*nodes[i], *node);
+  return error;
 }
 cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
-                                           COURSE_EDGE_DETAILS(cudaGraphEdgeData)
-                                               std::size_t* count) {
-  return list_nodes_if(
+                                           COURSE_EDGE_DETAILS() std::size_t* count) {
+  const cudaError_t error = list_nodes_if(
       node ? node->graph : nullptr, nodes, count,
       [&](const CUgraphNode_st& other) { return other.after.contains(node->number); });
+  for (std::size_t i = 0; !error && details && nodes && i < *count; ++i)
+    details[i] = details_of_edge(*node, *nodes[i]);
+  return error;
 }
 cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                              COURSE_EDGE_DETAILS(cudaGraphEdgeData) std::size_t* count) {
+                              COURSE_EDGE_DETAILS() std::size_t* count) {
   if (!graph || !count) return fail(cudaErrorInvalidValue);
   std::vector<cudaGraphNode_t> starts, ends;
   for (CUgraphNode_st& node : graph->nodes) {
@@ -222,6 +246,8 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
     }
   }
   std::size_t room = *count;
+  for (std::size_t i = 0; details && to && i < std::min(room, ends.size()); ++i)
+    details[i] = details_of_edge(*starts[i], *ends[i]);
   list_nodes(starts, from, &room);
   return list_nodes(ends, to, count);
 }

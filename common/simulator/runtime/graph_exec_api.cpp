@@ -28,6 +28,7 @@ struct CUgraphExec_st : CUgraph_st {
                                    : streams[*predecessor];
         streams[node.number]->is_of_graph = found = true;
         order.push_back(node.number);
+        for (const auto& [earlier, edge] : node.programmatic_edges) overlapped.insert(earlier);
       }
     }
   }
@@ -38,12 +39,15 @@ struct CUgraphExec_st : CUgraph_st {
     forget_latest_kernel(stream);
     for (cudaStream_t own : streams) forget_latest_kernel(own);
     std::vector<StreamProgress> done(nodes.size());
+    std::vector<std::vector<UnfinishedKernel>> unfinished(nodes.size());
     for (const std::size_t number : order) {
       StreamProgress& progress = stream_order.next_in(streams[number]);
       progress.include(finished);
       for (const std::size_t earlier : nodes[number].after) progress.include(done[earlier]);
       if (nodes[number].is_enabled) {
+        if (!nodes[number].programmatic_edges.empty()) start_early(nodes[number], done, unfinished);
         if (const cudaError_t error = nodes[number].work.task(streams[number])) return error;
+        if (overlapped.contains(number)) unfinished[number] = latest_kernels(streams[number]);
       }
       done[number] = progress;
     }
@@ -52,8 +56,20 @@ struct CUgraphExec_st : CUgraph_st {
     return known_sticky_error();
   }
 
+  void start_early(const CUgraphNode_st& node, std::span<const StreamProgress> done,
+                   std::span<const std::vector<UnfinishedKernel>> unfinished) {
+    std::vector<Predecessor> predecessors;
+    for (const std::size_t earlier : node.after) {
+      predecessors.push_back({&done[earlier], {}});
+      if (node.programmatic_edges.contains(earlier))
+        predecessors.back().unfinished = unfinished[earlier];
+    }
+    start_early_after(streams[node.number], predecessors);
+  }
+
   std::vector<cudaStream_t> streams;  // The index is the node's number.
   std::vector<std::size_t> order;     // If the graph has a cycle, some nodes are missing here.
+  Nodes overlapped;                   // A programmatic edge starts at each of these nodes.
   StreamProgress finished;
   unsigned long long flags = 0;
 };
@@ -121,7 +137,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph,
     return !std::ranges::equal(runnable->nodes, graph->nodes, {}, feature, feature);
   };
   *outcome = {};
-  if (differ_in(&CUgraphNode_st::after)) {
+  if (differ_in(&CUgraphNode_st::after) || differ_in(&CUgraphNode_st::programmatic_edges)) {
     outcome->result = cudaGraphExecUpdateErrorTopologyChanged;
   } else if (differ_in([](const CUgraphNode_st& node) { return node.work.type; })) {
     outcome->result = cudaGraphExecUpdateErrorNodeTypeChanged;
