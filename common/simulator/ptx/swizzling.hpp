@@ -8,7 +8,7 @@
 namespace course::sim::ptx {
 
 // This tells whether the kernel does the first, and never the second. It needs the optimised PTX,
-// in which helpers are inlined and values stay in registers.
+// in which values stay in registers.
 bool swizzles_by_index(const Unit& unit, const FunctionText& kernel);
 
 }  // namespace course::sim::ptx
