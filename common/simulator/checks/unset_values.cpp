@@ -11,6 +11,10 @@ namespace course::sim {
 namespace {
 
 constexpr const char* kPartlySet = ", of which only some bytes are set";
+constexpr const char* kSpoilt = "a value that was only partly set was stored here";
+constexpr const char* kSetEveryMember =
+    "a copy of a struct or a vector is unset wherever the original was. Set every member before "
+    "the store, or declare the variable with `= {}`.";
 
 // These findings wait to see what becomes of some StoredPadding. They are indexed by the code of
 // the read.
@@ -42,15 +46,8 @@ void UnsetValueCheck::on_unset_use(const WarpAt& who, const UnsetValue& value, U
   if (value.source == UnsetValue::Source::kAbsentLane) {
     // That happens in a maximum, in a lane whose result nobody wants.
     if (use == Use::kBranch) return;
-  } else {
-    const Region& region = *value.region;
-    // The compiler made that variable.
-    if (region.kind == MemoryKind::kLocal && !region.is_variable()) return;
-    // A struct that is copied whole may have gaps, anywhere but at its start.
-    const Layout layout = value.is_only_copied ? phrases_.arrays.layout_of(region) : Layout{};
-    if (layout.is_of_structs &&
-        value.offsets[lane] % std::max<std::size_t>(1, layout.element_bytes) != 0)
-      return;
+  } else if (value.is_compilers_own() || (value.may_be_copied && use == Use::kOperand)) {
+    return;  // cp.async and stores to a surface copy a struct, but cannot say what is unset in it.
   }
   if (is_in_library(value.read.code) || is_in_library(who.code)) return;
   Held& held = held_[value.read.code];
@@ -89,6 +86,17 @@ void report_stored_padding() {
   }
 }
 
+void warn_of_spoilt_copy(Code copy, const SetBytes& source, std::size_t spoilt, std::size_t bytes) {
+  flag({Fault::kDubious, copy, source.spoilt_at}, [&] {
+    return Finding{Fault::kDubious,
+                   "uninitialised memory is copied to the host",
+                   {note_at(copy, fmt::format("{} of these {} bytes are not set",
+                                              with_commas(spoilt), with_commas(bytes))),
+                    note_at(source.spoilt_at, kSpoilt)},
+                   kSetEveryMember};
+  });
+}
+
 std::function<Finding()> UnsetValueCheck::explainer(const WarpAt& who, const UnsetValue& value,
                                                     int lane) const {
   const ThreadAt reader = thread_at(value.read, lane);
@@ -99,11 +107,16 @@ std::function<Finding()> UnsetValueCheck::explainer(const WarpAt& who, const Uns
   // A tile travels far from the line that read it, so the finding shows where it ends up.
   const Code used_at =
       value.may_be_padding && line_of(who.code) != line_of(reader.code) ? who.code : 0;
+  const SetBytes* set = value.region->set.get();
+  const Code spoilt_at = set && set->count_spoilt(offset, 1) > 0 ? set->spoilt_at : 0;
   return [=, this, looks_shared = value.looks_shared, is_partly_set = value.is_partly_set] {
-    if (what.region.kind == MemoryKind::kLocal) return explain_local(reader, what, looks_shared);
-    Finding finding = what.region.kind == MemoryKind::kShared
-                          ? explain_shared(reader, what, is_partly_set)
-                          : phrases_.about(what, explain_global(reader, what, is_partly_set));
+    const MemoryKind kind = what.region.kind;
+    Finding finding =
+        kind == MemoryKind::kLocal ? explain_local(reader, what, looks_shared, is_partly_set)
+        : kind == MemoryKind::kShared
+            ? explain_shared(reader, what, is_partly_set)
+            : phrases_.about(what, spoilt_at ? explain_spoilt(reader, what, spoilt_at)
+                                             : explain_global(reader, what, is_partly_set));
     if (used_at)
       finding.notes.push_back(note_at(used_at, "what became of that value is used here"));
     return finding;
@@ -163,12 +176,21 @@ Finding UnsetValueCheck::explain_global(const ThreadAt& reader, const Target& wh
                 "before the launch."};
 }
 
+Finding UnsetValueCheck::explain_spoilt(const ThreadAt& reader, const Target& what,
+                                        Code spoilt_at) const {
+  return {
+      Fault::kUninitialised,
+      "uninitialised read of " + what.array(),
+      {phrases_.access(reader, what, ", in a part that is not set"), note_at(spoilt_at, kSpoilt)},
+      kSetEveryMember};
+}
+
 Finding UnsetValueCheck::explain_local(const ThreadAt& reader, const Target& what,
-                                       bool looks_shared) const {
+                                       bool looks_shared, bool is_partly_set) const {
   std::string hint = fmt::format(
       "a variable starts out as rubbish. Give it a value where it is declared, such as `{}`, or on "
       "every path that leads here.",
-      what.region.layout.strides.empty() ? "= 0" : "= {}");
+      what.region.layout.strides.empty() && !what.region.layout.is_of_structs ? "= 0" : "= {}");
   if (looks_shared) {
     hint = fmt::format(
         "`{}` is each thread's own, so what other threads stored before the barrier is in their "
@@ -177,7 +199,8 @@ Finding UnsetValueCheck::explain_local(const ThreadAt& reader, const Target& wha
   }
   return {Fault::kUninitialised,
           "uninitialised read of " + what.array(),
-          {phrases_.access(reader, what, " before it is set"), what.declaration()},
+          {phrases_.access(reader, what, is_partly_set ? kPartlySet : " before it is set"),
+           what.declaration()},
           hint};
 }
 

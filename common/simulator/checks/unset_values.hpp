@@ -31,7 +31,9 @@ class UnsetValueCheck : public Observer {
   Finding explain_absent_lane(const ThreadAt& reader, std::size_t source, Code stored_at) const;
   Finding explain_shared(const ThreadAt& reader, const Target& what, bool is_partly_set) const;
   Finding explain_global(const ThreadAt& reader, const Target& what, bool is_partly_set) const;
-  Finding explain_local(const ThreadAt& reader, const Target& what, bool looks_shared) const;
+  Finding explain_local(const ThreadAt& reader, const Target& what, bool looks_shared,
+                        bool is_partly_set) const;
+  Finding explain_spoilt(const ThreadAt& reader, const Target& what, Code spoilt_at) const;
 
   const Phrases& phrases_;
   std::map<Code, Held> held_;  // They are indexed by the code of the read.
@@ -40,5 +42,8 @@ class UnsetValueCheck : public Observer {
 
 // Call this when the host waits. It reports the unset values from tiles that have become results.
 void report_stored_padding();
+
+// Call this when a copy of so many bytes gives the host some that are spoilt.
+void warn_of_spoilt_copy(Code copy, const SetBytes& source, std::size_t spoilt, std::size_t bytes);
 
 }  // namespace course::sim

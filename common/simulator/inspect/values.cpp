@@ -120,13 +120,21 @@ std::optional<Access> ThreadView::locate(Address address, std::size_t bytes) con
   return access;
 }
 
+// A local variable is shown as soon as any of its bytes is set.
+static bool has_value(const BlockMemory& memory, const Access& access, unsigned warp, int from,
+                      int bytes) {
+  if (access.region->kind == MemoryKind::kLocal)
+    return memory.count_set(access, warp, first_lane(access.lanes), from, bytes) > 0;
+  return !memory.lanes_with_unset(access, warp, from, bytes);
+}
+
 Value ThreadView::load(const Value& value) const {
   const auto* place = std::get_if<Value::InMemory>(&value.content);
   if (!place) return value;
   const std::optional<Access> access = locate(place->address, value.type->bytes);
   if (!access) return {value.type, Value::Words{"out of bounds"}};
   if (block_.memory.may_have_unset(*access->region) &&
-      block_.memory.lanes_with_unset(*access, frame_.warp, 0, access->width))
+      !has_value(block_.memory, *access, frame_.warp, 0, access->width))
     return not_set(*value.type);
   return {value.type, copy_of_bytes(access->bytes(lane_), value.type->bytes)};
 }
@@ -138,7 +146,7 @@ void ThreadView::append_raw(Address address, std::size_t bytes, std::size_t elem
   raw.append(reinterpret_cast<const char*>(access->bytes(lane_)), bytes);
   const auto step = static_cast<int>(element_bytes);
   for (int from = 0; from < access->width; from += step)
-    raw += block_.memory.lanes_with_unset(*access, frame_.warp, from, step) ? '0' : '1';
+    raw += has_value(block_.memory, *access, frame_.warp, from, step) ? '1' : '0';
 }
 
 Value ThreadView::pointee(const Value& pointer, std::int64_t index) const {

@@ -1,6 +1,7 @@
 #include "common/simulator/memory/block_memory.hpp"
 
 #include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/memory/stored_padding.hpp"
 
 namespace course::sim {
 namespace {
@@ -73,6 +74,7 @@ BlockMemory::Place BlockMemory::hopper_place_of(Address address) const {
 const Region* BlockMemory::find_global(Address address) {
   const Region* region = GlobalMemory::instance().find(address);
   if (!region || region->kind == MemoryKind::kStandIn) return nullptr;
+  StoredPadding::instance().note_use_of(*region);
   if (region->contains(address) && !region->freed_at)
     recent_.at(oldest_++ % recent_.size()) = region;
   return region;
@@ -154,8 +156,8 @@ Mask BlockMemory::lanes_with_unset(const Access& access, unsigned warp, int from
   if (region.kind == MemoryKind::kLocal) {
     return lanes_that([&](int lane) {
       const Mask* flags = local_flags(warp) + place_in_stack(access, warp, lane) + from;
-      Mask set = 0;
-      for (int i = 0; i < bytes; ++i) set |= flags[i];
+      Mask set = kAllLanes;
+      for (int i = 0; i < bytes; ++i) set &= flags[i];
       return ~set;
     });
   }
@@ -179,6 +181,15 @@ Mask BlockMemory::lanes_with_unset(const Access& access, unsigned warp, int from
   });
 }
 
+int BlockMemory::count_set(const Access& access, unsigned warp, int lane, int from,
+                           int bytes) const {
+  if (access.region->kind != MemoryKind::kLocal)
+    return static_cast<int>(count_set(access.part_of(lane).part(from, bytes)));
+  const Mask* first = local_flags(warp) + place_in_stack(access, warp, lane) + from;
+  return static_cast<int>(
+      std::count_if(first, first + bytes, [&](Mask lanes) { return has_lane(lanes, lane); }));
+}
+
 std::size_t BlockMemory::count_set(const RegionPart& part) const {
   if (!part.is_shared())
     return part.region->set ? part.region->set->count(part.offset, part.bytes) : part.bytes;
@@ -191,9 +202,12 @@ void BlockMemory::mark_unset(const RegionPart& shared, const UnsetOrigin& origin
   constexpr std::size_t kMostOrigins = 128;
   BlockMemory& holder = holder_of(shared.owner);
   std::vector<UnsetOrigin>& origins = holder.origins_;
-  const auto code_of = [](const UnsetOrigin& one) { return std::get<UnsetValue>(*one).read.code; };
+  const auto kind_of = [](const UnsetOrigin& one) {
+    const auto& value = std::get<UnsetValue>(*one);
+    return std::pair(value.read.code, value.may_be_copied);
+  };
   std::size_t number = 1;
-  while (number < origins.size() && code_of(origins[number]) != code_of(origin)) ++number;
+  while (number < origins.size() && kind_of(origins[number]) != kind_of(origin)) ++number;
   number = std::min(number, kMostOrigins - 1);
   if (number == origins.size()) origins.push_back(origin);
   std::fill_n(&holder.shared_flags_[place_in_shared(shared)], shared.bytes, 2 * number);

@@ -56,17 +56,20 @@ class BlockMemory {
     return region.set ? !region.set->has_all()
                       : region.kind == MemoryKind::kShared || region.kind == MemoryKind::kLocal;
   }
-  bool is_surely_set(const Access& access,
-                     unsigned warp) const {  // A quick test, for common cases.
+  // This is a quick test, for common cases.
+  bool is_surely_set(const Access& access, unsigned warp) const {
     if (access.region->kind != MemoryKind::kLocal) return !may_have_unset(*access.region);
-    return access.pattern == Access::Pattern::kBroadcast && access.width <= 4 &&
-           !(access.lanes & ~local_flags(warp)[place_in_stack(access, warp, 0)]);
+    if (access.pattern != Access::Pattern::kBroadcast || access.width > 4) return false;
+    const Mask* flags = local_flags(warp) + place_in_stack(access, warp, 0);
+    return !(access.lanes & ~(flags[0] & flags[access.width / 2] & flags[access.width - 1]));
   }
   // This tells whether the lane has set any byte of that local variable.
   bool has_set_any(const Access& access, unsigned warp, int lane) const;
 
-  // In local memory, these lanes have set none of those bytes. Elsewhere they lack at least one.
+  // These lanes lack at least one of those bytes.
   Mask lanes_with_unset(const Access& access, unsigned warp, int from, int bytes) const;
+  // The bytes must lie in the access's region, but they may lie beside the access.
+  int count_set(const Access& access, unsigned warp, int lane, int from, int bytes) const;
 
   // These are for shared and global memory. Any other counts as set.
   std::size_t count_set(const RegionPart& part) const;

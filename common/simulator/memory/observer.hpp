@@ -40,7 +40,7 @@ struct GroupWait {
   bool is_for_sources = false;  // Then it waits only until they have been read.
 };
 
-enum class Use : std::uint8_t { kStored, kAddress, kBranch, kOperand };
+enum class Use : std::uint8_t { kStored, kAddress, kBranch, kOperand, kAtomic };
 
 // An access like tile[y][x], by one lane, in which x is beyond the row.
 struct RowOverrun {

@@ -25,7 +25,8 @@ enum class MemoryKind : std::uint8_t {
 struct Layout {
   std::size_t element_bytes = 0;          // It is 0 if the type is not known.
   std::vector<std::size_t> strides = {};  // Each axis has one, in bytes. The outermost comes first.
-  bool is_of_structs = false;             // Then an element may have gaps that nothing sets.
+  bool is_of_structs = false;
+  bool has_gaps = false;  // Some bytes of an element belong to no member, or not to all of a union.
 };
 
 // A region is an allocation or a variable.
@@ -54,6 +55,7 @@ struct RegionPart {
   RegionPart part(std::size_t from, std::size_t length) const {
     return {region, offset + from, length, owner};
   }
+  Range range() const { return {region->start + offset, bytes}; }
   bool is_shared() const { return region->kind == MemoryKind::kShared; }
 };
 

@@ -7,12 +7,32 @@ namespace course::sim {
 void StoredPadding::stop_following(bool was_traced_whole, bool blocks_exchange_data) {
   followed_ = nullptr;
   was_traced_whole_ = was_traced_whole;
-  if (!was_traced_whole && blocks_exchange_data) values_.clear();
+  if (!was_traced_whole && blocks_exchange_data)
+    std::erase_if(values_, [](const auto& entry) { return !entry.second.is_from_earlier_launch; });
+}
+
+void StoredPadding::start_noting_arrays() {
+  if (!values_.empty()) arrays_used_.emplace();
+}
+
+void StoredPadding::note_use_of(const Range& array) {
+  if (!arrays_used_) return;
+  const std::scoped_lock lock(mutex_);
+  arrays_used_->emplace(array.start, array.end());
 }
 
 void StoredPadding::end_launch() {
-  if (!std::exchange(was_traced_whole_, false))
-    std::erase_if(values_, [](const auto& entry) { return entry.second.is_from_earlier_launch; });
+  const auto arrays_used = std::exchange(arrays_used_, std::nullopt);
+  const auto may_have_been_used = [&](Address address) {
+    if (!arrays_used) return true;
+    const auto next = arrays_used->upper_bound(address);
+    return next != arrays_used->begin() && address < std::prev(next)->second;
+  };
+  if (!std::exchange(was_traced_whole_, false)) {
+    std::erase_if(values_, [&](const auto& entry) {
+      return entry.second.is_from_earlier_launch && may_have_been_used(entry.first);
+    });
+  }
   for (auto& [address, value] : values_) value.is_from_earlier_launch = true;
 }
 

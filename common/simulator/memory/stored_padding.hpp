@@ -5,6 +5,8 @@
 // global memory too. It counts as a result if no kernel has loaded it when the host waits.
 
 #include <map>
+#include <mutex>
+#include <optional>
 #include <set>
 
 #include "common/simulator/memory/taint.hpp"
@@ -24,6 +26,10 @@ class StoredPadding {
   void start_following() { followed_ = this; }
   void stop_following(bool was_traced_whole, bool blocks_exchange_data);
   void end_launch();
+
+  // The phase that runs every block shows which arrays the blocks that were not traced may use.
+  void start_noting_arrays();
+  void note_use_of(const Range& array);  // Several cores may call this at once.
 
   void store(const Range& range, const UnsetOrigin& origin);
   void overwrite(const Range& range);
@@ -45,6 +51,9 @@ class StoredPadding {
   static inline constinit StoredPadding* followed_ = nullptr;
   Values values_;
   bool was_traced_whole_ = false;
+  // This has the end of each array by its start. It has no value unless arrays are being noted.
+  std::optional<std::map<Address, Address>> arrays_used_;
+  std::mutex mutex_;
 };
 
 }  // namespace course::sim

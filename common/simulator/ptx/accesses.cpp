@@ -1,7 +1,7 @@
 #include "common/simulator/ptx/accesses.hpp"
 
 #include "common/simulator/memory/stored_padding.hpp"
-#include "common/simulator/ptx/taint_flow.hpp"
+#include "common/simulator/ptx/unset_memory.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -96,7 +96,7 @@ Lanes<std::byte*> Warp::locate(const AccessKind& kind, const Lanes<Address>& add
       const TaintedLanes unset = unset_in_memory(*this, part, 0, kind.width);
       if (unset.lanes)
         block.tell(&Observer::on_unset_use, here(unset.lanes), *unset.as<UnsetValue>(),
-                   Use::kOperand);
+                   kind.action == Action::kAtomic ? Use::kAtomic : Use::kOperand);
     }
     if (kind.action == Action::kAtomic) block.memory.mark_set(part, number);
   });

@@ -26,6 +26,9 @@ struct RunSettings {
   // slower. The stores will be undone, and nothing is printed.
   UndoLog* undo_log = nullptr;
 
+  // If this is not null, an unset value that may be copied stays unset in global memory.
+  SpoilingStores* spoiling_stores = nullptr;
+
   // Their types tell an unset value from a gap in a struct.
   Arrays arrays = Arrays(std::vector<PointerArgument>());
 

@@ -16,6 +16,11 @@ bool is_struct(const Entry& type) {
   return type.tag == Tag::kStruct || type.tag == Tag::kClass || type.tag == Tag::kUnion;
 }
 
+// A base class counts as a member. A static member has no place in its struct.
+bool is_data_member(const Entry& entry) {
+  return (entry.tag == Tag::kMember || entry.tag == Tag::kBaseClass) && !entry.places.empty();
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(const Unit& unit) : unit_(unit), tree_(unit) {
@@ -56,6 +61,7 @@ std::size_t DebugInfo::lay_out(std::size_t type, Layout& layout) const {
   if (!plain) return 0;
   if (plain->tag != Tag::kArray) {
     layout.is_of_structs = is_struct(*plain);
+    layout.has_gaps = layout.is_of_structs && has_gaps(*plain);
     return layout.element_bytes = is_pointer(*plain) ? sizeof(void*) : plain->bytes;
   }
   std::size_t bytes = lay_out(plain->type, layout);
@@ -64,6 +70,18 @@ std::size_t DebugInfo::lay_out(std::size_t type, Layout& layout) const {
     bytes *= (*axis)->count;
   }
   return bytes;
+}
+
+// The members of a union overlap, and so do bit-fields. So their sizes add up to too much.
+bool DebugInfo::has_gaps(const Entry& type) const {
+  std::size_t bytes = 0;
+  for (const Entry* member : type.children) {
+    if (!is_data_member(*member)) continue;
+    Layout layout;
+    bytes += lay_out(member->type, layout);
+    if (layout.has_gaps) return true;
+  }
+  return bytes != type.bytes;
 }
 
 SourceVariable DebugInfo::describe(const Entry& entry) const {
@@ -89,8 +107,7 @@ void DebugInfo::find_pointers(std::size_t type, const PointerField& so_far,
   }
   if (!plain || !is_struct(*plain)) return;
   for (const Entry* member : plain->children) {
-    if ((member->tag != Tag::kMember && member->tag != Tag::kBaseClass) || member->places.empty())
-      continue;
+    if (!is_data_member(*member)) continue;
     const std::string name = member->tag == Tag::kMember ? "." + std::string(member->name) : "";
     find_pointers(member->type,
                   {so_far.offset + member->places.front().offset, so_far.member + name, {}},

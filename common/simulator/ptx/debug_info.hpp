@@ -63,6 +63,7 @@ class DebugInfo {
  private:
   SourceVariable describe(const dwarf::Entry& entry) const;
   std::size_t lay_out(std::size_t type, Layout& layout) const;
+  bool has_gaps(const dwarf::Entry& type) const;
   void find_pointers(std::size_t type, const PointerField& so_far,
                      std::vector<PointerField>& pointers) const;
   void add_variables(const dwarf::Entry& scope, SourceFunction& function) const;

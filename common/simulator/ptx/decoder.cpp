@@ -6,6 +6,19 @@
 
 namespace course::sim::ptx {
 
+// A packed type holds several numbers, and a conversion may cut a number short.
+static bool is_arithmetic(std::string_view opcode, std::span<const Type> types) {
+  constexpr std::array<std::string_view, 17> kOpcodes = {
+      "add", "sub", "mul", "mad",  "fma",   "div", "rem", "min", "max",
+      "neg", "abs", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "setp"};
+  constexpr std::array kWholeWords = {Type::kU32, Type::kS32, Type::kF32,
+                                      Type::kU64, Type::kS64, Type::kF64};
+  const auto is_whole_word = [&](Type type) { return std::ranges::count(kWholeWords, type) > 0; };
+  if (types.empty() || !std::ranges::all_of(types, is_whole_word)) return false;
+  if (opcode == "cvt") return bits_of(types.front()) >= bits_of(types.back());
+  return std::ranges::count(kOpcodes, opcode) > 0;
+}
+
 Decoder::Decoder(Translator& translator, const Statement& statement)
     : translator_(translator), statement_(statement) {
   for (std::size_t start = 0; start <= statement.name.size();) {
@@ -18,6 +31,7 @@ Decoder::Decoder(Translator& translator, const Statement& statement)
       words_.push_back(word);
     }
   }
+  if (is_arithmetic(words_.front(), types_)) set_taint_rule(TaintRule::kArithmetic);
   for (const Term& term : statement.operands) {
     if (term.kind != Term::Kind::kList) terms_.push_back(&term);
     for (std::size_t i = 0; term.kind == Term::Kind::kList && i < term.parts.size(); ++i)

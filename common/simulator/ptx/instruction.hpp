@@ -43,12 +43,13 @@ constexpr bool leaves_block(Flow flow) {
 
 // This is what becomes of an input that is tainted, such as one that nothing has set.
 enum class TaintRule : std::uint8_t {
-  kComputes,  // The outputs are tainted where any input is.
-  kCopies,    // The same, but no arithmetic is done: mov.
-  kPacks,     // They are unset only where all inputs are, since a part may still be good.
-  kSelects,   // This is the rule of selp.
-  kUses,      // It is reported at once, since it cannot be followed: tex.
-  kOwn,       // The instruction's handler sees to it.
+  kComputes,    // The outputs are tainted where any input is.
+  kArithmetic,  // The same, and the outputs depend on every byte of the inputs: add, but not shr.
+  kCopies,      // The same as kComputes, but the bytes stay as they are: mov.
+  kPacks,       // They are unset only where all inputs are, since a part may still be good.
+  kSelects,     // This is the rule of selp.
+  kUses,        // It is reported at once, since it cannot be followed: tex.
+  kOwn,         // The instruction's handler sees to it.
 };
 
 using Handler = void (*)(Warp&, const Instruction&);

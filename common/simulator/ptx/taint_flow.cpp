@@ -3,6 +3,7 @@
 #include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/non_finite.hpp"
+#include "common/simulator/ptx/unset_memory.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -28,10 +29,10 @@ void set_taint(Frame& frame, const Operand& to, const TaintedLanes& taint, Mask 
 // A variable in a register is read by the first instruction that does more than move it.
 TaintedLanes as_read(const Warp& warp, TaintedLanes taint, bool computes) {
   const UnsetValue* unset = taint.as<UnsetValue>();
-  if (!unset || (unset->read.code && !(computes && unset->is_only_copied))) return taint;
+  if (!unset || (unset->read.code && !(computes && unset->may_be_copied))) return taint;
   UnsetValue value = *unset;
   if (!value.read.code) value.read = warp.here(taint.lanes);
-  value.is_only_copied = value.is_only_copied && !computes;
+  value.may_be_copied = value.may_be_copied && !computes;
   return {taint.lanes, std::make_shared<const Taint>(value)};
 }
 
@@ -46,7 +47,10 @@ TaintedLanes taint_in_result(const Warp& warp, const Instruction& instruction) {
   }
   Mask in_all = kAllLanes;
   for (const Operand& input : instruction.inputs()) {
-    const TaintedLanes taint = taint_in(warp, input);
+    TaintedLanes taint = taint_in(warp, input);
+    const PartlyUnsetWord* word = taint.as<PartlyUnsetWord>();
+    if (word && word->is_one_number && instruction.taint_rule == TaintRule::kArithmetic)
+      taint.value = std::make_shared<const Taint>(word->rest);
     include(result, taint);
     if (input.bank == Operand::Bank::kFrame) in_all &= taint.as<UnsetValue>() ? taint.lanes : 0;
   }
@@ -55,10 +59,53 @@ TaintedLanes taint_in_result(const Warp& warp, const Instruction& instruction) {
   return result;
 }
 
+ByteMask unset_bytes_in(const TaintedLanes& taint) {
+  if (const PartlyUnsetWord* word = taint.as<PartlyUnsetWord>()) return word->unset_bytes;
+  return taint.as<UnsetValue>() ? first_bytes(8) : 0;
+}
+
+// The result is for a value of so many bytes, of which `unset` have that taint's origin.
+TaintedLanes with_unset_bytes(const TaintedLanes& taint, unsigned unset, int bytes) {
+  const auto own = static_cast<ByteMask>(unset & first_bytes(bytes));
+  if (!own) return {};
+  const PartlyUnsetWord* word = taint.as<PartlyUnsetWord>();
+  if (!word && own == first_bytes(bytes)) return taint;
+  const UnsetValue& rest = word ? word->rest : *taint.as<UnsetValue>();
+  return {taint.lanes, own == first_bytes(bytes)
+                           ? std::make_shared<const Taint>(rest)
+                           : std::make_shared<const Taint>(PartlyUnsetWord{rest, own, false})};
+}
+
+TaintedLanes taint_of_field(const TaintedLanes& taint, const ByteField& field) {
+  if (taint.as<NonFiniteValue>()) return taint;
+  return with_unset_bytes(taint, unset_bytes_in(taint) >> field.first, field.bytes);
+}
+
+int bytes_in(const Operand& operand) { return operand.width == Operand::Width::k64 ? 8 : 4; }
+
+// A partly unset word is followed while it is moved whole, and when it is split into equal parts.
+// After a shift or a mask, nobody knows which bytes are left, so it gets the benefit of the doubt.
+TaintedLanes part_of_word(const Instruction& instruction, int output, const TaintedLanes& taint) {
+  const TaintRule rule = instruction.taint_rule;
+  if (rule == TaintRule::kSelects) return taint;
+  if ((rule != TaintRule::kCopies && rule != TaintRule::kPacks) || instruction.input_count != 1)
+    return {};
+  if (instruction.output_count == 1)
+    return instruction.out(0).width == instruction.in(0).width ? taint : TaintedLanes{};
+  const int bytes = bytes_in(instruction.in(0)) / instruction.output_count;
+  return taint_of_field(taint, {output * bytes, bytes});
+}
+
 // What a comparison gives is no infinity, and a pointer needs 64 bits.
-bool can_hold(const Operand& output, const TaintedLanes& taint) {
-  if (taint.as<NonFiniteValue>()) return output.width != Operand::Width::kPredicate;
-  return !taint.as<KernelPointer>() || output.width == Operand::Width::k64;
+// What a comparison gives is no infinity, and a pointer needs 64 bits.
+TaintedLanes taint_for_output(const Instruction& instruction, int output,
+                              const TaintedLanes& taint) {
+  if (taint.as<PartlyUnsetWord>()) return part_of_word(instruction, output, taint);
+  const Operand::Width width = instruction.out(output).width;
+  const bool can_hold = taint.as<NonFiniteValue>()
+                            ? width != Operand::Width::kPredicate
+                            : !taint.as<KernelPointer>() || width == Operand::Width::k64;
+  return can_hold ? taint : TaintedLanes{};
 }
 
 bool is_in_block(const Access& access) {
@@ -72,48 +119,6 @@ void announce_pointer(const Warp& warp, const Access& access) {
     warp.block.tell(&Observer::on_access_through, warp.here(address.lanes), access, *pointer);
 }
 
-Range range_of(const RegionPart& part) { return {part.region->start + part.offset, part.bytes}; }
-
-// This returns whether the memory now stands for the value, so that the store itself needs no
-// check.
-bool keep_padding(Warp& warp, const RegionPart& target, const UnsetOrigin& origin) {
-  if (!std::get<UnsetValue>(*origin).may_be_padding || target.region->kind == MemoryKind::kLocal)
-    return false;
-  if (target.is_shared()) {
-    warp.block.memory.mark_unset(target, origin);
-  } else if (StoredPadding* padding = StoredPadding::followed()) {
-    padding->store(range_of(target), origin);
-  }
-  return target.is_shared();
-}
-
-// A struct may have gaps, and a wide load may take padding along. But a plain number needs all of
-// its bytes, unless it is the last of some words that hold a string of bytes.
-bool needs_all_bytes(const Warp& warp, const Access& access, const RegionPart& value) {
-  const Layout& layout = warp.block.settings.arrays.layout_of(*value.region);
-  if (layout.is_of_structs || layout.element_bytes != value.bytes) return false;
-  return access.action == Action::kAtomic || value.offset == 0 ||
-         warp.block.memory.count_set({value.region, value.offset - 1, 1, value.owner}) == 0;
-}
-
-// A thread's own memory is like its registers: an unset value is followed through it.
-void store_unset_lanes(Warp& warp, const Access& access, const TaintedLanes& unset, int from,
-                       int bytes) {
-  if (access.region->kind != MemoryKind::kLocal) {
-    bool is_kept = false;
-    for (const int lane : EachLane(unset.lanes))
-      is_kept = keep_padding(warp, access.part_of(lane).part(from, bytes), unset.value);
-    if (is_kept) return;
-    return warp.block.tell(&Observer::on_unset_use, warp.here(unset.lanes), *unset.as<UnsetValue>(),
-                           Use::kStored);
-  }
-  BlockMemory& memory = warp.block.memory;
-  memory.mark_local(access, warp.number, unset.lanes, from, bytes, false);
-  auto& stored = warp.block.state_of(warp).unset_in_stack;
-  for (const int lane : EachLane(unset.lanes))
-    stored[memory.place_in_stack(access, warp.number, lane) + from] = unset.value;
-}
-
 }  // namespace
 
 TaintedLanes taint_in(const Warp& warp, const Operand& operand) {
@@ -125,13 +130,14 @@ void set_taint(Warp& warp, const Operand& to, const TaintedLanes& taint) {
   warp.has_taints = !warp.frame->taints.empty();
 }
 
-// One pointer cannot stand for another, since that would make up an alias.
+// One pointer cannot stand for another, since that would make up an alias. Nor can one partly unset
+// word, since the other may lack different bytes.
 void include(TaintedLanes& all, const TaintedLanes& more, Mask lanes) {
   if (!(more.lanes & lanes)) return;
   if (!all.lanes || more.value->index() < all.value->index()) {
     all = {more.lanes & lanes, more.value};
   } else if (more.value->index() == all.value->index() &&
-             (!all.as<KernelPointer>() || all.value == more.value)) {
+             (all.value == more.value || !(all.as<KernelPointer>() || all.as<PartlyUnsetWord>()))) {
     all.lanes |= more.lanes & lanes;
   }
 }
@@ -149,9 +155,10 @@ void pass_taint_on(Warp& warp) {
   if (rule == TaintRule::kOwn) return;
   TaintedLanes result =
       rule == TaintRule::kUses ? TaintedLanes{} : taint_in_result(warp, instruction);
-  if (rule != TaintRule::kCopies) result = as_read(warp, result, rule == TaintRule::kComputes);
-  for (const Operand& output : instruction.outputs())
-    set_taint(warp, output, can_hold(output, result) ? result : TaintedLanes{});
+  if (rule != TaintRule::kCopies)
+    result = as_read(warp, result, rule == TaintRule::kComputes || rule == TaintRule::kArithmetic);
+  for (int output = 0; output < instruction.output_count; ++output)
+    set_taint(warp, instruction.out(output), taint_for_output(instruction, output, result));
 }
 
 void announce_use(const Warp& warp, const Operand& operand, Use use) {
@@ -166,31 +173,27 @@ void copy_taint(const Frame& from, const Operand& source, Frame& to, const Opera
     set_taint(to, target, taint_in(from, source, lanes), lanes);
 }
 
-TaintedLanes unset_in_memory(const Warp& warp, const Access& access, int from, int bytes) {
-  const BlockMemory& memory = warp.block.memory;
-  Mask lanes = memory.lanes_with_unset(access, warp.number, from, bytes), partly_set = 0;
-  const auto part_of = [&](int lane) { return access.part_of(lane).part(from, bytes); };
-  for (const int lane : EachLane(access.region->kind == MemoryKind::kLocal ? 0 : lanes)) {
-    if (memory.count_set(part_of(lane)) == 0) continue;
-    partly_set |= kLaneBit[lane];
-    if (!needs_all_bytes(warp, access, part_of(lane))) lanes &= ~kLaneBit[lane];
+void extract_taint(Warp& warp, const Operand& to, const Operand& word, const ByteField& field) {
+  set_taint(warp, to, taint_of_field(taint_in(warp, word), field));
+}
+
+void insert_taint(Warp& warp, const Operand& word, const ByteField& field, const Operand& value,
+                  int skipped_bytes) {
+  const TaintedLanes old = taint_in(warp, word);
+  TaintedLanes added =
+      taint_of_field(as_read(warp, taint_in(warp, value), false), {skipped_bytes, field.bytes});
+  const unsigned in_field = first_bytes(field.bytes) << field.first;
+  const unsigned unset_before = unset_bytes_in(old) & ~in_field;
+  const unsigned unset_added = unset_bytes_in(added) << field.first & in_field;
+  if (unset_added) {
+    const unsigned unset = unset_added | (old.lanes == added.lanes ? unset_before : 0);
+    added = with_unset_bytes(added, unset, bytes_in(word));
+  } else if (unset_before) {
+    added = with_unset_bytes(old, unset_before, bytes_in(word));
+  } else if (old.as<NonFiniteValue>() && field.bytes < bytes_in(word)) {
+    include(added, old);
   }
-  if (!lanes) return {};
-  if (UnsetOrigin origin = memory.origin_of(part_of(first_lane(lanes))))
-    return {lanes, std::move(origin)};
-  UnsetValue value{UnsetValue::Source::kVariable, warp.here(lanes), access.region,
-                   for_lanes([&](int lane) { return access.offset(lane) + from; })};
-  value.is_partly_set = !(lanes & ~partly_set);
-  if (access.region->kind == MemoryKind::kLocal) {
-    // What was stored here may itself have been unset, and then that is the cause.
-    const int lane = first_lane(lanes);
-    const auto& stored = warp.block.state_of(warp).unset_in_stack;
-    const auto cause = stored.find(memory.place_in_stack(access, warp.number, lane) + from);
-    if (cause != stored.end()) return {lanes, cause->second};
-    value.looks_shared =
-        warp.block.has_passed_barrier() && memory.has_set_any(access, warp.number, lane);
-  }
-  return {lanes, std::make_shared<const Taint>(value)};
+  set_taint(warp, word, added);
 }
 
 void load_taints(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes) {
@@ -198,7 +201,7 @@ void load_taints(Warp& warp, const Access& access, std::span<const Operand> regi
   const StoredTaints& stored = warp.block.stored_taints;
   const bool is_all_set = !warp.block.memory.may_have_unset(*access.region);
   for (int from = 0; const Operand& to : registers) {
-    TaintedLanes taint = is_all_set ? TaintedLanes{} : unset_in_memory(warp, access, from, bytes);
+    TaintedLanes taint = is_all_set ? TaintedLanes{} : unset_for_load(warp, access, from, bytes);
     for (const int lane : EachLane(stored.empty() || !is_in_block(access) ? 0 : access.lanes)) {
       if (const auto value = stored.at(access.bytes(lane) + from, bytes))
         include(taint, {kLaneBit[lane], value});
@@ -206,7 +209,7 @@ void load_taints(Warp& warp, const Access& access, std::span<const Operand> regi
     for (const int lane :
          EachLane(StoredPadding::is_in_use() && !is_in_block(access) ? access.lanes : 0)) {
       if (const UnsetOrigin origin =
-              StoredPadding::followed()->load(range_of(access.part_of(lane).part(from, bytes))))
+              StoredPadding::followed()->load(access.part_of(lane).part(from, bytes).range()))
         include(taint, {kLaneBit[lane], origin});
     }
     if (taint.lanes || warp.has_taints) set_taint(*warp.frame, to, taint, access.lanes);
@@ -220,8 +223,9 @@ void store_taints(Warp& warp, const Access& access, std::span<const Operand> reg
   StoredTaints& stored = warp.block.stored_taints;
   for (int from = 0; const Operand& value : registers) {
     const TaintedLanes taint = as_read(warp, taint_in(*warp.frame, value, access.lanes), false);
-    if (taint.as<UnsetValue>()) store_unset_lanes(warp, access, taint, from, bytes);
-    const Mask kept = taint.as<UnsetValue>() ? 0 : taint.lanes;
+    const bool has_unset = taint.as<UnsetValue>() || taint.as<PartlyUnsetWord>();
+    if (has_unset) store_unset_lanes(warp, access, taint, from, bytes);
+    const Mask kept = has_unset ? 0 : taint.lanes;
     if (!is_in_block(access)) {
       if (taint.as<NonFiniteValue>()) announce_non_finite_store(warp, value, taint);
     } else if (kept || !stored.empty()) {
@@ -235,23 +239,6 @@ void store_taints(Warp& warp, const Access& access, std::span<const Operand> reg
 TaintedLanes unset_in(const Warp& warp, const Operand& input) {
   const TaintedLanes taint = taint_in(warp, input);
   return taint.as<UnsetValue>() ? as_read(warp, taint, true) : TaintedLanes{};
-}
-
-UnsetOrigin origin_of_unset(const Warp& warp, int lane, const RegionPart& part) {
-  if (UnsetOrigin origin = warp.block.memory.origin_of(part)) return origin;
-  return std::make_shared<const Taint>(
-      UnsetValue{.source = UnsetValue::Source::kVariable,
-                 .read = warp.here(kLaneBit[lane]),
-                 .region = part.region,
-                 .offsets = for_lanes([&](int) { return part.offset; }),
-                 .is_only_copied = false,
-                 .may_be_padding = true});
-}
-
-void store_unset(Warp& warp, int lane, const RegionPart& part, const UnsetOrigin& origin) {
-  if (keep_padding(warp, part, origin)) return;
-  warp.block.tell(&Observer::on_unset_use, warp.here(kLaneBit[lane]), std::get<UnsetValue>(*origin),
-                  Use::kStored);
 }
 
 }  // namespace course::sim::ptx

@@ -28,23 +28,20 @@ void announce_use(const Warp& warp, const Operand& operand, Use use);
 void copy_taint(const Frame& from, const Operand& source, Frame& to, const Operand& target,
                 Mask lanes);
 
+// A small argument, such as a half, is only a field of the register that passes it.
+struct ByteField {
+  int first, bytes;
+};
+void extract_taint(Warp& warp, const Operand& to, const Operand& word, const ByteField& field);
+void insert_taint(Warp& warp, const Operand& word, const ByteField& field, const Operand& value,
+                  int skipped_bytes);
+
 // A load's and a store's registers each stand for `bytes` of the access, one after another.
 void load_taints(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
 void store_taints(Warp& warp, const Access& access, std::span<const Operand> registers, int bytes);
 
-// This gives what is known of the unset bytes that an access is about to read.
-TaintedLanes unset_in_memory(const Warp& warp, const Access& access, int from, int bytes);
-
-// The rest is for the instructions that work on whole tiles, and follow unset values themselves.
-
-// This gives the lanes in which an input of the warp's instruction is unset.
+// This gives the lanes in which an input of the warp's instruction is unset. It is for the
+// instructions that work on whole tiles, and follow unset values themselves.
 TaintedLanes unset_in(const Warp& warp, const Operand& input);
-
-// This says why the first of these bytes, which that lane reads, is not set.
-UnsetOrigin origin_of_unset(const Warp& warp, int lane, const RegionPart& part);
-
-// The lane stores an unset value there. That is announced, unless the value can be followed
-// further.
-void store_unset(Warp& warp, int lane, const RegionPart& part, const UnsetOrigin& origin);
 
 }  // namespace course::sim::ptx

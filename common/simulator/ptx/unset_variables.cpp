@@ -87,7 +87,7 @@ void FoldedReads::add_before(const Statement& statement) {
     translator_.add({}, {}, TaintRule::kOwn, [read](Warp& warp, const Instruction&) {
       if (!read->is_folded || !warp.block.follows_taints()) return;
       const WarpAt here = warp.here(warp.active);
-      const UnsetValue value{UnsetValue::Source::kVariable, here, &read->variable, {}, false};
+      const UnsetValue value{UnsetValue::Source::kVariable, here, &read->variable, {}};
       warp.block.tell(&Observer::on_unset_use, here, value, Use::kOperand);
     });
   }

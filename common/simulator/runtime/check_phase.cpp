@@ -83,6 +83,7 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   // Every launch gets the observers in this list. The others are added below, only if the kernel
   // can have their kind of bug.
   run.settings.undo_log = &undo_log;
+  run.settings.spoiling_stores = &result.spoiling_stores;
   run.settings.arrays = say.arrays;
   run.settings.observers = {
       &bounds,  &races,   &unset_values, &misuses, &non_finite, &restrict_pointers,
@@ -102,8 +103,11 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   const CheckedSample sample = check_sample(run.settings, launch.kernel->name(), plan.budget, [&] {
     return races.shadow_bytes() + undo_log.bytes();
   });
-  StoredPadding::instance().stop_following(sample.finished.size() == blocks_in(launch.shape),
-                                           program.has_fences);
+  const bool was_traced_whole = sample.finished.size() == blocks_in(launch.shape);
+  StoredPadding::instance().stop_following(was_traced_whole, program.has_fences);
+  result.spoiling_stores.drop_mended();
+  // After a fence, a block that was not traced may have mended them too.
+  if (!was_traced_whole && program.has_fences) result.spoiling_stores = {};
   result.checked = sample.finished;
   result.failure = sample.run.failure;
   result.instructions = sample.run.instructions;

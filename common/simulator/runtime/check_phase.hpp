@@ -27,6 +27,7 @@ struct CheckResult {
   DependentsStart dependents_start;
   // A footprint lists the bytes of an array that were read or written.
   std::vector<Footprint> footprints;
+  SpoilingStores spoiling_stores;  // Redo these after the run phase.
 
   // These counters cover the checked blocks only. They have the outputs and the accesses, and also
   // the lines if the plan asks for them.

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 
+#include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
@@ -69,23 +70,27 @@ struct FlatCopy {
   // This function moves the bytes, and passes on which of them are set. It returns the footprints.
   Work perform() const {
     Footprint reads{Action::kRead}, writes{Action::kWrite};
-    std::size_t unset = 0;
+    std::size_t unset = 0, spoilt = 0;
     for (std::size_t y = 0; y < height; ++y) {
       std::memmove(to.row(y), from.row(y), width);
       if (to.region) writes.add({to.start + y * to.pitch, width});
       if (from.region) reads.add({from.start + y * from.pitch, width});
       if (to.set() && from.set()) to.set()->copy(to.offset(y), *from.set(), from.offset(y), width);
       if (to.set() && !from.set()) to.set()->fill(to.offset(y), width);
-      if (to.is_on_host() && from.set()) unset += width - from.set()->count(from.offset(y), width);
+      if (!to.is_on_host() || !from.set()) continue;
+      unset += width - from.set()->count(from.offset(y), width);
+      spoilt += from.set()->count_spoilt(from.offset(y), width);
     }
     if (to.set()) to.set()->filled_at = code;
-    if (unset > 0) {
+    if (unset > spoilt) {
       report_mistake(
           Fault::kDubious, code, "uninitialised memory is copied to the host",
-          fmt::format("nothing has written {} of these {} bytes", with_commas(unset),
+          fmt::format("nothing has written {} of these {} bytes", with_commas(unset - spoilt),
                       with_commas(width * height)),
           "if the host uses them, they are rubbish. Check that the kernel ran, and that its "
           "grid covers the whole array.");
+    } else if (spoilt > 0 && !from.set()->may_have_spoilt_gaps) {
+      warn_of_spoilt_copy(code, *from.set(), spoilt, width * height);
     }
     return {"the copy", code, {reads, writes}};
   }

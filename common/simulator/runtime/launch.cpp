@@ -220,6 +220,7 @@ class Phases {
     std::uint64_t instructions = 0;
     if (!checked.failure) {
       instructions = run(checked.has_invalid_use ? checked.checked : BlockSet{});
+      checked.spoiling_stores.redo();
       if (inspection_) inspection_->after_results();
     } else if (checked.has_printed && checked.failure->kind != Failure::Kind::kEndlessLoop) {
       run_for_results(launch_, say_, {blocks_in(launch_.shape)});

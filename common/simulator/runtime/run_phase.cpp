@@ -7,6 +7,7 @@
 
 #include "common/simulator/checks/bounds.hpp"
 #include "common/simulator/checks/failures.hpp"
+#include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/runtime/announcements.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/progress.hpp"
@@ -92,6 +93,7 @@ ptx::GridResult run_for_results(const Launch& launch, const Phrases& say,
   Interpretation run(launch, *kernel.module().program(ptx::Form::kOptimised, kernel.symbol()));
   CheapChecks checks(say, explained);
   run.settings.observers = {&checks};
+  StoredPadding::instance().start_noting_arrays();
 
   const std::uint64_t clusters = clusters_in(launch.shape);
   const int workers = count_workers(launch, run.settings.program);

@@ -88,8 +88,7 @@ struct Atomic {
 
   void operator()(Warp& warp, const Instruction& atom) const {
     if (warp.has_taints) {
-      for (const Operand& value : atom.inputs().subspan(1))
-        announce_use(warp, value, Use::kOperand);
+      for (const Operand& value : atom.inputs().subspan(1)) announce_use(warp, value, Use::kAtomic);
     }
     const int bits = bits_of(type);
     bits == 64   ? update<std::uint64_t>(warp, atom)

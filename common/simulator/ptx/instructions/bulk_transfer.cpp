@@ -3,7 +3,7 @@
 #include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/accesses.hpp"
 #include "common/simulator/ptx/instructions/mbarrier.hpp"
-#include "common/simulator/ptx/taint_flow.hpp"
+#include "common/simulator/ptx/unset_memory.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -54,7 +54,7 @@ std::byte* BulkTransfer::add_target(Address address, std::uint32_t bytes, bool i
   if (is_reduced && warp_.block.follows_taints()) {
     if (const TaintedLanes unset = unset_in_memory(warp_, access, 0, 1); unset.lanes)
       warp_.block.tell(&Observer::on_unset_use, warp_.here(unset.lanes), *unset.as<UnsetValue>(),
-                       Use::kOperand);
+                       Use::kAtomic);
   }
   if (StoredPadding::is_in_use() && !is_reduced)
     StoredPadding::followed()->overwrite({address, bytes});

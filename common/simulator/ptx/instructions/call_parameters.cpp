@@ -3,6 +3,8 @@
 
 #include "common/simulator/ptx/instructions/call_parameters.hpp"
 
+#include "common/simulator/ptx/taint_flow.hpp"
+
 namespace course::sim::ptx {
 namespace {
 
@@ -14,6 +16,7 @@ struct Field {
   int shift, bits;
 
   bool is_whole() const { return bits == (word.width == Width::k64 ? 64 : 32); }
+  ByteField in_bytes() const { return {shift / 8, bits / 8}; }
 };
 
 Field field_at(const Decoder& decoder, const CallParameter& parameter, std::size_t offset,
@@ -31,15 +34,15 @@ void write_all_lanes(Warp& warp, const Operand& to, const Lanes<std::uint64_t>& 
 void add_extraction(Translator& translator, const Operand& to, const Field& from,
                     bool extends_sign) {
   if (from.is_whole()) return translator.add_move(to, from.word, extends_sign);
-  translator.add({&to, 1}, {&from.word, 1}, TaintRule::kCopies,
-                 [=](Warp& warp, const Instruction& i) {
-                   write_all_lanes(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
-                                     const std::uint64_t top = read_lane_bits(warp, i.in(0), lane)
-                                                               << (64 - from.bits - from.shift);
-                                     return extends_sign ? std::int64_t(top) >> (64 - from.bits)
-                                                         : top >> (64 - from.bits);
-                                   }));
-                 });
+  translator.add({&to, 1}, {&from.word, 1}, TaintRule::kOwn, [=](Warp& warp, const Instruction& i) {
+    if (warp.has_taints) extract_taint(warp, i.out(0), i.in(0), from.in_bytes());
+    write_all_lanes(warp, i.out(0), for_lanes([&](int lane) -> std::uint64_t {
+                      const std::uint64_t top = read_lane_bits(warp, i.in(0), lane)
+                                                << (64 - from.bits - from.shift);
+                      return extends_sign ? std::int64_t(top) >> (64 - from.bits)
+                                          : top >> (64 - from.bits);
+                    }));
+  });
 }
 
 // `skipped` of the value's low bits are left out.
@@ -50,7 +53,8 @@ void add_insertion(Translator& translator, const Field& to, const Operand& value
     return translator.add_move(to.word, value, false, TaintRule::kPacks);
   }
   const std::array inputs = {value, to.is_whole() ? value : to.word};
-  translator.add({&to.word, 1}, inputs, TaintRule::kPacks, [=](Warp& warp, const Instruction& i) {
+  translator.add({&to.word, 1}, inputs, TaintRule::kOwn, [=](Warp& warp, const Instruction& i) {
+    if (warp.has_taints) insert_taint(warp, i.out(0), to.in_bytes(), i.in(0), skipped / 8);
     write_all_lanes(warp, i.out(0), for_lanes([&](int lane) {
                       const std::uint64_t field =
                           read_lane_bits(warp, i.in(0), lane) >> skipped << to.shift;

@@ -2,6 +2,7 @@
 
 #include "common/simulator/ptx/accesses.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
+#include "common/simulator/ptx/unset_memory.hpp"
 
 namespace course::sim::ptx {
 namespace {

@@ -7,6 +7,7 @@
 #include "common/simulator/ptx/instructions/tensor_core.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
 #include "common/simulator/ptx/translator.hpp"
+#include "common/simulator/ptx/unset_memory.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -108,7 +109,7 @@ UnsetPlaces WgmmaProduct::SharedFactor::unset_lines(const Warp& warp,
       const RegionPart part = chunk.part(entry * entry_bytes, entry_bytes);
       const std::size_t line = first_line + (is_transposed ? entry : 0);
       if (!unset.at(line) && memory.count_set(part) == 0)
-        unset.add(line, origin_of_unset(warp, 0, part));
+        unset.add(line, after_arithmetic(origin_of_unset(warp, 0, part)));
     }
   });
   return unset;
