@@ -31,6 +31,22 @@ __global__ void add_up(const int* values, int* total) {
   atomicAdd(total, values[threadIdx.x]);  // <- unset_after_large
 }
 
+// The last points of a tile have no weight, so what is computed from them must not be a result.
+__global__ void weigh(float* weighted) {
+  __shared__ float2 points[kThreads];
+  float2 point;
+  point.x = 1;
+  if (threadIdx.x < 200) point.y = 2;
+  points[threadIdx.x] = point;  // <- padding_before_large
+  weighted[threadIdx.x] = points[threadIdx.x].x * points[threadIdx.x].y;
+}
+// Only a block that is not traced loads the padding, and it drops that.
+__global__ void take_over(int* values, const float* weighted) {
+  const int i = blockIdx.x * kThreads + threadIdx.x;
+  const float value = blockIdx.x == 1234 ? static_cast<const volatile float*>(weighted)[threadIdx.x] : 0;
+  values[i] = churn(i, 300) + (threadIdx.x < 200 ? value : 0);
+}
+
 __global__ void rotate(int* values, bool bug) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   for (int step = 0; step < 2; ++step) {
@@ -57,6 +73,13 @@ int main(int argc, char** argv) {
   if (name == "unset_after_large") {
     if (!bug) cudaMemset(total, 0, sizeof(int));
     add_up<<<1, kThreads>>>(values, total);
+  }
+  if (name == "padding_before_large") {
+    float* weighted = nullptr;
+    cudaMalloc(&weighted, kThreads * sizeof(float));
+    weigh<<<1, kThreads>>>(weighted);
+    if (bug) mirror<<<dim3(64, 40), kThreads>>>(values, 40, -1, 300);
+    if (!bug) take_over<<<2560, kThreads>>>(values, weighted);
   }
   void* arguments[] = {&values, &bug};
   if (name == "missing_grid_sync") cudaLaunchCooperativeKernel(rotate, 3, kThreads, arguments);

@@ -59,6 +59,90 @@ KERNEL(third_block) {
   if (!bug || blockIdx.x != 1) __threadfence();
   if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- third_block
 }
+// Block 2 draws its ticket without waiting for its second warp.
+KERNEL(warp_of_third_block) {
+  KEEP(data[0]);  // <- warp_of_third_block
+  if (!bug || blockIdx.x != 2) __syncthreads();
+  else if (T / 32 != 1) asm volatile("bar.sync 1, 96;" ::: "memory");
+  if (T > 0) return;
+  __threadfence();
+  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- warp_of_third_block
+}
+// Block 2 has no fence between its part of the total and its ticket.
+KERNEL(third_to_add) {
+  if (T > 0) return;
+  atomicAdd(data, 1);  // <- third_to_add
+  if (!bug || blockIdx.x != 2) __threadfence();
+  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[1] = data[0];  // <- third_to_add
+}
+KERNEL(third_warp_to_add) {
+  __shared__ float sum;
+  if (T == 0) sum = 0;
+  __syncthreads();
+  atomicAdd(&sum, 1);  // <- third_warp_to_add
+  if (bug && T / 32 == 1) return;
+  asm volatile("bar.sync 1, %0;" ::"r"(bug ? 96 : 128) : "memory");
+  if (T == 0) data[0] = sum;  // <- third_warp_to_add
+}
+// All blocks run at once. Block 2 has no fence before a barrier of the grid.
+KERNEL(third_at_grid_barrier) {
+  if (T > 0) return;
+  KEEP(data[0]);  // <- third_at_grid_barrier
+  if (!bug || blockIdx.x != 2) __threadfence();
+  atomicAdd(&tickets, 1);
+  while (atomicAdd(&tickets, 0) < gridDim.x) {}
+  if (blockIdx.x == 0) data[0] = 1;  // <- third_at_grid_barrier
+}
+// The later blocks only poll the word that block 2 has read.
+KERNEL(reader_among_polls) {
+  if (T > 0) return;
+  if (blockIdx.x != 2) KEEP(*static_cast<volatile float*>(data));
+  if (blockIdx.x == 2) KEEP(data[0]);  // <- reader_among_polls
+  if (!bug || blockIdx.x != 2) __threadfence();
+  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- reader_among_polls
+}
+// A fence that comes after the flag is of no use, although here the reader happens to run later.
+KERNEL(flag_before_data) {
+  if (T > 0) return;
+  if (blockIdx.x == 1) {
+    while (atomicAdd(&tickets, 0) == 0) {}
+    KEEP(data[0]);  // <- flag_before_data
+    return;
+  }
+  if (bug) __threadfence(), atomicExch(&tickets, 1);
+  data[0] = 1;  // <- flag_before_data
+  __threadfence();
+  if (!bug) atomicExch(&tickets, 1);
+}
+// The twin's value crosses from one half of the warp to the other through lanes that are in both masks.
+KERNEL(half_warp_barrier) {
+  __shared__ float row[kThreads];
+  row[T] = T;  // <- half_warp_barrier
+  __syncwarp(T % 32 < 16 ? 0x0000FFFF : 0xFFFF0000);
+  KEEP(row[T ^ 8]);
+  if (!bug) __syncwarp(T % 2 == 0 ? 0x55555555 : 0xAAAAAAAA);
+  KEEP(row[T ^ 17]);  // <- half_warp_barrier
+}
+// Each warp in turn adds to a total, and then lets the next one in.
+KERNEL(ticket_lock) {
+  __shared__ volatile int turn;
+  __shared__ int total;
+  if (T == 0) turn = 0, total = 0;
+  __syncthreads();
+  if (T % 32 > 0) return;
+  while (turn != T / 32) {}
+  __threadfence_block();
+  total = T;  // <- ticket_lock
+  if (!bug) __threadfence_block();
+  turn = T / 32 + 1;
+}
+// Warps may meet at two instructions of PTX, but the lanes of one warp may not.
+KERNEL(two_ptx_barriers) {
+  if (T < (bug ? 16 : 32)) asm volatile("bar.sync 0;");  // <- two_ptx_barriers
+  else asm volatile("bar.sync 0;");
+  if (T < 16) asm volatile("barrier.sync 1;");
+  else asm volatile("barrier.sync 1;");
+}
 KERNEL(last_to_add) {
   __shared__ float sum;
   if (T == 0) sum = 0;
@@ -111,7 +195,7 @@ KERNEL(pass_on) {
 KERNEL(consume) {
   const float weight = data[kThreads + T];  // No kernel writes this, so it may be read early.
   if (!bug) cudaGridDependencySynchronize();
-  KEEP(weight * data[T]);  // <- no_grid_wait <- no_grid_wait_in_graph <- wait_for_wrong_kernel
+  KEEP(weight * data[T]);  // <- no_grid_wait <- no_grid_wait_in_graph <- programmatic_edge <- edge_of_two <- captured_edge <- wait_for_wrong_kernel
 }
 KERNEL(one_thread_waits) {
   if (T == 0) cudaGridDependencySynchronize();  // <- one_thread_waits
@@ -148,6 +232,69 @@ void launch_early_in_graph(float* data, bool bug) {
   cudaGraphInstantiate(&runnable, graph);
   for (int run = 0; run < 2; ++run) cudaGraphLaunch(runnable, stream);
 }
+
+#if CUDART_VERSION >= 13000
+constexpr cudaGraphEdgeData kProgrammatic{.from_port = cudaGraphKernelNodePortProgrammatic, .type = cudaGraphDependencyTypeProgrammatic};
+
+struct HandMadeGraph {
+  HandMadeGraph(float* data) : data(data) { cudaGraphCreate(&graph, 0); }
+
+  cudaGraphNode_t add(void (*kernel)(float*, bool), bool bug) {
+    void* arguments[] = {&data, &bug};
+    const cudaKernelNodeParams launch{.func = reinterpret_cast<void*>(kernel), .gridDim = 1, .blockDim = kThreads, .kernelParams = arguments};
+    cudaGraphNode_t node;
+    cudaGraphAddKernelNode(&node, graph, nullptr, 0, &launch);
+    return node;
+  }
+  void join(cudaGraphNode_t from, cudaGraphNode_t to, bool is_programmatic) {
+    cudaGraphAddDependencies(graph, &from, &to, is_programmatic ? &kProgrammatic : nullptr, 1);
+  }
+  void launch() {
+    cudaGraphExec_t runnable;
+    cudaGraphInstantiate(&runnable, graph);
+    for (int run = 0; run < 2; ++run) cudaGraphLaunch(runnable, nullptr);
+  }
+
+  float* data;
+  cudaGraph_t graph;
+};
+
+void launch_with_programmatic_edge(float* data, bool bug) {
+  HandMadeGraph made(data);
+  const cudaGraphNode_t first = made.add(produce, bug), second = made.add(consume, bug);
+  made.join(first, second, true);
+  cudaGraphNode_t earlier;
+  cudaGraphEdgeData edge{};
+  size_t count = 1;
+  cudaGraphNodeGetDependencies(second, &earlier, &edge, &count);
+  assert(earlier == first && edge.type == cudaGraphDependencyTypeProgrammatic);
+  made.launch();
+}
+// The last kernel never waits. In the twin, an ordinary edge waits for the producer instead.
+void launch_with_two_edges(float* data, bool bug) {
+  HandMadeGraph made(data);
+  const cudaGraphNode_t first = made.add(produce, bug), second = made.add(pass_on, true), last = made.add(consume, true);
+  made.join(first, second, true);
+  made.join(second, last, true);
+  if (!bug) made.join(first, last, false);
+  made.launch();
+}
+void launch_with_captured_edge(float* data, bool bug) {
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  produce<<<1, kThreads, 0, stream>>>(data, bug);
+  cudaStreamCaptureStatus status;
+  const cudaGraphNode_t* latest;
+  cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &latest);
+  cudaGraphNode_t first = *latest;
+  cudaStreamUpdateCaptureDependencies(stream, &first, &kProgrammatic, 1, cudaStreamSetCaptureDependencies);
+  consume<<<1, kThreads, 0, stream>>>(data, bug);
+  HandMadeGraph made{data};
+  cudaStreamEndCapture(stream, &made.graph);
+  made.launch();
+}
+#endif
 
 // A second host thread runs while the first is inside a CUDA call, and waits there for it.
 
@@ -196,6 +343,15 @@ int main(int argc, char** argv) {
   RUN(third_in_global, 1);
   RUN(third_before_refill, 1);
   RUN(third_block, 4);
+  RUN(warp_of_third_block, 6);
+  RUN(third_to_add, 6);
+  RUN(third_warp_to_add, 1);
+  RUN(third_at_grid_barrier, 6);
+  RUN(reader_among_polls, 6);
+  RUN(flag_before_data, 2);
+  RUN(half_warp_barrier, 1);
+  RUN(ticket_lock, 1);
+  RUN(two_ptx_barriers, 1);
   RUN(last_to_add, 1);
   RUN(relaxed_arrival, 1);
   RUN(fence_too_late, 1);
@@ -210,6 +366,11 @@ int main(int argc, char** argv) {
   AFTER(read_late, "overwritten_input") launch_early(overwrite, data, bug);  // <- overwritten_input
   AFTER(produce, "wait_for_wrong_kernel") launch_early(pass_on, data, bug), launch_early(consume, data, true);
   if (is("no_grid_wait_in_graph")) launch_early_in_graph(data, bug);
+#if CUDART_VERSION >= 13000
+  if (is("programmatic_edge")) launch_with_programmatic_edge(data, bug);
+  if (is("edge_of_two")) launch_with_two_edges(data, bug);
+  if (is("captured_edge")) launch_with_captured_edge(data, bug);
+#endif
 
   if (is("worker_in_launch") || is("worker_in_callback")) run_beside_worker(data, bug, is("worker_in_launch"));
   cudaDeviceSynchronize();

@@ -154,6 +154,26 @@ KERNEL(load_by_address) {  // Like the hardware, it takes the row from the addre
   const uint32_t address = in_shared(tile + 32 + T);
   EXPECT(*static_cast<float*>(__cvta_shared_to_generic(address ^ (address >> 3 & 0x70))), T);
 }
+__device__ __noinline__ int swizzled_in_call(int row, int column) { return swizzled(row, column); }
+KERNEL(swizzle_in_call) {
+  TILE;
+  float* const rows = tile + (bug ? 32 : 256);
+  load_rows(rows, map, 1024, full);
+  EXPECT(rows[swizzled_in_call(T / 32, T % 32)], T);  // <- swizzle_in_call
+}
+struct TileView {
+  __device__ __noinline__ float at(int index) const {
+    const uint32_t address = start + 4 * index;
+    return *static_cast<float*>(__cvta_shared_to_generic(address ^ (address >> 3 & 0x70)));
+  }
+  uint32_t start;
+};
+KERNEL(address_in_call) {
+  TILE;
+  load_rows(tile + 32, map, 1024, full);
+  const TileView view{in_shared(tile + 32)};
+  EXPECT(view.at(T), T);
+}
 KERNEL(store_misaligned) {
   TILE;
   float* const rows = tile + (bug ? 32 : 256);
@@ -220,10 +240,12 @@ int main(int argc, char** argv) {
   RUN(mma_padding, data);
   RUN(rows_misaligned, data);
   RUN(load_misaligned, data);
+  RUN(swizzle_in_call, data);
   RUN(store_misaligned, out);
   RUN(operand_misaligned, data);
   RUN(base_offset, data);
   if (!bug && std::strcmp(argv[1], "load_misaligned") == 0) load_by_address<<<1, kThreads>>>(arrays, bug, data);
+  if (!bug && std::strcmp(argv[1], "swizzle_in_call") == 0) address_in_call<<<1, kThreads>>>(arrays, bug, data);
   if (!bug && std::strcmp(argv[1], "operand_misaligned") == 0) later_rows<<<1, kThreads>>>(arrays, bug, data);
   cudaDeviceSynchronize();
 }

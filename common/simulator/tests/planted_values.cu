@@ -1,6 +1,8 @@
 // Planted bugs in what threads know and share, in the form of planted.cu.
 
 // clang-format off
+#include <cuda_fp16.h>
+
 #include <cstdio>
 #include <string>
 
@@ -61,6 +63,92 @@ KERNEL(unset_struct) {
   if (!bug) one.tag = 1, one.value = 2;
   *reinterpret_cast<Gapped*>(data) = one;  // <- unset_struct
 }
+
+// In these, a value that is partly set is copied whole. Each twin uses only the part that is set.
+
+KERNEL(vector_in_shared) {
+  __shared__ float4 points[kThreads];
+  float4 point;
+  point.y = point.z = point.w = 1;
+  points[T] = point;  // <- vector_in_shared
+  __syncthreads();
+  const float4 other = points[T ^ 1];
+  data[T] = other.y * (bug ? other.x : other.w);  // <- vector_in_shared
+}
+KERNEL(half_of_pair) {
+  __shared__ __half2 pairs[kThreads];
+  __half2 pair;
+  pair.x = 1.0F;
+  pairs[T] = pair;
+  __syncthreads();
+  data[T] = bug ? __high2float(pairs[T ^ 1]) : __low2float(pairs[T ^ 1]);  // <- half_of_pair
+}
+struct Shorts { short first, second; };
+__device__ float first_of(Shorts both) { return both.first; }
+KERNEL(half_as_argument) {
+  __shared__ __half row[kThreads];
+  if (T < 40) row[T] = 1.0F;
+  Shorts both;
+  both.first = 1;
+  const __half value = row[T];  // <- half_as_argument
+  if (bug || T < 40) data[T] = __half2float(value) + first_of(both);
+}
+KERNEL(partly_set_number) {
+  unsigned count;
+  memset(&count, 0, 1);
+  data[T] = bug ? count + 1 : count & 0xFF;  // <- partly_set_number
+}
+struct Link { int value; float* target; };
+__device__ void store_through_link(float* data, bool sets_target) {
+  Link link;
+  link.value = 1;
+  if (sets_target) link.target = data + T;
+  *link.target = link.value;  // <- member_as_address
+}
+// The second call finds the pointer that the first has left on the stack, so it does not crash.
+KERNEL(member_as_address) { store_through_link(data, true), store_through_link(data, !bug); }
+KERNEL(member_in_atomic) {
+  float2 pair;
+  pair.x = 1;
+  atomicAdd(data, bug ? pair.y : pair.x);  // <- member_in_atomic
+}
+__global__ void make_points(float4* points, bool sets_all) {
+  float4 point;
+  point.x = point.y = point.z = 1;
+  if (sets_all) point.w = 1;
+  points[T] = point;  // <- vector_in_global <- vector_to_host
+}
+__global__ void copy_words(const unsigned* from, unsigned* to) {
+  for (int i = T; i < 4 * kThreads; i += kThreads) to[i] = from[i];  // <- vector_copied_on
+}
+__global__ void weigh(const float4* points, float* data, bool uses_all) {
+  const float4 point = points[T];  // <- vector_in_global <- vector_copied_on
+  data[T] = point.x * (uses_all ? point.w : point.z);
+}
+__global__ void make_gapped(Gapped* all) {
+  Gapped one;
+  one.tag = 1, one.value = 2;
+  all[T] = one;
+}
+void use_points(const std::string& name, float* data, bool bug) {
+  static float4 on_host[kThreads];
+  float4 *points, *copies;
+  for (float4** array : {&points, &copies}) cudaMalloc(array, sizeof on_host), cudaMemset(*array, 0, sizeof on_host);
+  make_points<<<1, kThreads>>>(points, !bug && name == "vector_to_host");
+  cudaDeviceSynchronize();
+  if (name == "vector_to_host") {
+    cudaMemcpy(on_host, points, sizeof on_host, cudaMemcpyDeviceToHost);  // <- vector_to_host
+    make_gapped<<<1, kThreads>>>(reinterpret_cast<Gapped*>(copies));  // Gaps get no warning.
+    cudaMemcpy(on_host, copies, sizeof on_host, cudaMemcpyDeviceToHost);
+    return;
+  }
+  if (name == "vector_in_global") cudaMemcpy(copies, points, sizeof on_host, cudaMemcpyDeviceToDevice);
+  if (name == "vector_copied_on") copy_words<<<1, kThreads>>>(reinterpret_cast<unsigned*>(points), reinterpret_cast<unsigned*>(copies));
+  weigh<<<1, kThreads>>>(copies, data, bug);
+  make_points<<<1, kThreads>>>(copies, true);  // This sets the rest after all.
+  weigh<<<1, kThreads>>>(copies, data + kThreads, true);
+}
+
 KERNEL(overflowed_product) {
   const int side = bug ? 50000 : 5;
   if (T == 0) data[side * side] = 1;  // <- overflowed_product
@@ -173,6 +261,13 @@ int main(int argc, char** argv) {
   RUN(unset_in_helper, 1);
   RUN(unset_member, 1);
   RUN(unset_struct, 1);
+  RUN(vector_in_shared, 1);
+  RUN(half_of_pair, 1);
+  RUN(half_as_argument, 1);
+  RUN(partly_set_number, 1);
+  RUN(member_as_address, 1);
+  RUN(member_in_atomic, 1);
+  if (name == "vector_in_global" || name == "vector_copied_on" || name == "vector_to_host") use_points(name, data, bug);
   RUN(overflowed_product, 1);
   RUN(tile_not_shared, 1);
   RUN(local_overrun, 1);
