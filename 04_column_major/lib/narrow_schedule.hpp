@@ -37,13 +37,16 @@ inline constexpr std::array<TileShape, 10> kTileShapes = {{
 
 struct HopperPlan {
   hopper::Schedule schedule;
-  bool sums_lines = false;  // If so, the kernel adds up the lines of bytes, with no first pass.
+  // Bytes must be summed along each line, and transposed if they are MN-major. If this is false,
+  // the kernel does both itself.
+  bool has_first_pass = false;
 };
 
 // A plan depends on these, besides the sizes.
 struct OperandFormat {
-  int in_bytes;    // An element of A or B has this many bytes.
-  bool is_packed;  // It is true if a first pass copies an operand anyway.
+  int in_bytes;                     // An element of A or B has this many bytes.
+  bool a_is_k_major, b_is_k_major;  // These are true if K runs along the operand's stored rows.
+  bool needs_copy;                  // This is true if TMA cannot address one of the operands.
 };
 
 // Returns the most workspace that a plan's schedule may need.

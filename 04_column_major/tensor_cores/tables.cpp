@@ -135,7 +135,8 @@ static std::vector<Experiment> network_tables() {
                                                    {32, 1408, 2048, 32},
                                                    {128, 128, 128, 256},
                                                    {64, 64, 64, 2048},
-                                                   {32, 32, 32, 8192}}};
+                                                   {32, 32, 32, 8192},
+                                                   {16, 16, 16, 32768}}};
   const std::vector<Step> in_bf16 = {bf16_tuned(), needing(has_mma(), cublas_bf16())};
   const std::vector<Step> in_bytes = {u8_step({}, {.name = "bytes_tuned", .idea = "lib/: u8_gemm"}),
                                       cublas_int8()};
@@ -151,6 +152,7 @@ static std::vector<Experiment> network_tables() {
             in_bf16, layers),
       table("int8_nt", "Layers in bytes, A·Bᵀ", std::make_shared<Gemm8Bit>(along_k), in_bytes,
             layers),
+      table("int8_nn", "Layers in bytes, A·B", std::make_shared<Gemm8Bit>(), in_bytes, layers),
       table("bf16_batches", "Batches in BF16, A·Bᵀ", std::make_shared<Batched<GemmBf16>>(), in_bf16,
             batches),
       table("int8_batches", "Batches in bytes, A·Bᵀ", std::make_shared<Batched<Gemm8Bit>>(along_k),

@@ -143,6 +143,25 @@ TEST_CASE("Hopper's kernel, on each tile and with each schedule") {
   }
 }
 
+TEST_CASE("Hopper's kernel transposes bytes that do not lie along K") {
+  if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
+  constexpr int kLd = 720, kTiles = narrow::kTileShapes.size();
+  for (int seed = 0; seed < (kSimulated ? 4 : 4 * kTiles); ++seed) {
+    // The last boxes are ragged, and K ends within a panel.
+    const GemmOptions options{.op_a = seed & 1 ? Op::kTranspose : Op::kNone,
+                              .op_b = seed & 2 ? Op::kTranspose : Op::kNone,
+                              .m = kSimulated ? 133 : 717,
+                              .n = kSimulated ? 75 : 587,
+                              .k = kSimulated ? 140 : 650,
+                              .lda = kLd,
+                              .ldb = kLd,
+                              .ldc = kLd};
+    const int tile = kSimulated ? seed * 5 % 8 : seed / 4;
+    check_bytes(Trial(options, 0, seed),
+                {.tile = tile, .splits = 1, .wgmma = true, .packs = false});
+  }
+}
+
 TEST_CASE("Hopper's kernel, with several tiles for each block") {
   if (tensor_cores() != TensorCores::kWgmma) return skip("that needs an H100 or H200");
   // Each product is a ragged corner of a tile, and they overlap in A and B.

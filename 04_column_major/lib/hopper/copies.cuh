@@ -163,6 +163,14 @@ __device__ __forceinline__ void named_barrier_sync() {
   asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
 }
 
+// This is the opposite of ldmatrix: it stores four matrices, each of 8 rows of 16 bytes.
+__device__ __forceinline__ void stmatrix(uint4& row, const unsigned (&words)[4]) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                   shared_address(&row)),
+               "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+               : "memory");
+}
+
 // Waits until the earlier kernels of the stream have ended (see launch.cuh). Then launch_dependents
 // lets the next kernel start early in its turn.
 __device__ __forceinline__ void griddepcontrol_wait() {

@@ -9,12 +9,13 @@
 
 #include <type_traits>
 
+#include "04_column_major/lib/hopper/byte_transposer.cuh"
 #include "04_column_major/lib/hopper/line_sums.cuh"
 #include "04_column_major/lib/hopper/narrow.hpp"
 #include "04_column_major/lib/hopper/narrow_stores.cuh"
 #include "04_column_major/lib/hopper/pipeline.cuh"
+#include "04_column_major/lib/hopper/roles.cuh"
 #include "04_column_major/lib/hopper/stream_k.cuh"
-#include "04_column_major/lib/hopper/wgmma.cuh"
 
 namespace course::narrow {
 namespace {
@@ -28,17 +29,8 @@ struct Tile {
   static constexpr int kRows = kShape.rows, kCols = kShape.cols;
   static constexpr int kBoxes = kShape.boxes, kResident = kShape.resident;
   static constexpr bool kPaired = kShape.cluster == 2;
-  // These are the consumers. Four producer warps come first.
-  static constexpr int kWarps = kRows / 16;
-  static constexpr int kThreads = 32 * (4 + kWarps);
-
-  // These count the registers of one thread. A multiprocessor has 65,536, and a thread gets a
-  // multiple of 8. If they are scarce, the producer's 128 threads keep only kForProducer, and the
-  // consumers divide the rest.
-  static constexpr int kAtLaunch = 65536 / (kThreads * kResident) / 8 * 8, kForProducer = 40;
-  static constexpr int kForConsumer =
-      std::min(232, (kAtLaunch * kThreads - kForProducer * 128) / (32 * kWarps) / 8 * 8);
-  static constexpr bool kMovesRegisters = kAtLaunch < 256;
+  using Roles = hopper::Roles<kRows, kResident, /*kProducerRegisters=*/40>;
+  static constexpr int kWarps = Roles::kConsumerWarps;
 
   using Stage = StageRow[kRows + kCols];  // A stage has A's lines, and then B's.
   using Ring = hopper::Pipeline<Stage, kShape.stages, kPaired, /*kLanesRead=*/false>;
@@ -87,12 +79,13 @@ __device__ __forceinline__ void produce(typename Tile::Ring& ring, const Argumen
 }
 
 // Sets `sums` to the product of the next `panels` panels, for the warpgroup whose rows start at the
-// tile's row `top`. The warps run `meanwhile(stage)` while the tensor cores read that stage.
-template <class Tile, Major kOfA, Major kOfB, class Sum, class Meanwhile>
+// tile's row `top`. The warps run `prepare(stage)` before the tensor cores read a stage, and
+// `meanwhile(stage)` while they do.
+template <class Tile, Major kOfA, Major kOfB, class Sum, class Prepare, class Meanwhile>
 __device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
                                                 typename Tile::Ring& ring,
                                                 typename Tile::State& turn, int panels, int top,
-                                                Meanwhile meanwhile) {
+                                                Prepare prepare, Meanwhile meanwhile) {
   // One wgmma goes 32 bytes along a row, or else down 16 rows.
   constexpr int kStepOfA = kOfA == Major::kK ? 32 : 16 * kPanelBytes;
   constexpr int kStepOfB = kOfB == Major::kK ? 32 : 16 * kPanelBytes;
@@ -104,7 +97,8 @@ __device__ __forceinline__ void multiply_panels(Sum (&sums)[Tile::kCols / 2],
   panels = ptx::uniform(panels);
   typename Tile::State last = turn;
   const auto start_panel = [&](bool adds) {
-    const typename Tile::Stage& stage = ring.consumer_wait(turn);
+    typename Tile::Stage& stage = ring.consumer_wait(turn);
+    prepare(stage);
     ptx::wgmma_fence();
 #pragma unroll
     for (int step = 0; step < kPanelBytes / 32; ++step) {
@@ -141,9 +135,10 @@ __device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
                                                typename Tile::Shared& shared,
                                                typename Tile::State& turn, const Piece& piece,
                                                int warp, const Arguments<Rounded<Out>>& x) {
+  const auto nothing = [](const StageRow* /*stage*/) {};
   const auto multiply = [&]<Major kOfA, Major kOfB>() {
-    multiply_panels<Tile, kOfA, kOfB>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
-                                      [](const StageRow*) {});
+    multiply_panels<Tile, kOfA, kOfB>(sums, shared.ring, turn, piece.panels, warp / 4 * 64, nothing,
+                                      nothing);
   };
   if (x.a.k_major) {
     x.b.k_major ? multiply.template operator()<Major::kK, Major::kK>()
@@ -154,15 +149,26 @@ __device__ __forceinline__ void multiply_piece(float (&sums)[Tile::kCols / 2],
   }
 }
 
+// For bytes, the loop that transposes is apart from the one that does not, which is then faster.
 template <class Tile>
 __device__ __forceinline__ void multiply_piece(unsigned (&sums)[Tile::kCols / 2],
                                                typename Tile::Shared& shared,
                                                typename Tile::State& turn, const Piece& piece,
                                                int warp, const Arguments<Requantized>& x) {
-  LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top_of<Tile>(piece),
-                                           piece.across * Tile::kCols);
-  multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels, warp / 4 * 64,
-                                              [&](const StageRow* rows) { lines.add(rows); });
+  const int top = top_of<Tile>(piece), left = piece.across * Tile::kCols;
+  LineSums<Tile::kRows, Tile::kCols> lines(x.epilogue, piece, top, left);
+  const auto multiply = [&](auto prepare) {
+    multiply_panels<Tile, Major::kK, Major::kK>(sums, shared.ring, turn, piece.panels,
+                                                warp / 4 * 64, prepare,
+                                                [&](const StageRow* stage) { lines.add(stage); });
+  };
+  if (x.a.k_major && x.b.k_major) {
+    multiply([](const StageRow* /*stage*/) {});
+  } else {
+    const ByteTransposer<Tile::kRows> transposer(x.a.template mn_major_boxes<Tile::kRows>(top),
+                                                 x.b.template mn_major_boxes<Tile::kCols>(left));
+    multiply([&](StageRow* stage) { transposer.transpose(stage, warp / 4); });
+  }
   lines.add_terms(sums, 16 * warp, shared.line_terms);
 }
 
@@ -188,7 +194,7 @@ __device__ __forceinline__ void consume(typename Tile::Shared& shared, int warp,
 }
 
 template <class Tile, class Epilogue>
-__global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
+__global__ void __launch_bounds__(Tile::Roles::kThreads, Tile::kResident)
     multiply_by_wgmma(const __grid_constant__ Arguments<Epilogue> x) {
   auto& shared = hopper::dynamic_shared<typename Tile::Shared>();
   if (threadIdx.x == 64) {  // Any thread will do that is not busy with the barriers.
@@ -198,13 +204,13 @@ __global__ void __launch_bounds__(Tile::kThreads, Tile::kResident)
   }
   shared.ring.init(Tile::kWarps, /*filling_warps=*/2);
   const int warp = ptx::uniform(threadIdx.x / 32);
-  if (warp < 4) {
-    if (Tile::kMovesRegisters) ptx::setmaxnreg_dec<Tile::kForProducer>();
+  if (warp < hopper::kProducerWarps) {
+    Tile::Roles::become_producer();
     if (warp == 0 && ptx::elect_one()) produce<Tile, true>(shared.ring, x);
     if (warp == 1 && ptx::elect_one()) produce<Tile, false>(shared.ring, x);
   } else {
-    if (Tile::kMovesRegisters) ptx::setmaxnreg_inc<Tile::kForConsumer>();
-    consume<Tile>(shared, warp - 4, x);
+    Tile::Roles::become_consumer();
+    consume<Tile>(shared, warp - hopper::kProducerWarps, x);
   }
   shared.ring.finish();
 }
@@ -216,18 +222,13 @@ void launch_tile(const hopper::Schedule& schedule, const Arguments<Epilogue>& ar
     if (schedule.tiling.index > kIndex) return launch_tile<kIndex + 1>(schedule, arguments, stream);
   }
   auto* const kernel = multiply_by_wgmma<Tile<kIndex>, Epilogue>;
-  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::kThreads,
+  const hopper::Grid grid{dim3(schedule.blocks()), Tile<kIndex>::Roles::kThreads,
                           hopper::reserve_shared(kernel, sizeof(typename Tile<kIndex>::Shared)),
                           static_cast<unsigned>(schedule.tiling.cluster)};
   hopper::launch_dependent(kernel, grid, stream, arguments);
 }
 
 }  // namespace
-
-template <class T>
-bool hopper_can_read(const Operand<T>& operand) {
-  return hopper::tma_can_address(operand.matrices) && (operand.lines_are_rows || sizeof(T) == 2);
-}
 
 template <class Epilogue>
 void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>& p,
@@ -246,8 +247,6 @@ void launch_on_hopper(const hopper::Schedule& schedule, const Products<Epilogue>
                         stream);
 }
 
-template bool hopper_can_read(const Operand<std::uint16_t>&);
-template bool hopper_can_read(const Operand<std::uint8_t>&);
 template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<float>>&, void*,
                                cudaStream_t);
 template void launch_on_hopper(const hopper::Schedule&, const Products<Rounded<__nv_bfloat16>>&,

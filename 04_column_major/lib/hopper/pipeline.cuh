@@ -74,7 +74,7 @@ class Pipeline {
 
   __device__ const Stage& first_stage() const { return stages_[0]; }
 
-  __device__ const Stage& consumer_wait(State state) {
+  __device__ Stage& consumer_wait(State state) {
     full_[state.stage].wait_parity(state.phase);
     return stages_[state.stage];
   }
