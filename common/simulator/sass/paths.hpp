@@ -21,17 +21,25 @@ class Paths {
     const Mask* awaits = nullptr;     // The path waits for these lanes.
     std::optional<int> barrier = {};  // The path waits at this barrier of the block.
     bool sleeps = false;  // The path sleeps until an mbarrier or the cluster's barrier changes.
+    bool is_reconverging = false;  // It waits only for speed, and not because the program says so.
     bool waits() const { return awaits || barrier; }
     bool can_run() const { return !waits() && !sleeps; }
   };
 
-  void start(Mask lanes) { paths_.assign(1, {0, lanes}); }
+  void start(Mask lanes) {
+    paths_.assign(1, {0, lanes});
+    spins_ = 0;
+  }
   bool have_ended() const { return paths_.empty(); }
   Path& running() { return paths_.front(); }
 
   // These functions act on some lanes of the running path. The other lanes become a new path.
   void jump(Mask lanes, std::size_t target) { split_off(lanes).next = target; }
-  void wait(Mask lanes, const Mask& others) { split_off(lanes).awaits = &others; }
+  void wait(Mask lanes, const Mask& others, bool is_reconverging = false) {
+    Path& path = split_off(lanes);
+    path.awaits = &others;
+    path.is_reconverging = is_reconverging;
+  }
   void wait_at_barrier(Mask lanes, int number) { split_off(lanes).barrier = number; }
   void end(Mask lanes) {
     running().lanes &= ~lanes;
@@ -54,6 +62,22 @@ class Paths {
 
   // A lane that spins on a lock must let the lane that holds the lock run.
   void yield() { std::rotate(paths_.begin(), paths_.begin() + 1, paths_.end()); }
+
+  // The compiler puts YIELD into a loop that may wait for another thread. That thread may be a lane
+  // that has left the loop with a lock, and now waits to reconverge. A GPU lets it go on alone.
+  void note_spin() {
+    constexpr int kLongestOrdinaryLoop =
+        64;  // A loop that ends sooner is taken to be no such wait.
+    if (spins_ < kLongestOrdinaryLoop) {
+      const bool holds_back_others = std::ranges::any_of(paths_, &Path::awaits);
+      const bool has_same_lanes = std::exchange(spinning_, running().lanes) == running().lanes;
+      spins_ = holds_back_others && has_same_lanes ? spins_ + 1 : 0;
+      return;
+    }
+    for (Path& path : paths_) {
+      if (path.is_reconverging) path.awaits = nullptr;
+    }
+  }
 
   bool waits_at(int number) const {
     return std::ranges::any_of(paths_, [=](const Path& path) { return path.barrier == number; });
@@ -101,6 +125,8 @@ class Paths {
   }
 
   std::vector<Path> paths_;
+  Mask spinning_ = 0;  // These lanes have gone round a loop with a YIELD `spins_` times.
+  int spins_ = 0;
 };
 
 }  // namespace course::sim::sass

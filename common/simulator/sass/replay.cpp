@@ -189,7 +189,7 @@ void Replay::run_control_flow(Warp& warp, Execution& x) {
     case Opcode::kBreak:
       return void(warp.convergence_barriers.at(in.back().value) &= ~lanes);
     case Opcode::kConverge:
-      return paths.wait(lanes, warp.convergence_barriers.at(in.back().value));
+      return paths.wait(lanes, warp.convergence_barriers.at(in.back().value), true);
     case Opcode::kWarpSync:
       warp.sync_mask = in.size() > x.has("DIV") ? x.in<Mask>(0)[x.first_lane()] : ~0U;
       if (x.has("EXCLUSIVE")) {  // Lanes that name another mask try again.

@@ -160,7 +160,9 @@ const std::vector<Opcode>& warp_opcodes() {
       {.name = "PREEXIT", .output_registers = 0},
       {.name = "ENDCOLLECTIVE", .output_registers = 0},
       {.name = "NANOSLEEP", .output_registers = 0},
-      {.name = "YIELD", .output_registers = 0},
+      {.name = "YIELD",
+       .output_registers = 0,
+       .run = [](Execution& x) { x.warp.paths.note_spin(); }},
       {.name = "NOP", .output_registers = 0},
   };
   return opcodes;

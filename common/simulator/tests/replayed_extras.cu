@@ -174,6 +174,21 @@ __global__ void textures(unsigned* all, cudaTextureObject_t line, cudaTextureObj
                    tex2D<float4>(either, random_float(4) + 8, random_float(5) + 8).z);
 }
 
+// The lane that wins the lock must go on, while the rest of its warp is still in the loop.
+__global__ void spin_lock(unsigned* all) {
+  __shared__ unsigned lock, total;
+  if (threadIdx.x == 0) lock = total = 0;
+  __syncthreads();
+  while (atomicCAS(&lock, 0, 1) != 0) {
+  }
+  __threadfence_block();
+  total += threadIdx.x;
+  __threadfence_block();
+  atomicExch(&lock, 0);
+  __syncthreads();
+  Results(all).add(total);
+}
+
 cudaTextureObject_t texture_of(const cudaResourceDesc& resource,
                                cudaTextureFilterMode filter = cudaFilterModePoint) {
   cudaTextureDesc sampling{};
@@ -215,6 +230,7 @@ int main() {
   show("pointers", pointers);
   show("groups", groups);
   show("named barriers", named_barriers);
+  show("spin lock", spin_lock);
   show<const float*>("copy with barrier", copy_with_barrier, data);
   show("textures", textures, texture_of(line), texture_of(picture),
        texture_of(picture, cudaFilterModeLinear));
