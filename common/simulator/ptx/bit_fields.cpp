@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/simulator/ptx/block.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
@@ -27,6 +28,13 @@ bool is_load_of_bit_field(const Body& body, const Statement& load) {
   return std::any_of(std::ranges::find_if(update, clears_bits), update.end(), stores_back);
 }
 
+// A struct may also lie in memory that has no known type, such as the compiler's temporaries or
+// what `new` has made, and in an array of bytes.
+bool may_hold_bit_fields(const Warp& warp, const Region& region) {
+  const Layout& layout = warp.block.settings.arrays.layout_of(region);
+  return layout.is_of_structs || layout.element_bytes <= 1;
+}
+
 }  // namespace
 
 void excuse_bit_field_load(Translator& translator, const Statement& statement) {
@@ -36,7 +44,7 @@ void excuse_bit_field_load(Translator& translator, const Statement& statement) {
   translator.add({}, {&word, 1}, TaintRule::kOwn, [](Warp& warp, const Instruction& excuse) {
     const TaintedLanes unset = taint_in(warp, excuse.in(0));
     const UnsetValue* value = unset.as<UnsetValue>();
-    if (value && value->region && value->region->layout.is_of_structs)
+    if (value && value->region && may_hold_bit_fields(warp, *value->region))
       set_taint(warp, excuse.in(0), {});
   });
 }

@@ -98,21 +98,20 @@ std::int64_t Translator::into_named_local(std::string_view base, std::int64_t of
       local_address::distance(local.number - frame_number_, local.offset) + inside);
 }
 
-const Layout* Translator::layout_of_local(std::int64_t offset) const {
+const Region* Translator::local_at(std::int64_t offset) const {
   const auto found = named_locals_.find(offset);
   if (found == named_locals_.end()) return nullptr;
-  return &program.variables.local[found->second.number].layout;
+  return &program.variables.local[found->second.number];
 }
 
-const Layout* Translator::layout_of(std::string_view variable) {
-  const Declaration* const* own = look_up(&Scope::shared, variable);
+const Region* Translator::variable_named(std::string_view name) {
+  const Declaration* const* own = look_up(&Scope::shared, name);
   const Definition<Declaration> found =
       own ? Definition<Declaration>{&file, *own}
-          : program.module.find_variable(program.form, variable, &file);
+          : program.module.find_variable(program.form, name, &file);
   if (!found) return nullptr;
-  if (found.text->space != "shared") return &program.module.storage(program.form, found).layout;
-  return &std::ranges::find(program.variables.shared, program.address_of(found), &Region::start)
-              ->layout;
+  if (found.text->space != "shared") return &program.module.storage(program.form, found);
+  return &*std::ranges::find(program.variables.shared, program.address_of(found), &Region::start);
 }
 
 // The registers of a range such as %r<900> are made as they are met.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/simulator/ptx/accesses.hpp"
+#include "common/simulator/ptx/subscripts.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -58,9 +59,9 @@ RowChecks::Indexing RowChecks::take_apart(const Term& address) {
   if (!made_by) return {};
   const std::vector<Term>& operands = made_by->operands;
   if (made_by->name == "add.u64" && operands[1].name == "%SP")
-    return {translator_.layout_of_local(operands[2].value), {}};
+    return {translator_.local_at(operands[2].value), {}};
   if (made_by->name.starts_with("mov") && !operands[1].name.starts_with('%'))
-    return {translator_.layout_of(operands[1].name), {}};
+    return {translator_.variable_named(operands[1].name), {}};
   if (made_by->name.starts_with("cvta")) {
     // A shared address is first made 64 bits wide, by the statement before, in a register %tmp.
     const Statement* before = made_by - 1;
@@ -75,30 +76,50 @@ RowChecks::Indexing RowChecks::take_apart(const Term& address) {
   return indexing;
 }
 
+std::string RowChecks::line_of(const Statement& statement) {
+  return sources_.line(translator_.source_line(statement.location));
+}
+
+// A correct program may treat a whole array as one long row, and only its source shows that. Such
+// an access usually has no variable index for the row. So that case is checked only if the source
+// leaves no doubt, and the other case is checked unless the source speaks against it.
+bool RowChecks::has_subscript(const Statement& access, const Region& array, std::size_t axis,
+                              bool has_variable_row) {
+  const AxisUses uses = uses_of_axis(line_of(access), array.name, axis);
+  return has_variable_row ? uses.subscripted > 0 || uses.flattened == 0
+                          : uses.subscripted > 0 && uses.flattened == 0;
+}
+
 void RowChecks::add_before(const Statement& statement) {
   constexpr std::size_t kWidestElement = 16;
   const auto address = std::ranges::find(statement.operands, Term::Kind::kAddress, &Term::kind);
   if (definitions_.empty() || address == statement.operands.end() || address->parts.size() != 1 ||
       !(statement.name.starts_with("ld.") || statement.name.starts_with("st.")))
     return;
-  const auto [layout, indices] = take_apart(address->parts[0]);
-  if (!layout) {  // It may be a pointer to rows.
+  const auto [array, indices] = take_apart(address->parts[0]);
+  if (!array) {  // It may be a pointer to rows.
     for (std::size_t i = 1; i < indices.size(); ++i) {
-      if (indices[i - 1].stride > std::max(kWidestElement, indices[i].stride))
+      if (indices[i - 1].stride > std::max(kWidestElement, indices[i].stride) &&
+          !indexes_an_expression(line_of(statement)))
         add_check(statement, *address, indices[i], indices[i - 1].stride);
     }
     return;
   }
-  const std::vector<std::size_t>& strides = layout->strides;
-  for (const Index& index : indices) {
-    const auto axis = std::ranges::find(strides, index.stride);
-    if (axis != strides.end() && axis != strides.begin())
-      add_check(statement, *address, index, axis[-1]);
+  const std::vector<std::size_t>& strides = array->layout.strides;
+  for (std::size_t axis = 1; axis < strides.size(); ++axis) {
+    // A further index with the same stride moves a pointer, as the i of (&tile[y][x])[i] does.
+    const auto index = std::ranges::find(indices, strides[axis], &Index::stride);
+    const bool has_variable_row =
+        std::ranges::count(indices, strides[axis - 1], &Index::stride) > 0;
+    if (index != indices.end() && strides[axis] != strides[axis - 1] &&
+        has_subscript(statement, *array, axis, has_variable_row))
+      add_check(statement, *address, *index, strides[axis - 1]);
   }
   // In tile[y][8], the 8 is a part of the displacement.
   const std::int64_t displacement = address->parts[0].value;
   if (strides.size() == 2 && indices.size() == 1 && indices[0].stride == strides[0] &&
-      displacement >= static_cast<std::int64_t>(strides[0])) {
+      displacement >= static_cast<std::int64_t>(strides[0]) &&
+      has_subscript(statement, *array, 1, true)) {
     const Term bytes{.kind = Term::Kind::kInteger, .value = displacement};
     add_check(statement, *address, {bytes, strides[1]}, strides[0]);
   }

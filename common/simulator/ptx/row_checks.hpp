@@ -3,6 +3,7 @@
 // In tile[y][x], an x that is too large reaches the next row, which is still within the array. The
 // debug PTX adds y's part and x's part to the address one after the other, so x can be checked.
 
+#include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
@@ -24,17 +25,21 @@ class RowChecks {
   // This is an address, taken apart.
   struct Indexing {
     // It is null if it does not start from a variable of this function.
-    const Layout* layout = nullptr;
+    const Region* array = nullptr;
     std::vector<Index> indices;  // The outermost comes first.
   };
 
   const Statement* definition_of(const Term& term) const;
   std::optional<std::size_t> stride_of(const Term& term) const;
   Indexing take_apart(const Term& address);
+  bool has_subscript(const Statement& access, const Region& array, std::size_t axis,
+                     bool has_variable_row);
+  std::string line_of(const Statement& statement);
   void add_check(const Statement& access, const Term& address, const Index& index,
                  std::size_t row_bytes);
 
   Translator& translator_;
+  Sources sources_;
   // It is null if there are two.
   std::unordered_map<std::string_view, const Statement*> definitions_;
 };

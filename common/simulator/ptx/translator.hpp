@@ -41,8 +41,8 @@ class Translator {
   const CallParameter* call_parameter(std::string_view name);  // It is null if it is none.
   // This gives its offset.
   std::optional<std::size_t> kernel_parameter(std::string_view name) const;
-  const Layout* layout_of(std::string_view variable);        // It is null if it is not known.
-  const Layout* layout_of_local(std::int64_t offset) const;  // The offset is from %SP.
+  const Region* variable_named(std::string_view name);  // It is null if it is not known.
+  const Region* local_at(std::int64_t offset) const;    // The offset is from %SP.
   SourceLine source_line(int location) const;
   std::vector<int> targets(std::string_view label);
 

@@ -27,6 +27,13 @@ bool only_moves(const Statement& statement) {
          statement.name.starts_with("st.param");
 }
 
+bool is_generic_store(const Statement& statement) {
+  const auto names = [&](std::string_view space) {
+    return statement.name.find(space) != std::string_view::npos;
+  };
+  return statement.name.starts_with("st.") && !names(".global") && !names(".shared");
+}
+
 std::span<const Term> terms_in(const Term& written) {
   return written.kind == Term::Kind::kList ? std::span(written.parts) : std::span(&written, 1);
 }
@@ -78,20 +85,26 @@ void WgmmaGuards::add_tickets_for_copies() {
   }
 }
 
-void WgmmaGuards::check_accumulator(const Term& term) {
+void WgmmaGuards::check_accumulator(const Statement& statement, const Term& term) {
   const auto found = accumulators_.find(term.name);
   if (found == accumulators_.end()) return;
-  translator_.add(
-      {}, {&found->second, 1}, TaintRule::kOwn, [](Warp& warp, const Instruction& check) {
-        announce_if_in_use(warp, check.in(0), warp.active, Misuse::Kind::kAccumulatorInUse);
-      });
+  std::vector<Operand> inputs = {found->second};
+  if (is_generic_store(statement))
+    inputs.push_back(translator_.address(statement.operands[0], false));
+  translator_.add({}, inputs, TaintRule::kOwn, [](Warp& warp, const Instruction& check) {
+    // A generic address may lead to local memory, and then the store only moves the value.
+    if (check.inputs().size() > 1 &&
+        window_of(warp.addresses(check.in(1))[first_lane(warp.active)]) == kLocalWindow)
+      return;
+    announce_if_in_use(warp, check.in(0), warp.active, Misuse::Kind::kAccumulatorInUse);
+  });
 }
 
 // The first operand is a result, or an address. One wgmma may add to the accumulators of another.
 void WgmmaGuards::add_before(const Statement& statement) {
   if (accumulators_.empty() || only_moves(statement)) return;
   for (std::size_t i = 1; i < statement.operands.size(); ++i) {
-    for (const Term& term : terms_in(statement.operands[i])) check_accumulator(term);
+    for (const Term& term : terms_in(statement.operands[i])) check_accumulator(statement, term);
   }
 }
 

@@ -26,7 +26,7 @@ class WgmmaGuards {
 
   Operand new_ticket();
   void add_tickets_for_copies();
-  void check_accumulator(const Term& term);
+  void check_accumulator(const Statement& statement, const Term& term);
   void issue_tickets(const Statement& wgmma);
 
   Translator& translator_;

@@ -14,6 +14,9 @@ struct Seen {
   int sum, before, neighbour, tile, odd_rank, copied;
 };
 
+// A tile that has lost its parent's type keeps its rank in a bit field.
+__device__ int rank_of(const cg::thread_block_tile<8>& tile) { return tile.meta_group_rank(); }
+
 __global__ void in_groups(const int* in, Seen* seen, int& total) {
   __shared__ int copy[kThreads];
   const cg::thread_block block = cg::this_thread_block();
@@ -25,7 +28,8 @@ __global__ void in_groups(const int* in, Seen* seen, int& total) {
   seen[i].sum = cg::reduce(tile, i, cg::plus<int>());
   seen[i].before = cg::exclusive_scan(tile, 2);
   seen[i].neighbour = tile.shfl_down(i, 1);
-  seen[i].tile = tile.meta_group_rank();
+  const cg::thread_block_tile<8> any_tile = tile;
+  seen[i].tile = rank_of(any_tile);
   seen[i].odd_rank = cg::binary_partition(tile, i % 2 == 1).thread_rank();
   atomicAdd_system(&total, 1);
 }

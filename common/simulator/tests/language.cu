@@ -111,6 +111,48 @@ static void lanes_call_different_overrides(const Buffer& values) {
   EXPECT(values[10] == 100 && values[11] == 60);
 }
 
+// Each of these indices runs past the end of a row on purpose.
+__global__ void flatten_arrays(int* out) {
+  __shared__ alignas(16) int tiles[2][8][4];
+  const int i = threadIdx.x % 32, stage = threadIdx.x / 32;
+  reinterpret_cast<int*>(tiles)[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  int sum = (&tiles[0][0][0])[threadIdx.x];
+  sum += *(&tiles[stage][0][0] + i);
+  sum += reinterpret_cast<const int*>(tiles[stage])[i];
+  sum += (&tiles[stage][i / 16][i % 4])[8];
+  sum += reinterpret_cast<const int4*>(tiles)[i / 2].y;
+  int(*const rows)[8] = reinterpret_cast<int(*)[8]>(out);
+  (&rows[stage * 4][0])[i] = sum;
+}
+
+static void array_is_used_as_one_long_row(const Buffer& values) {
+  flatten_arrays<<<1, 64>>>(values);
+  cudaDeviceSynchronize();
+  EXPECT(values[0] == 8 + 1 && values[63] == 3 * 63 + (32 + 4 + 3 + 8) + 61);
+}
+
+struct Packed {
+  unsigned low : 8, high : 24;
+};
+
+// A store to a bit field loads the whole word first, although nothing has set that word yet.
+__global__ void set_bit_fields(int* out) {
+  __shared__ alignas(Packed) char bytes[32 * sizeof(Packed)];
+  Packed* const in_bytes = reinterpret_cast<Packed*>(bytes) + threadIdx.x;
+  Packed* const on_heap = new Packed;
+  in_bytes->high = threadIdx.x;
+  on_heap->low = 7;
+  out[threadIdx.x] = in_bytes->high + on_heap->low;
+  delete on_heap;
+}
+
+static void bit_fields_lie_in_untyped_memory(const Buffer& values) {
+  set_bit_fields<<<1, 32>>>(values);
+  cudaDeviceSynchronize();
+  EXPECT(values[0] == 7 && values[31] == 38);
+}
+
 __global__ void count_threads(int* total) { atomicAdd_system(total, 1); }
 
 // Both sides are atomic, so the host need not wait for the kernel.
@@ -148,6 +190,8 @@ int main() {
   variables_count_each_block_once(values);
   struct_is_returned_into_shared_memory(values);
   lanes_call_different_overrides(values);
+  array_is_used_as_one_long_row(values);
+  bit_fields_lie_in_untyped_memory(values);
   host_and_device_share_a_counter(values);
   host_thread_works_beside_a_launch(values);
   EXPECT(cudaGetLastError() == cudaSuccess);
