@@ -25,6 +25,8 @@ constexpr CompilerHint kCompilerHints[] = {
     {"__global__ function call must be configured", "launch a kernel with <<<grid, block>>>."},
     {"Unresolved extern function",
      "a kernel can call a __device__ function of another file only with -rdc=true."},
+    {"kernel launch from __device__ or __global__ functions",
+     "a kernel can launch another kernel only with -rdc=true."},
 };
 
 bool is_figure(const std::string& line) {

@@ -13,6 +13,7 @@
 namespace course::sim::ptx {
 
 class Cluster;
+class DeviceRuntime;
 struct AsyncState;
 
 // This is what all the blocks of one run share.
@@ -32,6 +33,7 @@ struct RunSettings {
   // These are pointers to taint, by their offsets among the parameters. Their uses are announced.
   std::vector<std::size_t> followed_pointers = {};
 
+  DeviceRuntime* device_runtime = nullptr;
   Address grid_barrier = 0;  // Only a cooperative launch has one.
   int registers = 0;         // A thread starts with this many. It is 0 if setmaxnreg has no effect.
   std::uint64_t loop_limit = UINT64_MAX, access_limit = UINT64_MAX;

@@ -45,6 +45,7 @@ class Grid {
       result.failure = failure;
     }
     result.instructions = instructions_;
+    if (settings_.device_runtime) result.children = settings_.device_runtime->launched;
     for (const Cluster& cluster : clusters_)
       result.has_printed |= std::ranges::any_of(cluster.blocks(), &Block::has_printed);
     return result;

@@ -5,6 +5,7 @@
 // started, as far as the GPU has room for them.
 
 #include "common/simulator/ptx/cluster.hpp"
+#include "common/simulator/ptx/device_runtime.hpp"
 
 namespace course::sim::ptx {
 
@@ -28,6 +29,7 @@ struct GridResult {
   std::optional<Failure> failure;
   std::uint64_t instructions = 0;  // These are instructions of whole warps.
   bool has_printed = false;
+  std::vector<ChildLaunch> children = {};  // The kernel has launched these.
 };
 
 GridResult run_blocks(const RunSettings& settings, BlockSource& source);

@@ -20,5 +20,6 @@ std::size_t device_limit(cudaLimit limit);  // cudaDeviceSetLimit can change the
 // cudaDeviceReset calls these functions, which other files define.
 void free_all_memory(Code code);
 void abandon_captures();
+void empty_heap();
 
 }  // namespace course::sim

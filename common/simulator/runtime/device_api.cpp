@@ -90,6 +90,7 @@ cudaError_t cudaDeviceReset() {
   note_device_reset(code);
   free_all_memory(code);
   reset_modules();
+  empty_heap();
   device_limits = kDefaultLimits;
   clear_sticky_error();
   return cudaSuccess;

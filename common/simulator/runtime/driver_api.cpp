@@ -1,5 +1,6 @@
 // This file defines the few functions of the driver API that a program with tensor maps needs, and
-// the ways to look them up by name. The rest of the driver API is refused.
+// the ways to look them up by name. driver_api_basics.cpp has a few more, and the rest of the
+// driver API is refused.
 
 #include <cuda.h>
 #include <fmt/format.h>
@@ -25,9 +26,14 @@ constexpr DriverErrorName kDriverErrorNames[] = {
     COURSE_NAMED(CUDA_ERROR_INVALID_VALUE),
     COURSE_NAMED(CUDA_ERROR_OUT_OF_MEMORY),
     COURSE_NAMED(CUDA_ERROR_NOT_INITIALIZED),
+    COURSE_NAMED(CUDA_ERROR_INVALID_DEVICE),
     COURSE_NAMED(CUDA_ERROR_INVALID_CONTEXT),
     COURSE_NAMED(CUDA_ERROR_NOT_FOUND),
     COURSE_NAMED(CUDA_ERROR_ILLEGAL_ADDRESS),
+    COURSE_NAMED(CUDA_ERROR_ASSERT),
+    COURSE_NAMED(CUDA_ERROR_ILLEGAL_INSTRUCTION),
+    COURSE_NAMED(CUDA_ERROR_MISALIGNED_ADDRESS),
+    COURSE_NAMED(CUDA_ERROR_LAUNCH_FAILED),
     COURSE_NAMED(CUDA_ERROR_NOT_SUPPORTED),
     COURSE_NAMED(CUDA_ERROR_UNKNOWN),
 };

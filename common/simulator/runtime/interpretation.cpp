@@ -10,7 +10,8 @@
 namespace course::sim {
 
 Interpretation::Interpretation(const Launch& launch, ptx::Program& program)
-    : settings{program, launch.shape, current_gpu()} {
+    : settings{program, launch.shape, current_gpu()}, device_services_(*launch.kernel) {
+  settings.device_runtime = &device_services_;
   program.set_arguments(launch.parameters, launch.shape.dynamic_shared_bytes);
   // ptxas drops setmaxnreg from a kernel that does not suit it, and says so.
   if (program.has_setmaxnreg &&
@@ -31,6 +32,7 @@ Interpretation::Interpretation(const Launch& launch, ptx::Program& program)
 }
 
 Interpretation::~Interpretation() {
+  if (!settings.undo_log) device_services_.keep_heap();
   if (settings.grid_barrier) GlobalMemory::instance().discard(settings.grid_barrier);
 }
 

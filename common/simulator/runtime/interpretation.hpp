@@ -6,7 +6,7 @@
 
 #include "common/simulator/checks/phrases.hpp"
 #include "common/simulator/ptx/grid.hpp"
-#include "common/simulator/runtime/launch.hpp"
+#include "common/simulator/runtime/device_services.hpp"
 
 namespace course::sim {
 
@@ -20,6 +20,9 @@ class Interpretation {
   Interpretation& operator=(const Interpretation&) = delete;
 
   ptx::RunSettings settings;
+
+ private:
+  DeviceServices device_services_;
 };
 
 // A BlockSet is a set of block numbers. It is small if the blocks are added in order.

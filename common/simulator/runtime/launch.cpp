@@ -12,6 +12,7 @@
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/check_phase.hpp"
 #include "common/simulator/runtime/cost_phase.hpp"
+#include "common/simulator/runtime/device_services.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/inspect_phase.hpp"
 #include "common/simulator/runtime/progress.hpp"
@@ -254,6 +255,7 @@ class Phases {
   std::uint64_t run(const BlockSet& explained) {
     const ptx::GridResult results = run_for_results(launch_, say_, explained);
     result_.has_printed = results.has_printed;
+    result_.children = launches_of(*launch_.kernel, results.children);
     if (results.failure) fail_with(*results.failure);
     return results.instructions;
   }

@@ -35,6 +35,7 @@ struct LaunchResult {
   // This is true if the kernel has volatile or relaxed accesses to memory that the host can use.
   bool signals_host = false;
   DependentsStart dependents_start = {};
+  std::vector<Launch> children = {};  // The kernel has launched these. They have not run yet.
 };
 
 // This function runs the phases that the current Recording asks for, and adds the launch to the

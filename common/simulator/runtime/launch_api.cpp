@@ -15,6 +15,7 @@
 #include "common/simulator/runtime/clusters.hpp"
 #include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/device_services.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
@@ -82,17 +83,16 @@ bool is_atomic_in_host_memory(const Footprint& footprint) {
   return region && region->is_for_host_too();
 }
 
-// This function runs the launch, and then tells the Schedule and the StreamOrder about it. A kernel
-// that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
-cudaError_t launch_now(Launch launch, cudaStream_t stream) {
-  if (has_sticky_error()) return known_sticky_error();
+// This function runs one grid, and then tells the Schedule and the StreamOrder about it. It returns
+// the launches that the kernel has made.
+std::vector<Launch> run_grid(Launch launch, cudaStream_t stream) {
   launch.overlapped = kernels_overlapped_by(launch, stream);
   std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
   StoredPadding::instance().end_launch();
   if (result.error) {
     set_sticky_error(result.error);
-    return cudaSuccess;
+    return {};
   }
   if (Schedule* schedule = current_schedule()) {
     schedule->launch(call_in(stream, launch.code), Recording::current()->report.launches.back(),
@@ -110,6 +110,26 @@ cudaError_t launch_now(Launch launch, cudaStream_t stream) {
   }
   StreamOrder::instance().submit(stream, std::move(work));
   note_latest_kernel(stream, launch, result.footprints, result.dependents_start);
+  return std::move(result.children);
+}
+
+bool is_legal_child(const Launch& child) {
+  if (check_launch(child) != cudaSuccess) return false;
+  const KernelBlame blame(*child.kernel);
+  return check_child_arguments(child);
+}
+
+// A grid has ended only when all its descendants have, so they run before the stream's next work. A
+// kernel that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
+cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
+  if (has_sticky_error()) return known_sticky_error();
+  std::deque<Launch> waiting = {launch};
+  while (!waiting.empty() && !has_sticky_error()) {
+    std::vector<Launch> children = run_grid(std::move(waiting.front()), stream);
+    waiting.pop_front();
+    std::erase_if(children, std::not_fn(is_legal_child));
+    waiting.insert(waiting.begin(), children.begin(), children.end());
+  }
   return cudaSuccess;
 }
 
@@ -119,8 +139,7 @@ struct KeptLaunch {
              bool is_cooperative)
       : launch{&kernel, with_kernels_cluster(shape, kernel), {}, code, is_cooperative}, node(call) {
     const std::vector<Kernel::Parameter>& parameters = kernel.parameters();
-    if (!parameters.empty())
-      launch.parameters.resize(parameters.back().offset + parameters.back().bytes);
+    launch.parameters.resize(kernel.parameter_bytes());
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       arguments.push_back(&launch.parameters[parameters[i].offset]);
       std::memcpy(arguments.back(), call.kernelParams[i], parameters[i].bytes);

@@ -135,6 +135,15 @@ Kernel* find_kernel(const void* function) {
   return &all.kernels.try_emplace(function, *module, name).first->second;
 }
 
+Kernel* find_kernel(ptx::Module& module, Address pointer) {
+  for (const auto& [on_host, symbol] : registry().functions) {
+    if (symbol.module != &module) continue;
+    const auto function = module.find_function(Form::kOptimised, symbol.name);
+    if (function && module.address_of(function) == pointer) return find_kernel(on_host);
+  }
+  return nullptr;
+}
+
 std::vector<const Kernel*> known_kernels() {
   std::vector<const Kernel*> kernels;
   for (const auto& [function, kernel] : registry().kernels) kernels.push_back(&kernel);

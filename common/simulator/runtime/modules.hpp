@@ -31,6 +31,9 @@ class Kernel {
   const std::string& symbol() const { return symbol_; }
   const std::string& name() const { return name_; }  // An example is "tiled<16>".
   const std::vector<Parameter>& parameters() const { return parameters_; }
+  std::size_t parameter_bytes() const {
+    return parameters_.empty() ? 0 : parameters_.back().offset + parameters_.back().bytes;
+  }
 
   // These limits come from __launch_bounds__ and __block_size__. Each is 0 if it was not given.
   unsigned most_threads() const;
@@ -74,6 +77,9 @@ class Kernel {
 // `function` is a __global__ function's address on the host, or a cudaKernel_t. For anything else,
 // the result is null.
 Kernel* find_kernel(const void* function);
+
+// This does the same for a pointer that the module's device code has made.
+Kernel* find_kernel(ptx::Module& module, Address pointer);
 
 // The result lists the kernels that the program has launched or asked about.
 std::vector<const Kernel*> known_kernels();

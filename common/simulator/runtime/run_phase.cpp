@@ -79,6 +79,7 @@ int count_workers(const Launch& launch, const ptx::Program& program) {
 void include(ptx::GridResult& all, const ptx::GridResult& part) {
   all.instructions += part.instructions;
   all.has_printed = all.has_printed || part.has_printed;
+  all.children.insert(all.children.end(), part.children.begin(), part.children.end());
   if (part.failure &&
       (!all.failure || part.failure->who.block.number < all.failure->who.block.number))
     all.failure = part.failure;

@@ -50,5 +50,6 @@ test_programs(h100 t4 rtx4090 FILES replayed_extras.cu ${unchecked})
 test_programs(h100 FILES replayed_hopper.cu driver_values.cu matrix_values.cu surface_values.cu
                          texture_values.cu ${unchecked})
 
+test_programs(h100 FILES device_runtime.cu OPTIONS -rdc=true)
 test_programs(h100 FILES planted*.cu *_mistakes.cu *_values.cu blas_calls.cu groups_and_graphs.cu
                          header_libraries.cu language.cu runtime_calls.cu scheduling.cu)

@@ -20,6 +20,7 @@
 #include "expect.cuh"
 
 #if __has_include(<curand_kernel.h>)  // NVIDIA's wheels lack it.
+#include <curand.h>
 #include <curand_kernel.h>
 #endif
 
@@ -112,6 +113,20 @@ __global__ void draw(curandState* states, float* uniform, float* normal) {
   }
 }
 
+// The host API's first numbers are the first of each of the device API's streams.
+static void try_curand_host_api(const float* first_of_streams) {
+  curandGenerator_t generator = nullptr;
+  float *on_device = nullptr, on_host[kStreams];
+  cudaMalloc(&on_device, sizeof on_host);
+  EXPECT(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT) == CURAND_STATUS_SUCCESS);
+  curandSetPseudoRandomGeneratorSeed(generator, 7);
+  EXPECT(curandGenerateUniform(generator, on_device, kStreams) == CURAND_STATUS_SUCCESS);
+  cudaMemcpy(on_host, on_device, sizeof on_host, cudaMemcpyDeviceToHost);
+  for (int i = 0; i < kStreams; ++i) EXPECT(on_host[i] == first_of_streams[i]);
+  EXPECT(curandGenerateNormal(generator, on_device, 3, 0, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  curandDestroyGenerator(generator);
+}
+
 // Each tolerance is about six standard errors.
 static void try_curand() {
   curandState* states = managed<curandState>(kStreams);
@@ -125,6 +140,7 @@ static void try_curand() {
   EXPECT(std::abs(std::accumulate(uniform, uniform + kCount, 0.0) / kCount - 0.5) < 0.018);
   EXPECT(std::abs(mean_product(normal, normal) - 1) < 0.085);
   EXPECT(std::abs(mean_product(normal, normal + 1)) < 0.06);  // Neighbours are of other streams.
+  try_curand_host_api(uniform);
   std::puts("cuRAND has been tried");
 }
 

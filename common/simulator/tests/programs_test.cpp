@@ -105,26 +105,67 @@ TEST_CASE("what it cannot run is named, with its line and nothing else") {
   const Finished refused = run_source(R"(#include <cuda.h>
 extern "C" { int cufftPlan1d(int*, int, int, int); int cudaCallOfTheFuture(); }
 int main() {
-  cuCtxSynchronize();
+  cuModuleUnload(nullptr);
   cufftPlan1d(nullptr, 8, 0, 1);
   cudaCallOfTheFuture();
 })",
                                       {"-lcuda", "-lcufft"});
   CHECK(refused.status == 2);
   for (const char* cause :
-       {":4: the simulator cannot run the driver's interface (`cuCtxSynchronize`)",
+       {":4: the simulator cannot run the driver's interface (`cuModuleUnload`)",
         ":5: the simulator cannot run cuFFT (`cufftPlan1d`)",
         ":6: the simulator cannot run `cudaCallOfTheFuture`"})
     CHECK(contains(refused.output, cause));
   CHECK(std::ranges::count(refused.output, '\n') == 5);
 
   const std::string nested = R"(__global__ void a() {}
-__global__ void b() { a<<<1, 1>>>(); }
-int main() { b<<<1, 1>>>(); })";
-  CHECK(contains(run_source(nested).output, ":2: the simulator cannot run dynamic parallelism"));
+__global__ void b(int* p) { a<<<1, 1>>>(); cudaMemsetAsync(p, 0, 4); }
+int main() { b<<<1, 1>>>(nullptr); })";
+  CHECK(contains(run_source(nested).output, "launch another kernel only with -rdc=true"));
   const Finished relocatable = run_source(nested, {"-rdc=true"});
   CHECK(relocatable.status == 2);
-  CHECK(contains(relocatable.output, "the simulator cannot run dynamic parallelism"));
+  CHECK(contains(relocatable.output, "the simulator cannot run `cudaMemsetAsync` in a kernel"));
+}
+
+TEST_CASE("kernels launch kernels, and share a heap") {
+  const Finished finished = run_prebuilt("device_runtime.cu");
+  CHECK(finished.output.starts_with("0 failures"));
+  CHECK(contains(finished.output, "no findings"));
+}
+
+TEST_CASE("mistakes in a child grid, in its launch and on the heap are reported") {
+  const Finished finished = capture_program({prebuilt("device_runtime.cu"), "mistakes"});
+  CHECK(finished.status == 1);
+  for (const char* part :
+       {"cudaErrorInvalidConfiguration, then cudaSuccess", "append: illegal launch",
+        "`log` points to the parent's shared memory", "append: race on global array",
+        "warning: the kernels' heap is full", "0 failures"})
+    CHECK_MESSAGE(contains(finished.output, part), finished.output);
+}
+
+TEST_CASE("a wgmma's accumulators may lie on the stack, because the assembler then waits for it") {
+  if (!has_nvcc_13_0()) return;
+  const Finished finished = run_source(R"(__global__ void multiply(float* out) {
+  __shared__ alignas(128) unsigned tile[512];
+  for (int i = threadIdx.x; i < 512; i += 128) tile[i] = 0x3c003c00;  // These are two halves of 1.
+  asm volatile("fence.proxy.async;" ::: "memory");
+  __syncthreads();
+  const unsigned long long matrix = __cvta_generic_to_shared(tile) / 16 | 8 << 16 | 16ULL << 32;
+  float on_stack[4] = {1, 1, 1, 1}, *sums = on_stack;
+  asm volatile("mov.b64 %0, %0; wgmma.fence.sync.aligned;" : "+l"(sums) :: "memory");
+  asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0,%1,%2,%3},%4,%4,1,1,1,0,0;"
+               : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "l"(matrix));
+  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  out[threadIdx.x] = sums[3];
+}
+int main() {
+  float* out;
+  cudaMallocManaged(&out, 512);
+  multiply<<<1, 128>>>(out);
+  cudaDeviceSynchronize();
+  return out[127] != 17;
+})");
+  CHECK_MESSAGE(finished.status == 0, finished.output);
 }
 
 TEST_CASE("a call that is refused while the program runs gives status 2") {

@@ -9,6 +9,7 @@
 
 #include "common/simulator/compiler/messages.hpp"
 #include "common/simulator/compiler/nvcc.hpp"
+#include "common/simulator/tool/device_runtime_stubs.hpp"
 #include "common/simulator/tool/obstacles.hpp"
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
@@ -117,6 +118,23 @@ bool may_have_device_code(const std::string& input) {
          !exists(fs::path(settings::kToolkit) / "lib64" / file);
 }
 
+// `link` is a device link that makes `linked`. The linked code registers itself only when all its
+// objects have, so the stubs' own object is joined to the result.
+Finished link_with_device_runtime(Command link, const fs::path& linked, int architecture) {
+  const fs::path folder = linked.parent_path();
+  const fs::path stubs = folder / "stubs.o", without_stubs = folder / "without_stubs.o";
+  write_file(folder / "stubs.ptx", kDeviceRuntimeStubs);
+  Command compile = nvcc_for(architecture);
+  compile.insert(compile.end(), {"-dc", "-Xcompiler=-fPIC", folder / "stubs.ptx", "-o", stubs});
+  link.push_back(stubs);
+  for (const Command& command : {compile, link}) {
+    if (Finished finished = capture_compiler(command); finished.status != 0) return finished;
+  }
+  fs::rename(linked, without_stubs);
+  return capture_compiler(
+      {settings::kCompiler, "-r", "-nostdlib", stubs, without_stubs, "-o", linked});
+}
+
 }  // namespace
 
 Compilation compilation_for(const NvccArguments& arguments, const fs::path& source,
@@ -170,6 +188,9 @@ Finished link_device_code(const Command& inputs, const fs::path& object, int arc
                           : option + links.plain_name(input.substr(option.size()), folder.path()));
   }
   Finished finished = capture_compiler(command);
+  // Few programs call the device runtime, so the others do not wait for its stubs to be compiled.
+  if (finished.status != 0 && mentions(finished.output, "__cudaCDP2"))
+    finished = link_with_device_runtime(command, folder / "linked.o", architecture);
   finished.output = links.restore_in_text(finished.output);
   if (finished.status == 0) write_file(object, read_file(folder / "linked.o"));
   return finished;

@@ -16,8 +16,6 @@
 namespace course::sim {
 namespace {
 
-constexpr const char* kDynamicParallelism = "dynamic parallelism";
-
 struct LackingLibrary {
   std::string_view prefix;  // The library's names start like this, in lower case.
   const char* title;
@@ -29,7 +27,7 @@ constexpr LackingLibrary kLackingLibraries[] = {
     {"cublasxt", "cuBLASXt"},
     {"cudnn", "cuDNN"},
     {"cufft", "cuFFT"},
-    {"curand", "cuRAND's library"},
+    {"curand", "this part of cuRAND"},
     {"cusolver", "cuSOLVER"},
     {"cusparse", "cuSPARSE"},
     {"cutensor", "cuTENSOR"},
@@ -41,9 +39,6 @@ constexpr LackingLibrary kLackingLibraries[] = {
     {"nvml", "NVML"},
     {"nvrtc", "NVRTC"},
     {"cudagraphics", "OpenGL"},
-    {"__cudacdp", kDynamicParallelism},
-    {"cudalaunchdevice", kDynamicParallelism},
-    {"cudagetparameterbuffer", kDynamicParallelism},
 };
 
 struct UnknownName {
@@ -67,8 +62,6 @@ UnknownName unknown_name_in(const std::string& line) {
 }
 
 std::optional<std::string> feature_lacking_in(const std::string& line) {
-  if (mentions(line, "kernel launch from __device__ or __global__ functions"))
-    return kDynamicParallelism;
   const auto [name, is_declared] = unknown_name_in(line);
   for (const auto& [start, library] : kLackingLibraries) {
     if (lower_case(name).starts_with(start)) return library;
@@ -77,6 +70,9 @@ std::optional<std::string> feature_lacking_in(const std::string& line) {
     return name.starts_with(prefix) && std::isupper(name[prefix.size()]);
   };
   if (!is_declared || mentions(name, "(")) return std::nullopt;  // NVIDIA's names are C names.
+  // The device runtime's symbol for cudaMemsetAsync is __cudaCDP2MemsetAsync.
+  if (const std::string_view prefix = "__cudaCDP2"; name.starts_with(prefix))
+    return fmt::format("`cuda{}` in a kernel", name.substr(prefix.size()));
   if (has_prefix("cu")) return "the driver's interface";
   if (has_prefix("cuda") || has_prefix("cublas")) return fmt::format("`{}`", name);
   return std::nullopt;
@@ -100,8 +96,7 @@ std::string what_is_lacking(const std::string& messages) {
     const std::optional<std::string> feature = feature_lacking_in(line);
     if (!feature || !named.insert(*feature).second) continue;
     const std::string name = unknown_name_in(line).name;
-    const bool adds_name =
-        !name.empty() && !mentions(*feature, name) && *feature != kDynamicParallelism;
+    const bool adds_name = !name.empty() && !feature->starts_with('`');
     lines += fmt::format("{}{}{}{}\n", place_in(line), kCannotRun, *feature,
                          adds_name ? fmt::format(" (`{}`)", name) : "");
   }

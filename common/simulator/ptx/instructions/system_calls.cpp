@@ -4,6 +4,7 @@
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/ptx/block.hpp"
+#include "common/simulator/ptx/device_runtime.hpp"
 #include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
@@ -49,32 +50,55 @@ void call_assertfail(Warp& warp, const Instruction& call) {
 
 void call_malloc(Warp& warp, const Instruction& call) {
   for (const int lane : EachLane(warp.active)) {
-    const std::size_t bytes = warp.read<std::uint64_t>(call.in(0))[lane];
-    const Region* region =
-        GlobalMemory::instance().allocate(bytes, MemoryKind::kDevice, warp.here(warp.active).code);
-    if (region && warp.block.is_checked())
-      warp.block.settings.undo_log->allocations.push_back(region->start);
-    if (call.output_count > 0) warp.write_lane(call.out(0), lane, region ? region->start : 0);
+    const Address start = take_from_heap(warp, warp.read<std::uint64_t>(call.in(0))[lane]);
+    if (call.output_count > 0) warp.write_lane(call.out(0), lane, start);
   }
 }
 
-// A run that will be undone frees nothing.
 void call_free(Warp& warp, const Instruction& call) {
-  for (const int lane : EachLane(warp.active)) {
-    const Address pointer = pointer_in(warp, call, 0, lane);
-    if (!pointer) continue;
-    const Region* region = GlobalMemory::instance().find(pointer);
-    if (!region || region->start != pointer || region->freed_at || region->is_variable()) {
-      warp.active = kLaneBit[lane];
-      warp.fail(Failure::Kind::kCrash,
-                "frees a pointer that malloc did not give, or frees it again");
-    }
-    if (!warp.block.is_checked())
-      GlobalMemory::instance().release(pointer, warp.here(warp.active).code);
-  }
+  for (const int lane : EachLane(warp.active))
+    return_to_heap(warp, lane, pointer_in(warp, call, 0, lane));
 }
 
 }  // namespace
+
+Address allocate_in_kernel(const Warp& warp, std::size_t bytes) {
+  const Region* region =
+      GlobalMemory::instance().allocate(bytes, MemoryKind::kDevice, warp.here(warp.active).code);
+  if (!region) return 0;
+  if (warp.block.is_checked()) warp.block.settings.undo_log->allocations.push_back(region->start);
+  return region->start;
+}
+
+// A run that will be undone frees nothing.
+std::size_t free_in_kernel(Warp& warp, int lane, Address pointer) {
+  if (!pointer) return 0;
+  const Region* region = GlobalMemory::instance().find(pointer);
+  if (!region || region->start != pointer || region->freed_at || region->is_variable()) {
+    warp.active = kLaneBit[lane];
+    warp.fail(Failure::Kind::kCrash, "frees a pointer that malloc did not give, or frees it again");
+  }
+  const std::size_t bytes = region->bytes;
+  if (!warp.block.is_checked())
+    GlobalMemory::instance().release(pointer, warp.here(warp.active).code);
+  return bytes;
+}
+
+// A GPU's heap also holds its own records, so it is full a little sooner than this one.
+Address take_from_heap(const Warp& warp, std::size_t bytes) {
+  DeviceRuntime& runtime = *warp.block.settings.device_runtime;
+  if (bytes > runtime.heap_room) {
+    runtime.report_full_heap(bytes, warp.here(warp.active).code);
+    return 0;
+  }
+  const Address start = allocate_in_kernel(warp, bytes);
+  if (start) runtime.heap_room -= bytes;
+  return start;
+}
+
+void return_to_heap(Warp& warp, int lane, Address pointer) {
+  warp.block.settings.device_runtime->heap_room += free_in_kernel(warp, lane, pointer);
+}
 
 void decode_system_call(Decoder& decoder, std::string_view function) {
   if (const std::string misfit = function == "vprintf" ? misfit_of_format(decoder) : "";
@@ -93,10 +117,8 @@ void decode_system_call(Decoder& decoder, std::string_view function) {
     if (handler != call_assertfail) decoder.translator().program.depends_on_order = true;
     return decoder.run(handler);
   }
-  const bool launches = function.find("Launch") != std::string_view::npos ||
-                        function.find("ParameterBuffer") != std::string_view::npos;
-  throw Unsupported(launches ? "launches from kernels (dynamic parallelism)"
-                             : fmt::format("`{}` in a kernel", function));
+  if (!decode_device_runtime_call(decoder, function))
+    throw Unsupported(fmt::format("`{}` in a kernel", function));
 }
 
 }  // namespace course::sim::ptx

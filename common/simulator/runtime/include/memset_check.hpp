@@ -23,7 +23,12 @@ cudaError_t cudaMemset(T* array, Value value, size_t bytes) {
 
 template <class T, class Value,
           class = typename std::enable_if<std::is_arithmetic<Value>::value>::type>
-cudaError_t cudaMemsetAsync(T* array, Value value, size_t bytes, cudaStream_t stream = nullptr) {
-  return cudaMemsetAsync(static_cast<void*>(array), course_sim_checked_byte<T>(value), bytes,
-                         stream);
+__host__ __device__ cudaError_t cudaMemsetAsync(T* array, Value value, size_t bytes,
+                                                cudaStream_t stream = nullptr) {
+#ifdef __CUDA_ARCH__  // A kernel may call it too, and has no such check.
+  const int byte = static_cast<int>(value);
+#else
+  const int byte = course_sim_checked_byte<T>(value);
+#endif
+  return cudaMemsetAsync(static_cast<void*>(array), byte, bytes, stream);
 }
