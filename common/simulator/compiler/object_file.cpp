@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 
 #include "common/simulator/compiler/device_code.hpp"
@@ -56,6 +57,13 @@ Command host_flags_for(const Compilation& compilation) {
   // ThreadSanitizer's library is never linked, so the standard library must not call it.
   flags.insert(flags.end(), {"-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
                              "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-Wno-tsan"});
+  // A volatile access may poll a flag that a kernel sets, so it needs hooks of its own.
+  const char* const chosen_host = std::getenv("NVCC_CCBIN");
+  if (mentions(chosen_host ? chosen_host : settings::kNvccHost, "clang")) {
+    flags.insert(flags.end(), {"-mllvm", "-tsan-distinguish-volatile"});
+  } else {
+    flags.emplace_back("--param=tsan-distinguish-volatile=1");
+  }
   return flags;
 }
 

@@ -34,8 +34,9 @@ struct RunSettings {
   std::vector<std::size_t> followed_pointers = {};
 
   DeviceRuntime* device_runtime = nullptr;
-  Address grid_barrier = 0;  // Only a cooperative launch has one.
-  int registers = 0;         // A thread starts with this many. It is 0 if setmaxnreg has no effect.
+  std::size_t static_shared_bytes = 0;  // The machine code has this many.
+  Address grid_barrier = 0;             // Only a cooperative launch has one.
+  int registers = 0;  // A thread starts with this many. It is 0 if setmaxnreg has no effect.
   std::uint64_t loop_limit = UINT64_MAX, access_limit = UINT64_MAX;
 };
 

@@ -4,11 +4,6 @@
 #include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
-namespace {
-
-constexpr int kDeepestCall = 2000;
-
-}  // namespace
 
 // The values come from the warp's present frame.
 void WarpRunner::pass_values(std::span<const Operand> sources, Frame& to,
@@ -67,7 +62,7 @@ bool WarpRunner::call(Path& path, Mask lanes) {
 
   Frame* const joined = call_under_way(path, *callee);
   Frame& frame = joined ? *joined : warp.block.take_frame(*callee, path.frame, path.next);
-  if (frame.depth > kDeepestCall ||
+  if (frame.depth > warp.block.program.deepest_call ||
       frame.stack_start + callee->local_bytes > warp.block.program.variables.stack_bytes)
     warp.fail(Failure::Kind::kStackOverflow);
   frame.lanes = warp.active | (joined ? frame.lanes : 0);

@@ -16,12 +16,45 @@
 
 namespace course::sim::ptx {
 
+using ThreadKey = std::pair<std::uint64_t, unsigned>;  // These number a block, and a thread in it.
+
+// The streams of a kernel are known only within its grid.
+using DeviceStream = std::uint64_t;
+inline constexpr DeviceStream kTailLaunchStream = 3;  // This is cudaStreamTailLaunch.
+
+// This is a vector clock. For each stream, it counts the launches that are known to have finished.
+using StreamPositions = std::map<DeviceStream, std::uint64_t>;
+
+// A kernel's cudaMemcpyAsync or cudaMemsetAsync takes its place in a stream as a child grid does.
+struct DeviceTransfer {
+  Address to = 0;
+  std::size_t bytes = 0;
+  Address from = 0;
+  std::optional<unsigned char> byte = {};  // Only a fill has one.
+
+  bool operator==(const DeviceTransfer&) const = default;
+};
+
 struct ChildLaunch {
-  Address kernel;  // This is a pointer to the kernel, as device code has it.
-  LaunchShape shape;
-  std::vector<std::byte> parameters;
+  Address kernel = 0;  // This is a pointer to the kernel, as device code has it.
+  LaunchShape shape = {};
+  std::vector<std::byte> parameters = {};
+  std::optional<DeviceTransfer> transfer = {};  // If this is set, there is no kernel.
+
   Code code = 0;
-  bool is_tail = false;  // A tail launch waits for all the other children of its parent.
+  ThreadKey thread = {};
+  std::size_t number_in_thread = 0;
+  DeviceStream stream = 0;
+  StreamPositions positions = {};  // These count the child itself, and all that it waits for.
+
+  // A tail launch waits for its parent, and for all the other children of its parent.
+  bool is_tail() const { return stream == kTailLaunchStream; }
+  std::uint64_t position_in(DeviceStream other) const {
+    return positions.contains(other) ? positions.at(other) : 0;
+  }
+  bool has_same_work(const ChildLaunch& other) const {
+    return kernel == other.kernel && parameters == other.parameters && transfer == other.transfer;
+  }
 };
 
 // Each run of a grid has its own DeviceRuntime. The runtime's folder supplies the virtual
@@ -49,8 +82,15 @@ class DeviceRuntime {
   std::map<Address, ChildLaunch> prepared;
   std::vector<ChildLaunch> launched;
 
-  // The key is the number of a block, and that of a thread in the block.
-  std::map<std::pair<std::uint64_t, unsigned>, cudaError_t> last_errors;
+  struct ThreadState {
+    cudaError_t last_error = cudaSuccess;
+    std::size_t launches = 0;
+  };
+  std::map<ThreadKey, ThreadState> threads;
+
+  // For a stream, this has what its next launch waits for. For an event, it has what was recorded.
+  std::map<std::uint64_t, StreamPositions> streams_and_events;
+  std::uint64_t next_handle = 0x100;  // The handles of CUDA's own streams are smaller.
 };
 
 }  // namespace course::sim::ptx

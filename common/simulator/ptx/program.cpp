@@ -5,12 +5,12 @@
 
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/memory/lanes.hpp"
+#include "common/simulator/ptx/narrow_addresses.hpp"
 #include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
 namespace {
 
-constexpr std::size_t kStackForRecursion = 64 << 10;
 constexpr std::size_t kReservedSharedBytes = 1024;
 
 bool calls_through_pointer(const Statement& statement) {
@@ -55,9 +55,21 @@ Program::Program(Module& module, Form form, const Definition<FunctionText>& kern
   }
   lay_out_shared_memory();
   for (Function& function : functions_) translate(*this, bodies[function.number], function);
+  set_stack_limit(0);
+}
+
+// The frames of the debug PTX are larger than a GPU's, and the optimiser may turn a recursion into
+// a loop. So a thread gets much more than the limit.
+void Program::set_stack_limit(std::size_t bytes) {
+  constexpr std::size_t kLeastForRecursion = 64 << 10, kGrowthOfFrames = 8;
+  constexpr std::size_t kLeastDepth = 2000, kSmallestFrame = 8;
+  constexpr std::size_t kMost = local_address::kMostBytes;
+  bytes = std::min(bytes, kMost);
+  deepest_call = static_cast<int>(std::max(kLeastDepth, bytes / kSmallestFrame));
+  const std::size_t for_recursion =
+      has_alloca ? kMost : std::max(kLeastForRecursion, kGrowthOfFrames * bytes);
   std::vector<std::size_t> known(functions_.size(), SIZE_MAX);
-  variables.stack_bytes =
-      std::min(stack_bytes_of(functions_.front(), known), local_address::kMostBytes / 2);
+  variables.stack_bytes = std::min(stack_bytes_of(kernel(), for_recursion, known), kMost);
 }
 
 void Program::include(const Definition<FunctionText>& definition) {
@@ -95,6 +107,14 @@ void Program::include_shared(const Definition<Declaration>& variable) {
   if (shared_addresses_.try_emplace(variable.text).second) shared_.push_back(variable);
 }
 
+bool Program::has_narrow_addresses() const {
+  if (shared_.empty()) return false;
+  const Definition<FunctionText>& own = kernel().definition;
+  const auto optimised = module.find_function(Form::kOptimised, own.text->name, own.file);
+  return optimised &&
+         narrows_shared_addresses(optimised.file->unit(Form::kOptimised), *optimised.text);
+}
+
 // As on a GPU, the variables follow one another, and all that are `extern` start where those end.
 void Program::lay_out_shared_memory() {
   constexpr std::size_t kLeastAlignment = 16;
@@ -105,6 +125,8 @@ void Program::lay_out_shared_memory() {
     dynamic_alignment = std::max(dynamic_alignment, variable.text->alignment);
 
   const std::size_t gap = variables.has_bare_addresses ? gap_between(shared_.size()) : 0;
+  // Narrow addresses must be bare too, but they have no room for gaps.
+  variables.has_bare_addresses = variables.has_bare_addresses || has_narrow_addresses();
   std::size_t end = gap;
   const auto place = [&](Region region, std::size_t alignment) {
     const std::size_t offset = round_up(end, std::max(alignment, kLeastAlignment));
@@ -128,13 +150,14 @@ void Program::lay_out_shared_memory() {
 }
 
 // How deep recursion goes cannot be known, nor what a pointer calls.
-std::size_t Program::stack_bytes_of(const Function& function,
+std::size_t Program::stack_bytes_of(const Function& function, std::size_t for_recursion,
                                     std::vector<std::size_t>& known) const {
   if (known[function.number] != SIZE_MAX) return known[function.number];
-  known[function.number] = kStackForRecursion;
+  known[function.number] = for_recursion;
   std::size_t deepest = 0;
   for (const Function* callee : function.callees)
-    deepest = std::max(deepest, callee ? stack_bytes_of(*callee, known) : kStackForRecursion);
+    deepest =
+        std::max(deepest, callee ? stack_bytes_of(*callee, for_recursion, known) : for_recursion);
   return known[function.number] = function.local_bytes + deepest;
 }
 

@@ -48,6 +48,9 @@ class Program {
   // Call this before the blocks of a launch run.
   void set_arguments(std::span<const std::byte> parameters, std::size_t dynamic_shared_bytes);
 
+  // Call this too, with the value of cudaLimitStackSize. It decides how deep recursion may go.
+  void set_stack_limit(std::size_t bytes);
+
   // This gives the Code of the function's first instruction, when it is called from there.
   Code first_code(const Function& function, Code caller);
 
@@ -57,13 +60,15 @@ class Program {
   const Form form;
   Instrumenter* const instrumenter;
   BlockVariables variables;
+  int deepest_call = 0;
   std::vector<int> special_registers;  // These are those that it reads, in the order of their bank.
 
   // With atomics on global memory, or printf, the order of its blocks shows in the results.
   bool depends_on_order = false;
   bool has_mbarriers = false, has_async_operations = false, has_setmaxnreg = false;
   bool has_named_barriers = false, has_relaxed_barriers = false, has_fences = false;
-  bool has_griddepcontrol = false;
+  bool has_griddepcontrol = false, has_alloca = false, launches_children = false;
+  bool has_system_scope = false;  // A fence or an atomic of the kernel reaches the host.
 
   // The rest is for the translation.
   Operand constant(std::uint64_t bits, Operand::Width width);
@@ -79,8 +84,10 @@ class Program {
   void include_all_named_in(const Body& body, File& file);
   void include_named(const Term& term, File& file);
   void include_shared(const Definition<Declaration>& variable);
+  bool has_narrow_addresses() const;
   void lay_out_shared_memory();
-  std::size_t stack_bytes_of(const Function& function, std::vector<std::size_t>& known) const;
+  std::size_t stack_bytes_of(const Function& function, std::size_t for_recursion,
+                             std::vector<std::size_t>& known) const;
 
   std::deque<Function> functions_;
   std::map<const FunctionText*, const Function*> function_of_;

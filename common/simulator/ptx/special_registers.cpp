@@ -49,6 +49,12 @@ Word always(Place /*place*/) {
 }
 Word own_bit(Place place) { return 1U << place.thread % kLanes; }
 
+// Shared memory is given out in multiples of 256 or 128 bytes.
+Word total_shared_bytes(Place place) {
+  const std::size_t unit = place.gpu.architecture < 80 ? 256 : 128;
+  return (place.static_shared_bytes + place.shape.dynamic_shared_bytes + unit - 1) / unit * unit;
+}
+
 constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%tid.x", kByThread, thread_index<&uint3::x>},
     {"%tid.y", kByThread, thread_index<&uint3::y>},
@@ -88,6 +94,7 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%lanemask_ge", kByThread, [](Place p) -> Word { return -own_bit(p); }},
     {"%lanemask_gt", kByThread, [](Place p) -> Word { return -(2 * own_bit(p)); }},
     {"%dynamic_smem_size", kByThread, [](Place p) -> Word { return p.shape.dynamic_shared_bytes; }},
+    {"%total_smem_size", kByThread, total_shared_bytes},
     {"%envreg1", kByThread, [](Place p) -> Word { return p.grid_barrier >> 32; }},
     {"%envreg2", kByThread, [](Place p) -> Word { return p.grid_barrier; }},
 });

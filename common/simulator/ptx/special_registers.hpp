@@ -13,6 +13,7 @@ namespace course::sim::ptx {
 struct ThreadPlace {
   const LaunchShape& shape;
   const Gpu& gpu;
+  std::size_t static_shared_bytes;
   Address grid_barrier;  // This is where cooperative groups count the blocks that have arrived.
   std::uint64_t block;
   unsigned rank, thread;

@@ -8,6 +8,7 @@
 #include "common/simulator/compiler/source_line.hpp"
 #include "common/simulator/ptx/terms.hpp"
 #include "common/simulator/ptx/types.hpp"
+#include "common/simulator/ptx/vector_registers.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -26,7 +27,10 @@ void apply_qualifier(std::string_view word, Scanner& scanner, Declaration& decla
   } else if (const Type type = type_named(word); type != Type::kNone) {
     declaration.type = word;
     declaration.element_bytes = (bits_of(type) + 7) / 8;
-    declaration.alignment = std::max(declaration.alignment, declaration.element_bytes);
+    declaration.alignment =
+        std::max(declaration.alignment, declaration.element_bytes * declaration.vector_length);
+  } else if (word == "v2" || word == "v4") {
+    declaration.vector_length = word[1] - '0';
   } else if (word == "ptr") {  // The space and the alignment that follow are of what it points to.
     while (scanner.peek().starts_with('.')) {
       if (scanner.next().ends_with("align")) scanner.next();
@@ -57,7 +61,7 @@ void flatten(Term term, std::vector<Term>& values) {
 
 Declaration read_declarator(Scanner& scanner, Declaration declaration) {
   declaration.name = scanner.next();
-  declaration.bytes = declaration.element_bytes;
+  declaration.bytes = declaration.element_bytes * declaration.vector_length;
   if (scanner.take("<")) {
     declaration.register_count = static_cast<int>(read_integer(scanner));
     scanner.expect(">");
@@ -136,6 +140,7 @@ class BodyReader {
         read_label_or_instruction();
       }
     }
+    if (has_vectors_) split_vector_registers(body_);
     return std::move(body_);
   }
 
@@ -144,6 +149,7 @@ class BodyReader {
 
   void add(Statement statement) {
     statement.location = location_;
+    has_vectors_ |= statement.declaration.vector_length > 1;
     body_.statements.push_back(std::move(statement));
   }
 
@@ -203,6 +209,7 @@ class BodyReader {
   Body body_;
   std::map<Place, int> latest_;
   int location_ = -1;
+  bool has_vectors_ = false;
 };
 
 }  // namespace

@@ -43,6 +43,7 @@ struct Declaration {
   std::string_view space = {}, type = {}, name = {};  // The first two are without their dots.
   std::size_t alignment = 1, element_bytes = 0, bytes = 0;
   int register_count = 0;  // It is 0 for a single register, whose name has no number.
+  int vector_length = 1;   // It is 4 for `.v4`.
   bool is_extern = false, is_visible = false, is_managed = false;
   std::vector<Term> initialiser = {};
 };

@@ -17,12 +17,13 @@ namespace {
 
 using Kind = Statement::Kind;
 
-constexpr std::array kFamilies = {
-    decode_wide_register, decode_cluster,   decode_move,          decode_bulk_copy,
-    decode_mbarrier,      decode_warpgroup, decode_load_or_store, decode_control,
-    decode_integer,       decode_bits,      decode_float,         decode_comparison,
-    decode_conversion,    decode_half,      decode_atomic,        decode_barrier,
-    decode_exchange,      decode_matrix,    decode_asynchronous,  decode_texture};
+constexpr std::array kFamilies = {decode_wide_register, decode_cluster,  decode_move,
+                                  decode_bulk_copy,     decode_mbarrier, decode_warpgroup,
+                                  decode_load_or_store, decode_control,  decode_integer,
+                                  decode_bits,          decode_float,    decode_comparison,
+                                  decode_conversion,    decode_half,     decode_atomic,
+                                  decode_barrier,       decode_exchange, decode_matrix,
+                                  decode_asynchronous,  decode_texture,  decode_stack};
 
 bool is_branch(const Statement& statement) {
   return statement.name.starts_with("bra") || statement.name.starts_with("brx");
@@ -54,6 +55,7 @@ void Translator::run() {
   auto next_scope = scopes_.begin();
   open_scopes_ = {&*next_scope++};
   declare_parameters();
+  declare_alloca_area();
 
   function.locations = body.locations;
   InlinedCalls inlined_calls(source, function.locations);
@@ -151,6 +153,16 @@ void Translator::declare_parameters() {
       to.displacement += 4;
     }
   }
+}
+
+void Translator::declare_alloca_area() {
+  const auto is_alloca = [](const Statement& one) { return one.name.starts_with("alloca."); };
+  if (std::ranges::none_of(body.statements, is_alloca)) return;
+  constexpr std::string_view kName = "(alloca)";
+  open_scopes_.back()->locals[kName] = declare_local(AllocaArea::kBytes);
+  alloca_area = {input({.name = kName}, Type::kU64), new_register(Operand::Width::k64)};
+  add_move(alloca_area->used_bytes, constant(0, Operand::Width::k64));
+  program.has_alloca = true;
 }
 
 // An instruction that is not supported is refused when a thread gets to it.

@@ -20,6 +20,13 @@ void translate(Program& program, const Body& body, Function& function);
 // size, and otherwise as many of 32 as it fills.
 using CallParameter = std::vector<Operand>;
 
+// A function that has alloca takes its memory from this local array.
+struct AllocaArea {
+  static constexpr std::size_t kBytes = 16 << 10;
+
+  Operand start, used_bytes;
+};
+
 class Translator {
  public:
   Translator(Program& program, const Body& body, Function& function);
@@ -76,6 +83,7 @@ class Translator {
   const SourceFunction source;  // It is empty for the optimised form.
   // These are those whose registers are marked as unset.
   std::vector<std::string> followed_variables;
+  std::optional<AllocaArea> alloca_area;
 
  private:
   // This is a variable in local memory.
@@ -112,6 +120,7 @@ class Translator {
   CallParameter declare_call_parameter(const Declaration& declaration);
   Local declare_local(std::size_t bytes);
   void declare_parameters();
+  void declare_alloca_area();
   void name_locals(const Local& frame);
   std::int64_t into_named_local(std::string_view base, std::int64_t offset) const;
   void forget_locals_of_loop(const Statement& statement);
@@ -135,5 +144,6 @@ class Translator {
 void add_store(Translator& translator, const Operand& address, const Operand& value);
 
 bool decode_wide_register(Decoder& decoder);  // It comes before every family.
+bool decode_stack(Decoder& decoder);
 
 }  // namespace course::sim::ptx

@@ -26,8 +26,13 @@ WarpRunner::WarpRunner(Block& block, unsigned number)
 
 void WarpRunner::set_special_registers(bool only_those_of_block) {
   const RunSettings& settings = warp.block.settings;
-  ThreadPlace place{settings.shape,       settings.gpu,       settings.grid_barrier,
-                    warp.block.id.number, warp.block.id.rank, 0};
+  ThreadPlace place{settings.shape,
+                    settings.gpu,
+                    settings.static_shared_bytes,
+                    settings.grid_barrier,
+                    warp.block.id.number,
+                    warp.block.id.rank,
+                    0};
   Operand to{.offset = sizeof(RegisterHeader), .bank = Operand::Bank::kSpecial};
   warp.in_frame = kAllLanes;
   for (const int which : warp.block.program.special_registers) {

@@ -17,6 +17,7 @@
 #include "common/simulator/checks/swizzles.hpp"
 #include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/estimate/access_counter.hpp"
+#include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/ptx/swizzling.hpp"
 #include "common/simulator/runtime/sampling.hpp"
@@ -35,9 +36,9 @@ class Totals : public Observer {
     if (kind == CountedWork::kTensorMultiplyAdds) result_.tensor_multiply_adds += count;
   }
   void on_access(const WarpAt& /*who*/, const Access& access) override {
-    if (access.ordering != Ordering::kWeak && access.action != Action::kAtomic &&
-        access.region->is_for_host_too())
-      result_.signals_host = true;
+    result_.may_synchronise |= access.ordering != Ordering::kWeak &&
+                               access.action != Action::kAtomic &&
+                               access.region->kind != MemoryKind::kShared;
   }
   void on_invalid_access(const WarpAt& /*who*/, const InvalidAccess& /*invalid*/) override {
     result_.has_invalid_use = true;
@@ -80,13 +81,14 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   AccessCounter counter(say.arrays, threads_in(launch.shape), plan.counts_lines);
   Totals totals(result);
   UnitCounter units(result.unit_work);
+  HostSignalWatch host_signals(program.has_system_scope, program.has_fences);
   // Every launch gets the observers in this list. The others are added below, only if the kernel
   // can have their kind of bug.
   run.settings.undo_log = &undo_log;
   run.settings.arrays = say.arrays;
   run.settings.observers = {
-      &bounds,  &races,   &unset_values, &misuses, &non_finite, &restrict_pointers,
-      &pitches, &counter, &totals,       &units};
+      &bounds,  &races,   &unset_values, &misuses, &non_finite,  &restrict_pointers,
+      &pitches, &counter, &totals,       &units,   &host_signals};
   run.settings.followed_pointers = restrict_pointers.suspects();
   if (std::ranges::count(program.variables.shared, true, &Region::is_dynamic) > 1)
     run.settings.observers.push_back(&extern_shared);
@@ -95,6 +97,10 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   if (program.has_griddepcontrol || !launch.overlapped.empty())
     run.settings.observers.push_back(&dependent_launch);
   if (has_clusters) run.settings.observers.push_back(&remote_accesses);
+  if (program.launches_children) {
+    result.parent_accesses = std::make_shared<ParentAccesses>(*run.settings.device_runtime);
+    run.settings.observers.push_back(result.parent_accesses.get());
+  }
   // The optimiser may copy a barrier, or move a return, so only the debug PTX shows who skips one.
   if (program.form == ptx::Form::kDebug) run.settings.observers.push_back(&barriers);
 
@@ -113,11 +119,15 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   extern_shared.finish();
   pitches.finish();
   result.footprints = races.footprints();
+  result.host_signals =
+      host_signals.finish(result.footprints, result.checked.size() == blocks_in(launch.shape));
+  result.may_synchronise |= program.has_fences;
   result.dependents_start = dependent_launch.dependents_start();
   counter.finish(result.counters);
   result.counters.lines = counter.lines();
   result.counters.outputs = races.outputs();
   undo_log.undo();
+  if (result.parent_accesses) result.parent_accesses->finish();
   unset_values.report(launch.kernel->name(),
                       [&](Code read) { return races.is_in_race(read) || pitches.explains(read); });
   return result;
@@ -131,7 +141,12 @@ CheckResult check_for_bugs(const Launch& launch, const Phrases& say, const Check
   const Kernel& kernel = *launch.kernel;
   ptx::Program* program = kernel.module().program(ptx::Form::kDebug, kernel.symbol());
   if (!program) program = kernel.module().program(ptx::Form::kOptimised, kernel.symbol());
-  return check_program(launch, *program, say, plan);
+  CheckResult result = check_program(launch, *program, say, plan);
+  // What the kernel has allocated is gone again, and a later array may get the same address.
+  std::erase_if(result.footprints, [](const Footprint& footprint) {
+    return !GlobalMemory::instance().find(footprint.ranges.front().start);
+  });
+  return result;
 }
 
 }  // namespace course::sim

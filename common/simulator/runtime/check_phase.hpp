@@ -23,7 +23,9 @@ struct CheckResult {
   std::uint64_t instructions = 0;
   bool has_printed = false;
   bool has_invalid_use = false;  // A thread made an invalid access, or misused an instruction.
-  bool signals_host = false;     // LaunchResult explains this.
+  bool may_synchronise = false;  // It has fences, or volatile accesses to global memory.
+  HostSignals host_signals;
+  std::shared_ptr<ParentAccesses> parent_accesses;  // It is null unless the kernel can launch.
   DependentsStart dependents_start;
   // A footprint lists the bytes of an array that were read or written.
   std::vector<Footprint> footprints;

@@ -9,6 +9,7 @@
 #include "common/simulator/memory/address_spaces.hpp"
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/clusters.hpp"
+#include "common/simulator/runtime/copies.hpp"
 #include "common/simulator/runtime/device.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
 #include "common/simulator/runtime/limits.hpp"
@@ -20,11 +21,6 @@ namespace {
 constinit std::size_t heap_in_use = 0;
 
 std::size_t heap_size() { return std::max(heap_in_use, device_limit(cudaLimitMallocHeapSize)); }
-
-Launch launch_of(const Kernel& parent, const ptx::ChildLaunch& child) {
-  Kernel* const kernel = find_kernel(parent.module(), child.kernel);
-  return {kernel, with_kernels_cluster(child.shape, *kernel), child.parameters, child.code};
-}
 
 // Each text is copied once, and then lasts as a device variable does.
 Address in_device_memory(const char* text) {
@@ -80,13 +76,23 @@ Address DeviceServices::error_string(cudaError_t error) const {
   return in_device_memory(cudaGetErrorString(error));
 }
 
-std::vector<Launch> launches_of(const Kernel& parent, std::vector<ptx::ChildLaunch> children) {
-  std::stable_partition(children.begin(), children.end(),
-                        [](const ptx::ChildLaunch& child) { return !child.is_tail; });
-  std::vector<Launch> launches;
-  launches.reserve(children.size());
-  for (const ptx::ChildLaunch& child : children) launches.push_back(launch_of(parent, child));
-  return launches;
+Launch launch_of(const Kernel& parent, const ptx::ChildLaunch& child) {
+  Kernel* const kernel = find_kernel(parent.module(), child.kernel);
+  return {kernel, with_kernels_cluster(child.shape, *kernel), child.parameters, child.code};
+}
+
+FamilyMember run_transfer(const ptx::DeviceTransfer& transfer, cudaStream_t stream, Code code) {
+  const auto [to, bytes, from, byte] = transfer;
+  void* const destination = reinterpret_cast<void*>(to);
+  const cudaError_t error =
+      byte ? fill_memory({destination, bytes, *byte, 1, bytes, 1}, stream, code)
+           : copy_memory(box_of_bytes(destination, reinterpret_cast<const void*>(from), bytes,
+                                      cudaMemcpyDeviceToDevice),
+                         stream, code);
+  if (error || bytes == 0) return {};
+  FamilyMember member{byte ? "the fill" : "the copy", code, {{Action::kWrite, {{to, bytes}}}}};
+  if (!byte) member.footprints.push_back({Action::kRead, {{from, bytes}}});
+  return member;
 }
 
 bool check_child_arguments(const Launch& child) {

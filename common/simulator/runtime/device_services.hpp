@@ -4,6 +4,7 @@
 // the launches that a kernel makes into ordinary launches.
 
 #include "common/simulator/ptx/device_runtime.hpp"
+#include "common/simulator/runtime/family_races.hpp"
 #include "common/simulator/runtime/launch.hpp"
 
 namespace course::sim {
@@ -25,8 +26,11 @@ class DeviceServices : public ptx::DeviceRuntime {
   const Kernel& parent_;
 };
 
-// The launches are in the order in which they are to run.
-std::vector<Launch> launches_of(const Kernel& parent, std::vector<ptx::ChildLaunch> children);
+// `parent` may be any kernel of the child's family, and `child` must not be a transfer.
+Launch launch_of(const Kernel& parent, const ptx::ChildLaunch& child);
+
+// This does a kernel's copy or fill, as a part of the work of the host's `stream`.
+FamilyMember run_transfer(const ptx::DeviceTransfer& transfer, cudaStream_t stream, Code code);
 
 // A child cannot use its parent's shared or local memory. If an argument points there, this
 // function reports that and returns false.

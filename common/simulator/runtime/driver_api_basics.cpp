@@ -1,11 +1,14 @@
 // This file defines the driver's calls for devices, contexts and memory. A program that links the
-// driver for its tensor maps often uses these too. Each does the same as one call of the runtime,
+// driver for its tensor maps often uses these too. Most do the same as one call of the runtime,
 // which has the same numbers for its errors and attributes.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <cstdio>
+
+#include "common/simulator/memory/global_memory.hpp"
+#include "common/simulator/runtime/entry.hpp"
 
 namespace {
 
@@ -92,6 +95,14 @@ CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
   return give_driver_result(address, reinterpret_cast<CUdeviceptr>(pointer));
 }
 CUresult cuMemFree(CUdeviceptr address) { return as_result(cudaFree(as_pointer(address))); }
+CUresult cuMemGetAddressRange(CUdeviceptr* start, std::size_t* bytes, CUdeviceptr address) {
+  const course::sim::ApiLock lock;
+  const course::sim::Region* region = course::sim::GlobalMemory::instance().find(address);
+  if (!region || region->freed_at || !region->contains(address)) return CUDA_ERROR_NOT_FOUND;
+  if (start) *start = region->start;
+  if (bytes) *bytes = region->bytes;
+  return CUDA_SUCCESS;
+}
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, std::size_t bytes) {
   return as_result(cudaMemcpy(as_pointer(to), from, bytes, cudaMemcpyHostToDevice));
 }

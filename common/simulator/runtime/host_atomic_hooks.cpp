@@ -1,27 +1,39 @@
 // This file defines the functions that -fsanitize=thread calls in place of std::atomic's
-// operations. The simulator has nothing to check in them, but they must exist and do their work.
+// operations. They must do the operation itself too.
 
 #include <cstdint>
+
+#include "common/simulator/runtime/host_hooks.hpp"
+
+namespace {
+
+template <class Word>
+Word* observed(Word* address, bool reads = true) {
+  course::sim::observe_host_atomic(address, sizeof(Word), reads);
+  return address;
+}
+
+}  // namespace
 
 #define COURSE_ATOMIC_UPDATE(bits, name, builtin)                                    \
   std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,     \
                                                    std::uint##bits##_t value, int) { \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                                \
+    return builtin(observed(address), value, __ATOMIC_SEQ_CST);                      \
   }
 
 #define COURSE_ATOMIC_HOOKS(bits, Word)                                                            \
   Word __tsan_atomic##bits##_load(const Word* address, int) {                                      \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                             \
+    return __atomic_load_n(observed(address), __ATOMIC_SEQ_CST);                                   \
   }                                                                                                \
   void __tsan_atomic##bits##_store(Word* address, Word value, int) {                               \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                            \
+    __atomic_store_n(observed(address, false), value, __ATOMIC_SEQ_CST);                           \
   }                                                                                                \
   Word __tsan_atomic##bits##_compare_exchange_val(Word* address, Word old, Word value, int, int) { \
-    return __sync_val_compare_and_swap(address, old, value);                                       \
+    return __sync_val_compare_and_swap(observed(address), old, value);                             \
   }                                                                                                \
   int __tsan_atomic##bits##_compare_exchange_strong(Word* address, Word* old, Word value, int,     \
                                                     int) {                                         \
-    return __atomic_compare_exchange_n(address, old, value, false, __ATOMIC_SEQ_CST,               \
+    return __atomic_compare_exchange_n(observed(address), old, value, false, __ATOMIC_SEQ_CST,     \
                                        __ATOMIC_SEQ_CST);                                          \
   }                                                                                                \
   int __tsan_atomic##bits##_compare_exchange_weak(Word* address, Word* old, Word value, int,       \

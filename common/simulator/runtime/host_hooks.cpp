@@ -18,6 +18,7 @@
 #include "common/simulator/runtime/announcements.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
+#include "common/simulator/runtime/stream_order.hpp"
 #include "common/simulator/runtime/timing.hpp"
 
 namespace course::sim {
@@ -65,8 +66,8 @@ class DeferredAccesses {
  public:
   struct OfInstruction {
     Code code;
-    Footprint footprint;
-    std::size_t tidied_ranges = 0;
+    bool may_poll;
+    GrowingFootprint footprint;
   };
   using All = std::map<std::pair<const void*, Action>, OfInstruction>;
 
@@ -76,15 +77,11 @@ class DeferredAccesses {
     return accesses;
   }
 
-  void add(const Range& access, Action action, const void* instruction) {
+  void add(const Range& access, Action action, bool may_poll, const void* instruction) {
+    const Code code = code_of_access(instruction);
     const std::lock_guard lock(one_at_a_time_);
-    OfInstruction& own = all_[{instruction, action}];
-    if (!own.code) own = {code_of_access(instruction), {action}};
-    own.footprint.add(access);
-    // A loop may come back to the same words for as long as a launch takes.
-    if (own.footprint.ranges.size() <= 2 * own.tidied_ranges) return;
-    own.footprint.tidy();
-    own.tidied_ranges = own.footprint.ranges.size();
+    all_.try_emplace({instruction, action}, OfInstruction{code, may_poll, GrowingFootprint(action)})
+        .first->second.footprint.add(access);
   }
 
   All take() {
@@ -95,6 +92,37 @@ class DeferredAccesses {
  private:
   std::mutex one_at_a_time_;
   All all_;
+};
+
+// A hook runs before its access, and another thread may run a whole launch in between. So a
+// thread's latest poll counts for later kernels too, until that thread gives the device work
+// itself.
+class LatestPolls {
+ public:
+  static void note(const Range& range) {
+    if (!own_) own_ = &all_.at(threads_++ % all_.size());
+    own_->store(range.start | Address{range.bytes} << kSizeShift, std::memory_order_release);
+  }
+
+  static void forget_own() {
+    if (own_) *own_ = 0;
+  }
+
+  static void repeat_all() {
+    for (std::size_t i = 0; i < std::min(threads_.load(), all_.size()); ++i) {
+      const Address poll = all_[i];
+      const Range range{poll % (Address{1} << kSizeShift), poll >> kSizeShift};
+      if (range.bytes > 0) StreamOrder::instance().host_polls(range, Action::kRead);
+    }
+  }
+
+ private:
+  // A poll's size is kept above its address, so that one atomic word holds both.
+  static constexpr int kSizeShift = 56;
+
+  static inline constinit std::array<std::atomic<Address>, 64> all_ = {};
+  static inline constinit std::atomic<std::size_t> threads_ = 0;
+  static inline constinit thread_local std::atomic<Address>* own_ = nullptr;
 };
 
 // The Schedule must hear of the host's first access to each managed page. So only the part of an
@@ -111,53 +139,87 @@ Range without_page_faults(const Range& allowed, const Range& access, Action acti
   return {start, std::min(allowed.end(), settled.end()) - start};
 }
 
-[[gnu::noinline]] void check_suspect_access(Range access, Action action, const void* instruction) {
+// A volatile or an atomic access may poll a flag.
+enum class HostAccess : std::uint8_t { kPlain, kVolatile, kAtomic };
+
+[[gnu::noinline]] void check_suspect_access(Range access, Action action, HostAccess kind,
+                                            const void* instruction) {
   AllowedRanges& allowed = action == Action::kRead ? allowed_to_read : allowed_to_write;
-  if (is_in_runtime || allowed.covers(access)) return;
+  if (is_in_runtime) return;
+  const bool may_poll = kind != HostAccess::kPlain, is_checked = kind != HostAccess::kAtomic;
+  if (may_poll && action == Action::kRead) LatestPolls::note(access);
+  if (allowed.covers(access)) return;
   // This thread may be one that a launch is waiting for, so it must not wait for the launch.
   const ApiLock lock(std::try_to_lock);
-  if (!lock.owns_lock()) return DeferredAccesses::instance().add(access, action, instruction);
-  announce_host_access(access, action);
+  if (!lock.owns_lock()) {
+    if (is_checked) DeferredAccesses::instance().add(access, action, may_poll, instruction);
+    return;
+  }
+  if (may_poll) StreamOrder::instance().host_polls(access, action);
+  if (is_checked) announce_host_access(access, action);
   if (const std::optional<Range> range = allowed_range_around(access, action)) {
     allowed.add(without_page_faults(*range, access, action, instruction));
-  } else {
+  } else if (is_checked) {
     report_host_access(access, action, code_of_access(instruction));
   }
 }
 
 // Almost every access ends here, after two comparisons.
 [[gnu::always_inline]] inline void observe_host(const void* pointer, std::size_t bytes,
-                                                Action action) {
+                                                Action action,
+                                                HostAccess kind = HostAccess::kPlain) {
   const auto address = reinterpret_cast<Address>(pointer);
   if (GlobalMemory::may_hold(address) && bytes > 0) [[unlikely]]
-    check_suspect_access({address, bytes}, action, __builtin_return_address(0));
+    check_suspect_access({address, bytes}, action, kind, __builtin_return_address(0));
 }
 
 }  // namespace
 
-void forget_allowed_ranges() { ++memory_epoch; }
+void forget_allowed_ranges() {
+  ++memory_epoch;
+  LatestPolls::forget_own();
+}
 
 void check_deferred_host_accesses() {
-  for (const auto& [key, deferred] : DeferredAccesses::instance().take()) {
-    const Action action = deferred.footprint.action;
-    for (const Range& access : deferred.footprint.ranges) {
-      announce_host_access(access, action);
-      if (!allowed_range_around(access, action)) report_host_access(access, action, deferred.code);
+  DeferredAccesses::All accesses = DeferredAccesses::instance().take();
+  LatestPolls::repeat_all();
+  for (const bool is_turn_of_polls : {true, false}) {
+    for (auto& [key, deferred] : accesses) {
+      if (deferred.may_poll != is_turn_of_polls) continue;
+      const Footprint footprint = deferred.footprint.take();
+      for (const Range& access : footprint.ranges) {
+        if (deferred.may_poll) StreamOrder::instance().host_polls(access, footprint.action);
+        announce_host_access(access, footprint.action);
+        if (!allowed_range_around(access, footprint.action))
+          report_host_access(access, footprint.action, deferred.code);
+      }
     }
   }
 }
 
-#define COURSE_HOOKS(prefix, bytes)                                                              \
-  void prefix##read##bytes(const void* address) { observe_host(address, bytes, Action::kRead); } \
-  void prefix##write##bytes(const void* address) { observe_host(address, bytes, Action::kWrite); }
-#define COURSE_WIDE_HOOKS(prefix) \
-  COURSE_HOOKS(prefix, 2) COURSE_HOOKS(prefix, 4) COURSE_HOOKS(prefix, 8) COURSE_HOOKS(prefix, 16)
+void observe_host_atomic(const void* address, std::size_t bytes, bool reads) {
+  observe_host(address, bytes, reads ? Action::kRead : Action::kWrite, HostAccess::kAtomic);
+}
+
+#define COURSE_HOOKS(prefix, bytes, kind)                           \
+  void prefix##read##bytes(const void* address) {                   \
+    observe_host(address, bytes, Action::kRead, HostAccess::kind);  \
+  }                                                                 \
+  void prefix##write##bytes(const void* address) {                  \
+    observe_host(address, bytes, Action::kWrite, HostAccess::kind); \
+  }
+#define COURSE_WIDE_HOOKS(prefix, kind) \
+  COURSE_HOOKS(prefix, 2, kind)         \
+  COURSE_HOOKS(prefix, 4, kind) COURSE_HOOKS(prefix, 8, kind) COURSE_HOOKS(prefix, 16, kind)
 
 extern "C" {
 
-COURSE_HOOKS(__tsan_, 1)
-COURSE_WIDE_HOOKS(__tsan_)
-COURSE_WIDE_HOOKS(__tsan_unaligned_)
+COURSE_HOOKS(__tsan_, 1, kPlain)
+COURSE_WIDE_HOOKS(__tsan_, kPlain)
+COURSE_WIDE_HOOKS(__tsan_unaligned_, kPlain)
+COURSE_HOOKS(__tsan_volatile_, 1, kVolatile)
+COURSE_WIDE_HOOKS(__tsan_volatile_, kVolatile)
+COURSE_WIDE_HOOKS(__tsan_unaligned_volatile_, kVolatile)
 
 void __tsan_read_range(const void* address, std::size_t bytes) {
   observe_host(address, bytes, Action::kRead);

@@ -13,6 +13,8 @@ Interpretation::Interpretation(const Launch& launch, ptx::Program& program)
     : settings{program, launch.shape, current_gpu()}, device_services_(*launch.kernel) {
   settings.device_runtime = &device_services_;
   program.set_arguments(launch.parameters, launch.shape.dynamic_shared_bytes);
+  program.set_stack_limit(device_limit(cudaLimitStackSize));
+  settings.static_shared_bytes = launch.kernel->resources(settings.gpu).shared_bytes;
   // ptxas drops setmaxnreg from a kernel that does not suit it, and says so.
   if (program.has_setmaxnreg &&
       !mentions(launch.kernel->device_code().messages, "'setmaxnreg' ignored"))

@@ -12,7 +12,6 @@
 #include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/runtime/check_phase.hpp"
 #include "common/simulator/runtime/cost_phase.hpp"
-#include "common/simulator/runtime/device_services.hpp"
 #include "common/simulator/runtime/errors.hpp"
 #include "common/simulator/runtime/inspect_phase.hpp"
 #include "common/simulator/runtime/progress.hpp"
@@ -233,7 +232,9 @@ class Phases {
   CheckResult check(Recording& recording, const CheckPlan& plan, LaunchCounters& counters) {
     CheckResult checked = check_for_bugs(launch_, say_, plan);
     result_.footprints = std::move(checked.footprints);
-    result_.signals_host = checked.signals_host;
+    result_.host_signals = std::move(checked.host_signals);
+    result_.may_synchronise = checked.may_synchronise;
+    result_.parent_accesses = checked.parent_accesses;
     result_.dependents_start = std::move(checked.dependents_start);
     if (checked.failure) fail_with(*checked.failure);
     if (inspection_) inspection_->before_results();
@@ -255,7 +256,7 @@ class Phases {
   std::uint64_t run(const BlockSet& explained) {
     const ptx::GridResult results = run_for_results(launch_, say_, explained);
     result_.has_printed = results.has_printed;
-    result_.children = launches_of(*launch_.kernel, results.children);
+    result_.children = results.children;
     if (results.failure) fail_with(*results.failure);
     return results.instructions;
   }

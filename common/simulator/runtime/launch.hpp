@@ -10,7 +10,9 @@
 #include "common/simulator/memory/arrays.hpp"
 #include "common/simulator/memory/footprint.hpp"
 #include "common/simulator/memory/launch_shape.hpp"
+#include "common/simulator/runtime/host_signals.hpp"
 #include "common/simulator/runtime/modules.hpp"
+#include "common/simulator/runtime/parent_accesses.hpp"
 
 namespace course::sim {
 
@@ -32,10 +34,13 @@ struct LaunchResult {
   std::vector<Footprint> footprints = {};  // These cover the blocks that were checked.
   bool has_printed = false;
   std::vector<Flow> flows = {};  // These cover all blocks, if the launch has an estimate.
-  // This is true if the kernel has volatile or relaxed accesses to memory that the host can use.
-  bool signals_host = false;
+  HostSignals host_signals = {};
   DependentsStart dependents_start = {};
-  std::vector<Launch> children = {};  // The kernel has launched these. They have not run yet.
+  // The kernel has launched these. They have not run yet.
+  std::vector<ptx::ChildLaunch> children = {};
+  // FamilyMember explains these two.
+  bool may_synchronise = false;
+  std::shared_ptr<const ParentAccesses> parent_accesses = {};
 };
 
 // This function runs the phases that the current Recording asks for, and adds the launch to the

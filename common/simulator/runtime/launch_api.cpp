@@ -10,7 +10,6 @@
 #include <span>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/runtime/clusters.hpp"
 #include "common/simulator/runtime/dependent_launches.hpp"
@@ -69,23 +68,13 @@ cudaError_t check_launch(const Launch& launch) {
   return cudaSuccess;
 }
 
-// This is true if the kernel has operations such as atomicAdd_system, whose scope includes the
-// host.
-bool uses_system_scope(const Kernel& kernel) {
-  std::string_view text = kernel.device_code().ptx;
-  text.remove_prefix(std::min(text.size(), text.find(".entry " + kernel.symbol() + "(")));
-  return text.substr(0, text.find(".entry ", 1)).find(".sys.") != std::string_view::npos;
-}
+struct FinishedGrid {
+  FamilyMember member = {};
+  std::vector<ptx::ChildLaunch> children = {};
+};
 
-bool is_atomic_in_host_memory(const Footprint& footprint) {
-  if (footprint.action != Action::kAtomic || footprint.ranges.empty()) return false;
-  const Region* region = GlobalMemory::instance().find(footprint.ranges.front().start);
-  return region && region->is_for_host_too();
-}
-
-// This function runs one grid, and then tells the Schedule and the StreamOrder about it. It returns
-// the launches that the kernel has made.
-std::vector<Launch> run_grid(Launch launch, cudaStream_t stream) {
+// This function runs one grid, and then tells the Schedule and the StreamOrder about it.
+FinishedGrid run_grid(Launch launch, cudaStream_t stream) {
   launch.overlapped = kernels_overlapped_by(launch, stream);
   std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
@@ -98,37 +87,52 @@ std::vector<Launch> run_grid(Launch launch, cudaStream_t stream) {
     schedule->launch(call_in(stream, launch.code), Recording::current()->report.launches.back(),
                      result.flows);
   }
-  Work work{"kernel `" + launch.kernel->name() + "`", launch.code, result.footprints, true,
-            result.has_printed};
-  work.shares_atomics_with_host = std::ranges::any_of(work.footprints, is_atomic_in_host_memory) &&
-                                  uses_system_scope(*launch.kernel);
+  const std::string name = "kernel `" + launch.kernel->name() + "`";
   // A kernel that exchanges flags with other host threads may have put their accesses in order.
-  if (result.signals_host || work.shares_atomics_with_host) {
+  if (result.host_signals.has_exchanges) {
     blame.reset();
     check_deferred_host_accesses();
     blame.emplace(*launch.kernel);
   }
-  StreamOrder::instance().submit(stream, std::move(work));
+  StreamOrder::instance().submit(
+      stream, {name, launch.code, result.footprints, true, result.has_printed, false,
+               std::move(result.host_signals)});
   note_latest_kernel(stream, launch, result.footprints, result.dependents_start);
-  return std::move(result.children);
+  return {{name, launch.code, std::move(result.footprints), result.may_synchronise,
+           result.parent_accesses},
+          std::move(result.children)};
 }
 
-bool is_legal_child(const Launch& child) {
-  if (check_launch(child) != cudaSuccess) return false;
-  const KernelBlame blame(*child.kernel);
-  return check_child_arguments(child);
+FinishedGrid run_child(const Kernel& parent, const ptx::ChildLaunch& child, cudaStream_t stream) {
+  if (child.transfer) return {run_transfer(*child.transfer, stream, child.code)};
+  const Launch launch = launch_of(parent, child);
+  if (check_launch(launch) != cudaSuccess) return {};
+  if (const KernelBlame blame(*launch.kernel); !check_child_arguments(launch)) return {};
+  return run_grid(launch, stream);
 }
 
 // A grid has ended only when all its descendants have, so they run before the stream's next work. A
 // kernel that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
 cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
   if (has_sticky_error()) return known_sticky_error();
-  std::deque<Launch> waiting = {launch};
+  struct Waiting {
+    ptx::ChildLaunch child;
+    std::size_t depth;
+  };
+  std::vector<Waiting> waiting = {{{}, 0}};  // The last one runs next.
+  FamilyRaces races;
   while (!waiting.empty() && !has_sticky_error()) {
-    std::vector<Launch> children = run_grid(std::move(waiting.front()), stream);
-    waiting.pop_front();
-    std::erase_if(children, std::not_fn(is_legal_child));
-    waiting.insert(waiting.begin(), children.begin(), children.end());
+    const Waiting next = std::move(waiting.back());
+    waiting.pop_back();
+    FinishedGrid grid =
+        next.depth == 0 ? run_grid(launch, stream) : run_child(*launch.kernel, next.child, stream);
+    const KernelBlame blame(*launch.kernel);
+    races.add(std::move(grid.member), next.child, next.depth);
+    for (const bool is_tail : {true, false}) {
+      for (auto child = grid.children.rbegin(); child != grid.children.rend(); ++child) {
+        if (child->is_tail() == is_tail) waiting.push_back({*child, next.depth + 1});
+      }
+    }
   }
   return cudaSuccess;
 }

@@ -36,10 +36,6 @@ struct AccessConflict {
   }
 };
 
-const char* verb_for(Action action) {
-  return action == Action::kRead ? "reads" : action == Action::kAtomic ? "updates" : "writes";
-}
-
 // Two reads do not conflict, and neither do two atomics.
 std::optional<AccessConflict> find_conflict(const Work& earlier, const Range& range,
                                             Action action) {
@@ -56,7 +52,7 @@ std::optional<AccessConflict> find_conflict_with_host(const Work& earlier, const
   const std::optional<AccessConflict> conflict = find_conflict(earlier, range, action);
   const bool reads_atomic =
       conflict && conflict->earlier == Action::kAtomic && action == Action::kRead;
-  return reads_atomic && earlier.shares_atomics_with_host ? std::nullopt : conflict;
+  return reads_atomic && earlier.signals.shares_atomics ? std::nullopt : conflict;
 }
 
 Finding explain_unordered(const Work& earlier, const Work& later, const AccessConflict& conflict,
@@ -88,6 +84,30 @@ void forget_overwritten_padding(const Work& copy) {
   }
 }
 
+void remove_from(std::vector<Footprint>& footprints, const Range& hole) {
+  for (Footprint& footprint : footprints) {
+    std::vector<Range>& ranges = footprint.ranges;
+    while (footprint.overlaps(hole)) {
+      auto at = std::ranges::upper_bound(ranges, hole.start, {}, &Range::end);
+      const Range whole = *at;
+      at = ranges.erase(at);
+      if (hole.end() < whole.end()) at = ranges.insert(at, {hole.end(), whole.end() - hole.end()});
+      if (whole.start < hole.start) ranges.insert(at, {whole.start, hole.start - whole.start});
+    }
+  }
+}
+
+std::string hint_for_host(const Work& work, bool has_signalled, bool is_in_default_stream) {
+  if (has_signalled) {
+    return "a flag covers only what the kernel has done before a __threadfence_system(). Write the "
+           "data, call that fence, and then set the flag.";
+  }
+  return fmt::format(
+      "{} returns before the work is done. Call {} first.",
+      work.is_kernel ? "a launch" : "that call",
+      is_in_default_stream ? "cudaDeviceSynchronize()" : "cudaStreamSynchronize on its stream");
+}
+
 void check_streams(const Work& earlier, const Work& later, bool in_graph) {
   for (const Footprint& footprint : later.footprints) {
     for (const Range& range : footprint.ranges) {
@@ -100,6 +120,10 @@ void check_streams(const Work& earlier, const Work& later, bool in_graph) {
 }
 
 }  // namespace
+
+const char* verb_for(Action action) {
+  return action == Action::kRead ? "reads" : action == Action::kAtomic ? "updates" : "writes";
+}
 
 std::uint64_t StreamProgress::advance(std::size_t stream) {
   counts_.resize(std::max(counts_.size(), stream + 1));
@@ -173,8 +197,9 @@ void StreamOrder::submit(cudaStream_t handle, Work work) {
     return earlier.stream == number && earlier.code == work.code &&
            earlier.footprints == work.footprints;
   });
+  StreamProgress started_after = work.signals.flags.ranges.empty() ? StreamProgress() : progress;
   pending_.push_back({std::move(work), number, progress.advance(number), std::this_thread::get_id(),
-                      latest_clock_reading_});
+                      latest_clock_reading_, false, std::move(started_after)});
 }
 
 void StreamOrder::host_waits_for(const StreamProgress& progress) {
@@ -201,6 +226,24 @@ bool StreamOrder::host_knows(const StreamProgress& progress) const {
   return std::ranges::none_of(pending_, [&](const Pending& work) {
     return !work.is_followed_by_callback && progress.of(work.stream) >= work.position;
   });
+}
+
+// The simulator cannot know which value the host is waiting for, so it takes the wait to be over.
+void StreamOrder::host_polls(const Range& range, Action action) {
+  std::optional<StreamProgress> finished;
+  for (Pending& work : pending_) {
+    if (!work.signals.flags.overlaps(range)) continue;
+    std::optional<std::vector<Footprint>>& after_fence = work.signals.after_fence;
+    if (action == Action::kRead && !std::exchange(work.has_signalled, true)) {
+      if (after_fence) work.footprints = *std::exchange(after_fence, std::nullopt);
+      if (!finished) finished.emplace();
+      finished->include(work.started_after);
+    }
+    // The host may also clear the flag for the next launch.
+    remove_from(work.footprints, range);
+    if (after_fence) remove_from(*after_fence, range);
+  }
+  if (finished) host_waits_for(*finished);
 }
 
 // The function may tell any host thread that the stream has got this far, in ways that the
@@ -235,10 +278,7 @@ void StreamOrder::host_touches(const Range& range, Action action, Code code) con
                      {note_at(code, fmt::format("the host {} it", verb_for(action))),
                       note_at(work->code, fmt::format("{} {} it, and has not been waited for",
                                                       work->name, verb_for(conflict->earlier)))},
-                     fmt::format("{} returns before the work is done. Call {} first.",
-                                 work->is_kernel ? "a launch" : "that call",
-                                 work->stream ? "cudaStreamSynchronize on its stream"
-                                              : "cudaDeviceSynchronize()")};
+                     hint_for_host(*work, work->has_signalled, work->stream == 0)};
     });
   }
 }
@@ -251,8 +291,8 @@ void StreamOrder::host_reads_clock(Code code) {
   for (Pending& work : pending_) {
     // A loop over streams may start a timer for each, while the earlier ones are still busy.
     const bool starts_next_timer = work.stream != 0 && work.timer_started_at == code;
-    if (work.is_followed_by_callback || work.thread != std::this_thread::get_id() ||
-        starts_next_timer)
+    if (work.is_followed_by_callback || work.has_signalled ||
+        work.thread != std::this_thread::get_id() || starts_next_timer)
       continue;
     const bool was_timed = std::exchange(work.timer_started_at, 0) != 0;
     if (!was_timed || !work.is_kernel || std::exchange(warned, true)) continue;
@@ -272,7 +312,8 @@ void StreamOrder::host_exits() const {
   if (!lock.owns_lock()) return;  // Another thread is still at work.
   report_stored_padding();
   const auto last = std::find_if(pending_.rbegin(), pending_.rend(), [](const Pending& work) {
-    return work.is_kernel && !work.is_followed_by_callback;
+    const bool is_known_to_be_done = work.has_signalled && !work.has_printed;
+    return work.is_kernel && !work.is_followed_by_callback && !is_known_to_be_done;
   });
   if (last == pending_.rend()) return;
   const bool printed = std::ranges::any_of(pending_, &Pending::has_printed);

@@ -17,7 +17,7 @@
 #include <thread>
 #include <vector>
 
-#include "common/simulator/memory/footprint.hpp"
+#include "common/simulator/runtime/host_signals.hpp"
 
 namespace course::sim {
 
@@ -46,9 +46,10 @@ struct Work {
   // A staged copy has returned because the driver has buffered its source. Its data may not have
   // arrived yet.
   bool is_staged = false;
-  // If this is set, the host may read the atomics' words at any time.
-  bool shares_atomics_with_host = false;
+  HostSignals signals = {};
 };
+
+const char* verb_for(Action action);  // An example is "reads".
 
 }  // namespace course::sim
 
@@ -90,6 +91,9 @@ class StreamOrder {
   void host_waits_for_all();
   // The result says whether the host has already waited for all of that work.
   bool host_knows(const StreamProgress& progress) const;
+  // Call this before a volatile or atomic access of the host. A flag that the host reads shows how
+  // far its kernel has got, and so does the job of a wait.
+  void host_polls(const Range& range, Action action);
   // This runs a host function that was queued in the stream, after the stream's earlier work.
   void call_back(cudaStream_t stream, const std::function<void()>& function);
   // The result says whether that access would conflict with no pending work.
@@ -109,6 +113,9 @@ class StreamOrder {
     Code timer_started_at;
     // A host callback has run after this work, and may have told the host that the work is done.
     bool is_followed_by_callback = false;
+    // This much had finished when the work started. It is kept only for a kernel that has flags.
+    StreamProgress started_after = {};
+    bool has_signalled = false;  // The host has read one of its flags.
   };
 
   StreamOrder() { create_stream(false); }

@@ -66,8 +66,8 @@ class Paths {
   // The compiler puts YIELD into a loop that may wait for another thread. That thread may be a lane
   // that has left the loop with a lock, and now waits to reconverge. A GPU lets it go on alone.
   void note_spin() {
-    constexpr int kLongestOrdinaryLoop =
-        64;  // A loop that ends sooner is taken to be no such wait.
+    // A loop that ends sooner than this is taken to be no such wait.
+    constexpr int kLongestOrdinaryLoop = 64;
     if (spins_ < kLongestOrdinaryLoop) {
       const bool holds_back_others = std::ranges::any_of(paths_, &Path::awaits);
       const bool has_same_lanes = std::exchange(spinning_, running().lanes) == running().lanes;

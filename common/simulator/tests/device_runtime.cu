@@ -62,6 +62,34 @@ static void every_thread_launches(Log* log) {
   EXPECT(log->count == 3 * 4 * 4);
 }
 
+__global__ void double_entries(Log* log, int first) { log->entries[first + threadIdx.x] *= 2; }
+
+__global__ void add_up(Log* log) {
+  log->count = 0;
+  for (int i = 0; i < 8; ++i) log->count += log->entries[i];
+}
+
+__global__ void fill_then_launch(Log* log, bool has_barrier) {
+  const int first = blockIdx.x * blockDim.x;
+  log->entries[first + threadIdx.x] = first + threadIdx.x;
+  if (has_barrier) __syncthreads();
+  if (threadIdx.x == 0) double_entries<<<1, blockDim.x>>>(log, first);
+  if (first + threadIdx.x == 0) add_up<<<1, 1, 0, cudaStreamTailLaunch>>>(log);
+}
+
+__global__ void copy_and_fill(Log* log) {
+  cudaMemcpyAsync(log->entries + 8, log->entries + 4, 4 * sizeof(int), cudaMemcpyDeviceToDevice);
+  cudaMemsetAsync(log->entries + 4, 0, 4 * sizeof(int));
+  double_entries<<<1, 4>>>(log, 8);
+}
+
+static void children_see_earlier_work(Log* log) {
+  fill_then_launch<<<2, 4>>>(log, true);
+  copy_and_fill<<<1, 1>>>(log);
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess && log->count == 56);
+  EXPECT(log->entries[3] == 6 && log->entries[7] == 0 && log->entries[11] == 28);
+}
+
 constexpr std::size_t kMostOfHeap = 5 << 20;
 __device__ void* kept;
 
@@ -103,6 +131,10 @@ static void driver_shares_memory_with_runtime() {
   EXPECT(cuCtxSynchronize() == CUDA_SUCCESS);
   cuMemcpyDtoH(&log, address, sizeof log);
   EXPECT(log.count == 2 && log.entries[0] == 7 && log.entries[1] == 42);
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  EXPECT(cuMemGetAddressRange(&start, &bytes, address + 5) == CUDA_SUCCESS);
+  EXPECT(start == address && bytes == sizeof log);
   EXPECT(cuMemFree(address) == CUDA_SUCCESS);
 }
 
@@ -116,7 +148,37 @@ __global__ void launch_wrongly(Log* log) {
   append<<<2, 1>>>(0, log, 0);
 }
 
+__global__ void read_too_early(Log* log) {
+  append_through_child<<<1, 1>>>(log);
+  log->entries[14] = log->count;
+}
+
+__global__ void launch_from_each_block(Log* log) { double_entries<<<1, 1>>>(log, 0); }
+
+__global__ void signal_before_writing(Log* log, volatile int* flag) {
+  __threadfence_system();
+  *flag = 1;
+  log->count = 1;
+}
+
+static void make_races(Log* log) {
+  *log = {};
+  fill_then_launch<<<1, 8>>>(log, false);
+  launch_from_each_block<<<2, 1>>>(log);
+  cudaDeviceSynchronize();
+  *log = {};
+  read_too_early<<<1, 1>>>(log);
+  cudaDeviceSynchronize();
+  volatile int* const flag = &log->entries[13];
+  signal_before_writing<<<1, 1>>>(log, flag);
+  while (!*flag) {
+  }
+  std::printf("the count is %d\n", log->count);
+  cudaDeviceSynchronize();
+}
+
 static void make_mistakes(Log* log) {
+  make_races(log);
   log->count = 0;
   for (int i = 0; i < 2; ++i) allocate_and_keep<<<1, 1>>>(&log->count);
   cudaDeviceSynchronize();
@@ -133,6 +195,7 @@ int main(int argc, char** /*argv*/) {
   } else {
     children_keep_their_order(log);
     every_thread_launches(log);
+    children_see_earlier_work(log);
     freed_memory_returns_to_the_heap(log);
     driver_shares_memory_with_runtime();
   }

@@ -119,12 +119,12 @@ int main() {
   CHECK(std::ranges::count(refused.output, '\n') == 5);
 
   const std::string nested = R"(__global__ void a() {}
-__global__ void b(int* p) { a<<<1, 1>>>(); cudaMemsetAsync(p, 0, 4); }
+__global__ void b(int* p) { a<<<1, 1>>>(); cudaMemset2DAsync(p, 4, 0, 4, 1); }
 int main() { b<<<1, 1>>>(nullptr); })";
   CHECK(contains(run_source(nested).output, "launch another kernel only with -rdc=true"));
   const Finished relocatable = run_source(nested, {"-rdc=true"});
   CHECK(relocatable.status == 2);
-  CHECK(contains(relocatable.output, "the simulator cannot run `cudaMemsetAsync` in a kernel"));
+  CHECK(contains(relocatable.output, "the simulator cannot run `cudaMemset2DAsync` in a kernel"));
 }
 
 TEST_CASE("kernels launch kernels, and share a heap") {
@@ -139,7 +139,11 @@ TEST_CASE("mistakes in a child grid, in its launch and on the heap are reported"
   for (const char* part :
        {"cudaErrorInvalidConfiguration, then cudaSuccess", "append: illegal launch",
         "`log` points to the parent's shared memory", "append: race on global array",
-        "warning: the kernels' heap is full", "0 failures"})
+        "warning: the kernels' heap is full", "0 failures",
+        "kernel `fill_then_launch` writes it, and nothing orders the two",
+        "launch_from_each_block: race between grids on global array `log`",
+        "kernel `read_too_early` reads it, and nothing orders the two",
+        "a flag covers only what the kernel has done before"})
     CHECK_MESSAGE(contains(finished.output, part), finished.output);
 }
 
@@ -166,6 +170,12 @@ int main() {
   return out[127] != 17;
 })");
   CHECK_MESSAGE(finished.status == 0, finished.output);
+}
+
+TEST_CASE("a program that is killed is not said to have crashed") {
+  const Finished killed = run_source("#include <csignal>\nint main() { raise(SIGKILL); }");
+  CHECK(killed.status == 1);
+  CHECK(contains(killed.output, "the program was killed"));
 }
 
 TEST_CASE("a call that is refused while the program runs gives status 2") {

@@ -16,6 +16,14 @@ constexpr const char* kDeviceRuntimeStubs = R"(.version 7.0
     .param .b64 buffer, .param .b64 stream) {}
 .visible .func (.param .b32 error) __cudaCDP2LaunchDeviceV2_ptsz(
     .param .b64 buffer, .param .b64 stream) {}
+.visible .func (.param .b32 error) __cudaCDP2MemcpyAsync(
+    .param .b64 to, .param .b64 from, .param .b64 bytes, .param .b32 kind, .param .b64 stream) {}
+.visible .func (.param .b32 error) __cudaCDP2MemcpyAsync_ptsz(
+    .param .b64 to, .param .b64 from, .param .b64 bytes, .param .b32 kind, .param .b64 stream) {}
+.visible .func (.param .b32 error) __cudaCDP2MemsetAsync(
+    .param .b64 to, .param .b32 byte, .param .b64 bytes, .param .b64 stream) {}
+.visible .func (.param .b32 error) __cudaCDP2MemsetAsync_ptsz(
+    .param .b64 to, .param .b32 byte, .param .b64 bytes, .param .b64 stream) {}
 .visible .func (.param .b32 error) __cudaCDP2Malloc(.param .b64 pointer, .param .b64 bytes) {}
 .visible .func (.param .b32 error) __cudaCDP2Free(.param .b64 pointer) {}
 .visible .func (.param .b32 error) __cudaCDP2StreamCreateWithFlags(

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <span>
@@ -225,6 +226,16 @@ void link_program(const Options& options, Command inputs, const std::filesystem:
   require_linked(capture_compiler(link_command(inputs, nvcc.link_flags, program)), nvcc.sources[0]);
 }
 
+std::string describe_signal(int signal) {
+  if (signal == SIGKILL)
+    return "the program was killed. The system may have run out of memory, so try a smaller size";
+  const bool is_crash = signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE ||
+                        signal == SIGILL || signal == SIGTRAP || signal == SIGABRT;
+  return fmt::format("{}: {}",
+                     is_crash ? "the program's host code crashed" : "a signal stopped the program",
+                     strsignal(signal));
+}
+
 int simulate(std::span<char*> words) {
   const auto dashes = std::find(words.begin(), words.end(), std::string_view("--"));
   Options options;
@@ -243,7 +254,7 @@ int simulate(std::span<char*> words) {
   if (dashes != words.end()) command.insert(command.end(), dashes + 1, words.end());
   const Finished finished = run_program(command);
   if (finished.signal == 0) return finished.status;
-  print_error(fmt::format("the program's host code crashed: {}", strsignal(finished.signal)));
+  print_error(describe_signal(finished.signal));
   return kWrongResult;
 }
 

@@ -79,6 +79,7 @@ void decode_fence(Decoder& decoder) {
       warp.block.tell(&Observer::on_mbarrier_init_fence, warp.here(warp.active));
     });
   } else if (!decoder.has("proxy")) {
+    decoder.translator().program.has_system_scope |= decoder.has("sys");
     add_fence(decoder.translator(), !decoder.has("cta"));
   }
   decoder.skip_the_rest();

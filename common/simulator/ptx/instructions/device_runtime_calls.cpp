@@ -36,10 +36,28 @@ struct ThreadCall {
     return cudaSuccess;
   }
 
-  cudaError_t& last_error() const {
-    return runtime().last_errors[{warp.block.id.number, warp.number * kLanes + lane}];
-  }
+  ThreadKey thread() const { return {warp.block.id.number, warp.number * kLanes + lane}; }
+  cudaError_t& last_error() const { return runtime().threads[thread()].last_error; }
   cudaError_t fail(cudaError_t error) const { return last_error() = error; }
+
+  DeviceStream stream_at(int number) const {
+    constexpr DeviceStream kFireAndForget = 4, kFirstOfBlocks = DeviceStream{1} << 63;
+    const DeviceStream handle = argument(number);
+    // Each launch into cudaStreamFireAndForget is alone. Each block has its own default stream.
+    if (handle == kFireAndForget) return runtime().next_handle++;
+    return handle < kTailLaunchStream ? kFirstOfBlocks + warp.block.id.number : handle;
+  }
+
+  const ChildLaunch& enqueue(ChildLaunch child, DeviceStream stream) const {
+    StreamPositions& positions = runtime().streams_and_events[stream];
+    ++positions[stream];
+    child.code = warp.here(kLaneBit[lane]).code;
+    child.thread = thread();
+    child.number_in_thread = runtime().threads[thread()].launches++;
+    child.stream = stream;
+    child.positions = positions;
+    return runtime().launched.emplace_back(std::move(child));
+  }
 };
 
 // Each function's result is a pointer or a cudaError_t.
@@ -60,18 +78,31 @@ std::uint64_t get_parameter_buffer(const ThreadCall& call) {
 }
 
 std::uint64_t launch_device(const ThreadCall& call) {
-  constexpr std::uint64_t kTailLaunchStream = 3;  // This is cudaStreamTailLaunch.
   const Address buffer = call.argument(0);
   auto prepared = call.runtime().prepared.extract(buffer);
   if (!prepared) return call.fail(cudaErrorInvalidValue);
-  ChildLaunch& child = call.runtime().launched.emplace_back(std::move(prepared.mapped()));
-  std::copy_n(reinterpret_cast<const std::byte*>(buffer), child.parameters.size(),
-              child.parameters.begin());
+  std::vector<std::byte>& parameters = prepared.mapped().parameters;
+  std::copy_n(reinterpret_cast<const std::byte*>(buffer), parameters.size(), parameters.begin());
   free_in_kernel(call.warp, call.lane, buffer);
-  child.code = call.warp.here(kLaneBit[call.lane]).code;
-  child.is_tail = call.argument(1) == kTailLaunchStream;
   // An illegal launch stays in the list, so that it is reported when its turn comes.
+  const ChildLaunch& child = call.enqueue(std::move(prepared.mapped()), call.stream_at(1));
   return call.runtime().is_legal(child) ? cudaSuccess : call.fail(cudaErrorInvalidConfiguration);
+}
+
+std::uint64_t device_memcpy(const ThreadCall& call) {
+  const auto kind = static_cast<cudaMemcpyKind>(call.argument(3));
+  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    return call.fail(cudaErrorInvalidMemcpyDirection);
+  const DeviceTransfer copy{call.argument(0), call.argument(2), call.argument(1)};
+  call.enqueue({.transfer = copy}, call.stream_at(4));
+  return cudaSuccess;
+}
+
+std::uint64_t device_memset(const ThreadCall& call) {
+  const DeviceTransfer fill{call.argument(0), call.argument(2), 0,
+                            static_cast<unsigned char>(call.argument(1))};
+  call.enqueue({.transfer = fill}, call.stream_at(3));
+  return cudaSuccess;
 }
 
 std::uint64_t device_malloc(const ThreadCall& call) {
@@ -84,13 +115,26 @@ std::uint64_t device_free(const ThreadCall& call) {
   return cudaSuccess;
 }
 
-// Children run one after another, in the order of their launches. That satisfies every stream and
-// every event, so these need no state, and all have one handle.
+// Children run in the order of their launches, which satisfies every stream and every event. Only
+// the check for races needs to know which child waits for which.
 std::uint64_t create_handle(const ThreadCall& call) {
-  constexpr Address kHandle = 0x100;  // The handles of CUDA's own streams are smaller.
-  return call.give(kHandle);
+  return call.give(call.runtime().next_handle++);
 }
-std::uint64_t use_handle(const ThreadCall& /*call*/) { return cudaSuccess; }
+std::uint64_t destroy_handle(const ThreadCall& /*call*/) { return cudaSuccess; }
+
+std::uint64_t record_event(const ThreadCall& call) {
+  auto& all = call.runtime().streams_and_events;
+  all[call.argument(0)] = all[call.stream_at(1)];
+  return cudaSuccess;
+}
+
+std::uint64_t wait_for_event(const ThreadCall& call) {
+  auto& all = call.runtime().streams_and_events;
+  StreamPositions& waiting = all[call.stream_at(0)];
+  for (const auto& [stream, position] : all[call.argument(1)])
+    waiting[stream] = std::max(waiting[stream], position);
+  return cudaSuccess;
+}
 
 std::uint64_t get_last_error(const ThreadCall& call) {
   return std::exchange(call.last_error(), cudaSuccess);
@@ -109,14 +153,16 @@ std::uint64_t get_device_count(const ThreadCall& call) { return call.give(1); }
 constexpr auto kDeviceFunctions = std::to_array<std::pair<std::string_view, DeviceFunction>>({
     {"GetParameterBufferV2", get_parameter_buffer},
     {"LaunchDeviceV2", launch_device},
+    {"MemcpyAsync", device_memcpy},
+    {"MemsetAsync", device_memset},
     {"Malloc", device_malloc},
     {"Free", device_free},
     {"StreamCreateWithFlags", create_handle},
-    {"StreamWaitEvent", use_handle},
-    {"StreamDestroy", use_handle},
+    {"StreamWaitEvent", wait_for_event},
+    {"StreamDestroy", destroy_handle},
     {"EventCreateWithFlags", create_handle},
-    {"EventRecord", use_handle},
-    {"EventDestroy", use_handle},
+    {"EventRecord", record_event},
+    {"EventDestroy", destroy_handle},
     {"GetLastError", get_last_error},
     {"PeekAtLastError", peek_at_last_error},
     {"GetErrorName", get_error_name},
@@ -132,7 +178,10 @@ bool decode_device_runtime_call(Decoder& decoder, std::string_view function) {
     // A name has the suffix under --default-stream per-thread.
     const std::string symbol = "__cudaCDP2" + std::string(name);
     if (function != symbol && function != symbol + "_ptsz") continue;
-    decoder.translator().program.depends_on_order = true;
+    Program& program = decoder.translator().program;
+    program.depends_on_order = true;
+    program.launches_children |=
+        body == launch_device || body == device_memcpy || body == device_memset;
     decoder.run([body = body](Warp& warp, const Instruction& call) {
       for (const int lane : EachLane(warp.active)) {
         const std::uint64_t result = body({warp, lane});

@@ -22,6 +22,7 @@ MemoryModifiers take_memory_modifiers(Decoder& decoder) {
     modifiers.ordering = Ordering::kRelaxed;
   // Older code polls a flag with .cv, which never uses a cached value.
   if (decoder.take_one_of({"volatile", "cv"}) >= 0) modifiers.ordering = Ordering::kVolatile;
+  decoder.translator().program.has_system_scope |= decoder.has("sys");
   modifiers.is_device_wide = decoder.take_one_of({"cta", "cluster", "gpu", "sys"}) != 0;
 
   constexpr std::array kLengths = {1, 2, 4, 8};

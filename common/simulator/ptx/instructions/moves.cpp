@@ -55,11 +55,28 @@ void decode_copy(Decoder& decoder) {
   translator.add_move(to, from);
 }
 
+// This decodes mov.v2 and mov.v4. A result may be an input too, so all inputs are copied first.
+void decode_vector_copy(Decoder& decoder) {
+  Translator& translator = decoder.translator();
+  std::vector<std::pair<Operand, Operand>> results_and_copies;
+  for (int i = 0; i < decoder.length_of(0); ++i, decoder.skip_term()) {
+    const Operand result = translator.output(decoder.next_term(), decoder.type());
+    results_and_copies.emplace_back(result, translator.new_register(result.width));
+  }
+  for (const auto& [result, copy] : results_and_copies) {
+    translator.add_move(copy, translator.input(decoder.next_term(), decoder.type()));
+    decoder.skip_term();
+  }
+  for (const auto& [result, copy] : results_and_copies) translator.add_move(result, copy);
+}
+
 void decode_mov(Decoder& decoder) {
   const int bits = bits_of(decoder.type());
   if (bits == 0 || bits > 64 || decoder.written_count() != 2) decoder.refuse();
   const std::string_view source = decoder.statement().operands[1].name;
-  if (decoder.length_of(0) > 1 || decoder.length_of(1) > 1) {
+  if (decoder.take_one_of({"v2", "v4"}) >= 0) {
+    decode_vector_copy(decoder);
+  } else if (decoder.length_of(0) > 1 || decoder.length_of(1) > 1) {
     bits == 64   ? decode_packing<std::uint64_t>(decoder)
     : bits == 32 ? decode_packing<std::uint32_t>(decoder)
                  : decode_packing<std::uint16_t>(decoder);

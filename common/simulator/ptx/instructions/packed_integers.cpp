@@ -1,8 +1,9 @@
 // This file has instructions that see a register as two 16-bit integers or as four bytes. PTX calls
-// most of them video instructions. An operand that picks its own parts, such as %r1.b0, is not
-// supported.
+// most of them video instructions. An input may select its own parts, as in %r1.b0, but a result
+// may not.
 
 #include "common/simulator/ptx/instructions/integer_types.hpp"
+#include "common/simulator/ptx/translator.hpp"
 
 namespace course::sim::ptx {
 namespace {
@@ -66,14 +67,50 @@ enum class VideoOperation : std::uint8_t {
 constexpr auto kVideoNames = std::to_array<std::string_view>(
     {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vset"});
 
+// This is one of the first two inputs. It picks its parts from the 64 bits that b and a have
+// together. A selector such as the "b3210" of %r1.b3210 numbers them, with the highest part first.
+class VideoInput {
+ public:
+  VideoInput(const Decoder& decoder, std::string_view selector, bool is_b, int parts)
+      : width_(selector.empty()     ? 32 / parts
+               : selector[0] == 'b' ? 8
+                                    : 16),
+        field_(width_, is_signed(decoder.types().at(decoder.types().size() - (is_b ? 1 : 2)))) {
+    if (!selector.empty() && std::ssize(selector) != 1 + parts) decoder.refuse();
+    // A selector of one part counts within its own register.
+    const int first = is_b && (selector.empty() || parts == 1) ? 32 : 0;
+    for (int part = 0; part < parts; ++part)
+      shifts_.at(part) = first + width_ * (selector.empty() ? part : selector[parts - part] - '0');
+  }
+
+  Int128 part(int number, std::uint32_t a, std::uint32_t b) const {
+    return field_.value((std::uint64_t{b} << 32 | a) >> shifts_.at(number));
+  }
+
+ private:
+  int width_;
+  IntegerField field_;
+  std::array<int, 4> shifts_ = {};
+};
+
+// Of %r1.b0, this leaves %r1 and returns "b0".
+std::string_view take_selector(Term& term) {
+  const std::size_t dot = term.name.rfind('.');
+  const std::string_view selector = dot == std::string_view::npos ? "" : term.name.substr(dot + 1);
+  if (selector.size() < 2 || (selector[0] != 'b' && selector[0] != 'h')) return {};
+  term.name = term.name.substr(0, dot);
+  return selector;
+}
+
 // An operation on each of 1, 2 or 4 parts. With .add, the results are added to the third input.
 class VideoInstruction {
  public:
-  VideoInstruction(Decoder& decoder, VideoOperation operation, int parts)
+  VideoInstruction(Decoder& decoder, VideoOperation operation, int parts,
+                   std::string_view a_selector, std::string_view b_selector)
       : operation_(operation),
         width_(32 / parts),
-        a_field_(width_, is_signed(decoder.types().at(decoder.types().size() - 2))),
-        b_field_(width_, is_signed(decoder.type())),
+        a_(decoder, a_selector, false, parts),
+        b_(decoder, b_selector, true, parts),
         result_has_sign_(decoder.types().size() == 3 && is_signed(decoder.types().front())),
         // On a whole register, a GPU does not saturate as the manual says, so that is refused.
         saturates_(parts > 1 && decoder.take("sat")),
@@ -87,7 +124,7 @@ class VideoInstruction {
     const IntegerField part(width_, result_has_sign_);
     std::uint32_t total = accumulates_ ? c : 0;
     for (int shift = 0; shift < 32; shift += width_) {
-      Int128 result = operate(a_field_.value(a >> shift), b_field_.value(b >> shift));
+      Int128 result = operate(a_.part(shift / width_, a, b), b_.part(shift / width_, a, b));
       if (saturates_) result = part.saturate(result);
       total += static_cast<std::uint32_t>(accumulates_ ? result : (result & part.mask()) << shift);
     }
@@ -122,7 +159,7 @@ class VideoInstruction {
 
   VideoOperation operation_;
   int width_;
-  IntegerField a_field_, b_field_;
+  VideoInput a_, b_;
   bool result_has_sign_, saturates_, wraps_;
   int comparison_;
   bool accumulates_;
@@ -135,13 +172,21 @@ bool decode_video(Decoder& decoder) {
   const auto* found = std::find(kVideoNames.begin(), kVideoNames.end(), name);
   if (found == kVideoNames.end() || decoder.types().size() < 2) return false;
 
-  const VideoInstruction video(decoder, static_cast<VideoOperation>(found - kVideoNames.begin()),
-                               parts);
-  if (decoder.operands_left() == 4) {
-    decoder.lanewise(video);
+  // The operands are taken from a copy of the statement that has no selectors.
+  Statement plain = decoder.statement();
+  if (plain.operands.size() < 3) decoder.refuse();
+  const std::string_view a_selector = take_selector(plain.operands[1]);
+  const std::string_view b_selector = take_selector(plain.operands[2]);
+  Decoder inner(decoder.translator(), plain);
+  const VideoInstruction video(inner, static_cast<VideoOperation>(found - kVideoNames.begin()),
+                               parts, a_selector, b_selector);
+  if (inner.operands_left() == 4) {
+    inner.lanewise(video);
   } else {
-    decoder.lanewise([video](std::uint32_t a, std::uint32_t b) { return video(a, b, 0); });
+    inner.lanewise([video](std::uint32_t a, std::uint32_t b) { return video(a, b, 0); });
   }
+  inner.finish();
+  decoder.skip_the_rest();
   return true;
 }
 
