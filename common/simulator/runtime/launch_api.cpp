@@ -10,11 +10,11 @@
 #include <span>
 
 #include "common/simulator/checks/findings.hpp"
-#include "common/simulator/memory/global_memory.hpp"
 #include "common/simulator/memory/stored_padding.hpp"
 #include "common/simulator/runtime/clusters.hpp"
 #include "common/simulator/runtime/dependent_launches.hpp"
 #include "common/simulator/runtime/device.hpp"
+#include "common/simulator/runtime/device_services.hpp"
 #include "common/simulator/runtime/entry.hpp"
 #include "common/simulator/runtime/graph.hpp"
 #include "common/simulator/runtime/host_checks.hpp"
@@ -68,48 +68,72 @@ cudaError_t check_launch(const Launch& launch) {
   return cudaSuccess;
 }
 
-// This is true if the kernel has operations such as atomicAdd_system, whose scope includes the
-// host.
-bool uses_system_scope(const Kernel& kernel) {
-  std::string_view text = kernel.device_code().ptx;
-  text.remove_prefix(std::min(text.size(), text.find(".entry " + kernel.symbol() + "(")));
-  return text.substr(0, text.find(".entry ", 1)).find(".sys.") != std::string_view::npos;
-}
+struct FinishedGrid {
+  FamilyMember member = {};
+  std::vector<ptx::ChildLaunch> children = {};
+};
 
-bool is_atomic_in_host_memory(const Footprint& footprint) {
-  if (footprint.action != Action::kAtomic || footprint.ranges.empty()) return false;
-  const Region* region = GlobalMemory::instance().find(footprint.ranges.front().start);
-  return region && region->is_for_host_too();
-}
-
-// This function runs the launch, and then tells the Schedule and the StreamOrder about it. A kernel
-// that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
-cudaError_t launch_now(Launch launch, cudaStream_t stream) {
-  if (has_sticky_error()) return known_sticky_error();
+// This function runs one grid, and then tells the Schedule and the StreamOrder about it.
+FinishedGrid run_grid(Launch launch, cudaStream_t stream) {
   launch.overlapped = kernels_overlapped_by(launch, stream);
   std::optional<KernelBlame> blame(std::in_place, *launch.kernel);
   LaunchResult result = run_launch(launch);
   StoredPadding::instance().end_launch();
   if (result.error) {
     set_sticky_error(result.error);
-    return cudaSuccess;
+    return {};
   }
   if (Schedule* schedule = current_schedule()) {
     schedule->launch(call_in(stream, launch.code), Recording::current()->report.launches.back(),
                      result.flows);
   }
-  Work work{"kernel `" + launch.kernel->name() + "`", launch.code, result.footprints, true,
-            result.has_printed};
-  work.shares_atomics_with_host = std::ranges::any_of(work.footprints, is_atomic_in_host_memory) &&
-                                  uses_system_scope(*launch.kernel);
+  const std::string name = "kernel `" + launch.kernel->name() + "`";
   // A kernel that exchanges flags with other host threads may have put their accesses in order.
-  if (result.signals_host || work.shares_atomics_with_host) {
+  if (result.host_signals.has_exchanges) {
     blame.reset();
     check_deferred_host_accesses();
     blame.emplace(*launch.kernel);
   }
-  StreamOrder::instance().submit(stream, std::move(work));
+  StreamOrder::instance().submit(
+      stream, {name, launch.code, result.footprints, true, result.has_printed, false,
+               std::move(result.host_signals)});
   note_latest_kernel(stream, launch, result.footprints, result.dependents_start);
+  return {{name, launch.code, std::move(result.footprints), result.may_synchronise,
+           result.parent_accesses},
+          std::move(result.children)};
+}
+
+FinishedGrid run_child(const Kernel& parent, const ptx::ChildLaunch& child, cudaStream_t stream) {
+  if (child.transfer) return {run_transfer(*child.transfer, stream, child.code)};
+  const Launch launch = launch_of(parent, child);
+  if (check_launch(launch) != cudaSuccess) return {};
+  if (const KernelBlame blame(*launch.kernel); !check_child_arguments(launch)) return {};
+  return run_grid(launch, stream);
+}
+
+// A grid has ended only when all its descendants have, so they run before the stream's next work. A
+// kernel that fails leaves a sticky error, but the launch call itself succeeds, as on a GPU.
+cudaError_t launch_now(const Launch& launch, cudaStream_t stream) {
+  if (has_sticky_error()) return known_sticky_error();
+  struct Waiting {
+    ptx::ChildLaunch child;
+    std::size_t depth;
+  };
+  std::vector<Waiting> waiting = {{{}, 0}};  // The last one runs next.
+  FamilyRaces races;
+  while (!waiting.empty() && !has_sticky_error()) {
+    const Waiting next = std::move(waiting.back());
+    waiting.pop_back();
+    FinishedGrid grid =
+        next.depth == 0 ? run_grid(launch, stream) : run_child(*launch.kernel, next.child, stream);
+    const KernelBlame blame(*launch.kernel);
+    races.add(std::move(grid.member), next.child, next.depth);
+    for (const bool is_tail : {true, false}) {
+      for (auto child = grid.children.rbegin(); child != grid.children.rend(); ++child) {
+        if (child->is_tail() == is_tail) waiting.push_back({*child, next.depth + 1});
+      }
+    }
+  }
   return cudaSuccess;
 }
 
@@ -119,8 +143,7 @@ struct KeptLaunch {
              bool is_cooperative)
       : launch{&kernel, with_kernels_cluster(shape, kernel), {}, code, is_cooperative}, node(call) {
     const std::vector<Kernel::Parameter>& parameters = kernel.parameters();
-    if (!parameters.empty())
-      launch.parameters.resize(parameters.back().offset + parameters.back().bytes);
+    launch.parameters.resize(kernel.parameter_bytes());
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       arguments.push_back(&launch.parameters[parameters[i].offset]);
       std::memcpy(arguments.back(), call.kernelParams[i], parameters[i].bytes);
