@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <course/convolution.hpp>
 #include <cstdlib>
 
 #include "08_backprop/framework/training/data.hpp"
@@ -84,6 +85,25 @@ TEST_CASE("tensors that can be live together never overlap, and the arena is nea
     CHECK(10 * plan.arena_bytes <= 11 * peak);
     CHECK(plan.arena_bytes < plan.unshared_bytes);
   }
+}
+
+// The simulator's launches allocate, so without a GPU the test below cannot see the library's
+// plans.
+TEST_CASE("planning a convolution for the GPU allocates nothing") {
+  const auto plan_all = [] {
+    for (const int channels : {3, 8, 16}) {  // Each takes another way to the input's gradient.
+      const ConvOptions options{.shape = {8, channels, 14, 14, 64, 3, 3, 2, 2, 1, 1},
+                                .math = Math::kSplit};
+      for (const ConvPass pass :
+           {ConvPass::kForward, ConvPass::kInputGradient, ConvPass::kFilterGradient})
+        conv_workspace_bytes(options, pass);
+    }
+  };
+  plan_all();  // The first call of the runtime may allocate.
+  const int before = allocations;
+  plan_all();
+  const int during = allocations - before;
+  CHECK(during == 0);
 }
 
 TEST_CASE("every order that the graph allows gives the same bits, and a step allocates nothing") {
