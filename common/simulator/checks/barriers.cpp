@@ -34,9 +34,9 @@ bool BarrierCheck::is_return_statement(Code code) {
   return entry->second;
 }
 
-// Only __syncthreads() must be one statement. PTX lets warps meet at different instructions, and
-// lanes too unless the barrier is .aligned, as bar.sync is. Again, only the source tells them
-// apart.
+// All threads must reach the same __syncthreads(). But with inline PTX, two warps may meet at two
+// different instructions. So may the lanes of one warp, unless the barrier is .aligned, as bar.sync
+// is. __syncthreads() compiles to the same PTX, so this function reads the source line.
 bool BarrierCheck::may_wait_apart(const WarpAt& waiting) {
   const auto [entry, is_new] = barrier_lines_.try_emplace(waiting.code);
   if (is_new) entry->second = Sources().line(line_of(waiting.code));

@@ -53,8 +53,8 @@ Finding explain_failure(const Failure& failure, const Phrases& phrases) {
       return {Fault::kCrash,
               "the kernel crashed",
               {note("overflows its stack")},
-              "a thread's stack is small. Check that every recursion ends, and soon. A deep one "
-              "needs a loop instead."};
+              "a thread's stack is small. Check that every recursion ends. If it must go deep, "
+              "write it as a loop."};
     case Kind::kAssertion:
       return {Fault::kCrash,
               "an assertion failed",
@@ -62,15 +62,15 @@ Finding explain_failure(const Failure& failure, const Phrases& phrases) {
               "the kernel stops there, and every later call fails with cudaErrorAssert. Check the "
               "values that the condition tests."};
     case Kind::kEndlessLoop:
-      return {Fault::kEndlessLoop,
-              "endless loop",
-              {note(fmt::format("is still looping after its block has made {} trips",
-                                with_commas(failure.trips)))},
-              "check that the loop's variable moves towards its bound, and that no block waits for "
-              "one that has no room to start. The simulator runs a kernel to its end inside its "
-              "launch, so it cannot wait for later host code or a later kernel. If it is only "
-              "long, use a smaller size or raise "
-              "--loop-limit."};
+      return {
+          Fault::kEndlessLoop,
+          "endless loop",
+          {note(fmt::format("is still looping after its block has made {} trips",
+                            with_commas(failure.trips)))},
+          "check that the loop's variable moves towards its bound, and that no block waits for "
+          "one that has no room to start. The simulator runs a kernel to its end inside its "
+          "launch, so the kernel cannot wait for later host code or a later kernel. If the loop "
+          "is only long, use a smaller size or raise --loop-limit."};
     case Kind::kWarpDeadlock:
       return {
           Fault::kSkippedBarrier,

@@ -36,8 +36,8 @@ class SetBytes {
 
   Code filled_at = 0;  // The latest copy or fill, if there was one.
   Code spoilt_at = 0;  // This is the latest store that has spoilt some bytes.
-  bool may_have_spoilt_gaps =
-      false;  // Some of those bytes may belong to no member of their struct.
+  // This tells whether some of those bytes may belong to no member of their struct.
+  bool may_have_spoilt_gaps = false;
 
  private:
   friend class SpoilingStores;
