@@ -173,9 +173,10 @@ bool AsyncCheck::is_over(AsyncUse& use, const CurrentAccess& current) {
   if (!(later & kLaneBit[thread % kLanes]) && has_seen_wait(use, *use.log, current.block, thread))
     later |= kLaneBit[thread % kLanes];
   if (later & kLaneBit[thread % kLanes]) return true;
-  if (!use.is_wgmma() || !current.use) return false;
+  const bool is_refill = current.use || current.record.action == Action::kCopy;
+  if (!use.is_wgmma() || !is_refill) return false;
 
-  // CUTLASS lets one thread release a stage to TMA for its whole warpgroup.
+  // CUTLASS lets one thread release a stage to the next copy for its whole warpgroup.
   constexpr unsigned kWarpsInGroup = 4;
   const unsigned first = use.start.warp() / kWarpsInGroup * kWarpsInGroup;
   for (unsigned other = first; other < first + kWarpsInGroup; ++other) {
