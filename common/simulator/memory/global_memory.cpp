@@ -63,8 +63,12 @@ Region* GlobalMemory::allocate(std::size_t bytes, MemoryKind kind, Code code) {
   }
   const Address start = gap + kRedZone;
   Region& region = allocations_[start] = {{start, bytes}, kind, {}, {}, code};
-  if (kind == MemoryKind::kDevice && tracks_set_bytes)
+  if ((kind == MemoryKind::kDevice || kind == MemoryKind::kManaged) && tracks_set_bytes)
     region.set = std::make_shared<SetBytes>(bytes);
+  if (kind == MemoryKind::kManaged && region.set) {
+    region.set->fill(0, bytes);
+    managed_.insert(&region);
+  }
   in_use_ += bytes;
   return &region;
 }
@@ -73,6 +77,7 @@ void GlobalMemory::release(Address start, Code freed_at) {
   Region& region = allocations_.at(start);
   region.freed_at = freed_at;
   region.set = nullptr;
+  managed_.erase(&region);
   in_use_ -= region.bytes;
   const Range pages = pages_of(region);
   madvise(reinterpret_cast<void*>(pages.start), pages.bytes, MADV_DONTNEED);
@@ -84,6 +89,7 @@ void GlobalMemory::release(Address start, Code freed_at) {
 
 void GlobalMemory::discard(Address start) {
   in_use_ -= allocations_.at(start).bytes;
+  managed_.erase(&allocations_.at(start));
   forget(start);
 }
 
@@ -107,6 +113,12 @@ void GlobalMemory::withdraw(Address start) { host_regions_.erase(start); }
 
 void GlobalMemory::take_all_as_set() {
   for (auto& [start, region] : allocations_) region.set = nullptr;
+}
+
+void GlobalMemory::take_managed_as_set() {
+  for (const Region* region : managed_) {
+    if (region->set && !region->set->has_all()) region->set->fill(0, region->bytes);
+  }
 }
 
 Region* GlobalMemory::find(Address address) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "common/simulator/memory/region.hpp"
 
@@ -36,6 +37,9 @@ class GlobalMemory {
   void withdraw(Address start);
 
   void take_all_as_set();  // Call this after a launch that was not run whole.
+  // Call this when the host may use managed memory again. It may then set any byte there, even in
+  // a library whose stores the simulator cannot see.
+  void take_managed_as_set();
 
   // This gives the allocation that holds the address or has it in a red zone, or the host's region
   // that does.
@@ -55,6 +59,7 @@ class GlobalMemory {
   std::size_t most_capacity_, capacity_;
   std::size_t in_use_ = 0, freed_bytes_ = 0;
   std::map<Address, Region> allocations_, host_regions_;
+  std::set<const Region*> managed_;  // These are the managed allocations that are tracked.
   std::deque<Address> freed_;
 };
 

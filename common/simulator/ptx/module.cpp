@@ -109,14 +109,18 @@ Region& Module::storage(Form form, const Definition<Declaration>& variable) {
   Region* region = GlobalMemory::instance().allocate(text.bytes, kind, 0);
   if (!region) throw std::bad_alloc();
   const Address start = region->start;
+  std::shared_ptr<SetBytes> set = std::move(region->set);
   *region = region_for(variable, kind);
   region->start = start;
+  region->set = std::move(set);
   initialise(variables_[&text] = {form, variable, region});
   return *region;
 }
 
 void Module::initialise(const Variable& variable) {
   const Declaration& text = *variable.definition.text;
+  // All of a variable is set at first, but a kernel may store a partly set value in it.
+  if (variable.region->set) variable.region->set->fill(0, text.bytes);
   auto* to = reinterpret_cast<std::byte*>(variable.region->start);
   for (const Term& term : text.initialiser) {
     std::uint64_t bits = bits_of_literal(term, type_named(text.type));

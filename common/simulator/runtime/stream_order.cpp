@@ -179,6 +179,7 @@ void StreamOrder::submit(cudaStream_t handle, Work work) {
 
 void StreamOrder::host_waits_for(const StreamProgress& progress) {
   report_stored_padding();
+  GlobalMemory::instance().take_managed_as_set();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(progress.ms, host_caller());
   host_.include(progress);
@@ -190,6 +191,7 @@ void StreamOrder::host_waits_for(const StreamProgress& progress) {
 
 void StreamOrder::host_waits_for_all() {
   report_stored_padding();
+  GlobalMemory::instance().take_managed_as_set();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(schedule->end_ms(), host_caller());
   if (pending_.empty()) return;
@@ -207,6 +209,7 @@ bool StreamOrder::host_knows(const StreamProgress& progress) const {
 // simulator cannot see. So from then on the host may use that work's memory. Other streams must
 // still wait.
 void StreamOrder::call_back(cudaStream_t stream, const std::function<void()>& function) {
+  GlobalMemory::instance().take_managed_as_set();
   const StreamProgress& done = next_in(stream);
   for (Pending& work : pending_)
     work.is_followed_by_callback |= done.of(work.stream) >= work.position;
