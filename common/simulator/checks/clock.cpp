@@ -121,8 +121,12 @@ void Clock::fence(unsigned warp, Mask lanes, bool is_device_wide) {
   if (not_yet_acquired_[warp]) learn(warp, lanes, not_yet_acquired_[warp]);
   Publication publication = publish(warp, lanes);
   publication.is_device_wide = is_device_wide;
-  for (const std::uint32_t block : std::span(cluster_).first(blocks_))
+  BlockFilter own;
+  for (const std::uint32_t block : std::span(cluster_).first(blocks_)) own.add(block);
+  for (const std::uint32_t block : std::span(cluster_).first(blocks_)) {
     launch_.publications[block].push_back(publication);
+    launch_.flags_seen[block].add(own);
+  }
 }
 
 void Clock::signal() {
@@ -139,6 +143,22 @@ void Clock::signal() {
 void Clock::acquire(unsigned thread) {
   acquired_at_.resize(launch_.threads_in_block);
   acquired_at_[thread] = launch_.now;
+}
+
+void Clock::learn_flags_of(std::uint32_t other) {
+  const BlockFilter& seen = launch_.flags_seen[other];
+  for (const std::uint32_t block : std::span(cluster_).first(blocks_))
+    launch_.flags_seen[block].add(seen);
+}
+
+void Clock::join_flag(const AccessRecord& raised) {
+  if (launch_.publications.contains(block_))
+    launch_.flags_seen[raised.block].add(launch_.flags_seen[block_]);
+}
+
+bool Clock::has_seen_flag_of(const AccessRecord& record) const {
+  const auto seen = launch_.flags_seen.find(block_);
+  return seen != launch_.flags_seen.end() && seen->second.may_have(record.block);
 }
 
 void Clock::arrive(unsigned warp, Mask lanes, BarrierClock& barrier, MemoryOrder order) {
@@ -247,6 +267,7 @@ bool Clock::is_after_start_of(unsigned thread, unsigned rank) const {
 bool Clock::has_acquired(unsigned thread, const AccessRecord& earlier) const {
   const auto published = launch_.publications.find(earlier.block);
   if (acquired_at_.empty() || published == launch_.publications.end()) return false;
+  if (!in_this_cluster(earlier) && !has_seen_flag_of(earlier)) return false;
   const std::vector<Publication>& all = published->second;
   auto one = std::ranges::upper_bound(all, earlier.time, {}, &Publication::time);
   for (; one != all.end() && one->time <= acquired_at_[thread]; ++one) {

@@ -4,6 +4,7 @@
 // either way round.
 
 #include <array>
+#include <bitset>
 #include <map>
 #include <memory>
 #include <optional>
@@ -77,14 +78,29 @@ struct PublishedAccess {
   std::uint32_t time;
 };
 
+// This is a set of blocks that has a fixed size. Blocks that are far apart share a bit, so the set
+// may seem to have too many blocks. That can hide a race, but it cannot invent one.
+class BlockFilter {
+ public:
+  void add(std::uint32_t block) { bits_.set(block % bits_.size()); }
+  void add(const BlockFilter& others) { bits_ |= others.bits_; }
+  bool may_have(std::uint32_t block) const { return bits_.test(block % bits_.size()); }
+
+ private:
+  std::bitset<1024> bits_;
+};
+
 // This is what the blocks of a launch have in common.
 struct LaunchClock {
   unsigned threads_in_block = 1024;  // It is rounded up to whole warps.
   bool has_relaxed_barriers = false;
   std::uint32_t now = 1;
-  // These two hold blocks as AccessRecord::block counts them.
+  // These three hold blocks as AccessRecord::block counts them.
   std::unordered_map<std::uint32_t, std::vector<Publication>> publications = {};
   std::unordered_set<std::uint32_t> running = {};  // A block leaves when another takes its slot.
+  // For each block, this has the blocks whose flags its cluster has seen, directly or through a
+  // chain of flags. After a fence, it has the cluster's own blocks too.
+  std::unordered_map<std::uint32_t, BlockFilter> flags_seen = {};
 
   // Neighbouring words ask about the same accesses, so this caches Clock::last_published().
   struct Answer {
@@ -107,8 +123,9 @@ struct BarrierClock {
 // with neither between them could happen in either order on a GPU, whichever order they happened to
 // have here. So a race is found on the first run, without luck.
 //
-// Locks and flags order accesses too. A thread *acquires* all that has been published when it
-// looks, by an atomic or a volatile read, at a word that was changed after a fence.
+// Locks and flags order accesses too. A thread *acquires* when it looks, by an atomic or a volatile
+// read, at a word that was changed after a fence. It is then after all that has been published so
+// far by its own cluster, and by the blocks whose flags that cluster has seen.
 class Clock {
  public:
   explicit Clock(LaunchClock& launch) : launch_(launch) {}
@@ -120,6 +137,13 @@ class Clock {
   void fence(unsigned warp, Mask lanes, bool is_device_wide);
   void signal();
   void acquire(unsigned thread);
+  // This block looks at a word of global memory, which that access has changed.
+  void see_flag(const AccessRecord& raised) {
+    if (!launch_.flags_seen.empty() && raised.block && !in_this_cluster(raised))
+      learn_flags_of(raised.block);
+  }
+  // This block updates such a word too, but the word's cell goes on naming only that access.
+  void join_flag(const AccessRecord& raised);
 
   // After a shuffle or an mma, one lane can arrive at an mbarrier for all.
   void lanes_converge(unsigned warp);
@@ -199,6 +223,8 @@ class Clock {
            (*known_[thread])[half + earlier.rank * launch_.threads_in_block + earlier.thread];
   }
   PublishedAccess find_last_published(WarpAccess access) const;
+  void learn_flags_of(std::uint32_t other);
+  bool has_seen_flag_of(const AccessRecord& record) const;
   void learn(unsigned warp, Mask lanes, const VectorClock& times);
   VectorClock known_to(unsigned warp, Mask lanes) const;
   void share_knowledge(unsigned warp);

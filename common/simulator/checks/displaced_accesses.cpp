@@ -149,11 +149,9 @@ void DisplacedAccesses::before_atomic(const Cell& cell, std::size_t offset, int 
   });
 }
 
-// A store is not checked in this way, since the thread that draws the last ticket may reset the
-// counter.
-Hazard DisplacedAccesses::check_read(std::size_t offset, int width, const AccessRecord& read,
-                                     const Clock& clock) {
-  if (!updaters_ || is_poll(read)) return {};
+Hazard DisplacedAccesses::check_against_atomics(std::size_t offset, int width,
+                                                const AccessRecord& access, const Clock& clock) {
+  if (!updaters_ || is_poll(access)) return {};
   Hazard hazard;
   updaters_->for_each_existing(offset, width, [&](AccessRecord& kept, std::size_t at) {
     // After a barrier of the grid, every thread may read a total to which every block has added.
@@ -161,9 +159,9 @@ Hazard DisplacedAccesses::check_read(std::size_t offset, int width, const Access
       more_updaters_->for_each_existing(at, 1, [&](List& list, std::size_t /*offset*/) {
         std::erase_if(list, [&](const WarpAccess& old) { return absorb(old, kept, clock); });
       });
-    if (hazard.kind == Hazard::kNone) hazard = against(kept, read, clock);
+    if (hazard.kind == Hazard::kNone) hazard = against(kept, access, clock);
   });
-  return hazard.kind == Hazard::kNone ? against(more_updaters_, offset, width, read, clock)
+  return hazard.kind == Hazard::kNone ? against(more_updaters_, offset, width, access, clock)
                                       : hazard;
 }
 

@@ -4,9 +4,10 @@
 // barrier or a fence orders some threads and not others. So the accesses that lose their place in a
 // cell are kept here. Most words never have any, and then they take no memory.
 //
-// A word may be used by thousands of clusters, but few of their accesses need be kept. A thread
-// that has acquired one access has acquired all that were published before it. So the access that
-// is published last *stands for* the others: whoever races with any of them races with that one.
+// A word may be used by thousands of clusters, but few of their accesses need be kept. If the
+// clusters signal through one counter or one lock, a thread that has acquired one access has also
+// acquired all that were published before it. So the access that is published last *stands for* the
+// others. If each cluster has a flag of its own, that may hide a race, but it cannot invent one.
 
 #include <optional>
 
@@ -26,8 +27,10 @@ class DisplacedAccesses {
   void before_atomic(const Cell& cell, std::size_t offset, int width, const AccessRecord& atomic,
                      const Clock& clock, bool keeps_all);
 
-  // These return the worst that is wrong with an access. The second is for all but reads.
-  Hazard check_read(std::size_t offset, int width, const AccessRecord& read, const Clock& clock);
+  // These two return the worst that is wrong with an access. The first is for all but atomics. The
+  // second is for all but reads, and after a store it forgets the word's past.
+  Hazard check_against_atomics(std::size_t offset, int width, const AccessRecord& access,
+                               const Clock& clock);
   Hazard check_write(std::size_t offset, int width, const AccessRecord& write, const Clock& clock);
 
   bool has_readers() const { return readers_.has_value(); }

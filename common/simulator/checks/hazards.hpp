@@ -38,11 +38,20 @@ bool is_concurrent(const AccessRecord& earlier, const AccessRecord& record, cons
   return other_cluster || clock.is_concurrent_with(record.thread, earlier);
 }
 
+// Two atomics are atomic together only if each one's scope includes the other's thread.
+inline bool is_out_of_scope(const AccessRecord& one, const AccessRecord& other) {
+  return one.block != other.block &&
+         (one.ordering == Ordering::kRelaxedInBlock || other.ordering == Ordering::kRelaxedInBlock);
+}
+
 // This is for two concurrent accesses that are not both reads.
 [[gnu::cold]] inline Hazard::Kind conflict(const AccessRecord& earlier, const AccessRecord& record,
                                            const Clock& clock, Scope scope) {
+  if (scope == Scope::kGrid && is_out_of_scope(earlier, record))
+    return clock.has_acquired(record.thread, earlier) ? Hazard::kNone : Hazard::kRace;
   const auto is_atomic = [](const AccessRecord& t) {
-    return t.action == Action::kAtomic || t.ordering == Ordering::kRelaxed;
+    return t.action == Action::kAtomic || t.ordering == Ordering::kRelaxed ||
+           t.ordering == Ordering::kRelaxedInBlock;
   };
   const auto polls = [&](const AccessRecord& t) {
     return is_atomic(t) || (t.action == Action::kRead && t.ordering == Ordering::kVolatile);
@@ -119,12 +128,18 @@ template <Scope kScope>
   const bool polls = record.action == Action::kAtomic ||
                      (record.action == Action::kRead && record.ordering != Ordering::kWeak);
   if (polls && (cell.writer.is_fenced || cell.updater.is_fenced)) clock.acquire(record.thread);
+  if (polls && kScope == Scope::kGrid) {
+    clock.see_flag(cell.writer);
+    clock.see_flag(cell.updater);
+  }
   if (kScope == Scope::kBlock && cell.writer.action == Action::kCopy &&
       clock.in_this_block(cell.writer))
     hazard = {Hazard::kCopyInFlight, cell.writer};
 
   against(cell.writer);
-  if (record.action != Action::kAtomic) against(cell.updater);
+  if (record.action != Action::kAtomic ||
+      (kScope == Scope::kGrid && is_out_of_scope(cell.updater, record)))
+    against(cell.updater);
   if (record.action == Action::kRead) {
     if (!is_concurrent<kScope>(cell.readers[0], record, clock)) {
       cell.readers[0] = record;
@@ -138,6 +153,8 @@ template <Scope kScope>
     cell.writer = record;
   } else if (replaces_updater(cell, record, clock, kScope)) {
     cell.updater = record;
+  } else if (kScope == Scope::kGrid) {
+    clock.join_flag(cell.updater);
   }
   return hazard;
 }

@@ -24,8 +24,9 @@ static std::string race_hint(const ThreadAt& first, const ThreadAt& second, bool
                     "use atomicAdd, and to raise a flag, atomicOr.";
   }
   if (first.action != Action::kRead && apart == Distance::kGrid) {
-    return "blocks run in any order, so this store may come after another block's atomic. Set the "
-           "memory before the launch, with cudaMemset or a kernel of its own.";
+    return "blocks run in any order, so this store may come before or after another block's "
+           "atomic. "
+           "Set the memory outside this launch, with cudaMemset or a kernel of its own.";
   }
   const bool one_statement =
       line_of(first.code) == line_of(second.code) && second.action == Action::kWrite;
@@ -46,7 +47,7 @@ static std::string race_hint(const ThreadAt& first, const ThreadAt& second, bool
 }
 
 Finding explain_race(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,
-                     const Target& what, bool has_atomics) {
+                     const Target& what, bool may_have_flags) {
   const bool shared = what.region.kind == MemoryKind::kShared;
   const bool in_order =
       earlier.action == Action::kRead || (!shared && later.action != Action::kRead);
@@ -71,10 +72,11 @@ Finding explain_race(const Phrases& phrases, const ThreadAt& earlier, const Thre
             : phrases.in_same_block(second,
                                     verb(second.action) + " it, with no barrier in between"));
   }
-  if (has_atomics && first.action != Action::kAtomic && second.action != Action::kAtomic &&
+  if (may_have_flags && first.action != Action::kAtomic && second.action != Action::kAtomic &&
       !shared) {
     finding.hint +=
-        " A lock or a flag orders them only with __threadfence() before it is released.";
+        " A lock or a flag orders them only if one thread calls __threadfence() and then "
+        "releases it, and the other waits for that same one.";
   }
   finding.provisional = apart == Distance::kWarp && !two_stores;  // Other warps may yet join in.
   return phrases.about(what, finding);
@@ -89,6 +91,14 @@ void blame_relaxed_barrier(Code code, Finding& finding) {
       "fence.acq_rel.cluster before the arrival and after the wait. If only mbarrier.init comes "
       "before the arrival, fence.mbarrier_init is enough.";
   finding.provisional = false;
+}
+
+void blame_block_scope(Code code, Finding& finding) {
+  finding.notes.push_back(note_at(code, "this is atomic only within its own block"));
+  finding.hint =
+      "atomicAdd_block and the like, cuda::thread_scope_block and PTX's .cta promise nothing to "
+      "other blocks. Use the scope of the device, as plain atomicAdd does, or give each block an "
+      "element of its own.";
 }
 
 Finding explain_same_value(const Phrases& phrases, const ThreadAt& earlier, const ThreadAt& later,

@@ -49,6 +49,7 @@ RaceCheck::BlockState::BlockState(LaunchClock& launch)
 RaceCheck::RaceCheck(const Phrases& phrases, const Synchronisation& synchronisation)
     : phrases_(phrases),
       keeps_all_(synchronisation.orders_some_threads),
+      find_whether_observes_atomics_(synchronisation.may_observe_atomics),
       launch_clock_{(threads_in(phrases.shape) + kLanes - 1) / kLanes * kLanes,
                     synchronisation.has_relaxed_barriers} {}
 
@@ -163,12 +164,24 @@ Hazard RaceCheck::check_displaced(DisplacedAccesses& displaced, std::size_t offs
                                   const Access& access, const AccessRecord& record,
                                   const Clock& clock) {
   if (access.action == Action::kRead)
-    return displaced.check_read(offset, access.width, record, clock);
+    return displaced.check_against_atomics(offset, access.width, record, clock);
   if (access.action == Action::kAtomic && access.update != Update::kCombines) {
     if (const std::optional<Code> read = displaced.read_by(offset, access.width, record))
       excused_.insert(*read);
   }
-  return displaced.check_write(offset, access.width, record, clock);
+  Hazard by_atomic;
+  if (access.action == Action::kWrite) {
+    by_atomic = displaced.check_against_atomics(offset, access.width, record, clock);
+    // The thread that draws the last ticket may reset the counter.
+    if (by_atomic.kind != Hazard::kNone && may_observe_atomics()) by_atomic = {};
+  }
+  const Hazard by_reader = displaced.check_write(offset, access.width, record, clock);
+  return by_reader.kind != Hazard::kNone ? by_reader : by_atomic;
+}
+
+bool RaceCheck::may_observe_atomics() {
+  if (!may_observe_atomics_) may_observe_atomics_ = find_whether_observes_atomics_();
+  return *may_observe_atomics_;
 }
 
 // From here on the copy is an ordinary write, which other threads need a barrier to see.
@@ -192,6 +205,7 @@ void RaceCheck::on_warp_barrier(const WarpAt& who) {
 }
 
 void RaceCheck::on_fence(const WarpAt& who, bool is_device_wide) {
+  may_have_flags_ = true;
   clock_of(who.block).fence(who.warp, who.lanes, is_device_wide);
 }
 
@@ -264,7 +278,7 @@ void RaceCheck::on_group_wait(const WarpAt& who, const GroupWait& wait) {
 // A loop around atomicCAS starts with a plain read, and a test may spare a thread its atomicMax.
 void RaceCheck::excuse_read_before_atomic(const Cell& cell, const Access& access,
                                           const AccessRecord& record) {
-  has_atomics_ = true;
+  may_have_flags_ = true;
   if (access.update == Update::kCombines) return;
   for (const AccessRecord& read : cell.readers) {
     if (read.block == record.block && read.thread == record.thread) excused_.insert(read.code);

@@ -14,6 +14,9 @@ namespace course::sim {
 struct Synchronisation {
   bool orders_some_threads = false;  // It has mbarriers, named barriers, clusters or fences.
   bool has_relaxed_barriers = false;
+  // This tells whether a thread may know that it is the last to update a word. To find that out
+  // takes time, so the check asks only when it needs to know.
+  std::function<bool()> may_observe_atomics = [] { return true; };
 };
 
 // These are the records of one array in global memory, or of one block's shared memory.
@@ -113,6 +116,7 @@ class RaceCheck : public Observer {
                               std::size_t start);
   Hazard check_displaced(DisplacedAccesses& displaced, std::size_t offset, const Access& access,
                          const AccessRecord& record, const Clock& clock);
+  bool may_observe_atomics();
   void excuse_read_before_atomic(const Cell& cell, const Access& access,
                                  const AccessRecord& record);
   [[gnu::cold]] void report(unsigned slot, const Access& access, const AccessRecord& record,
@@ -123,6 +127,8 @@ class RaceCheck : public Observer {
 
   const Phrases& phrases_;
   const bool keeps_all_;  // If this is not set, two readers and two atomics of a word are enough.
+  const std::function<bool()> find_whether_observes_atomics_;
+  std::optional<bool> may_observe_atomics_;
   LaunchClock launch_clock_;
   std::deque<BlockState> blocks_;  // They are indexed by their slots.
   std::map<const Region*, GlobalArray> arrays_;
@@ -130,7 +136,7 @@ class RaceCheck : public Observer {
   std::map<Code, DeferredRace> reads_of_atomics_;  // They are indexed by the code of the read.
   std::map<std::pair<Code, Code>, DeferredRace> same_values_;
   std::set<Code> excused_, racing_;
-  bool has_atomics_ = false;
+  bool may_have_flags_ = false;  // The kernel has run an atomic or a fence.
 };
 
 }  // namespace course::sim

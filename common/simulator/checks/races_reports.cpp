@@ -44,6 +44,10 @@ void RaceCheck::report(unsigned slot, const Access& access, const AccessRecord& 
   } else {
     report_race(other, who, what, [&](Finding& finding) {
       explain_relaxed_barrier(slot, hazard.other, record.thread, finding);
+      if (access.region->kind != MemoryKind::kShared && is_out_of_scope(hazard.other, record)) {
+        const bool is_own = record.ordering == Ordering::kRelaxedInBlock;
+        blame_block_scope(is_own ? who.code : other.code, finding);
+      }
     });
   }
 }
@@ -64,7 +68,7 @@ void RaceCheck::report_race(const ThreadAt& earlier, const ThreadAt& later,
   racing_.insert({earlier.code, later.code});
   flag({Fault::kSharedRace, later.code, earlier.code, static_cast<int>(distance(earlier, later))},
        [&] {
-         Finding finding = explain_race(phrases_, earlier, later, what(), has_atomics_);
+         Finding finding = explain_race(phrases_, earlier, later, what(), may_have_flags_);
          if (amend) amend(finding);
          return finding;
        });

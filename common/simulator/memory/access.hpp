@@ -12,7 +12,13 @@ namespace course::sim {
 enum class Action : std::uint8_t { kRead, kWrite, kAtomic, kCopy };
 
 // This is what an access promises to other threads. The names are those of PTX's memory model.
-enum class Ordering : std::uint8_t { kWeak, kVolatile, kRelaxed };
+enum class Ordering : std::uint8_t {
+  kWeak,
+  kVolatile,
+  kRelaxed,
+  kRelaxedInBlock,  // It has the scope .cta, as atomicAdd_block has, so other blocks get no
+                    // promise.
+};
 
 // This is what an atomic does with the value that it finds.
 enum class Update : std::uint8_t {

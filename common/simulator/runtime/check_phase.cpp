@@ -18,6 +18,7 @@
 #include "common/simulator/checks/unset_values.hpp"
 #include "common/simulator/estimate/access_counter.hpp"
 #include "common/simulator/memory/stored_padding.hpp"
+#include "common/simulator/ptx/atomic_results.hpp"
 #include "common/simulator/ptx/swizzling.hpp"
 #include "common/simulator/runtime/sampling.hpp"
 #include "common/simulator/runtime/unit_counter.hpp"
@@ -55,6 +56,11 @@ bool has_swizzle_by_index(const Kernel& kernel) {
   return ptx::swizzles_by_index(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
 }
 
+bool observes_atomics(const Kernel& kernel) {
+  const auto optimised = kernel.module().find_function(ptx::Form::kOptimised, kernel.symbol());
+  return ptx::may_observe_atomics(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
+}
+
 CheckResult check_program(const Launch& launch, ptx::Program& program, const Phrases& say,
                           const CheckPlan& plan) {
   CheckResult result;
@@ -65,7 +71,8 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   RaceCheck races(say, {.orders_some_threads = program.has_mbarriers ||
                                                program.has_named_barriers || program.has_fences ||
                                                program.has_async_operations || has_clusters,
-                        .has_relaxed_barriers = program.has_relaxed_barriers});
+                        .has_relaxed_barriers = program.has_relaxed_barriers,
+                        .may_observe_atomics = [&] { return observes_atomics(*launch.kernel); }});
   DependentLaunchCheck dependent_launch(say, races, launch.overlapped);
   SwizzleCheck swizzles(say, races, [&] { return has_swizzle_by_index(*launch.kernel); });
   AsyncCheck async_hazards(say, races);

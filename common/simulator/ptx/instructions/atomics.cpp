@@ -171,7 +171,7 @@ bool decode_atomic(Decoder& decoder) {
   }
   skip_cache_policy(decoder);
   decoder.set_taint_rule(TaintRule::kOwn);
-  const AccessKind kind{Action::kAtomic, bits_of(type) / 8 * length, Ordering::kRelaxed,
+  const AccessKind kind{Action::kAtomic, bits_of(type) / 8 * length, modifiers.ordering_of_atomic(),
                         update_of(operation)};
   decoder.run(Atomic{operation, type, kind, length});
   return true;

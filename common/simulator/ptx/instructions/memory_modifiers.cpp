@@ -24,6 +24,8 @@ MemoryModifiers take_memory_modifiers(Decoder& decoder) {
   if (decoder.take_one_of({"volatile", "cv"}) >= 0) modifiers.ordering = Ordering::kVolatile;
   modifiers.is_device_wide = decoder.take_one_of({"cta", "cluster", "gpu", "sys"}) != 0;
 
+  if (modifiers.ordering == Ordering::kRelaxed) modifiers.ordering = modifiers.ordering_of_atomic();
+
   constexpr std::array kLengths = {1, 2, 4, 8};
   modifiers.vector_length = kLengths.at(1 + decoder.take_one_of({"v2", "v4", "v8"}));
 

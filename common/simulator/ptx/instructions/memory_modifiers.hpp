@@ -15,6 +15,10 @@ struct MemoryModifiers {
   int vector_length = 1;
 
   bool is_shared() const { return space == Space::kShared; }
+  // An atomic is relaxed even if no modifier says so.
+  Ordering ordering_of_atomic() const {
+    return is_device_wide ? Ordering::kRelaxed : Ordering::kRelaxedInBlock;
+  }
 };
 
 // This also takes the hints for the caches, which change nothing.

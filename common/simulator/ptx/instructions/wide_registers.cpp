@@ -65,7 +65,8 @@ void decode_wide_access(Decoder& decoder) {
   const AccessKind kind{is_atomic          ? Action::kAtomic
                         : decoder.is("st") ? Action::kWrite
                                            : Action::kRead,
-                        sizeof(WideValue), is_atomic ? Ordering::kRelaxed : modifiers.ordering,
+                        sizeof(WideValue),
+                        is_atomic ? modifiers.ordering_of_atomic() : modifiers.ordering,
                         compares ? Update::kChooses : Update::kReplaces};
   if (modifiers.releases) add_fence(decoder.translator(), modifiers.is_device_wide);
   if (kind.ordering != Ordering::kWeak) decoder.translator().program.depends_on_order = true;
