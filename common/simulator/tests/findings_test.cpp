@@ -142,6 +142,8 @@ TEST_CASE("values that threads do not have, or do not wait for") {
       {"member_as_address", "uninitialised read of local variable `link`"},
       {"member_in_atomic", "uninitialised read of local variable `pair`"},
       {"vector_in_global", "a value that was only partly set was stored here"},
+      {"vector_in_variable", "a value that was only partly set was stored here"},
+      {"vector_in_managed", "a value that was only partly set was stored here"},
       {"vector_copied_on", "a value that was only partly set was stored here"},
       {"vector_to_host", "warning: uninitialised memory is copied to the host"},
       {"overflowed_product", "data[-1794967296], which is 2500000000 cut to 32 bits"},
@@ -261,6 +263,7 @@ TEST_CASE("asynchronous copies, mbarriers, wgmma and clusters") {
       {"target_read_early", "only until the source had been read"},
       {"exit_during_store", "a block exits while a bulk copy still uses"},
       {"operand_without_fence", "missing proxy fence before wgmma reads shared array `a`"},
+      {"operand_refilled", "while wgmma may still read it"},
       {"operand_overwritten", "`a` is overwritten while wgmma may still read it"},
       {"accumulator_read_early", "an accumulator is used before wgmma has finished"},
       {"register_overwritten", "a register of A is overwritten"},
@@ -282,6 +285,26 @@ TEST_CASE("asynchronous copies, mbarriers, wgmma and clusters") {
   check_planted("planted_hopper.cu", bugs);
 }
 
+TEST_CASE("counters, locks and flags") {
+  const std::vector<Planted> bugs = {
+      {"third_block", "thread 0 of block 1 reads data[0]"},
+      {"warp_of_third_block", "thread 32 of block 2 reads data[0]"},
+      {"third_to_add", "thread 0 of block 2 updates"},
+      {"third_at_grid_barrier", "thread 0 of block 2 reads data[0]"},
+      {"reader_among_polls", "thread 0 of block 2 reads data[0]"},
+      {"flag_before_data", "race on global array `data`"},
+      {"ticket_lock", "race on shared variable `total`"},
+      {"block_atomic", "this is atomic only within its own block"},
+      {"mixed_scopes", "this is atomic only within its own block"},
+      {"block_fence", "race on global array `data`"},
+      {"block_flag", "this is atomic only within its own block"},
+      {"wrong_flag", "thread 0 of block 2 reads data[1]"},
+      {"reset_by_luck", "thread 127 of block 2 writes it in the same launch"},
+      {"reset_in_shared", "race on shared variable `count`"},
+  };
+  check_planted("planted_flags.cu", bugs);
+}
+
 TEST_CASE("threads and kernels that something orders, but not enough") {
   const std::string relaxed = "this lies in between, but it is .relaxed";
   const std::vector<Planted> bugs = {
@@ -289,15 +312,8 @@ TEST_CASE("threads and kernels that something orders, but not enough") {
       {"third_warp", "thread 32 of block 0 reads row[0]"},
       {"third_in_global", "thread 64 of block 0 reads data[0]"},
       {"third_before_refill", "`tile` is refilled too early"},
-      {"third_block", "thread 0 of block 1 reads data[0]"},
-      {"warp_of_third_block", "thread 32 of block 2 reads data[0]"},
-      {"third_to_add", "thread 0 of block 2 updates"},
       {"third_warp_to_add", "race on shared variable `sum`"},
-      {"third_at_grid_barrier", "thread 0 of block 2 reads data[0]"},
-      {"reader_among_polls", "thread 0 of block 2 reads data[0]"},
-      {"flag_before_data", "race on global array `data`"},
       {"half_warp_barrier", "race on shared array `row`"},
-      {"ticket_lock", "race on shared variable `total`"},
       {"two_ptx_barriers", "threads wait at different barriers"},
       {"last_to_add", "race on shared variable `sum`"},
       {"relaxed_arrival", relaxed},

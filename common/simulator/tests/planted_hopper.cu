@@ -262,7 +262,7 @@ __device__ void fill(float* a, float* b) {
 __device__ inline void multiply(float (&sums)[4], const float* a, const float* b) {
   pin(sums);
   wgmma_fence();
-  wgmma(sums, describe(a, 64), describe(b, 8));  // <- operand_without_fence <- operand_overwritten <- accumulator_read_early <- wrong_descriptor
+  wgmma(sums, describe(a, 64), describe(b, 8));  // <- operand_without_fence <- operand_overwritten <- operand_refilled <- accumulator_read_early <- wrong_descriptor
   wgmma_commit();
 }
 KERNEL(operand_without_fence) {
@@ -285,6 +285,16 @@ KERNEL(operand_overwritten) {
   a[T] = 0;  // <- operand_overwritten
   wgmma_wait<0>(sums);
   EXPECT(sums[0], 8);
+}
+// A wait for the warpgroup's wgmma is enough before a copy, with no barrier after it.
+KERNEL(operand_refilled) {
+  OPERANDS;
+  fill(a, b);
+  multiply(sums, a, b);
+  bug ? wgmma_wait<1>(sums) : wgmma_wait<0>(sums);  // <- operand_refilled
+  if (T == 127) __pipeline_memcpy_async(b, data, 4);  // <- operand_refilled
+  __pipeline_commit(), __pipeline_wait_prior(0);
+  wgmma_wait<0>(sums);
 }
 KERNEL(accumulator_read_early) {
   OPERANDS;
@@ -505,6 +515,7 @@ int main(int argc, char** argv) {
   RUN(exit_during_store, 1);
   RUN(operand_without_fence, 1);
   RUN(operand_overwritten, 1);
+  RUN(operand_refilled, 1);
   RUN(accumulator_read_early, 1);
   RUN(register_overwritten, 1);
   RUN(no_wgmma_fence, 1);

@@ -52,29 +52,6 @@ KERNEL(third_before_refill) {
   if (!bug || T / 32 != 1) arrive(empty);
   if (T == kThreads - 1) wait(empty, 0), expect(full, kBytes), load(tile, data, kBytes, full), wait(full, 1);  // <- third_before_refill
 }
-__device__ unsigned tickets;
-KERNEL(third_block) {
-  if (T > 0) return;
-  KEEP(data[0]);  // <- third_block
-  if (!bug || blockIdx.x != 1) __threadfence();
-  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- third_block
-}
-// Block 2 draws its ticket without waiting for its second warp.
-KERNEL(warp_of_third_block) {
-  KEEP(data[0]);  // <- warp_of_third_block
-  if (!bug || blockIdx.x != 2) __syncthreads();
-  else if (T / 32 != 1) asm volatile("bar.sync 1, 96;" ::: "memory");
-  if (T > 0) return;
-  __threadfence();
-  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- warp_of_third_block
-}
-// Block 2 has no fence between its part of the total and its ticket.
-KERNEL(third_to_add) {
-  if (T > 0) return;
-  atomicAdd(data, 1);  // <- third_to_add
-  if (!bug || blockIdx.x != 2) __threadfence();
-  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[1] = data[0];  // <- third_to_add
-}
 KERNEL(third_warp_to_add) {
   __shared__ float sum;
   if (T == 0) sum = 0;
@@ -84,36 +61,6 @@ KERNEL(third_warp_to_add) {
   asm volatile("bar.sync 1, %0;" ::"r"(bug ? 96 : 128) : "memory");
   if (T == 0) data[0] = sum;  // <- third_warp_to_add
 }
-// All blocks run at once. Block 2 has no fence before a barrier of the grid.
-KERNEL(third_at_grid_barrier) {
-  if (T > 0) return;
-  KEEP(data[0]);  // <- third_at_grid_barrier
-  if (!bug || blockIdx.x != 2) __threadfence();
-  atomicAdd(&tickets, 1);
-  while (atomicAdd(&tickets, 0) < gridDim.x) {}
-  if (blockIdx.x == 0) data[0] = 1;  // <- third_at_grid_barrier
-}
-// The later blocks only poll the word that block 2 has read.
-KERNEL(reader_among_polls) {
-  if (T > 0) return;
-  if (blockIdx.x != 2) KEEP(*static_cast<volatile float*>(data));
-  if (blockIdx.x == 2) KEEP(data[0]);  // <- reader_among_polls
-  if (!bug || blockIdx.x != 2) __threadfence();
-  if (atomicAdd(&tickets, 1) == gridDim.x - 1) data[0] = 1;  // <- reader_among_polls
-}
-// A fence that comes after the flag is of no use, although here the reader happens to run later.
-KERNEL(flag_before_data) {
-  if (T > 0) return;
-  if (blockIdx.x == 1) {
-    while (atomicAdd(&tickets, 0) == 0) {}
-    KEEP(data[0]);  // <- flag_before_data
-    return;
-  }
-  if (bug) __threadfence(), atomicExch(&tickets, 1);
-  data[0] = 1;  // <- flag_before_data
-  __threadfence();
-  if (!bug) atomicExch(&tickets, 1);
-}
 // The twin's value crosses from one half of the warp to the other through lanes that are in both masks.
 KERNEL(half_warp_barrier) {
   __shared__ float row[kThreads];
@@ -122,19 +69,6 @@ KERNEL(half_warp_barrier) {
   KEEP(row[T ^ 8]);
   if (!bug) __syncwarp(T % 2 == 0 ? 0x55555555 : 0xAAAAAAAA);
   KEEP(row[T ^ 17]);  // <- half_warp_barrier
-}
-// Each warp in turn adds to a total, and then lets the next one in.
-KERNEL(ticket_lock) {
-  __shared__ volatile int turn;
-  __shared__ int total;
-  if (T == 0) turn = 0, total = 0;
-  __syncthreads();
-  if (T % 32 > 0) return;
-  while (turn != T / 32) {}
-  __threadfence_block();
-  total = T;  // <- ticket_lock
-  if (!bug) __threadfence_block();
-  turn = T / 32 + 1;
 }
 // Warps may meet at two instructions of PTX, but the lanes of one warp may not.
 KERNEL(two_ptx_barriers) {
@@ -342,15 +276,8 @@ int main(int argc, char** argv) {
   RUN(third_warp, 1);
   RUN(third_in_global, 1);
   RUN(third_before_refill, 1);
-  RUN(third_block, 4);
-  RUN(warp_of_third_block, 6);
-  RUN(third_to_add, 6);
   RUN(third_warp_to_add, 1);
-  RUN(third_at_grid_barrier, 6);
-  RUN(reader_among_polls, 6);
-  RUN(flag_before_data, 2);
   RUN(half_warp_barrier, 1);
-  RUN(ticket_lock, 1);
   RUN(two_ptx_barriers, 1);
   RUN(last_to_add, 1);
   RUN(relaxed_arrival, 1);

@@ -116,13 +116,13 @@ __global__ void make_points(float4* points, bool sets_all) {
   float4 point;
   point.x = point.y = point.z = 1;
   if (sets_all) point.w = 1;
-  points[T] = point;  // <- vector_in_global <- vector_to_host
+  points[T] = point;  // <- vector_in_global <- vector_in_variable <- vector_in_managed <- vector_to_host
 }
 __global__ void copy_words(const unsigned* from, unsigned* to) {
   for (int i = T; i < 4 * kThreads; i += kThreads) to[i] = from[i];  // <- vector_copied_on
 }
 __global__ void weigh(const float4* points, float* data, bool uses_all) {
-  const float4 point = points[T];  // <- vector_in_global <- vector_copied_on
+  const float4 point = points[T];  // <- vector_in_global <- vector_in_variable <- vector_in_managed <- vector_copied_on
   data[T] = point.x * (uses_all ? point.w : point.z);
 }
 __global__ void make_gapped(Gapped* all) {
@@ -147,6 +147,33 @@ void use_points(const std::string& name, float* data, bool bug) {
   weigh<<<1, kThreads>>>(copies, data, bug);
   make_points<<<1, kThreads>>>(copies, true);  // This sets the rest after all.
   weigh<<<1, kThreads>>>(copies, data + kThreads, true);
+}
+
+__device__ float4 kept_points[kThreads];
+void use_variable(float* data, bool bug) {
+  static float4 on_host[kThreads];
+  float4* points;
+  cudaGetSymbolAddress(reinterpret_cast<void**>(&points), kept_points);
+  weigh<<<1, kThreads>>>(points, data, true);  // A variable starts out as zeros.
+  make_points<<<1, kThreads>>>(points, false);
+  weigh<<<1, kThreads>>>(points, data, bug);
+  cudaMemcpyToSymbol(kept_points, on_host, sizeof on_host);  // This sets the rest after all.
+  weigh<<<1, kThreads>>>(points, data + kThreads, true);
+}
+void set_weights(void* points) {
+  for (int i = 0; i < kThreads; ++i) static_cast<float4*>(points)[i].w = 0;
+}
+void use_managed(float* data, bool bug) {
+  float4* points;
+  cudaMallocManaged(&points, kThreads * sizeof(float4));
+  make_points<<<1, kThreads>>>(points, false);
+  weigh<<<1, kThreads>>>(points, data, bug);
+  cudaDeviceSynchronize();
+  set_weights(points);  // The host sets the rest, first directly and then from the stream.
+  weigh<<<1, kThreads>>>(points, data + kThreads, true);
+  make_points<<<1, kThreads>>>(points, false);
+  cudaLaunchHostFunc(nullptr, set_weights, points);
+  weigh<<<1, kThreads>>>(points, data + 2 * kThreads, true);
 }
 
 KERNEL(overflowed_product) {
@@ -268,6 +295,8 @@ int main(int argc, char** argv) {
   RUN(member_as_address, 1);
   RUN(member_in_atomic, 1);
   if (name == "vector_in_global" || name == "vector_copied_on" || name == "vector_to_host") use_points(name, data, bug);
+  if (name == "vector_in_variable") use_variable(data, bug);
+  if (name == "vector_in_managed") use_managed(data, bug);
   RUN(overflowed_product, 1);
   RUN(tile_not_shared, 1);
   RUN(local_overrun, 1);
