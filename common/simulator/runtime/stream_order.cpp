@@ -204,6 +204,7 @@ void StreamOrder::submit(cudaStream_t handle, Work work) {
 
 void StreamOrder::host_waits_for(const StreamProgress& progress) {
   report_stored_padding();
+  GlobalMemory::instance().take_managed_as_set();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(progress.ms, host_caller());
   host_.include(progress);
@@ -215,6 +216,7 @@ void StreamOrder::host_waits_for(const StreamProgress& progress) {
 
 void StreamOrder::host_waits_for_all() {
   report_stored_padding();
+  GlobalMemory::instance().take_managed_as_set();
   if (Schedule* schedule = current_schedule())
     schedule->host_waits_until(schedule->end_ms(), host_caller());
   if (pending_.empty()) return;
@@ -250,6 +252,7 @@ void StreamOrder::host_polls(const Range& range, Action action) {
 // simulator cannot see. So from then on the host may use that work's memory. Other streams must
 // still wait.
 void StreamOrder::call_back(cudaStream_t stream, const std::function<void()>& function) {
+  GlobalMemory::instance().take_managed_as_set();
   const StreamProgress& done = next_in(stream);
   for (Pending& work : pending_)
     work.is_followed_by_callback |= done.of(work.stream) >= work.position;
