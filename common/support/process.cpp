@@ -19,6 +19,7 @@
 #include "common/support/error.hpp"
 #include "common/support/files.hpp"
 #include "common/support/host.hpp"
+#include "common/support/temporary.hpp"
 #include "common/support/text.hpp"
 
 namespace course {
@@ -45,7 +46,8 @@ class MemoryFile {
 // This function starts a program. The descriptors in `streams` replace its stdin, stdout and
 // stderr, in that order, and the list may be shorter. With the flag POSIX_SPAWN_SETPGROUP, the
 // program joins the process group `group`, or starts a new group if that is 0.
-pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0, pid_t group = 0) {
+pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0, pid_t group = 0,
+            char* const* environment = environ) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -61,7 +63,7 @@ pid_t spawn(Command command, std::initializer_list<int> streams, short flags = 0
   std::fflush(stdout);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environment);
   posix_spawn_file_actions_destroy(&actions);
   if (error) {
     throw InputError(fmt::format("cannot start '{}': {}; check that it is built or installed",
@@ -84,9 +86,11 @@ Finished wait_for(pid_t child, int options = 0) {
   return {WEXITSTATUS(status), 0, ""};
 }
 
-Finished capture(const Command& command, void (*once_started)(pid_t)) {
+Finished capture(const Command& command, void (*once_started)(pid_t),
+                 char* const* environment = environ) {
   const MemoryFile nothing, log;
-  const pid_t child = spawn(command, {nothing.descriptor(), log.descriptor(), log.descriptor()});
+  const pid_t child =
+      spawn(command, {nothing.descriptor(), log.descriptor(), log.descriptor()}, 0, 0, environment);
   once_started(child);
   Finished finished = wait_for(child);
   finished.output = log.content();
@@ -170,7 +174,16 @@ Finished capture_process_group(const Command& command) {
 }
 
 Finished capture_compiler(const Command& command) {
-  Finished compiler = capture(command, limit_compiler);
+  // When nvcc finds an error, it leaves a file in TMPDIR. So a compiler gets a folder of its own.
+  const TemporaryFolder scratch;
+  std::string own_setting = "TMPDIR=" + scratch.path().string();
+  std::vector<char*> environment = {own_setting.data()};
+  for (char** setting = environ; *setting; ++setting) {
+    if (!std::string_view(*setting).starts_with("TMPDIR=")) environment.push_back(*setting);
+  }
+  environment.push_back(nullptr);
+
+  Finished compiler = capture(command, limit_compiler, environment.data());
   if (compiler.status == 0) return compiler;
   const std::string cause =
       compiler.signal ? strsignal(compiler.signal) : line_about_the_machine(compiler.output);

@@ -1,6 +1,8 @@
 // This file tells a program the device's properties and attributes. A feature that the simulator
 // cannot run is reported as missing.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -208,8 +210,8 @@ std::size_t attribute_of(const Gpu& gpu, cudaDeviceAttr attribute) {
 
 cudaDeviceProp course::sim::properties_of(const Gpu& gpu) {
   cudaDeviceProp device{};
-  ("kernel-course simulator of " + std::string(gpu.product))
-      .copy(device.name, sizeof device.name - 1);
+  fmt::format_to_n(device.name, sizeof device.name - 1, "kernel-course simulator of {}",
+                   gpu.product);
   describe_multiprocessors(gpu, device);
   describe_memory(gpu, device);
   describe_textures(device);

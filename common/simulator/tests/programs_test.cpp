@@ -121,7 +121,10 @@ int main() {
   const std::string nested = R"(__global__ void a() {}
 __global__ void b(int* p) { a<<<1, 1>>>(); cudaMemset2DAsync(p, 4, 0, 4, 1); }
 int main() { b<<<1, 1>>>(nullptr); })";
-  CHECK(contains(run_source(nested).output, "launch another kernel only with -rdc=true"));
+  const TemporaryFolder scratch;  // A compilation that fails must leave nothing behind.
+  const Finished failed = run_source(nested, {}, {"env", "TMPDIR=" + scratch.path().string()});
+  CHECK(contains(failed.output, "launch another kernel only with -rdc=true"));
+  CHECK(is_empty(scratch.path()));
   const Finished relocatable = run_source(nested, {"-rdc=true"});
   CHECK(relocatable.status == 2);
   CHECK(contains(relocatable.output, "the simulator cannot run `cudaMemset2DAsync` in a kernel"));
