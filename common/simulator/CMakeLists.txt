@@ -42,6 +42,8 @@ if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course 
     set_target_properties(simulator_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     add_test(NAME programs/${program} COMMAND simulator_${program})
   endforeach()
+  # This program uses recursion and alloca on purpose, so the assembler cannot know its stack's size.
+  target_compile_options(simulator_language PRIVATE -Xptxas=-suppress-stack-size-warning)
   # It recurses and calls through pointers on purpose, so ptxas cannot know the size of its stack.
   target_compile_options(simulator_scheduling PRIVATE -Xptxas=-suppress-stack-size-warning)
 
