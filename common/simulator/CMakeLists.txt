@@ -42,10 +42,10 @@ if(COURSE_TESTS AND COURSE_BACKEND STREQUAL "gpu") # On the simulator, ./course 
     set_target_properties(simulator_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     add_test(NAME programs/${program} COMMAND simulator_${program})
   endforeach()
-  # This program uses recursion and alloca on purpose, so the assembler cannot know its stack's size.
-  target_compile_options(simulator_language PRIVATE -Xptxas=-suppress-stack-size-warning)
-  # It recurses and calls through pointers on purpose, so ptxas cannot know the size of its stack.
-  target_compile_options(simulator_scheduling PRIVATE -Xptxas=-suppress-stack-size-warning)
+  # These recurse, call through pointers or use alloca on purpose, so ptxas cannot know the size of their stacks.
+  foreach(program language scheduling)
+    target_compile_options(simulator_${program} PRIVATE -Xptxas=-suppress-stack-size-warning)
+  endforeach()
 
   course_glob(sources tests/edge_*.cpp)
   course_program(simulator_edge_values ${sources} LINK course_testing)

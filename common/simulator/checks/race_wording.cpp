@@ -25,8 +25,7 @@ static std::string race_hint(const ThreadAt& first, const ThreadAt& second, bool
   }
   if (first.action != Action::kRead && apart == Distance::kGrid) {
     return "blocks run in any order, so this store may come before or after another block's "
-           "atomic. "
-           "Set the memory outside this launch, with cudaMemset or a kernel of its own.";
+           "atomic. Set the memory outside this launch, with cudaMemset or a kernel of its own.";
   }
   const bool one_statement =
       line_of(first.code) == line_of(second.code) && second.action == Action::kWrite;

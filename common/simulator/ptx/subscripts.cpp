@@ -7,8 +7,6 @@
 namespace course::sim::ptx {
 namespace {
 
-bool is_part_of_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
-
 // Only a space between two words means anything.
 std::string without_spaces(std::string_view line) {
   std::string kept;
@@ -37,6 +35,8 @@ std::vector<std::string_view> leading_subscripts(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_part_of_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
 AxisUses uses_of_axis(std::string_view line, std::string_view array, std::size_t axis) {
   const std::string padded = ';' + without_spaces(line) + ';';

@@ -7,6 +7,8 @@
 
 namespace course::sim::ptx {
 
+bool is_part_of_name(char c);  // This is true of a letter, a digit and an underscore.
+
 // These count how a line uses one axis of an array.
 struct AxisUses {
   int subscripted = 0;  // An example is tile[y][x].

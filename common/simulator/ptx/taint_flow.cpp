@@ -97,7 +97,6 @@ TaintedLanes part_of_word(const Instruction& instruction, int output, const Tain
 }
 
 // What a comparison gives is no infinity, and a pointer needs 64 bits.
-// What a comparison gives is no infinity, and a pointer needs 64 bits.
 TaintedLanes taint_for_output(const Instruction& instruction, int output,
                               const TaintedLanes& taint) {
   if (taint.as<PartlyUnsetWord>()) return part_of_word(instruction, output, taint);

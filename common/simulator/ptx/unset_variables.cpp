@@ -1,10 +1,10 @@
 #include "common/simulator/ptx/unset_variables.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "common/simulator/compiler/sources.hpp"
 #include "common/simulator/ptx/block.hpp"
+#include "common/simulator/ptx/subscripts.hpp"
 #include "common/simulator/ptx/taint_flow.hpp"
 
 namespace course::sim::ptx {
@@ -12,12 +12,9 @@ namespace {
 
 // The debug information has lost such a variable too. It is declared where its name first stands.
 SourceLine find_declaration(const std::string& name, SourceLine where, const SourceLine& read) {
-  const auto is_in_name = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
-  };
   for (Sources sources; where < read; ++where.line) {
     std::string words = ' ' + sources.line(where) + ' ';
-    std::ranges::replace_if(words, std::not_fn(is_in_name), ' ');
+    std::ranges::replace_if(words, std::not_fn(is_part_of_name), ' ');
     if (words.find(' ' + name + ' ') != std::string::npos) break;
   }
   return where;

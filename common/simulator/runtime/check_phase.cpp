@@ -52,14 +52,11 @@ class Totals : public Observer {
   CheckResult& result_;
 };
 
-bool has_swizzle_by_index(const Kernel& kernel) {
+// Some questions about a kernel can be answered only from its optimised PTX.
+bool ask_optimised_ptx(const Kernel& kernel,
+                       bool (*question)(const ptx::Unit&, const ptx::FunctionText&)) {
   const auto optimised = kernel.module().find_function(ptx::Form::kOptimised, kernel.symbol());
-  return ptx::swizzles_by_index(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
-}
-
-bool observes_atomics(const Kernel& kernel) {
-  const auto optimised = kernel.module().find_function(ptx::Form::kOptimised, kernel.symbol());
-  return ptx::may_observe_atomics(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
+  return question(optimised.file->unit(ptx::Form::kOptimised), *optimised.text);
 }
 
 CheckResult check_program(const Launch& launch, ptx::Program& program, const Phrases& say,
@@ -73,9 +70,12 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
                                                program.has_named_barriers || program.has_fences ||
                                                program.has_async_operations || has_clusters,
                         .has_relaxed_barriers = program.has_relaxed_barriers,
-                        .may_observe_atomics = [&] { return observes_atomics(*launch.kernel); }});
+                        .may_observe_atomics = [&] {
+                          return ask_optimised_ptx(*launch.kernel, ptx::may_observe_atomics);
+                        }});
   DependentLaunchCheck dependent_launch(say, races, launch.overlapped);
-  SwizzleCheck swizzles(say, races, [&] { return has_swizzle_by_index(*launch.kernel); });
+  SwizzleCheck swizzles(say, races,
+                        [&] { return ask_optimised_ptx(*launch.kernel, ptx::swizzles_by_index); });
   AsyncCheck async_hazards(say, races);
   RemoteAccessCheck remote_accesses(say, races);
   UnsetValueCheck unset_values(say);
@@ -130,8 +130,7 @@ CheckResult check_program(const Launch& launch, ptx::Program& program, const Phr
   extern_shared.finish();
   pitches.finish();
   result.footprints = races.footprints();
-  result.host_signals =
-      host_signals.finish(result.footprints, result.checked.size() == blocks_in(launch.shape));
+  result.host_signals = host_signals.finish(result.footprints, was_traced_whole);
   result.may_synchronise |= program.has_fences;
   result.dependents_start = dependent_launch.dependents_start();
   counter.finish(result.counters);

@@ -17,6 +17,14 @@ Finished run_source(const std::string& source, Command arguments = {}, const Com
   return capture_program(arguments);
 }
 
+// The program checks its own results, and starts its output with the number that were wrong.
+void check_runs_clean(const std::string& file) {
+  const Finished finished = run_prebuilt(file);
+  INFO(file);
+  CHECK(finished.output.starts_with("0 failures"));
+  CHECK(contains(finished.output, "no findings"));
+}
+
 // BLOCK reads one element too far. The blocks count themselves in a variable that no argument
 // points to.
 const std::string kLarge = R"(#include <cstdio>
@@ -49,20 +57,14 @@ int main() {
 }  // namespace
 
 TEST_CASE("groups, graphs, pools and cuBLAS give what they should") {
-  const Finished groups = run_prebuilt("groups_and_graphs.cu");
-  CHECK(groups.output.starts_with("0 failures"));
-  CHECK(contains(groups.output, "no findings"));
+  check_runs_clean("groups_and_graphs.cu");
   const Finished blas = run_prebuilt("blas_calls.cu");
   CHECK(blas.status == 0);
   CHECK(contains(blas.output, "\n0 failures"));
   CHECK(contains(blas.output, "cuBLAS is computed on the CPU"));
 }
 
-TEST_CASE("the less common parts of the language work") {
-  const Finished finished = run_prebuilt("language.cu");
-  CHECK(finished.output.starts_with("0 failures"));
-  CHECK(contains(finished.output, "no findings"));
-}
+TEST_CASE("the less common parts of the language work") { check_runs_clean("language.cu"); }
 
 TEST_CASE("a failed assertion gives the GPU's error, and what was printed survives a crash") {
   const Finished finished = run_source(R"(#include <cassert>
@@ -130,11 +132,7 @@ int main() { b<<<1, 1>>>(nullptr); })";
   CHECK(contains(relocatable.output, "the simulator cannot run `cudaMemset2DAsync` in a kernel"));
 }
 
-TEST_CASE("kernels launch kernels, and share a heap") {
-  const Finished finished = run_prebuilt("device_runtime.cu");
-  CHECK(finished.output.starts_with("0 failures"));
-  CHECK(contains(finished.output, "no findings"));
-}
+TEST_CASE("kernels launch kernels, and share a heap") { check_runs_clean("device_runtime.cu"); }
 
 TEST_CASE("mistakes in a child grid, in its launch and on the heap are reported") {
   const Finished finished = capture_program({prebuilt("device_runtime.cu"), "mistakes"});
